@@ -1,0 +1,240 @@
+"""What the debugger needs from a simulation, whatever its formalism.
+
+One thread creates a target and makes every call on it, except `interrupt` and `halt`.
+Expressions, conditions and code are text in the model's own language. A target compiles each
+once and keeps it; they stay valid across `reset`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol, runtime_checkable
+
+from nldebug.errors import Halted, ModelError, NldebugError
+
+
+class Typed(str):
+    """A value as typed in a terminal. The target reads it as a constant, never as code."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """Everything that decides a run."""
+
+    model: str
+    seed: int
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    engine: str = "auto"
+    netlogo_home: Path | None = None
+    setup: str | None = None
+    go: str | None = None
+    classic: bool = False
+
+
+@dataclass(frozen=True)
+class Console:
+    """Where a target sends what the model prints, and its own warnings."""
+
+    output: Callable[[str], None]
+    notice: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class About:
+    """What runs the model."""
+
+    engine: str
+    description: str
+    versions: Mapping[str, str] = field(default_factory=dict)
+    """Versions that decide the run, as they go into results: `{"netlogo": "6.4.0"}`."""
+    options: Sequence[str] = ()
+    """Command-line words that choose the same engine again."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """A question asked after every step.
+
+    With `among`, the condition is asked of each entity of that group. With `event`, the check
+    fires for members of `among` (by default the usual entities) that the step created or
+    removed, and has no condition. An `assertion` fires when its condition is false.
+    """
+
+    condition: str | None = None
+    among: str | None = None
+    event: Literal["birth", "death"] | None = None
+    assertion: bool = False
+
+
+@dataclass(frozen=True)
+class Fired:
+    """A check fired. `details` holds whatever else helps to see why."""
+
+    entities: tuple[str, ...] = ()
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+Findings = Mapping[Check, Fired | NldebugError]
+"""The checks that fired or could not be answered. A condition that is neither true nor false
+gives BadInput, one that reached for something gone gives Vanished, any other a ModelError."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The values of some expressions after one step. One that failed holds its ModelError."""
+
+    step: int
+    time: float | None
+    values: Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Limit:
+    """When `advance` returns at the latest. It always lets the current step end."""
+
+    wall_seconds: float
+    steps: int | None = None
+    time: float | None = None
+    due_by: float | None = None
+    """Real time: start no step, after the first, that is due later than this (see `Pace`)."""
+
+
+@dataclass(frozen=True)
+class Advance:
+    """What `advance` did. Findings belong to the last completed step."""
+
+    steps: int
+    finished: bool = False
+    reached_time: bool = False
+    findings: Findings = field(default_factory=dict)
+    samples: Sequence[Sample] = ()
+    error: ModelError | Halted | None = None
+    """Why the step after the completed ones did not complete."""
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Where the model stands, and when its next step is due, in seconds of real time."""
+
+    now: float
+    due: float
+
+
+@dataclass(frozen=True)
+class Entity:
+    """An agent or a component. Connections map a label to the names at its other end."""
+
+    name: str
+    variables: Mapping[str, Any]
+    connections: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    children: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    """The variables of many entities, by column. None fills in where one lacks a variable."""
+
+    names: Sequence[str]
+    columns: Mapping[str, Sequence[Any]]
+
+
+class Target(Protocol):
+    """A model that is loaded, and ready to run once `reset` has been called."""
+
+    @property
+    def about(self) -> About: ...
+
+    @property
+    def steps(self) -> int:
+        """Steps completed since the last reset."""
+
+    @property
+    def time(self) -> float | None:
+        """Simulated time, or None for a model that keeps none."""
+
+    def reset(self) -> None:
+        """Go to step 0 as if freshly opened. After ModelError or Halted it can be inspected."""
+
+    def advance(self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]) -> Advance:
+        """Run steps until the limit, the model's end, an error, or a step with findings."""
+
+    def pace(self) -> Pace: ...
+
+    def accept(self, watched: Check | str) -> None:
+        """Raise BadInput unless this check or expression compiles and can change nothing."""
+
+    def check(self, checks: Sequence[Check]) -> Findings:
+        """Ask accepted checks now. Those with an event never fire here."""
+
+    def evaluate(self, expression: str) -> Any:
+        """The expression's value, without disturbing the run's random numbers."""
+
+    def format(self, value: Any) -> str:
+        """A value as the model's language writes it."""
+
+    def plain(self, value: Any) -> Any:
+        """A value as JSON can hold it."""
+
+    def names(self) -> Sequence[str]:
+        """The model's own words, for completion."""
+
+    def groups(self) -> Sequence[str]:
+        """The groups that `inspect` turns into tables, the usual one first."""
+
+    def inspect(self, what: str | None) -> Entity | Table:
+        """One entity or a group of them. None is the model as a whole."""
+
+    def modify(self, entity: str | None, variable: str, value: Any) -> None:
+        """God event: give a variable a value, on one entity or on each of a group."""
+
+    def assign(self, text: str) -> None:
+        """God event: what follows `set` at the prompt, in the model's own language."""
+
+    def execute(self, code: str) -> None:
+        """God event: run any code."""
+
+    def interrupt(self) -> None:
+        """From any thread: make the `advance` in progress return after its current step."""
+
+    def halt(self) -> None:
+        """From any thread: abandon the model code that is running. Does nothing if none is."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class Exports(Protocol):
+    def export_world(self, path: Path) -> None: ...
+
+
+@runtime_checkable
+class Idles(Protocol):
+    """Simulated time moves on between steps."""
+
+    def idle_until(self, seconds: float) -> None:
+        """Let time pass, up to `Pace.due` at most, with no step."""
+
+
+@dataclass(frozen=True)
+class SmallStep:
+    """One phase of a step and what it found. The last phase of a step carries the `advance`."""
+
+    name: str
+    found: Mapping[str, Any]
+    advance: Advance | None = None
+
+
+@runtime_checkable
+class SmallSteps(Protocol):
+    """A step can be taken in parts. `advance` completes a step that was begun this way."""
+
+    def small_step(self, checks: Sequence[Check], sampled: Sequence[str]) -> SmallStep: ...
+
+    def position(self) -> str | None:
+        """The part that comes next, or None between steps."""
+
+
+@runtime_checkable
+class Injects(Protocol):
+    def inject(self, port: str, value: Any, time: float | None) -> None:
+        """Deliver a value to an input port at a simulated time, by default now."""

@@ -1,0 +1,64 @@
+"""What can go wrong, in the user's terms. Each error carries its exit status."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One entry of a model's call stack."""
+
+    name: str
+    file: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Where a model failed. The stack starts at the innermost frame."""
+
+    message: str
+    file: str | None = None
+    line: int | None = None
+    agent: str | None = None
+    stack: tuple[Frame, ...] = ()
+
+
+class NldebugError(Exception):
+    """An error whose message is complete: front ends print it without a traceback."""
+
+    exit_status = 1
+
+
+class BadInput(NldebugError):
+    """Wrong usage, an unreadable file, code that does not compile, or a refused command."""
+
+    exit_status = 2
+
+
+class Unsupported(NldebugError):
+    """The built-in engine lacks something that the model needs."""
+
+    exit_status = 3
+
+
+class ModelError(NldebugError):
+    """The model's code, or an expression evaluated in it, failed while running."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure)
+        self.failure = failure
+
+    def __str__(self) -> str:
+        failure = self.failure
+        return failure.message + (f" ({failure.file}:{failure.line})" if failure.file else "")
+
+
+class Vanished(ModelError):
+    """An expression reached for an entity or variable that does not exist (any more)."""
+
+
+class Halted(NldebugError):
+    """Running code was abandoned part-way, on request."""
+
+    def __str__(self) -> str:
+        return "Halted."

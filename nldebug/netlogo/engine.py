@@ -1,0 +1,149 @@
+"""The seam between the NetLogo target and whatever runs NetLogo code.
+
+An engine is one freshly opened model: compiled, its widgets' values set, `startup` not yet run.
+One thread makes every call, except `interrupt` and `halt`.
+
+Code is given as text and runs as the observer. An engine compiles each text once. `arguments`
+are extra variables that the code can read: values cross as data, never as pasted text.
+
+Errors: code that does not compile raises BadInput, with NetLogo's message, led by `file:line: `
+when the fault is in the model's own code, or by the widget's name. A runtime error raises
+ModelError, whose stack holds the model's procedures. After ModelError or Halted the world is as
+the code left it, and the engine stays usable.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from nldebug.errors import Halted, ModelError
+from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.values import Value
+
+MEMORY = "__nldebug-memory"
+"""The variable in which a guard finds its memory."""
+
+
+@dataclass(frozen=True)
+class Held:
+    """A value kept in the engine's own form, to be given back as an argument."""
+
+    native: object
+
+
+Arguments = Mapping[str, Value | Held]
+
+
+@dataclass(frozen=True)
+class Breed:
+    plural: str
+    singular: str
+    variables: Sequence[str]
+    is_link: bool = False
+
+
+@dataclass(frozen=True)
+class Declarations:
+    """The model's names, in lower case and NetLogo's order, built-in variables included."""
+
+    globals: Sequence[str]
+    turtle_variables: Sequence[str]
+    patch_variables: Sequence[str]
+    link_variables: Sequence[str]
+    breeds: Sequence[Breed]
+
+
+@dataclass(frozen=True)
+class Guard:
+    """A reporter that gives false for as long as nothing needs attention.
+
+    `remember` is evaluated after each quiet step. Its value is `MEMORY` after the next step.
+    """
+
+    alarm: str
+    remember: str | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What each step consists of: go, then the guards, then the sampled reporters."""
+
+    go: str
+    guards: tuple[Guard, ...] = ()
+    sampled: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Lap:
+    """What `repeat` did.
+
+    The last completed step is *unsettled* when go stopped, a guard gave anything but false, a
+    guard or sample failed, or a sample was not a number, string or boolean (later steps could
+    change it). Such a step has no row: the caller looks at it again with `observe`.
+    """
+
+    steps: int
+    stopped: bool
+    unsettled: bool
+    rows: Sequence[Sequence[Value]]
+    """The samples of each settled step; empty when nothing is sampled."""
+    memories: Sequence[Held | None]
+    """For each guard, what it remembered last."""
+    error: ModelError | Halted | None = None
+
+
+class Engine(Protocol):
+    @property
+    def name(self) -> Literal["netlogo", "builtin"]: ...
+
+    @property
+    def version(self) -> str:
+        """The NetLogo whose run this is, such as `6.4.0`."""
+
+    @property
+    def sources(self) -> Sequence[Source]:
+        """The code that was compiled: the model's, then its included files."""
+
+    @property
+    def declarations(self) -> Declarations: ...
+
+    @property
+    def ticks(self) -> float | None:
+        """None until `reset-ticks`."""
+
+    def is_reporter(self, word: str) -> bool:
+        """Whether a lower-case word is a reporter, variable or constant in this model."""
+
+    def compile(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> None:
+        """Raise BadInput unless the code compiles."""
+
+    def run(self, commands: str, arguments: Arguments = ...) -> None:
+        """Run commands with the run's own generator."""
+
+    def observe(self, reporter: str, arguments: Arguments = ...) -> Value:
+        """Evaluate a reporter with a copy of the run's generator."""
+
+    def hold(self, reporter: str, arguments: Arguments = ...) -> Held:
+        """As `observe`, but leave the value in the engine's own form."""
+
+    def repeat(
+        self, plan: Plan, memories: Sequence[Held | None], steps: int | None, wall_seconds: float
+    ) -> Lap:
+        """Take at least one step, and more until a limit, `interrupt` or an unsettled step.
+
+        Go stops as a forever button does: by `stop` in the code itself or in a procedure that it
+        calls directly, as its last command. That step counts. Each guard and sample is evaluated
+        with its own copy of the generator.
+        """
+
+    def export_world(self, path: Path) -> None: ...
+
+    def interrupt(self) -> None:
+        """From any thread: end the `repeat` in progress after its current step."""
+
+    def halt(self) -> None:
+        """From any thread: make the code that is running, if any, raise Halted."""
+
+    def close(self) -> None:
+        """Release the model, and close the files that it left open."""

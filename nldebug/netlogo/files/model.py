@@ -1,0 +1,117 @@
+"""What a model file holds, whichever format it was saved in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.values import Value
+
+
+@dataclass(frozen=True)
+class View:
+    min_pxcor: int
+    max_pxcor: int
+    min_pycor: int
+    max_pycor: int
+    wraps_x: bool
+    wraps_y: bool
+    patch_size: float
+    frame_rate: float
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str
+    code: str
+    forever: bool
+    agent: Literal["observer", "turtle", "patch", "link"]
+
+
+@dataclass(frozen=True)
+class Control:
+    """A widget that declares a global variable."""
+
+    kind: Literal["slider", "switch", "chooser", "input"]
+    name: str
+    value: Value
+    choices: Sequence[Value] = ()
+    input_type: Literal["number", "color", "string", "reporter", "command"] | None = None
+    bounds: tuple[str, str, str] | None = None
+    """A slider's minimum, maximum and increment, each a reporter."""
+
+
+@dataclass(frozen=True)
+class Monitor:
+    label: str
+    code: str
+    precision: int
+
+
+@dataclass(frozen=True)
+class Pen:
+    name: str
+    interval: float
+    mode: int
+    color: int
+    """ARGB, as a signed 32-bit number."""
+    in_legend: bool
+    setup: str
+    update: str
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    x_label: str
+    y_label: str
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+    auto_x: bool
+    auto_y: bool
+    legend: bool
+    setup: str
+    update: str
+    pens: Sequence[Pen]
+
+
+@dataclass(frozen=True)
+class Output:
+    """An output area."""
+
+
+Widget = View | Button | Control | Monitor | Plot | Output
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    path: Path
+    """Absolute."""
+    text: str
+    """The whole file, less its experiments: a broken one must not keep the model from opening."""
+    is_xml: bool
+    version: tuple[int, ...]
+    """Major and minor version of the NetLogo that saved it."""
+    is_3d: bool
+    code: Source
+    widgets: Sequence[Widget]
+    turtle_shapes: Sequence[str]
+    link_shapes: Sequence[str]
+    has_system_dynamics: bool
+
+    @property
+    def view(self) -> View:
+        return next(widget for widget in self.widgets if isinstance(widget, View))
+
+    @property
+    def buttons(self) -> list[Button]:
+        return [widget for widget in self.widgets if isinstance(widget, Button)]
+
+    @property
+    def controls(self) -> list[Control]:
+        return [widget for widget in self.widgets if isinstance(widget, Control)]
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [widget for widget in self.widgets if isinstance(widget, Plot)]
