@@ -1,12 +1,16 @@
 """What a model file holds, whichever format it was saved in."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias, get_args
 
+from nldebug.errors import BadInput
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.values import Value
+
+AgentKind: TypeAlias = Literal["observer", "turtle", "patch", "link"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Button:
     label: str
     code: str
     forever: bool
-    agent: Literal["observer", "turtle", "patch", "link"]
+    agent: AgentKind
 
 
 @dataclass(frozen=True)
@@ -115,3 +119,16 @@ class ModelFile:
     @property
     def plots(self) -> list[Plot]:
         return [widget for widget in self.widgets if isinstance(widget, Plot)]
+
+
+def agent_kind(saved: str) -> AgentKind:
+    kinds: tuple[AgentKind, ...] = get_args(AgentKind)
+    return kinds[kinds.index(saved.lower())]
+
+
+def read_version(path: Path, saved: str) -> tuple[tuple[int, ...], bool]:
+    """The version in a text like `NetLogo 3D 6.4.0`, and whether it is 3D."""
+    match = re.match(r"NetLogo( 3D)? (\d{1,3})\.(\d{1,3})", saved.strip())
+    if not match:
+        raise BadInput(f"{path.name} is damaged: it does not say which NetLogo saved it.")
+    return (int(match[2]), int(match[3])), bool(match[1])

@@ -1,0 +1,199 @@
+"""The .nlogox format of NetLogo 7, which is XML."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from nldebug.errors import BadInput
+from nldebug.netlogo.files.constants import read_constants
+from nldebug.netlogo.files.model import (
+    Button,
+    Control,
+    ModelFile,
+    Monitor,
+    Output,
+    Pen,
+    Plot,
+    View,
+    Widget,
+    agent_kind,
+    read_version,
+)
+from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.values import Value, number
+
+
+def read_nlogox(path: Path, text: str) -> ModelFile:
+    document = _Document(path, text)
+    root = document.root
+    if root.tag != "model":
+        raise BadInput(f"{path.name} is not a NetLogo model: it holds <{root.tag}>, not <model>.")
+    version, is_3d = read_version(path, root.get("version", ""))
+    code = root.find("code")
+    return ModelFile(
+        path=path,
+        text=document.without(root.find("experiments")),
+        is_xml=True,
+        version=version,
+        is_3d=is_3d,
+        code=Source.starting_at(path.name, _text(code), document.lines.get(code, 1)),
+        widgets=list(_widgets(path, document)),
+        turtle_shapes=[shape.get("name", "") for shape in root.iterfind("turtleShapes/shape")],
+        link_shapes=[shape.get("name", "") for shape in root.iterfind("linkShapes/shape")],
+        has_system_dynamics=bool(root.findall("systemDynamics/*")),
+    )
+
+
+class _Document:
+    """An XML tree that knows where its elements stand in the file."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        self.lines: dict[Element | None, int] = {}
+        self._starts: dict[Element, int] = {}
+        self._ends: dict[Element, int] = {}
+        self._bytes = text.encode()
+        builder, parser = TreeBuilder(), expat.ParserCreate("utf-8")
+
+        def start(tag: str, attributes: dict[str, str]) -> None:
+            element = builder.start(tag, attributes)
+            self.lines[element] = parser.CurrentLineNumber
+            self._starts[element] = parser.CurrentByteIndex
+
+        def end(tag: str) -> None:
+            self._ends[builder.end(tag)] = parser.CurrentByteIndex
+
+        def refuse_doctype(*_: object) -> None:
+            raise BadInput(f"{path.name} has a DOCTYPE, which a NetLogo model never has.")
+
+        parser.StartElementHandler, parser.EndElementHandler = start, end
+        parser.CharacterDataHandler = builder.data
+        parser.StartDoctypeDeclHandler = refuse_doctype
+        try:
+            parser.Parse(self._bytes, True)
+        except expat.ExpatError as error:
+            raise BadInput(
+                f"{path.name}:{error.lineno}: the file is cut short or is not a NetLogo model "
+                f"({expat.ErrorString(error.code)})."
+            ) from None
+        self.root = builder.close()
+
+    def without(self, parent: Element | None) -> str:
+        """The document's text with this element emptied."""
+        if parent is None or not len(parent):
+            return self._bytes.decode()
+        return (self._bytes[: self._starts[parent[0]]] + self._bytes[self._ends[parent] :]).decode()
+
+
+def _text(element: Element | None) -> str:
+    # NetLogo breaks up the end marker of a CDATA section with a private-use character.
+    return "" if element is None else (element.text or "").replace("]]\ue000>", "]]>")
+
+
+def _widgets(path: Path, document: _Document) -> Iterator[Widget]:
+    for element in document.root.iterfind("widgets/*"):
+        if element.tag in _READERS:
+            try:
+                yield _READERS[element.tag](element)
+            except (ValueError, LookupError):
+                place = f"{path.name}:{document.lines[element]}"
+                raise BadInput(f"{place}: the widget <{element.tag}> is damaged.") from None
+
+
+def _flag(element: Element, name: str) -> bool:
+    return {"true": True, "false": False}[element.attrib[name].lower()]
+
+
+def _number(element: Element, name: str) -> float:
+    return float(element.attrib[name])
+
+
+def _view(view: Element) -> View:
+    min_x, max_x, min_y, max_y = (
+        int(view.attrib[name]) for name in ("minPxcor", "maxPxcor", "minPycor", "maxPycor")
+    )
+    wraps = _flag(view, "wrappingAllowedX"), _flag(view, "wrappingAllowedY")
+    patch_size, frame_rate = _number(view, "patchSize"), _number(view, "frameRate")
+    return View(min_x, max_x, min_y, max_y, *wraps, patch_size, frame_rate)
+
+
+def _button(button: Element) -> Button:
+    code, agent = _text(button), agent_kind(button.attrib["kind"])
+    return Button(button.get("display") or code, code, _flag(button, "forever"), agent)
+
+
+def _slider(slider: Element) -> Control:
+    bounds = slider.attrib["min"], slider.attrib["max"], slider.attrib["step"]
+    value = number(_number(slider, "default"))
+    return Control("slider", slider.attrib["variable"], value, bounds=bounds)
+
+
+def _choice(choice: Element) -> Value:
+    match choice.attrib["type"]:
+        case "string":
+            return choice.attrib["value"]
+        case "double":
+            return number(_number(choice, "value"))
+        case "boolean":
+            return _flag(choice, "value")
+    return read_constants(_text(choice))[0]
+
+
+def _chooser(chooser: Element) -> Control:
+    choices = [_choice(choice) for choice in chooser.iterfind("choice")]
+    current = choices[int(chooser.attrib["current"])]
+    return Control("chooser", chooser.attrib["variable"], current, choices)
+
+
+def _input(box: Element) -> Control:
+    input_type: Any = box.attrib["type"]
+    value = number(float(_text(box))) if input_type in ("number", "color") else _text(box)
+    return Control("input", box.attrib["variable"], value, input_type=input_type)
+
+
+def _monitor(monitor: Element) -> Monitor:
+    code = _text(monitor)
+    return Monitor(monitor.get("display") or code, code, int(monitor.attrib["precision"]))
+
+
+def _pen(pen: Element) -> Pen:
+    return Pen(
+        name=pen.attrib["display"],
+        interval=_number(pen, "interval"),
+        mode=int(pen.attrib["mode"]),
+        color=int(pen.attrib["color"]),
+        in_legend=_flag(pen, "legend"),
+        setup=_text(pen.find("setup")),
+        update=_text(pen.find("update")),
+    )
+
+
+def _plot(plot: Element) -> Plot:
+    return Plot(
+        name=plot.get("display", ""),
+        x_label=plot.get("xAxis", ""),
+        y_label=plot.get("yAxis", ""),
+        x_range=(_number(plot, "xMin"), _number(plot, "xMax")),
+        y_range=(_number(plot, "yMin"), _number(plot, "yMax")),
+        auto_x=_flag(plot, "autoPlotX"),
+        auto_y=_flag(plot, "autoPlotY"),
+        legend=_flag(plot, "legend"),
+        setup=_text(plot.find("setup")),
+        update=_text(plot.find("update")),
+        pens=[_pen(pen) for pen in plot.iterfind("pen")],
+    )
+
+
+_READERS: dict[str, Callable[[Element], Widget]] = {
+    "view": _view,
+    "view3d": _view,
+    "button": _button,
+    "slider": _slider,
+    "switch": lambda switch: Control("switch", switch.attrib["variable"], _flag(switch, "on")),
+    "chooser": _chooser,
+    "input": _input,
+    "monitor": _monitor,
+    "plot": _plot,
+    "output": lambda output: Output(),
+}

@@ -1,0 +1,48 @@
+"""NetLogo code as a sequence of words. Enough to read constants and to see what calls what."""
+
+import re
+from typing import NamedTuple
+
+_WORD = re.compile(r';[^\n]*|("(?:[^"\\\n]|\\.)*"?|[][(){},]|[^][(){},;"\s]+)')
+_NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
+_ESCAPES = str.maketrans({"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "\\": r"\\"})
+
+
+class Word(NamedTuple):
+    text: str
+    """In lower case, unless it is a string."""
+    offset: int
+
+
+def words(code: str) -> list[Word]:
+    return [
+        Word(text if text.startswith('"') else text.lower(), match.start())
+        for match in _WORD.finditer(code)
+        if (text := match[1])
+    ]
+
+
+def is_number(text: str) -> bool:
+    return _NUMBER.fullmatch(text) is not None
+
+
+def unescape(text: str) -> str:
+    return re.sub(r"\\(.)", lambda match: _ESCAPED.get(match[1], match[1]), text)
+
+
+def quote(text: str) -> str:
+    return f'"{text.translate(_ESCAPES)}"'
+
+
+def terms(code: str) -> list[str]:
+    """The code split into single words and whole bracketed groups, as written."""
+    found, depth, start = [], 0, 0
+    for text, offset in words(code):
+        if depth == 0:
+            start = offset
+        depth += (text in ("[", "(")) - (text in ("]", ")"))
+        if depth <= 0:
+            found.append(code[start : offset + len(text)])
+            depth = 0
+    return [*found, code[start:]] if depth else found
