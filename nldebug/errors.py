@@ -35,6 +35,10 @@ class BadInput(NldebugError):
     exit_status = 2
 
 
+class HasEffects(BadInput):
+    """A condition or watch compiles, but could change the run."""
+
+
 class Unsupported(NldebugError):
     """The built-in engine lacks something that the model needs."""
 

@@ -1,6 +1,6 @@
 """What the debugger needs from a simulation, whatever its formalism.
 
-One thread creates a target and makes every call on it, except `interrupt` and `halt`.
+One thread creates a target and makes every call on it, except `halt`.
 Expressions, conditions and code are text in the model's own language. A target compiles each
 once and keeps it; they stay valid across `reset`.
 """
@@ -29,6 +29,7 @@ class Launch:
     setup: str | None = None
     go: str | None = None
     classic: bool = False
+    netlogo_version: str | None = None
 
 
 @dataclass(frozen=True)
@@ -156,12 +157,12 @@ class Target(Protocol):
         """Go to step 0 as if freshly opened. After ModelError or Halted it can be inspected."""
 
     def advance(self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]) -> Advance:
-        """Run steps until the limit, the model's end, an error, or a step with findings."""
+        """Run steps until the limit, the model's end, an error, findings or a failed sample."""
 
     def pace(self) -> Pace: ...
 
     def accept(self, watched: Check | str) -> None:
-        """Raise BadInput unless this check or expression compiles and can change nothing."""
+        """Raise BadInput unless this compiles, and HasEffects if it could change the run."""
 
     def check(self, checks: Sequence[Check]) -> Findings:
         """Ask accepted checks now. Those with an event never fire here."""
@@ -193,9 +194,6 @@ class Target(Protocol):
     def execute(self, code: str) -> None:
         """God event: run any code."""
 
-    def interrupt(self) -> None:
-        """From any thread: make the `advance` in progress return after its current step."""
-
     def halt(self) -> None:
         """From any thread: abandon the model code that is running. Does nothing if none is."""
 
@@ -209,7 +207,7 @@ class Exports(Protocol):
 
 @runtime_checkable
 class Idles(Protocol):
-    """Simulated time moves on between steps."""
+    """Simulated time, which is in seconds, moves on between steps."""
 
     def idle_until(self, seconds: float) -> None:
         """Let time pass, up to `Pace.due` at most, with no step."""

@@ -1,7 +1,7 @@
 """The seam between the NetLogo target and whatever runs NetLogo code.
 
 An engine is one freshly opened model: compiled, its widgets' values set, `startup` not yet run.
-One thread makes every call, except `interrupt` and `halt`.
+One thread makes every call, except `halt`.
 
 Code is given as text and runs as the observer. An engine compiles each text once. `arguments`
 are extra variables that the code can read: values cross as data, never as pasted text.
@@ -130,7 +130,7 @@ class Engine(Protocol):
     def repeat(
         self, plan: Plan, memories: Sequence[Held | None], steps: int | None, wall_seconds: float
     ) -> Lap:
-        """Take at least one step, and more until a limit, `interrupt` or an unsettled step.
+        """Take at least one step, and more until a limit or an unsettled step.
 
         Go stops as a forever button does: by `stop` in the code itself or in a procedure that it
         calls directly, as its last command. That step counts. Each guard and sample is evaluated
@@ -138,9 +138,6 @@ class Engine(Protocol):
         """
 
     def export_world(self, path: Path) -> None: ...
-
-    def interrupt(self) -> None:
-        """From any thread: end the `repeat` in progress after its current step."""
 
     def halt(self) -> None:
         """From any thread: make the code that is running, if any, raise Halted."""

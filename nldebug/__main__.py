@@ -1,0 +1,3 @@
+from nldebug.cli import main
+
+main()

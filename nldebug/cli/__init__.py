@@ -1,0 +1,50 @@
+"""The `nldebug` command."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from nldebug.cli.debug import debug
+from nldebug.cli.doctor import doctor
+from nldebug.cli.run import run
+from nldebug.errors import NldebugError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # NetLogo's brackets in help texts are not markup.
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (run, debug, doctor):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"nldebug {version('nldebug')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """A debugger for NetLogo and DEVS simulations."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="nldebug")
+    except NldebugError as error:
+        print(f"nldebug: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)

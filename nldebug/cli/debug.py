@@ -1,0 +1,46 @@
+"""`nldebug debug`: the prompt."""
+
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from nldebug import api
+from nldebug.cli import options
+from nldebug.cli.terminal import Terminal
+
+
+def debug(
+    model: options.Model,
+    steps: Annotated[
+        int, Option("--steps", metavar="N", min=0, help="Take this many steps first.")
+    ] = 0,
+    assertions: options.Assertions = None,
+    seed: options.Seed = None,
+    settings: options.Settings = None,
+    setup: options.Setup = None,
+    go: options.Go = None,
+    engine: options.Engine = options.EngineName.auto,
+    netlogo_home: options.NetLogoHome = None,
+    netlogo_version: options.NetLogoVersion = None,
+    classic: options.Classic = False,
+) -> None:
+    """Debug a model at a prompt. Commands can come from a pipe, too."""
+    from nldebug.prompt.reading import read_lines
+    from nldebug.prompt.shell import Shell
+
+    terminal = Terminal(sys.stdout)
+    launch = options.launch_from(
+        model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version
+    )
+    with api.load(launch, [terminal]) as session:
+        terminal.announce(session)
+        for condition in assertions or []:
+            session.require(condition)
+        shell = Shell(session, terminal.say, terminal.warn)
+        shell.come_to_rest(session.reset)
+        if steps and session.last_stop.reason == "reset":
+            shell.execute(f"advance {steps}")
+        for line in read_lines(shell):
+            if not shell.execute(line):
+                break

@@ -1,0 +1,78 @@
+"""The options that say which model to open, and how. Every command that opens one has them."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from nldebug.api import choose_seed
+from nldebug.debugger.target import Launch, Typed
+from nldebug.errors import BadInput
+
+
+class EngineName(StrEnum):
+    auto = "auto"
+    netlogo = "netlogo"
+    builtin = "builtin"
+
+
+Model = Annotated[str, Argument(metavar="MODEL", help="A .nlogo, .nlogox or file.py[:Name].")]
+Engine = Annotated[
+    EngineName,
+    Option("--engine", help="auto takes an installed NetLogo, else the built-in engine."),
+]
+NetLogoHome = Annotated[
+    Path | None,
+    Option("--netlogo-home", metavar="DIR", help="The NetLogo to use; also NETLOGO_HOME."),
+]
+NetLogoVersion = Annotated[
+    str | None,
+    Option("--netlogo", metavar="VERSION", help="The version of NetLogo, such as 7 or 6.4.0."),
+]
+Seed = Annotated[int | None, Option("--seed", metavar="N", help="By default, one at random.")]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="A widget, global or constructor argument."),
+]
+Setup = Annotated[
+    str | None, Option("--setup", metavar="CODE", help="By default, the setup button's code.")
+]
+Go = Annotated[str | None, Option("--go", metavar="CODE", help="By default, the go button's code.")]
+Classic = Annotated[bool, Option("--classic", help="Simulate as classic DEVS, with select.")]
+Assertions = Annotated[
+    list[str] | None,
+    Option("--assert", metavar="COND", help="Must hold after setup and after every step."),
+]
+
+
+def launch_from(
+    model: str,
+    engine: EngineName,
+    netlogo_home: Path | None,
+    seed: int | None,
+    settings: list[str] | None,
+    setup: str | None,
+    go: str | None,
+    classic: bool,
+    netlogo_version: str | None,
+) -> Launch:
+    values = dict(map(_setting, settings or []))
+    return Launch(
+        model=model,
+        seed=choose_seed(seed),
+        settings=values,
+        engine=engine.value,
+        netlogo_home=netlogo_home,
+        setup=setup,
+        go=go,
+        classic=classic,
+        netlogo_version=netlogo_version,
+    )
+
+
+def _setting(given: str) -> tuple[str, Typed]:
+    name, equals, value = given.partition("=")
+    if not (name.strip() and equals):
+        raise BadInput(f"--set takes NAME=VALUE, not {given}")
+    return name.strip(), Typed(value)

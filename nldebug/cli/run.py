@@ -1,0 +1,162 @@
+"""`nldebug run`: headless, for scripts and CI."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from nldebug import api
+from nldebug.cli import options, results
+from nldebug.cli.terminal import Terminal
+from nldebug.debugger import describe
+from nldebug.debugger.events import Stop
+from nldebug.debugger.session import RunFailed, Session
+from nldebug.debugger.target import Exports
+from nldebug.errors import BadInput, Failure, HasEffects, ModelError, NldebugError
+from nldebug.outputs import check_writable
+
+INTERRUPTED = 130
+
+
+def run(
+    model: options.Model,
+    steps: Annotated[
+        int | None, Option("--steps", metavar="N", min=0, help="End after this many steps.")
+    ] = None,
+    until_time: Annotated[
+        float | None, Option("--until-time", metavar="T", help="End at this tick or time.")
+    ] = None,
+    until: Annotated[
+        str | None, Option("--until", metavar="COND", help="End once this is true.")
+    ] = None,
+    timeout: Annotated[
+        float | None, Option("--timeout", metavar="S", help="Fail after this many seconds.")
+    ] = None,
+    assertions: options.Assertions = None,
+    reports: Annotated[
+        list[str] | None, Option("--report", metavar="EXPR", help="Give its value at the end.")
+    ] = None,
+    realtime: Annotated[
+        float | None, Option("--realtime", metavar="SCALE", help="Keep to real time times this.")
+    ] = None,
+    seed: options.Seed = None,
+    settings: options.Settings = None,
+    setup: options.Setup = None,
+    go: options.Go = None,
+    engine: options.Engine = options.EngineName.auto,
+    netlogo_home: options.NetLogoHome = None,
+    netlogo_version: options.NetLogoVersion = None,
+    classic: options.Classic = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Print the result as one object, and nothing else.")
+    ] = False,
+    csv: Annotated[
+        Path | None, Option("--csv", metavar="FILE", help="Write the reports of every step.")
+    ] = None,
+    junit: Annotated[
+        Path | None, Option("--junit", metavar="FILE", help="Write a JUnit report.")
+    ] = None,
+    export_world: Annotated[
+        Path | None, Option("--export-world", metavar="FILE", help="Write the final world.")
+    ] = None,
+) -> None:
+    """Run a model to its end or to a limit, and check assertions on the way."""
+    stdout, reports = sys.stdout, reports or []
+    terminal = Terminal(sys.stderr if as_json else stdout, steps)
+    try:
+        launch = options.launch_from(
+            model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version
+        )
+        for path in filter(None, (csv, junit, export_world)):
+            check_writable(path)
+        with api.load(launch, [terminal]) as session:
+            terminal.announce(session)
+            _prepare(session, assertions or [], reports, export_world)
+            started = time.monotonic()
+            recording = results.recording(session, csv, reports) if csv else nullcontext()
+            with recording, session.time_limit(timeout):
+                stop = _outcome(session, session.reset)
+                if stop.reason == "reset":
+                    limits: dict[str, Any] = {"until": until, "until_time": until_time}
+                    stop = _outcome(
+                        session, lambda: session.run(steps, realtime=realtime, **limits)
+                    )
+            if export_world:
+                session.export_world(export_world)
+            with session.time_limit(timeout):
+                stop, values = _final_reports(session, stop, reports)
+            if junit:
+                results.write_junit(session, stop, time.monotonic() - started, junit)
+            if as_json:
+                print(json.dumps(results.as_json(session, stop, values)), file=stdout)
+            else:
+                for expression, value in values.items():
+                    terminal.say(f"{expression} = {session.format(value)}")
+            terminal.warn(_summary(session, stop))
+    except NldebugError as error:
+        if as_json:
+            print(json.dumps({"error": str(error), "exit_status": error.exit_status}), file=stdout)
+        raise
+    raise typer.Exit(1 if stop.failure else INTERRUPTED if stop.reason == "paused" else 0)
+
+
+def _prepare(
+    session: Session, assertions: Sequence[str], reports: Sequence[str], export: Path | None
+) -> None:
+    """Find every mistake in the options before the run, not after it."""
+    if export and not session.can(Exports):
+        raise BadInput("--export-world is only for NetLogo models.")
+    for option, expressions in (("--assert", assertions), ("--report", reports)):
+        for expression in expressions:
+            try:
+                if option == "--assert":
+                    session.require(expression)
+                else:
+                    with suppress(HasEffects):  # At the end there is no run left to change.
+                        session.accept(expression)
+            except BadInput as error:
+                named = "" if f"`{expression}`" in str(error) else f" `{expression}`"
+                raise BadInput(f"{option}{named}: {error}") from None
+
+
+def _outcome(session: Session, work: Callable[[], Stop]) -> Stop:
+    try:
+        return work()
+    except RunFailed as failed:
+        return failed.stop
+    except KeyboardInterrupt:
+        return replace(session.last_stop, reason="paused")
+
+
+def _final_reports(
+    session: Session, stop: Stop, reports: Sequence[str]
+) -> tuple[Stop, dict[str, Any]]:
+    """A report that fails is left out, and fails a run that had not failed already."""
+    values = {}
+    for expression in reports:
+        try:
+            values[expression] = session.evaluate(expression, allow_effects=True)
+        except BadInput:
+            raise
+        except NldebugError as error:
+            failure = error.failure if isinstance(error, ModelError) else Failure(str(error))
+            if stop.failure is None and stop.reason != "paused":
+                failure = replace(failure, message=f"`{expression}` failed: {failure.message}")
+                stop = replace(stop, reason="error", failure=failure)
+    return stop, values
+
+
+def _summary(session: Session, stop: Stop) -> str:
+    if stop.failure:
+        return f"{session.explain(stop)}\nDebug it with:  {session.repeat_command(stop, 'debug')}"
+    if stop.reason in ("steps", "paused"):
+        verb = "Stopped" if stop.reason == "steps" else "Interrupted"
+        return f"{verb} at {describe.moment(stop.step, stop.time)}."
+    return session.explain(stop)

@@ -1,0 +1,79 @@
+"""The session's breakpoints and assertions, and what their findings mean."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from nldebug.debugger.events import Breakpoint, Hit
+from nldebug.debugger.target import Check, Findings, Fired, Target
+from nldebug.errors import BadInput, NldebugError, Vanished
+
+
+class Breakpoints:
+    def __init__(self, target: Target, warn: Callable[[str], None]) -> None:
+        self._target = target
+        self._warn = warn
+        self._numbers = count(1)
+        self._by_number: dict[int, Breakpoint] = {}
+
+    def all(self) -> list[Breakpoint]:
+        return list(self._by_number.values())
+
+    def enabled(self) -> list[Breakpoint]:
+        return [point for point in self._by_number.values() if point.enabled]
+
+    def add(self, check: Check, once: bool, skip: int) -> Breakpoint:
+        self._validate(check, skip)
+        point = Breakpoint(next(self._numbers), check, once=once, skip=skip)
+        self._by_number[point.number] = point
+        return point
+
+    def delete(self, number: int) -> None:
+        del self._by_number[self._find(number).number]
+
+    def change(self, number: int, changes: dict[str, Any]) -> Breakpoint:
+        point = replace(self._find(number), **changes)
+        if changes.keys() & {"check", "skip"}:
+            self._validate(point.check, point.skip)
+        self._by_number[number] = point
+        return point
+
+    def forget_hits(self) -> None:
+        self._by_number = {point.number: replace(point, hits=0) for point in self.all()}
+
+    def hits(self, findings: Findings) -> tuple[list[Hit], bool]:
+        """Count what fired. Give the hits that stop the run, and whether a breakpoint broke."""
+        hits, broke = [], False
+        for point in self.enabled():
+            finding = findings.get(point.check)
+            if isinstance(finding, Fired):
+                stops = point.hits >= point.skip
+                changes = {"hits": point.hits + 1, "enabled": not (stops and point.once)}
+                point = self.change(point.number, changes)
+                if stops:
+                    hits.append(Hit(point, finding.entities, finding.details))
+            elif finding is not None and not point.check.assertion:
+                self._disable(point, finding)
+                broke |= not isinstance(finding, Vanished)
+        return hits, broke
+
+    def _disable(self, point: Breakpoint, error: NldebugError) -> None:
+        self.change(point.number, {"enabled": False})
+        why = (
+            "reaches for something that does not exist" if isinstance(error, Vanished) else "fails"
+        )
+        self._warn(f"Breakpoint {point.number} ({point}) is disabled, as it {why}: {error}")
+
+    def _find(self, number: int) -> Breakpoint:
+        if number not in self._by_number:
+            raise BadInput(f"There is no breakpoint {number}.")
+        return self._by_number[number]
+
+    def _validate(self, check: Check, skip: int) -> None:
+        if skip < 0:
+            raise BadInput("The number of hits to skip cannot be negative.")
+        self._target.accept(check)
+        finding = self._target.check([check]).get(check)
+        if isinstance(finding, BadInput):
+            raise finding

@@ -1,0 +1,105 @@
+"""Stops in words, the same in every front end."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from nldebug.debugger.events import Hit, Intervention, Stop
+from nldebug.debugger.target import About, Check, Launch
+from nldebug.errors import Failure, Frame
+
+MOST_NAMES = 8
+MOST_FRAMES = 20
+_HEADLINES = {
+    "reset": "Set up",
+    "steps": "Paused",
+    "time": "Reached the time",
+    "until": "Reached the condition",
+    "finished": "The model finished",
+    "breakpoint": "Paused",
+    "small step": "Paused",
+    "paused": "Paused",
+}
+
+
+def moment(step: int, time: float | None) -> str:
+    return f"step {step}" + ("" if time is None else f", time {time:.10g}")
+
+
+def names(entities: Sequence[str]) -> str:
+    more = len(entities) - MOST_NAMES
+    return ", ".join(entities[:MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
+
+
+def stop(stop: Stop, seed: int, repeat: str, journal: Sequence[Intervention]) -> Iterator[str]:
+    if stop.small_step is not None:
+        yield f"Phase: {stop.small_step.name}"
+        yield from (f"  {name}: {found}" for name, found in stop.small_step.found.items())
+    for hit in stop.hits:
+        if not hit.breakpoint.check.assertion:
+            yield from _hit(hit)
+    if stop.failure is not None:
+        yield from _failure(stop, stop.failure, seed)
+        yield f"Repeat it with: {repeat}"
+        yield from (f"  and after step {each.step}: {each.description}" for each in journal)
+    elif stop.abandoned is not None:
+        yield f"Halted part-way through {_unfinished(stop)}. Reset to get the seed's run again."
+    elif stop.reason != "small step" or (stop.small_step and stop.small_step.advance):
+        yield f"{_HEADLINES[stop.reason]} at {moment(stop.step, stop.time)}."
+
+
+def stack(frames: Sequence[Frame]) -> Iterator[str]:
+    runs = [(frame, len(list(same))) for frame, same in groupby(frames)]
+    for frame, calls in runs[:MOST_FRAMES]:
+        place = f" at {frame.file}:{frame.line}" if frame.file else ""
+        yield f"  in {frame.name}{place}" + (f" ({calls} calls deep)" if calls > 1 else "")
+    if len(runs) > MOST_FRAMES:
+        yield f"  and {sum(calls for _, calls in runs[MOST_FRAMES:])} more calls"
+
+
+def command(
+    verb: str,
+    launch: Launch,
+    about: About,
+    stop: Stop,
+    assertions: Sequence[Check],
+    format: Callable[[Any], str],
+) -> str:
+    """`run` goes through the step that failed. `debug` stops just before it."""
+    words = ["nldebug", verb, launch.model, *about.options, "--seed", str(launch.seed)]
+    for name, value in launch.settings.items():
+        words += ["--set", f"{name}={value if isinstance(value, str) else format(value)}"]
+    for option, code in (("--setup", launch.setup), ("--go", launch.go)):
+        words += [] if code is None else [option, code]
+    words += ["--classic"] if launch.classic else []
+    for check in assertions:
+        words += ["--assert", str(check.condition)]
+    through = stop.step + (stop.abandoned == "step")
+    words += ["--steps", str(through if verb == "run" else max(through - 1, 0))]
+    if os.name == "nt":
+        from subprocess import list2cmdline
+
+        return list2cmdline(words)
+    return shlex.join(words)
+
+
+def _unfinished(stop: Stop) -> str:
+    return "setup" if stop.abandoned == "setup" else f"step {stop.step + 1}"
+
+
+def _hit(hit: Hit) -> Iterator[str]:
+    point = hit.breakpoint
+    caused = f": {names(hit.entities)}" if hit.entities else ""
+    again = f", hit {point.hits}" if point.hits > 1 else ""
+    yield f"Breakpoint {point.number} ({point}){again}{caused}"
+    yield from (f"  {name}: {detail}" for name, detail in hit.details.items())
+
+
+def _failure(stop: Stop, failure: Failure, seed: int) -> Iterator[str]:
+    place = f"{failure.file}:{failure.line}: " if failure.file else ""
+    yield place + failure.message
+    when = f"in {_unfinished(stop)}" if stop.abandoned else f"at {moment(stop.step, stop.time)}"
+    yield f"  {f'{failure.agent}, ' if failure.agent else ''}{when}, seed {seed}"
+    yield from stack(failure.stack)

@@ -1,0 +1,109 @@
+"""What a session tells its listeners. All of it is plain, immutable data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from nldebug.debugger.target import Check, Sample, SmallStep
+from nldebug.errors import Failure
+
+Mode: TypeAlias = Literal["not set up", "paused", "finished", "flat out", "real time", "small step"]
+Reason: TypeAlias = Literal[
+    "reset",
+    "steps",
+    "time",
+    "until",
+    "finished",
+    "breakpoint",
+    "small step",
+    "paused",
+    "assertion",
+    "error",
+    "timeout",
+]
+
+
+@dataclass(frozen=True)
+class Breakpoint:
+    number: int
+    check: Check
+    enabled: bool = True
+    once: bool = False
+    """Disable it when it has stopped the run."""
+    skip: int = 0
+    """How many hits since the last reset pass without stopping."""
+    hits: int = 0
+
+    def __str__(self) -> str:
+        check = self.check
+        if check.event:
+            return f"on {check.event}" + (f" of {check.among}" if check.among else "")
+        words = f"{'unless' if check.assertion else 'if'} {check.condition}"
+        return f"for {check.among} {words}" if check.among else words
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A breakpoint that stopped the run, and the entities that caused it."""
+
+    breakpoint: Breakpoint
+    entities: Sequence[str] = ()
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why and where the model came to rest. `step` counts the steps that were completed."""
+
+    reason: Reason
+    step: int
+    time: float | None
+    hits: Sequence[Hit] = ()
+    failure: Failure | None = None
+    small_step: SmallStep | None = None
+    abandoned: Literal["setup", "step"] | None = None
+    """What was left half done, by an error or a halt."""
+
+
+@dataclass(frozen=True)
+class Status:
+    """Sent after each command and each slice of a run."""
+
+    mode: Mode = "not set up"
+    step: int = 0
+    time: float | None = None
+    steps_per_second: float = 0
+    scale: float = 1
+    lag: float = 0
+    """How many seconds late the last step of a real-time run began."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """Text that the model printed."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning from nldebug."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Sampled:
+    expressions: Sequence[str]
+    samples: Sequence[Sample]
+
+
+@dataclass(frozen=True)
+class Intervention:
+    """A god event or an injection, made after this many steps."""
+
+    step: int
+    description: str
+
+
+Event: TypeAlias = Stop | Status | Output | Notice | Sampled | Intervention

@@ -1,0 +1,88 @@
+"""One run, from rest to rest: what it aims for, and whether a slice of steps has ended it."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from nldebug.debugger.breakpoints import Breakpoints
+from nldebug.debugger.events import Reason, Stop
+from nldebug.debugger.target import Advance, Check, Findings, Fired, Limit, Target
+from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError
+
+SLICE_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Goal:
+    """When a run ends, besides breakpoints and the model's own end."""
+
+    steps: int | None = None
+    """How many more steps."""
+    time: float | None = None
+    until: str | None = None
+    scale: float | None = None
+    """Keep to real time, this many times as fast."""
+
+
+class Run:
+    def __init__(self, target: Target, breakpoints: Breakpoints, goal: Goal) -> None:
+        self._target = target
+        self._breakpoints = breakpoints
+        self.goal = goal
+        self._last_step = None if goal.steps is None else target.steps + goal.steps
+        self._until = [] if goal.until is None else [Check(goal.until)]
+
+    def checks(self) -> list[Check]:
+        checks = [point.check for point in self._breakpoints.enabled()]
+        return list(dict.fromkeys(checks + self._until))
+
+    def limit(self, due_by: float | None) -> Limit:
+        steps = None if self._last_step is None else self._last_step - self._target.steps
+        return Limit(SLICE_SECONDS, steps, self.goal.time, due_by)
+
+    def before_start(self) -> Stop | None:
+        """The stop, if the goal is met with no step at all."""
+        for check in self._until:
+            self._target.accept(check)
+        return self.judge(Advance(0), self._target.check(self._until), with_breakpoints=False)
+
+    def judge(
+        self, advance: Advance, findings: Findings, with_breakpoints: bool = True
+    ) -> Stop | None:
+        """The stop that a slice calls for. Raises BadInput for a condition that is no condition."""
+        if advance.error is not None:
+            return replace(self.broken_off(advance.error), abandoned="step")
+        hits, broke = self._breakpoints.hits(findings) if with_breakpoints else ([], False)
+        assertions = [p.check for p in self._breakpoints.enabled() if p.check.assertion]
+        for check in assertions + self._until:
+            if isinstance(finding := findings.get(check), NldebugError):
+                return self.unanswered(str(check.condition), finding)
+        for hit in hits:
+            if hit.breakpoint.check.assertion:
+                message = f"Assertion failed: {hit.breakpoint.check.condition}"
+                failure = Failure(message, agent=next(iter(hit.entities), None))
+                return self.stop("assertion", hits=hits, failure=failure)
+        causes: dict[Reason, bool] = {
+            "breakpoint": bool(hits),
+            "until": any(isinstance(findings.get(check), Fired) for check in self._until),
+            "finished": advance.finished,
+            "time": advance.reached_time,
+            "steps": self._target.steps == self._last_step,
+            "paused": broke,
+        }
+        return next((self.stop(reason, hits=hits) for reason in causes if causes[reason]), None)
+
+    def stop(self, reason: Reason, **details: Any) -> Stop:
+        return Stop(reason, self._target.steps, self._target.time, **details)
+
+    def broken_off(self, error: ModelError | Halted) -> Stop:
+        if isinstance(error, Halted):
+            return self.stop("paused")
+        return self.stop("error", failure=error.failure)
+
+    def unanswered(self, expression: str, error: NldebugError) -> Stop:
+        if isinstance(error, ModelError):
+            message = f"`{expression}` failed: {error.failure.message}"
+            return self.stop("error", failure=replace(error.failure, message=message))
+        if isinstance(error, Halted):
+            return self.stop("paused")
+        raise BadInput(str(error))

@@ -1,0 +1,1 @@
+"""Real NetLogo, in this process, through pynetlogo and JPype."""

@@ -1,0 +1,156 @@
+"""The process's one Java virtual machine, and workspaces in it."""
+
+import atexit
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jpype
+import jpype.config
+import pynetlogo
+
+from nldebug.errors import BadInput
+from nldebug.netlogo.jvm.installations import Installation
+
+_OPTIONS = [
+    "-Xrs",  # Ctrl-C belongs to Python.
+    "-XX:+UseSerialGC",
+    "-XX:MaxRAMPercentage=50",  # As NetLogo's own launcher has it.
+    "-XX:+DisplayVMOutputToStderr",
+    "-Djava.awt.headless=true",
+    "-Dnetlogo.libraries.disabled=true",  # Else NetLogo downloads its list of extensions.
+    "-Dfile.encoding=UTF-8",
+    "-Duser.language=en",
+    "-Duser.country=US",
+]
+_LOCK = threading.Lock()
+_running: tuple[Installation, bool] | None = None
+
+
+@cache
+def java(name: str) -> Any:
+    return jpype.JClass(name)
+
+
+def scala_object(name: str) -> Any:
+    return java(f"{name}$").class_.getField("MODULE$").get(None)
+
+
+def scala_list(iterable: Any) -> list[Any]:
+    iterator, items = iterable.iterator(), []
+    while iterator.hasNext():
+        items.append(iterator.next())
+    return items
+
+
+def scala_values(mapping: Any) -> list[Any]:
+    return [pair.productElement(1) for pair in scala_list(mapping)]
+
+
+def member(owner: Any, name: str) -> Any:
+    """What is a field in one version of NetLogo is a method in another, or both."""
+    found = getattr(owner, name)
+    return found() if isinstance(found, jpype.JMethod) else found
+
+
+def private_field(owner: Any, name: str) -> Any:
+    field = owner.getClass().getDeclaredField(name)
+    field.setAccessible(True)
+    return field
+
+
+class Printed:
+    """A Java print stream whose text is collected, so that none of it reaches the terminal."""
+
+    def __init__(self) -> None:
+        self._bytes = java("java.io.ByteArrayOutputStream")()
+        self.stream = java("java.io.PrintStream")(self._bytes, False, "UTF-8")
+
+    def take(self) -> str:
+        if not self._bytes.size():
+            return ""
+        with jpype.synchronized(self.stream):
+            text = str(self._bytes.toString("UTF-8"))
+            self._bytes.reset()
+        return text
+
+
+@cache
+def system_streams() -> Printed:
+    """What NetLogo and its extensions write to Java's standard output and error."""
+    printed = Printed()
+    java("java.lang.System").setOut(printed.stream)
+    java("java.lang.System").setErr(printed.stream)
+    return printed
+
+
+def new_workspace(installation: Installation, is_3d: bool) -> tuple[Any, Printed]:
+    """An empty headless workspace, and what its model will print."""
+    with _LOCK:
+        _start(installation, is_3d)
+        thread = java("java.lang.Thread")
+        thread.attachAsDaemon()  # NetLogo's threads inherit this, and never hold up Python's exit.
+        loader = java("java.lang.ClassLoader").getSystemClassLoader()
+        thread.currentThread().setContextClassLoader(loader)  # The code generator needs it.
+        system_streams()
+        printed, links = Printed(), []
+
+        def link() -> None:
+            home = str(installation.extensions.parent)
+            links.append(pynetlogo.NetLogoLink(thd=is_3d, netlogo_home=home, jvm_path=home).link)
+
+        # A model prints through Scala's console, which a new job thread inherits from its maker.
+        thunk = jpype.JProxy("scala.Function0", dict={"apply": link})
+        scala_object("scala.Console").withOut(printed.stream, thunk)
+        return private_field(links[0], "workspace").get(links[0]), printed
+
+
+def _start(installation: Installation, is_3d: bool) -> None:
+    global _running
+    if _running is not None:
+        if (_running[0].jar.resolve(), _running[1]) != (installation.jar.resolve(), is_3d):
+            raise BadInput(
+                f"This process already runs {_name(*_running)}, and Java cannot restart. "
+                f"Use another process for {_name(installation, is_3d)}."
+            )
+        return
+    if jpype.isJVMStarted():
+        raise BadInput("Something else has already started Java in this process.")
+    link_jar = Path(pynetlogo.__file__).parent / "java" / "netlogolink.jar"
+    jars = dict.fromkeys(
+        [installation.jar, *sorted(installation.jar.parent.glob("*.jar")), link_jar]
+    )
+    options = [
+        *_OPTIONS,
+        f"-Dorg.nlogo.is3d={str(is_3d).lower()}",
+        f"-Dnetlogo.extensions.dir={installation.extensions}",
+    ]
+    faults = []
+    for runtime in installation.usable_javas():
+        try:
+            jpype.startJVM(*options, jvmpath=str(runtime.library), classpath=list(map(str, jars)))
+        except (OSError, RuntimeError, jpype.JVMNotSupportedException) as fault:
+            faults.append(f"{runtime.library}: {fault}")
+            continue
+        _running = installation, is_3d
+        java("java.lang.Thread").detach()  # Else Java, at exit, would wait for this thread.
+        atexit.register(_never_wait_at_exit)
+        return
+    raise BadInput(
+        f"Java did not start for {installation}. It must be built for the same processor as "
+        "Python: install such a Java 17, and set JAVA_HOME to it.\n  " + "\n  ".join(faults)
+    )
+
+
+def _never_wait_at_exit() -> None:
+    """JPype ends Java in order, which waits for any thread that an extension left running."""
+    thread = java("java.lang.Thread")
+    others = set(thread.getAllStackTraces().keySet()) - {thread.currentThread()}
+    is_daemon = thread.class_.getMethod("isDaemon")  # JPype hides an anonymous class's base.
+    if not all(is_daemon.invoke(other) for other in others):
+        jpype.config.destroy_jvm = jpype.config.free_resources = False
+
+
+def _name(installation: Installation, is_3d: bool) -> str:
+    return f"{installation}{' (3D)' if is_3d else ''}"

@@ -1,0 +1,48 @@
+"""From NetLogo's file names and offsets to the model's files and lines."""
+
+import codecs
+import os
+from pathlib import Path
+from typing import Any
+
+from nldebug.errors import BadInput
+from nldebug.netlogo.files.model import ModelFile
+from nldebug.netlogo.files.source import Source, read_text
+
+_SYSTEM_DYNAMICS = "aggregate"
+
+
+class Sources:
+    def __init__(self, file: ModelFile) -> None:
+        self._folder = file.path.parent
+        self._as_saved = file.code
+        self._by_filename = {"": file.code}
+
+    def compiled_as(self, code: str) -> None:
+        saved = self._as_saved
+        self._by_filename[""] = saved if code == saved.text else saved.rewritten(code)
+
+    def named(self, filename: str) -> Source | None:
+        """None for the code that NetLogo generates from a System Dynamics diagram."""
+        if filename not in self._by_filename and filename != _SYSTEM_DYNAMICS:
+            path = self._folder / filename
+            name = Path(os.path.relpath(path, self._folder)).as_posix()
+            self._by_filename[filename] = Source.starting_at(name, read_text(path))
+        return self._by_filename.get(filename)
+
+    def error(self, compiler_error: Any) -> BadInput:
+        filename, message = str(compiler_error.filename()), str(compiler_error.getMessage())
+        if (source := self.named(filename)) is None:
+            return BadInput(f"System Dynamics diagram: {message}")
+        if filename and (self._folder / filename).read_bytes().startswith(codecs.BOM_UTF8):
+            message = "NetLogo cannot read an included file that starts with a byte-order mark. "
+            return BadInput(f"{source.name}:1: {message}Save it as plain UTF-8.")
+        return BadInput(f"{source.place(index_of(source, compiler_error.start()))}: {message}")
+
+
+def index_of(source: Source, java_offset: int) -> int:
+    """Java counts a character beyond the basic plane, such as an emoji, as two."""
+    if source.text.isascii():
+        return max(java_offset, 0)
+    units = source.text.encode("utf-16-le")[: 2 * max(java_offset, 0)]
+    return len(units.decode("utf-16-le", "ignore"))

@@ -1,0 +1,92 @@
+"""A model on an engine, with its setup, go and settings worked out and checked."""
+
+from collections.abc import Callable, Collection, Iterator
+
+from nldebug.debugger.target import Launch
+from nldebug.errors import BadInput
+from nldebug.netlogo import buttons
+from nldebug.netlogo.engine import Engine
+from nldebug.netlogo.files.model import Button, ModelFile
+from nldebug.netlogo.outline import Outline, block_end
+from nldebug.netlogo.purity import Purity
+from nldebug.netlogo.settings import VALUE, read_settings
+from nldebug.netlogo.text import written
+
+USUAL_FRAME_RATE = 30.0
+
+
+class Opened:
+    def __init__(self, model: ModelFile, engine: Engine, launch: Launch) -> None:
+        self.model, self.engine, self._launch = model, engine, launch
+        self.frame_rate = model.view.frame_rate if model.view.frame_rate > 0 else USUAL_FRAME_RATE
+        try:
+            if not -(2**31) <= launch.seed < 2**31:
+                raise BadInput("A NetLogo seed must be between -2147483648 and 2147483647.")
+            self.outline = Outline(engine.sources)
+            self.purity = Purity(engine, self.outline)
+            self.setup = self._code("setup", launch.setup, buttons.find_setup)
+            self.go = self._code("go", launch.go, buttons.find_go)
+            self._settings = read_settings(launch.settings, model.controls, engine)
+        except BaseException:
+            engine.close()
+            raise
+
+    def set_up(self, warn: Callable[[str], None]) -> None:
+        run, seeding = self.engine.run, f"random-seed {self._launch.seed}"
+        if "startup" in self.outline.procedures:
+            run(seeding)
+            run("startup")
+        for name, value in self._settings.items():
+            run(f"set {name} {VALUE}", {VALUE: value})
+        run(seeding)
+        run(self.setup)
+        widgets = {control.name.lower() for control in self.model.controls}
+        for name, value in self._settings.items():
+            if (now := written(self.engine.observe(name))) != written(value):
+                changed = f"Setup changed {name} from {written(value)} to {now}"
+                if name not in widgets:
+                    raise BadInput(
+                        f"{changed}, so the setting had no effect. `clear-all` resets every "
+                        "global that has no widget: give it one, or set it after setup."
+                    )
+                warn(f"{changed}.")
+
+    def remarks(self) -> Iterator[str]:
+        """What a user should know before trusting the run."""
+        for role, code in (("setup", self.setup), ("go", self.go)):
+            if getattr(self._launch, role) is None and code.lower() != role:
+                yield f"Taking {role} to be: {' '.join(code.split()) or 'nothing but startup'}"
+        if place := self._reseeding():
+            yield (
+                f"The model calls random-seed{place}. "
+                "Once that has run, --seed does not decide the run."
+            )
+
+    def go_uses(self, wanted: Collection[str]) -> bool:
+        return self.outline.uses(self.go, wanted)
+
+    def has_same_code(self, other: "Opened") -> bool:
+        return self.model.text == other.model.text and self.engine.sources == other.engine.sources
+
+    def _code(self, role: str, given: str | None, find: Callable[..., Button]) -> str:
+        if given is None:
+            button = find(self.model.buttons, self.outline)
+            code, owner = buttons.observer_code(button), f'button "{button.label.strip()}"'
+        else:
+            code, owner = given, f"--{role}"
+        try:
+            self.engine.compile(code, reporter=False)
+        except BadInput as error:
+            raise BadInput(f"{owner}: {error}") from None
+        return code
+
+    def _reseeding(self) -> str | None:
+        startup = "startup" if "startup" in self.outline.procedures else ""
+        for body in self.outline.reach(f"{self.setup}\n{self.go}\n{startup}"):
+            local_until = -1
+            for index, word in enumerate(body.words):
+                if word.text == "with-local-randomness":
+                    local_until = max(local_until, block_end(body.words, index + 1))
+                elif word.text == "random-seed" and index > local_until:
+                    return f" at {body.place(word)}" if body.name else " in its setup or go code"
+        return None

@@ -1,0 +1,61 @@
+"""Which procedures a model has, and which words each piece of code can reach through them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.words import Word, words
+
+
+@dataclass(frozen=True)
+class Body:
+    """A procedure, or with no name and no source, code that the user gave."""
+
+    name: str
+    words: Sequence[Word]
+    parameters: Sequence[str] = ()
+    source: Source | None = None
+
+    def place(self, word: Word) -> str:
+        return self.source.place(word.offset) if self.source else ""
+
+
+class Outline:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.procedures = {body.name: body for source in sources for body in _procedures(source)}
+
+    def reach(self, code: str) -> Iterator[Body]:
+        """The code itself, then each procedure that it can call."""
+        bodies, seen = [Body("", words(code))], set()
+        for body in bodies:
+            yield body
+            for text, _ in body.words:
+                if text in self.procedures and text not in seen:
+                    seen.add(text)
+                    bodies.append(self.procedures[text])
+
+    def uses(self, code: str, wanted: Collection[str]) -> bool:
+        return any(word.text in wanted for body in self.reach(code) for word in body.words)
+
+
+def block_end(body: Sequence[Word], start: int) -> int:
+    """The index of the bracket that closes the one at `start`."""
+    depth = 0
+    for index in range(start, len(body)):
+        depth += (body[index].text in ("[", "(")) - (body[index].text in ("]", ")"))
+        if depth == 0:
+            return index
+    return len(body) - 1
+
+
+def _procedures(source: Source) -> Iterator[Body]:
+    found, start = words(source.text), None
+    for index, word in enumerate(found):
+        if start is None and word.text in ("to", "to-report"):
+            start = index + 1
+        elif start is not None and word.text == "end":
+            body = found[start + 1 : index]
+            inputs = body[: block_end(body, 0) + 1] if body and body[0].text == "[" else []
+            parameters = [each.text for each in inputs[1:-1]]
+            yield Body(found[start].text, body[len(inputs) :], parameters, source)
+            start = None

@@ -1,0 +1,61 @@
+"""Writing results so that nothing is lost: not an older result, and never the model."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from nldebug.errors import BadInput
+
+_NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_MODEL_SUFFIXES = (".nlogo", ".nlogo3d", ".nlogox", ".nlogox3d", ".nls", ".py")
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now what would otherwise fail after a long run."""
+    place = path.resolve()
+    if place.suffix.lower() in _MODEL_SUFFIXES:
+        raise BadInput(f"Will not write results to {path}: that is the name of a model's file.")
+    if place.is_dir():
+        raise BadInput(f"Cannot write {path}: it is a folder.")
+    if _is_device(path):
+        return
+    if not place.parent.is_dir():
+        raise BadInput(f"Cannot write {path}: there is no folder {path.parent}.")
+    if not os.access(place.parent, os.W_OK):
+        raise BadInput(f"Cannot write {path}: its folder is read-only.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the path's place in one move if the block succeeds."""
+    check_writable(path)
+    place = path.resolve()
+    try:
+        beside = None if _is_device(path) else place.parent
+        with tempfile.TemporaryDirectory(prefix=".nldebug-", dir=beside) as folder:
+            draft = Path(folder, "draft" + place.suffix)
+            yield draft
+            if beside:
+                draft.replace(place)
+            else:
+                with draft.open("rb") as written, path.open("wb") as device:
+                    shutil.copyfileobj(written, device)
+    except OSError as error:
+        raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def cell(text: str) -> str:
+    """Text for a CSV file that a spreadsheet will not take for a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
+def xml_text(text: str) -> str:
+    return _NOT_IN_XML.sub("\ufffd", text)
+
+
+def _is_device(path: Path) -> bool:
+    return path.exists() and not path.is_file()

@@ -1,0 +1,43 @@
+"""God events and injection."""
+
+import re
+from typing import TYPE_CHECKING
+
+from nldebug.debugger.target import Typed
+from nldebug.errors import BadInput
+from nldebug.prompt.table import Group, real_number
+
+if TYPE_CHECKING:
+    from nldebug.prompt.shell import Shell
+
+GROUP = Group("Changing")
+
+
+@GROUP.command("set NAME VALUE")
+def set_(shell: "Shell", assignment: str) -> None:
+    """God event: give a variable a value.
+
+    set grass-regrowth-time 10
+    set energy of sheep 3 to 50
+    set [color] of wolves with [energy < 5] to red
+    """
+    shell.session.assign(assignment)
+
+
+@GROUP.command("do CODE")
+def do(shell: "Shell", code: str) -> None:
+    """God event: run any commands.
+
+    do ask n-of 10 sheep [ die ]
+    """
+    shell.session.do(code)
+
+
+@GROUP.command("inject PORT VALUE [at TIME]")
+def inject(shell: "Shell", arguments: str) -> None:
+    """Deliver a value to an input port of a DEVS model, now or later."""
+    match = re.fullmatch(r"(\S+)\s+(.+?)(?:\s+at\s+([^\s'\"]+))?", arguments)
+    if not match:
+        raise BadInput("Write: inject PORT VALUE [at TIME]")
+    time = None if match[3] is None else real_number(match[3], "The time")
+    shell.session.inject(match[1], Typed(match[2]), at=time)

@@ -1,0 +1,87 @@
+"""Takes one line of text at a time, and does what it says to a session."""
+
+from collections.abc import Callable
+from difflib import get_close_matches
+
+from nldebug.debugger.events import Stop
+from nldebug.debugger.session import RunFailed, Session
+from nldebug.errors import BadInput, NldebugError
+from nldebug.prompt import changing, looking, running, stopping
+from nldebug.prompt.layout import columns, shortened
+from nldebug.prompt.table import Command, Group
+
+_GENERAL = Group("General")
+GROUPS = (running.GROUP, stopping.GROUP, looking.GROUP, changing.GROUP, _GENERAL)
+
+
+class Shell:
+    def __init__(
+        self, session: Session, say: Callable[[str], None], warn: Callable[[str], None]
+    ) -> None:
+        self.session, self.say, self.warn = session, say, warn
+        self.is_open = True
+
+    def execute(self, line: str) -> bool:
+        """Whether to go on. A refused command only gives its message."""
+        if line.strip() and not line.lstrip().startswith(("#", ";")):
+            name, *arguments = line.strip().split(maxsplit=1)
+            try:
+                find_command(name).run(self, "".join(arguments))
+            except NldebugError as error:
+                self.warn(str(error))
+            except KeyboardInterrupt:
+                self.warn("Interrupted.")
+        return self.is_open
+
+    def come_to_rest(self, run: Callable[[], Stop]) -> None:
+        try:
+            stop = run()
+        except RunFailed as failed:
+            stop = failed.stop
+        except KeyboardInterrupt:
+            stop = self.session.last_stop
+        self.say(self.session.explain(stop))
+        self.show_watches()
+
+    def show_watches(self) -> bool:
+        watches = self.session.watches()
+        for expression, value in watches.items():
+            if isinstance(value, NldebugError):
+                self.say(f"  {expression} fails: {value}")
+            else:
+                text = shortened(self.session.format(value), looking.WIDEST_VALUE)
+                self.say(f"  {expression} = {text}")
+        return bool(watches)
+
+
+def commands() -> list[Command]:
+    return [command for group in GROUPS for command in group.commands]
+
+
+def find_command(name: str) -> Command:
+    for command in commands():
+        if name.lower() in (command.name, *command.aliases):
+            return command
+    close = get_close_matches(name.lower(), [command.name for command in commands()], n=1)
+    hint = f"Did you mean {close[0]}?" if close else "To run the model's own code, put `do` first."
+    raise BadInput(f"There is no command {name}. {hint} `help` lists the commands.")
+
+
+@_GENERAL.command("help [COMMAND]", "h", "?")
+def help_(shell: Shell, name: str) -> None:
+    """List the commands, or explain one."""
+    if name:
+        command = find_command(name)
+        also = f"  (also: {', '.join(command.aliases)})" if command.aliases else ""
+        shell.say(f"{command.usage}{also}\n{command.help}")
+        return
+    rows = []
+    for group in GROUPS:
+        rows += [[group.title, ""], *([f"  {each.usage}", each.summary] for each in group.commands)]
+    shell.say(columns(rows))
+
+
+@_GENERAL.command("quit", "q", "exit")
+def quit_(shell: Shell, _: str) -> None:
+    """Leave. So does Ctrl-D."""
+    shell.is_open = False

@@ -1,0 +1,120 @@
+"""Commands for breakpoints."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from nldebug.debugger.events import Breakpoint
+from nldebug.debugger.target import Check
+from nldebug.errors import BadInput
+from nldebug.prompt.layout import columns
+from nldebug.prompt.table import Group, whole_number
+
+if TYPE_CHECKING:
+    from nldebug.prompt.shell import Shell
+
+GROUP = Group("Breakpoints")
+_FORMS = [
+    re.compile(pattern, re.DOTALL)
+    for pattern in (
+        r"if\b\s*(?P<condition>.+)",
+        r"for\s+(?P<among>.+?)\s+if\s+(?P<condition>.+)",
+        r"on\s+(?P<event>birth|death)(?:\s+(?:of\s+)?(?P<among>.+))?",
+    )
+]
+
+
+def read_check(text: str) -> Check:
+    for form in _FORMS:
+        if match := form.fullmatch(text):
+            fields: dict[str, Any] = match.groupdict()
+            return Check(**fields)
+    raise BadInput(
+        "Write `break if COND`, `break for AGENTS if COND`, "
+        "`break on birth [of AGENTS]` or `break on death [of AGENTS]`."
+    )
+
+
+@GROUP.command("break WHEN", "b")
+def break_(shell: "Shell", when: str) -> None:
+    """Stop after a step: `if COND`, `for AGENTS if COND`, `on birth` or `on death`.
+
+    break if count sheep < 10
+    break for sheep if energy < 0
+    break on birth of wolves
+    break on death of turtle 7
+    break once if ticks > 100       disabled once it has stopped the run
+    """
+    rest, once = re.subn(r"^once\s+", "", when)
+    _confirm(shell, shell.session.add_breakpoint(read_check(rest), once=bool(once)))
+
+
+@GROUP.command("assert COND")
+def assert_(shell: "Shell", condition: str) -> None:
+    """Fail after any step that leaves a condition false."""
+    _confirm(shell, shell.session.require(condition))
+
+
+@GROUP.command("breakpoints", "info")
+def breakpoints(shell: "Shell", _: str) -> None:
+    """List the breakpoints and their hits."""
+    rows = [
+        [str(point.number), _state(point), str(point.hits), str(point)]
+        for point in shell.session.breakpoints
+    ]
+    shell.say(columns([["#", "state", "hits", "when"], *rows]) if rows else "No breakpoints.")
+
+
+@GROUP.command("delete NUMBER...", "d")
+def delete(shell: "Shell", numbers: str) -> None:
+    """Delete breakpoints, by number or `all`."""
+    _for_each(shell, numbers, shell.session.delete, "deleted")
+
+
+@GROUP.command("enable NUMBER...")
+def enable(shell: "Shell", numbers: str) -> None:
+    """Switch breakpoints on."""
+    _for_each(shell, numbers, shell.session.enable, "enabled")
+
+
+@GROUP.command("disable NUMBER...")
+def disable(shell: "Shell", numbers: str) -> None:
+    """Switch breakpoints off."""
+    _for_each(shell, numbers, shell.session.disable, "disabled")
+
+
+@GROUP.command("toggle NUMBER")
+def toggle(shell: "Shell", number: str) -> None:
+    """Switch a breakpoint off if it is on, and on if it is off."""
+    is_on = any(
+        point.enabled and str(point.number) == number for point in shell.session.breakpoints
+    )
+    (disable if is_on else enable)(shell, number)
+
+
+@GROUP.command("skip NUMBER HITS", "ignore")
+def skip(shell: "Shell", arguments: str) -> None:
+    """Let a breakpoint pass until it has been hit that many times."""
+    number, _, hits = arguments.partition(" ")
+    counts = whole_number(number, "The breakpoint"), whole_number(hits.strip(), "The hits to skip")
+    _confirm(shell, shell.session.skip(*counts))
+
+
+def _for_each(shell: "Shell", numbers: str, change: Callable[[int], object], done: str) -> None:
+    if numbers == "all":
+        chosen = [point.number for point in shell.session.breakpoints]
+    else:
+        chosen = [whole_number(word, "The breakpoint") for word in numbers.split()]
+    for number in chosen:
+        change(number)
+        shell.say(f"Breakpoint {number} is {done}.")
+
+
+def _confirm(shell: "Shell", point: Breakpoint) -> None:
+    state = _state(point)
+    shell.say(f"Breakpoint {point.number}: {point}" + ("" if state == "on" else f" ({state})"))
+
+
+def _state(point: Breakpoint) -> str:
+    states = ["off" if not point.enabled else "once" if point.once else "on"]
+    return ", ".join(states + ([f"skips {point.skip}"] if point.skip else []))

@@ -1,0 +1,153 @@
+statechart:
+  name: debugger
+  description: |
+    Controls every session, whatever the target. Events are the user's commands, which carry a
+    request, and two from the session's loop: `wake` before each command, and `turn` when no
+    command waits. A command that no transition takes is refused.
+  root state:
+    name: debugger
+    parallel states:
+      - name: mode
+        initial: at rest
+        states:
+          - name: at rest
+            initial: not set up
+            transitions:
+              - event: reset done
+                guard: debugger.is_set_up()
+                target: paused
+              - event: reset done
+                guard: not debugger.is_set_up()
+                target: not set up
+            states:
+              - name: not set up
+                transitions:
+                  - event: changed
+                    target: paused
+              - name: paused
+                transitions:
+                  - event: run
+                    target: flat out
+                    action: debugger.begin(event.request)
+                  - event: run in real time
+                    target: real time
+                    action: debugger.begin(event.request)
+                  - event: small step
+                    target: small step
+                    action: debugger.begin(event.request)
+              - name: finished
+                transitions:
+                  - event: changed
+                    target: paused
+          - name: running
+            initial: flat out
+            on exit: debugger.end_run()
+            transitions:
+              - event: pause
+                target: paused
+                action: event.request.answer()
+              - event: reset
+                target: paused
+              - guard: debugger.must_stop() and not debugger.model_finished()
+                target: paused
+              - guard: debugger.model_finished()
+                target: finished
+            states:
+              - name: flat out
+                transitions:
+                  - event: scale
+                    target: real time
+                    action: event.request.answer(pacer.set_scale)
+              - name: real time
+                on entry: debugger.start_clock()
+                transitions:
+                  - event: scale
+                    action: event.request.answer(debugger.rescale)
+                  - event: full speed
+                    target: flat out
+                    action: event.request.answer()
+              - name: small step
+
+      - name: flow
+        initial: idle
+        states:
+          - name: idle
+            transitions:
+              - guard: active('running')
+                target: computing
+          - name: busy
+            initial: computing
+            transitions:
+              - guard: active('at rest')
+                target: idle
+            states:
+              - name: computing
+                transitions:
+                  - event: turn
+                    guard: active('flat out')
+                    action: debugger.advance()
+                  - event: turn
+                    guard: active('small step')
+                    action: debugger.small_step()
+                  - guard: active('real time')
+                    target: waiting
+              - name: waiting
+                transitions:
+                  - event: turn
+                    guard: debugger.is_due()
+                    action: debugger.advance_to_clock()
+                    priority: high
+                  - event: turn
+                    action: debugger.let_time_pass()
+                  - event: wake
+                    action: debugger.let_time_pass()
+                  - guard: active('flat out')
+                    target: computing
+
+      - name: breakpoints
+        transitions:
+          - event: add breakpoint
+            action: event.request.answer(breakpoints.add)
+          - event: delete breakpoint
+            action: event.request.answer(breakpoints.delete)
+          - event: change breakpoint
+            action: event.request.answer(breakpoints.change)
+          - event: question
+            action: event.request.answer(debugger.reply)
+
+      - name: injection
+        initial: untouched
+        states:
+          - name: untouched
+            transitions:
+              - event: god event
+                target: touched
+                action: event.request.answer(debugger.intervene)
+              - event: inject
+                target: touched
+                action: event.request.answer(debugger.intervene)
+          - name: touched
+            transitions:
+              - guard: debugger.has_intervened()
+                target: untouched
+                action: send('changed')
+                priority: high
+              - target: untouched
+
+      - name: reset
+        initial: standing by
+        states:
+          - name: standing by
+            transitions:
+              - event: reset
+                target: resetting
+                action: debugger.prepare_reset(event.request)
+          - name: resetting
+            transitions:
+              - guard: active('idle')
+                target: was reset
+                action: debugger.reset()
+          - name: was reset
+            transitions:
+              - target: standing by
+                action: send('reset done')
