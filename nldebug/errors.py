@@ -23,6 +23,10 @@ class Failure:
     stack: tuple[Frame, ...] = ()
 
 
+def place_of(file: str, line: int | None) -> str:
+    return file if line is None else f"{file}:{line}"
+
+
 class NldebugError(Exception):
     """An error whose message is complete: front ends print it without a traceback."""
 
@@ -54,7 +58,8 @@ class ModelError(NldebugError):
 
     def __str__(self) -> str:
         failure = self.failure
-        return failure.message + (f" ({failure.file}:{failure.line})" if failure.file else "")
+        place = f" ({place_of(failure.file, failure.line)})" if failure.file else ""
+        return failure.message + place
 
 
 class Vanished(ModelError):

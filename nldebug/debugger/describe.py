@@ -8,7 +8,7 @@ from typing import Any
 
 from nldebug.debugger.events import Hit, Intervention, Stop
 from nldebug.debugger.target import About, Check, Launch
-from nldebug.errors import Failure, Frame
+from nldebug.errors import Failure, Frame, place_of
 
 MOST_NAMES = 8
 MOST_FRAMES = 20
@@ -53,7 +53,7 @@ def stop(stop: Stop, seed: int, repeat: str, journal: Sequence[Intervention]) ->
 def stack(frames: Sequence[Frame]) -> Iterator[str]:
     runs = [(frame, len(list(same))) for frame, same in groupby(frames)]
     for frame, calls in runs[:MOST_FRAMES]:
-        place = f" at {frame.file}:{frame.line}" if frame.file else ""
+        place = f" at {place_of(frame.file, frame.line)}" if frame.file else ""
         yield f"  in {frame.name}{place}" + (f" ({calls} calls deep)" if calls > 1 else "")
     if len(runs) > MOST_FRAMES:
         yield f"  and {sum(calls for _, calls in runs[MOST_FRAMES:])} more calls"
@@ -98,7 +98,7 @@ def _hit(hit: Hit) -> Iterator[str]:
 
 
 def _failure(stop: Stop, failure: Failure, seed: int) -> Iterator[str]:
-    place = f"{failure.file}:{failure.line}: " if failure.file else ""
+    place = f"{place_of(failure.file, failure.line)}: " if failure.file else ""
     yield place + failure.message
     when = f"in {_unfinished(stop)}" if stop.abandoned else f"at {moment(stop.step, stop.time)}"
     yield f"  {f'{failure.agent}, ' if failure.agent else ''}{when}, seed {seed}"

@@ -15,6 +15,8 @@ class Body:
     words: Sequence[Word]
     parameters: Sequence[str] = ()
     source: Source | None = None
+    span: tuple[int, int] = (0, 0)
+    """The offsets of its name and of its `end`."""
 
     def place(self, word: Word) -> str:
         return self.source.place(word.offset) if self.source else ""
@@ -57,5 +59,6 @@ def _procedures(source: Source) -> Iterator[Body]:
             body = found[start + 1 : index]
             inputs = body[: block_end(body, 0) + 1] if body and body[0].text == "[" else []
             parameters = [each.text for each in inputs[1:-1]]
-            yield Body(found[start].text, body[len(inputs) :], parameters, source)
+            span = found[start].offset, word.offset
+            yield Body(found[start].text, body[len(inputs) :], parameters, source, span)
             start = None

@@ -237,8 +237,8 @@ def test_bad_settings_are_refused_by_name(model, opened, settings, message):
 def test_reset_is_as_if_freshly_opened(model, opened):
     session = opened(model(PLAIN, *WIDGETS), settings={"speed": 4})
     fresh = session.table("turtles"), session.inspect()
-    session.do('resize-world 0 1 0 1 set speed 9 set title "x" set-default-shape turtles "default"')
     session.advance(3)
+    session.do('resize-world 0 1 0 1 set speed 9 set title "x"')
     session.reset()
     assert (session.step, session.journal, session.evaluate("world-width")) == (0, [], 11)
     assert session.table("turtles").equals(fresh[0])

@@ -151,6 +151,15 @@ def test_the_stack_through_blocks(model, opened, line_of, statement):
     ]
 
 
+def test_an_error_in_a_stored_reporter_points_at_its_text(model, opened, tmp_path):
+    (tmp_path / "lib.nls").write_text("\nto setup\n  set f [x -> 1 / x]\nend\n")
+    path = model('__includes ["lib.nls"] globals [f]\nto go print (runresult f 0) end')
+    with pytest.raises(RunFailed) as raised:
+        opened(path).advance()
+    failure = raised.value.stop.failure
+    assert (failure.file, failure.line, failure.stack[-1].name) == ("lib.nls", 3, "go")
+
+
 def test_endless_recursion_is_an_error(model, opened):
     code = "to setup end to go print down end to-report down report 1 + down end"
     with pytest.raises(RunFailed, match="recursion too deep") as raised:
@@ -179,7 +188,7 @@ def test_a_time_limit_gets_out_of_an_endless_step(model, opened, endless):
 
 
 def test_a_time_limit_gets_out_of_an_endless_expression(model, opened):
-    session = opened(model("to setup end to go end to-report never loop [ ] end"))
+    session = opened(model("to setup end to go end to-report never loop [ ] report 0 end"))
     with pytest.raises(NldebugError, match="Timed out"), session.time_limit(0.05):
         session.evaluate("never")
     assert session.evaluate("1 + 1") == 2

@@ -33,9 +33,9 @@ class JvmEngine:
         self._workspace, printed = new_workspace(installation, model.is_3d)
         try:
             sources = open_model(self._workspace, model, installation.version)
-            procedures = scala_values(self._workspace.procedures())
-            filenames = dict.fromkeys(["", *(str(each.filename()) for each in procedures)])
-            self.sources = [source for source in map(sources.named, filenames) if source]
+            for procedure in scala_values(self._workspace.procedures()):
+                sources.named(str(procedure.filename()))
+            self.sources = sources.all()
         except BaseException:
             self.close()
             raise

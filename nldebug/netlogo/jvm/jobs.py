@@ -151,7 +151,7 @@ class Jobs:
                 time.sleep(0.001)  # It would hit the next job.
             raise Halted
         if report is not None:
-            raise ModelError(read_failure(self._workspace, report, self._sources))
+            raise ModelError(read_failure(report, self._sources))
         if running.result is not None:
             raise ModelError(
                 Failure(f"NetLogo or an extension failed: {running.result.toString()}")

@@ -30,6 +30,9 @@ class Sources:
             self._by_filename[filename] = Source.starting_at(name, read_text(path))
         return self._by_filename.get(filename)
 
+    def all(self) -> list[Source]:
+        return list(self._by_filename.values())
+
     def error(self, compiler_error: Any) -> BadInput:
         filename, message = str(compiler_error.filename()), str(compiler_error.getMessage())
         if (source := self.named(filename)) is None:
