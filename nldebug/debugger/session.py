@@ -258,6 +258,11 @@ class Session:
     def disable(self, number: int) -> Breakpoint:
         return self.enable(number, False)
 
+    def edit(self, number: int, check: Check, *, once: bool = False) -> Breakpoint:
+        """Give a breakpoint another question, and switch it on."""
+        changes = {"check": check, "once": once, "enabled": True, "hits": 0}
+        return cast(Breakpoint, self._call("change breakpoint", number, changes))
+
     def skip(self, number: int, hits: int) -> Breakpoint:
         """Let the breakpoint pass until it has been hit this many times."""
         return cast(Breakpoint, self._call("change breakpoint", number, {"skip": hits}))
@@ -350,6 +355,13 @@ class Session:
         if not self.can(SmallSteps):
             return None
         return self._ask(lambda debugger: cast(SmallSteps, debugger.target).position())
+
+    def read(self, reading: Callable[[Any], T]) -> Future[T]:
+        """Call a function with the target, on its thread and between steps. Returns at once.
+
+        This is the way to an optional protocol. The function must change nothing.
+        """
+        return self._owner.submit("question", lambda debugger: reading(debugger.target))
 
     def export_world(self, path: str | Path) -> None:
         self._require(Exports, "This kind of model has no world to export.")

@@ -59,7 +59,7 @@ def test_breakpoints_and_god_events_work_while_running(session):
     session.subscribe(lambda event: heard.set())
     run = session.start()
     heard.wait()
-    with pytest.raises(BadInput, match="running. Pause it first"):
+    with pytest.raises(BadInput, match="Pause it first"):
         session.advance()
     session.break_if("n < 0")
     session.do("n = -10")

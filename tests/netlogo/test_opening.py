@@ -96,7 +96,7 @@ def test_ambiguous_buttons_are_listed(model, opened):
 
 
 def test_a_model_with_no_go_says_how_to_name_one(model, opened):
-    with pytest.raises(BadInput, match="no go button or procedure.*--go"):
+    with pytest.raises(BadInput, match=r"no go button or procedure.*--go"):
         opened(model("to setup end"))
 
 
