@@ -28,7 +28,7 @@ class Agent:
 
 @dataclass(frozen=True, repr=False)
 class AgentSet:
-    """The living members of an agentset when it was read, in the set's own order."""
+    """The living members of an agentset when it was read, in the order of `sort`."""
 
     kind: Kind
     agents: tuple[Agent, ...]

@@ -1,5 +1,6 @@
 """NetLogo's Java objects to Python values, and back."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -12,6 +13,8 @@ from nldebug.netlogo.jvm.machine import java, member, scala_object
 from nldebug.netlogo.values import Agent, AgentSet, Kind, Opaque, Value, number
 
 _WORTH_BULK = 16
+_NAMED = re.compile(r"\(([^\s()]+)((?: -?\d+)+)\)|(true|false|nobody)")
+_CONSTANTS = {"true": True, "false": False, "nobody": None}
 _PLURALS: dict[Kind, str] = {"turtle": "turtles", "patch": "patches", "link": "links"}
 
 
@@ -56,6 +59,8 @@ class _Reading:
         return _reader(kind)(self, native)
 
     def list(self, native: Any) -> Value:
+        if native.size() >= _WORTH_BULK and (found := _by_name(native)) is not None:
+            return found
         return self._items(java("java.util.ArrayList")(native.toJava()))
 
     def agent(self, native: Any) -> Agent | None:
@@ -72,12 +77,10 @@ class _Reading:
 
     def agentset(self, native: Any) -> Value:
         if native not in self._agentsets:
-            members, iterator = [], native.iterator()
-            while iterator.hasNext():
-                members.append(self.agent(iterator.next()))
+            listed: Any = self.list(native.toLogoList())
             kind: Any = str(native.kind().toString()).lower()
             name = str(native.printName()).lower() if native.printName() else None
-            self._agentsets[native] = AgentSet(kind, tuple(filter(None, members)), name)
+            self._agentsets[native] = AgentSet(kind, tuple(filter(None, listed)), name)
         return self._agentsets[native]
 
     def table(self, native: Any) -> Value:
@@ -135,6 +138,27 @@ def _reader(kind: Any) -> Callable[[_Reading, Any], Value]:
         return _Reading.matrix
     fitting = (reader for name, reader in readers.items() if issubclass(kind, java(name)))
     return next(fitting, _Reading.opaque)
+
+
+def _by_name(items: Any) -> list[Value] | None:
+    """A list of agents and booleans, read from the one text that NetLogo writes for it."""
+    named = ("org.nlogo.agent.Agent", "java.lang.Boolean", "org.nlogo.core.Nobody$")
+    if not isinstance(items.get(0), tuple(map(java, named))):
+        return None
+    text = str(scala_object("org.nlogo.api.Dump").logoObject(items, True, False))
+    found = _NAMED.findall(text)
+    if (
+        len(found) != items.size()
+        or _NAMED.sub("", text).strip() != "[" + " " * (len(found) - 1) + "]"
+    ):
+        return None
+    return [_agent_named(breed, key) if breed else _CONSTANTS[word] for breed, key, word in found]
+
+
+def _agent_named(breed: str, key: str) -> Agent:
+    numbers = tuple(map(int, key.split()))
+    kind: Kind = "patch" if breed == "patch" else "turtle" if len(numbers) == 1 else "link"
+    return Agent(kind, breed, numbers)
 
 
 @cache
