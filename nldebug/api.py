@@ -61,7 +61,7 @@ def open(
 
 def load(launch: Launch, listeners: Sequence[Listener] = ()) -> Session:
     """A session that is not set up yet."""
-    return Session(launch, lambda console: _target(launch, console), listeners)
+    return Session(launch, lambda console: load_target(launch, console), listeners)
 
 
 def choose_seed(seed: int | None) -> int:
@@ -79,7 +79,8 @@ def print_events(event: Event) -> None:
         print(f"nldebug: {event.text}", file=sys.stderr)
 
 
-def _target(launch: Launch, console: Console) -> Target:
+def load_target(launch: Launch, console: Console) -> Target:
+    """A bare target, for a caller that drives it on its own thread."""
     name = launch.model.lower()
     if name.endswith(NETLOGO_SUFFIXES):
         from nldebug.netlogo.target import NetLogoTarget

@@ -24,6 +24,7 @@ def debug(
     netlogo_home: options.NetLogoHome = None,
     netlogo_version: options.NetLogoVersion = None,
     classic: options.Classic = False,
+    as_run: options.AsRun = None,
 ) -> None:
     """Debug a model at a prompt. Commands can come from a pipe, too."""
     from nldebug.prompt.reading import read_lines
@@ -31,7 +32,7 @@ def debug(
 
     terminal = Terminal(sys.stdout)
     launch = options.launch_from(
-        model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version
+        model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version, as_run
     )
     with api.load(launch, [terminal]) as session:
         terminal.announce(session)

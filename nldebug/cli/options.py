@@ -1,5 +1,6 @@
 """The options that say which model to open, and how. Every command that opens one has them."""
 
+import re
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from nldebug.api import choose_seed
-from nldebug.debugger.target import Launch, Typed
+from nldebug.debugger.target import Launch, Trial, Typed
 from nldebug.errors import BadInput
 
 
@@ -40,6 +41,10 @@ Setup = Annotated[
 ]
 Go = Annotated[str | None, Option("--go", metavar="CODE", help="By default, the go button's code.")]
 Classic = Annotated[bool, Option("--classic", help="Simulate as classic DEVS, with select.")]
+AsRun = Annotated[
+    str | None,
+    Option("--as-run", metavar="N[:NAME]", help="Be run N of a sweep or a saved experiment."),
+]
 Assertions = Annotated[
     list[str] | None,
     Option("--assert", metavar="COND", help="Must hold after setup and after every step."),
@@ -56,8 +61,9 @@ def launch_from(
     go: str | None,
     classic: bool,
     netlogo_version: str | None,
+    as_run: str | None = None,
 ) -> Launch:
-    values = dict(map(_setting, settings or []))
+    values = dict(map(setting, settings or []))
     return Launch(
         model=model,
         seed=choose_seed(seed),
@@ -68,10 +74,17 @@ def launch_from(
         go=go,
         classic=classic,
         netlogo_version=netlogo_version,
+        trial=None if as_run is None else _trial(as_run),
     )
 
 
-def _setting(given: str) -> tuple[str, Typed]:
+def _trial(given: str) -> Trial:
+    if not (match := re.fullmatch(r"([0-9]{1,9})(\+plots)?(?::(.*))?", given, re.DOTALL)):
+        raise BadInput(f"--as-run takes a run number, such as 3 or 3:NAME, not {given}")
+    return Trial(int(match[1]), match[3], bool(match[2]) or match[3] is None)
+
+
+def setting(given: str) -> tuple[str, Typed]:
     name, equals, value = given.partition("=")
     if not (name.strip() and equals):
         raise BadInput(f"--set takes NAME=VALUE, not {given}")

@@ -54,6 +54,7 @@ def run(
     netlogo_home: options.NetLogoHome = None,
     netlogo_version: options.NetLogoVersion = None,
     classic: options.Classic = False,
+    as_run: options.AsRun = None,
     as_json: Annotated[
         bool, Option("--json", help="Print the result as one object, and nothing else.")
     ] = False,
@@ -72,7 +73,7 @@ def run(
     terminal = Terminal(sys.stderr if as_json else stdout, steps)
     try:
         launch = options.launch_from(
-            model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version
+            model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version, as_run
         )
         for path in filter(None, (csv, junit, export_world)):
             check_writable(path)

@@ -74,6 +74,7 @@ def command(
     for option, code in (("--setup", launch.setup), ("--go", launch.go)):
         words += [] if code is None else [option, code]
     words += ["--classic"] if launch.classic else []
+    words += ["--as-run", str(launch.trial)] if launch.trial else []
     for check in assertions:
         words += ["--assert", str(check.condition)]
     through = stop.step + (stop.abandoned == "step")

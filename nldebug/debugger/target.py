@@ -18,6 +18,21 @@ class Typed(str):
 
 
 @dataclass(frozen=True)
+class Trial:
+    """A run's place in an experiment, which a NetLogo model can ask for."""
+
+    number: int
+    experiment: str | None = None
+    """The name of a saved experiment. As in BehaviorSpace, its runs skip `startup`."""
+    updates_plots: bool = True
+
+    def __str__(self) -> str:
+        if self.experiment is None:
+            return str(self.number)
+        return f"{self.number}{'+plots' * self.updates_plots}:{self.experiment}"
+
+
+@dataclass(frozen=True)
 class Launch:
     """Everything that decides a run."""
 
@@ -30,6 +45,7 @@ class Launch:
     go: str | None = None
     classic: bool = False
     netlogo_version: str | None = None
+    trial: Trial | None = None
 
 
 @dataclass(frozen=True)
@@ -203,6 +219,12 @@ class Target(Protocol):
 @runtime_checkable
 class Exports(Protocol):
     def export_world(self, path: Path) -> None: ...
+
+
+@runtime_checkable
+class Relaunches(Protocol):
+    def relaunch(self, launch: Launch) -> None:
+        """Become freshly opened for another run of the model, faster than opening it."""
 
 
 @runtime_checkable

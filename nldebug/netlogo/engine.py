@@ -137,6 +137,12 @@ class Engine(Protocol):
         with its own copy of the generator.
         """
 
+    def label(self, run_number: int, experiment: str, updates_plots: bool) -> None:
+        """Set what the `behaviorspace-` reporters give, and whether `tick` updates the plots."""
+
+    def renew(self) -> bool:
+        """Become as freshly opened, if that is cheaper than opening. False if it did not."""
+
     def export_world(self, path: Path) -> None: ...
 
     def halt(self) -> None:

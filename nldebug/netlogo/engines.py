@@ -46,6 +46,10 @@ class EngineChoice:
                 f"not {launch.netlogo_version}."
             )
 
+    @property
+    def needs_java(self) -> bool:
+        return self._installation is not None
+
     def open(self, model: ModelFile) -> Engine:
         if self._installation:
             from nldebug.netlogo.jvm.engine import JvmEngine

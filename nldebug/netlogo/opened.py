@@ -32,19 +32,22 @@ class Opened:
             raise
 
     def set_up(self, warn: Callable[[str], None]) -> None:
-        run, seeding = self.engine.run, f"random-seed {self._launch.seed}"
-        if "startup" in self.outline.procedures:
-            run(seeding)
+        run, seeding, seed = self.engine.run, f"random-seed {VALUE}", {VALUE: self._launch.seed}
+        if trial := self._launch.trial:
+            self.engine.label(trial.number, trial.experiment or "", trial.updates_plots)
+        in_behaviorspace = trial is not None and trial.experiment is not None
+        if "startup" in self.outline.procedures and not in_behaviorspace:
+            run(seeding, seed)
             run("startup")
         for name, value in self._settings.items():
             run(f"set {name} {VALUE}", {VALUE: value})
-        run(seeding)
+        run(seeding, seed)
         run(self.setup)
         widgets = {control.name.lower() for control in self.model.controls}
         for name, value in self._settings.items():
             if (now := written(self.engine.observe(name))) != written(value):
                 changed = f"Setup changed {name} from {written(value)} to {now}"
-                if name not in widgets:
+                if name not in widgets and not in_behaviorspace:
                     raise BadInput(
                         f"{changed}, so the setting had no effect. `clear-all` resets every "
                         "global that has no widget: give it one, or set it after setup."

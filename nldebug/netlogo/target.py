@@ -63,6 +63,13 @@ class NetLogoTarget:
         self._is_fresh, self.steps, self._frames = False, 0, 0.0
         self._opened.set_up(self._console.notice)
 
+    def relaunch(self, launch: Launch) -> None:
+        model, engine = self._opened.model, self._opened.engine
+        if not (self._is_fresh or engine.renew()):
+            old, engine = engine, self._choice.open(model)
+            old.close()
+        self._launch, self._opened, self._is_fresh = launch, Opened(model, engine, launch), True
+
     def advance(self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]) -> Advance:
         time_guards = self._time_guards(limit.time)
         if self._has_reached(limit.time):

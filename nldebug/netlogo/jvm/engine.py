@@ -17,6 +17,7 @@ from nldebug.netlogo.jvm.installations import Installation
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.loading import open_model
 from nldebug.netlogo.jvm.machine import new_workspace, scala_list, scala_values
+from nldebug.netlogo.jvm.renewal import Renewal
 from nldebug.netlogo.values import Value
 
 _RESULT = "__nldebug-result"
@@ -42,6 +43,7 @@ class JvmEngine:
         self._world = self._workspace.world()
         self._jobs = Jobs(self._workspace, sources, printed, output)
         self.declarations = _declarations(self._world.program())
+        self._renewal = Renewal(self._workspace, [source.text for source in self.sources])
 
     @property
     def ticks(self) -> float | None:
@@ -72,6 +74,15 @@ class JvmEngine:
         self, plan: Plan, memories: Sequence[Held | None], steps: int | None, wall_seconds: float
     ) -> Lap:
         return loop.repeat(self._jobs, plan, memories, steps, wall_seconds)
+
+    def label(self, run_number: int, experiment: str, updates_plots: bool) -> None:
+        self._workspace.behaviorSpaceRunNumber(run_number)
+        self._workspace.behaviorSpaceExperimentName(experiment)
+        self._workspace.setShouldUpdatePlots(updates_plots)
+
+    def renew(self) -> bool:
+        self.label(0, "", True)
+        return self._renewal.renew(self.run)
 
     def export_world(self, path: Path) -> None:
         try:
