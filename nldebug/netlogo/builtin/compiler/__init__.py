@@ -1,0 +1,1 @@
+"""From the syntax tree to Python functions that remember their source positions."""

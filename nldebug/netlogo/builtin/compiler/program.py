@@ -1,0 +1,153 @@
+"""A compiled model, shared by all its runs, and the further code that is compiled against it.
+
+Types are inferred by compiling: every assignment widens the type of its variable, and procedures
+that relied on the narrower type are compiled again. Later code, such as a god event, can do so too.
+"""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import count
+from weakref import WeakValueDictionary
+
+from nldebug.netlogo.builtin import primitives
+from nldebug.netlogo.builtin.compiler.emitter import Emitter
+from nldebug.netlogo.builtin.compiler.listing import Unit
+from nldebug.netlogo.builtin.runtime.blueprint import Blueprint
+from nldebug.netlogo.builtin.syntax.contexts import check_procedures
+from nldebug.netlogo.builtin.syntax.lexer import WORD, MissingFeature, Token, tokens
+from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure, Slot
+from nldebug.netlogo.builtin.syntax.parser import Parser
+from nldebug.netlogo.builtin.syntax.structure import Structure
+from nldebug.netlogo.builtin.syntax.vocabulary import Vocabulary
+from nldebug.netlogo.builtin.types import ANY
+from nldebug.netlogo.files.model import ModelFile
+
+SNIPPET = "snippet"
+"""The name of the function that a piece of further code defines."""
+FURTHER_CODE = object()
+"""Stands for all snippets among the readers of a type."""
+
+
+class Program:
+    def __init__(self, model: ModelFile) -> None:
+        self.structure = structure = Structure(model)
+        self.version = 7 if model.is_xml else 6
+        words = primitives.vocabulary(structure.extensions, self.version)
+        self.vocabulary = Vocabulary(structure, words, primitives.lacking)
+        self.blueprint = Blueprint(structure)
+        self.numbers = {procedure: n for n, procedure in enumerate(structure.procedures)}
+        self.names: dict[str, object] = {}
+        """The functions and constants that generated code refers to."""
+        self.revisions: list[Unit] = []
+        """Every version of every procedure. A later one replaces the functions of an earlier."""
+        self.units: WeakValueDictionary[str, Unit] = WeakValueDictionary()
+        """By the file name that Python's frames show."""
+        self.lock = threading.RLock()
+        self.epoch = 0
+        """Rises whenever a type widens that some snippet relied on."""
+        self._snippets = lru_cache(maxsize=2000)(self._compile_snippet)
+        self._named: dict[int, str] = {}
+        self._serials = count()
+        self._concurrent: set[Procedure] = set()
+        self._stale = dict.fromkeys(reversed(structure.procedures))
+        self._trusting = True
+        for procedure in structure.procedures:
+            procedure.body = Parser(self.vocabulary, procedure.text, procedure.inputs).commands()
+        check_procedures(structure.procedures)
+        self._settle()
+
+    def snippet(self, text: str, reporter: bool, kind: int, parameters: tuple[str, ...]) -> Unit:
+        """Further code, to be run by one kind of agent."""
+        while True:
+            epoch = self.epoch
+            unit = self._snippets(text, reporter, kind, parameters, epoch)
+            if epoch == self.epoch:
+                return unit
+
+    def name_of(self, thing: object) -> str:
+        if id(thing) not in self._named:
+            name = f"{getattr(thing, '__name__', 'K').strip('<>')}_{len(self.names)}"
+            self._named[id(thing)], self.names[name] = name, thing
+        return self._named[id(thing)]
+
+    def fresh_name(self) -> str:
+        return f"f{next(self._serials)}"
+
+    def relies_on(self, slot: Slot, procedure: Procedure) -> None:
+        slot.readers.add(procedure if procedure.name or isinstance(slot, Local) else FURTHER_CODE)
+
+    def widen(self, slot: Slot, mask: int) -> None:
+        if mask & ANY & ~slot.type:
+            slot.type |= mask & ANY
+            if FURTHER_CODE in slot.readers:
+                slot.readers.remove(FURTHER_CODE)
+                self.epoch += 1
+            self._stale |= dict.fromkeys(slot.readers)
+            slot.readers.clear()
+
+    def revisit(self, procedure: Procedure) -> None:
+        self._stale[procedure] = None
+
+    def distrust(self) -> None:
+        """Code that is not known yet will run amid the model's own: assume nothing of it."""
+        if self._trusting:
+            self._trusting = False
+            for _, variable, _ in self.structure.declared:
+                self.widen(variable, variable.declared_type)
+            for procedure in self.structure.procedures:
+                for slot in (*procedure.inputs, procedure.result):
+                    self.widen(slot, ANY)
+
+    def needs_concurrent(self, procedure: Procedure) -> None:
+        if procedure not in self._concurrent:
+            self._concurrent.add(procedure)
+            self.revisit(procedure)
+
+    def _emit(self, procedure: Procedure) -> Unit:
+        unit = Unit()
+        number = self.numbers.get(procedure)
+        Emitter(self, procedure, unit).define(SNIPPET if number is None else f"p{number}")
+        if procedure in self._concurrent:
+            Emitter(self, procedure, unit).define(f"c{number}", concurrent=True)
+        return unit
+
+    def _settle(self) -> dict[Procedure, Unit]:
+        """Compile what is stale until no type widens any more."""
+        made: dict[Procedure, Unit] = {}
+        try:
+            while self._stale:
+                procedure = next(iter(self._stale))
+                del self._stale[procedure]
+                made[procedure] = self._emit(procedure)
+        except BaseException:
+            self._stale = {p: None for p in (*made, *self._stale) if p.name}
+            raise
+        for procedure, unit in made.items():
+            try:
+                self.units[unit.code.co_filename] = unit
+            except (SyntaxError, MemoryError):
+                raise MissingFeature("blocks nested as deeply as these", procedure.token) from None
+            if procedure.name:
+                self.revisions.append(unit)
+        return made
+
+    def _compile_snippet(
+        self, text: str, reporter: bool, kind: int, parameters: Sequence[str], epoch: int
+    ) -> Unit:
+        """`epoch` only keeps the cache from giving code that relies on outdated types."""
+        inputs = [Local(name.lower(), shallow=True) for name in parameters]
+        for local in inputs:
+            local.type = ANY
+        words = list(tokens(text))
+        procedure = Procedure(Token(WORD, "", "", 0, None), reporter, inputs, words)
+        parser = Parser(self.vocabulary, words, inputs)
+        if reporter:
+            report = Node("report", procedure.token, [parser.reporter()], 0)
+            report.word, report.scope = self.vocabulary.words["report"], {}
+            procedure.body = [report]
+        else:
+            procedure.body = parser.commands()
+        check_procedures([procedure], kind)
+        self.revisit(procedure)
+        return self._settle()[procedure]

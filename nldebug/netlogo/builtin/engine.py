@@ -1,0 +1,268 @@
+"""The Engine protocol, over the compiler and the runtime."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Literal
+
+from nldebug.errors import BadInput, Halted, ModelError, Unsupported
+from nldebug.netlogo.builtin.compiler.program import Program
+from nldebug.netlogo.builtin.conversion import inward, outward
+from nldebug.netlogo.builtin.machine import Function, Machine, refusal
+from nldebug.netlogo.builtin.runtime.failures import CAUGHT
+from nldebug.netlogo.builtin.runtime.outside import Outside
+from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
+from nldebug.netlogo.builtin.runtime.world import NO_TICKS, VERSIONS, World
+from nldebug.netlogo.builtin.syntax.lexer import CONSTANTS, CompileError, MissingFeature
+from nldebug.netlogo.builtin.syntax.nodes import Variable
+from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE, Logo
+from nldebug.netlogo.engine import MEMORY, Arguments, Breed, Declarations, Held, Lap, Plan
+from nldebug.netlogo.files.model import ModelFile, Plot
+from nldebug.netlogo.files.source import Source, read_text
+from nldebug.netlogo.values import Value
+
+if TYPE_CHECKING:
+    from nldebug.netlogo.scenery import Scenery
+
+_DEEPEST_RECURSION = 50_000
+_NO_ARGUMENTS: Arguments = MappingProxyType({})
+_KEPT_PROGRAMS = 8
+_programs: dict[tuple[Path, str, str], Program] = {}
+_programs_lock = threading.Lock()
+
+
+def _compiled(model: ModelFile) -> Program:
+    """The model's program; that of an earlier opening if nothing has changed since."""
+    key = model.path, model.code.text, repr((model.controls, model.code.lines, model.is_xml))
+    with _programs_lock:
+        program = _programs.pop(key, None)
+        included = program.structure.included.items() if program else ()
+        if not program or any(not p.is_file() or read_text(p) != text for p, text in included):
+            program = Program(model)
+        _programs[key] = program
+        if len(_programs) > _KEPT_PROGRAMS:
+            del _programs[next(iter(_programs))]
+    return program
+
+
+@contextmanager
+def _compiling(widget: str = "") -> Iterator[None]:
+    try:
+        yield
+    except MissingFeature as error:
+        raise refusal(error) from None
+    except CompileError as error:
+        token = error.token
+        place = f"{token.source.place(token.offset)}: " if token.source else widget
+        raise BadInput(from_utf16(f"{place}{error}")) from None
+    except RecursionError:
+        raise BadInput(f"{widget}The code is nested too deeply.") from None
+
+
+class BuiltinEngine:
+    name: Literal["builtin"] = "builtin"
+
+    def __init__(self, model: ModelFile, output: Callable[[str], None]) -> None:
+        for lacking, needed in ("3D", model.is_3d), ("System Dynamics", model.has_system_dynamics):
+            if needed:
+                raise Unsupported(f"The built-in engine does not support {lacking} models.")
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST_RECURSION))
+        with _compiling():
+            self._program = program = _compiled(model)
+        world = World(model, program.blueprint, Outside(model.path, output))
+        self._machine = Machine(program, world)
+        self._interrupted = self._running = False
+        self._halt_lock = threading.Lock()
+        for variable in program.structure.variables[OBSERVER]:
+            if variable.control:
+                setattr(world.observer, variable.slot, inward(world, variable.control.value))
+        self._plots_epoch: int | None = None
+        self._compile_plots()
+
+    def _compile_plots(self) -> None:
+        """Ahead of need, since compiling can widen types that running code relies on."""
+        while self._plots_epoch != self._program.epoch:
+            self._plots_epoch = self._program.epoch
+            for plot in self._machine.world.plots:
+                self._compile_plot(plot.declared)
+
+    def _compile_plot(self, plot: Plot) -> None:
+        pens = [(f'plot "{plot.name}", pen "{pen.name}": ', pen) for pen in plot.pens]
+        for widget, part in [(f'plot "{plot.name}": ', plot), *pens]:
+            with _compiling(widget):
+                for code in filter(None, (part.setup, part.update)):
+                    self._machine.function(to_utf16(code), False)
+
+    @property
+    def version(self) -> str:
+        return VERSIONS[self._machine.world.version]
+
+    @property
+    def sources(self) -> Sequence[Source]:
+        return self._program.structure.sources
+
+    @property
+    def declarations(self) -> Declarations:
+        def names(variables: Sequence[Variable]) -> list[str]:
+            return [from_utf16(variable.name) for variable in variables]
+
+        structure = self._program.structure
+        declared = sorted(structure.breeds[2:], key=lambda breed: breed.kind)
+        breeds = [Breed(b.plural, b.singular, names(b.variables), b.kind == LINK) for b in declared]
+        common = {kind: names(variables) for kind, variables in structure.variables.items()}
+        return Declarations(common[OBSERVER], common[TURTLE], common[PATCH], common[LINK], breeds)
+
+    @property
+    def ticks(self) -> float | None:
+        ticks = self._machine.world.ticks
+        return None if ticks == NO_TICKS else ticks
+
+    def is_reporter(self, word: str) -> bool:
+        meaning = self._program.vocabulary.words.get(to_utf16(word))
+        return word in CONSTANTS or bool(meaning and meaning.syntax.result)
+
+    def compile(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> None:
+        self._function(code, reporter, *parameters)
+
+    def run(self, commands: str, arguments: Arguments = _NO_ARGUMENTS) -> None:
+        function, world = self._function(commands, False, *arguments), self._machine.world
+        inputs = [inward(world, value) for value in arguments.values()]
+        with self._executing():
+            function(world.observer, world.observer, *inputs)
+
+    def observe(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> Value:
+        value = self.hold(reporter, arguments).native
+        with self._executing():
+            return outward(value)
+
+    def hold(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> Held:
+        function = self._function(reporter, True, *arguments)
+        inputs = [inward(self._machine.world, value) for value in arguments.values()]
+        with self._executing():
+            return Held(self._aside(function, *inputs))
+
+    def repeat(
+        self, plan: Plan, memories: Sequence[Held | None], steps: int | None, wall_seconds: float
+    ) -> Lap:
+        self._interrupted = False
+        go, guards, sampled = self._prepared(plan)
+        observer, deadline = self._machine.world.observer, time.monotonic() + wall_seconds
+        kept, done, stopped, unsettled = list(memories), 0, False, False
+        rows: list[list[Value]] = []
+        try:
+            with self._executing():
+                while True:
+                    self._machine.world.last_times.clear()
+                    stopped = bool(go(observer, observer))
+                    done += 1
+                    unsettled = stopped or not self._settle(guards, sampled, kept, rows)
+                    if unsettled or done == steps or self._interrupted:
+                        break
+                    if time.monotonic() >= deadline:
+                        break
+        except (ModelError, Halted) as error:
+            return Lap(done, False, False, rows, kept, error)
+        return Lap(done, stopped, unsettled, rows, kept)
+
+    def scenery(self) -> "Scenery":
+        from nldebug.netlogo.builtin.scenery import BuiltinScenery
+
+        return BuiltinScenery(lambda: self._machine.world)
+
+    def export_world(self, path: Path) -> None:
+        from nldebug.netlogo.builtin.runtime.exporting import exported_world
+
+        world = self._machine.world
+        try:
+            with self._executing():
+                world.outside.write(path, exported_world(world))
+        except OSError as error:
+            raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
+
+    def interrupt(self) -> None:
+        self._interrupted = True
+
+    def halt(self) -> None:
+        with self._halt_lock:
+            self._machine.set_halting(self._running)
+
+    def close(self) -> None:
+        self._machine.world.outside.close()
+
+    def _function(self, code: str, reporter: bool, *parameters: str) -> Function:
+        while True:
+            with _compiling():
+                function = self._machine.function(to_utf16(code), reporter, OBSERVER, parameters)
+            if self._plots_epoch == self._program.epoch:
+                return function
+            self._compile_plots()
+
+    def _prepared(
+        self, plan: Plan
+    ) -> tuple[Function, list[tuple[Function, Function | None]], list[Function]]:
+        while True:
+            epoch = self._program.epoch
+            go = self._function(plan.go, False)
+            guards = [
+                (
+                    self._function(guard.alarm, True, MEMORY),
+                    self._function(guard.remember, True, MEMORY) if guard.remember else None,
+                )
+                for guard in plan.guards
+            ]
+            sampled = [self._function(code, True) for code in plan.sampled]
+            if epoch == self._program.epoch:
+                return go, guards, sampled
+
+    def _settle(
+        self,
+        guards: Sequence[tuple[Function, Function | None]],
+        sampled: Sequence[Function],
+        memories: list[Held | None],
+        rows: list[list[Value]],
+    ) -> bool:
+        """Remember and sample a step, unless it needs attention."""
+        remembered = []
+        try:
+            for (alarm, remember), memory in zip(guards, memories, strict=True):
+                before = memory.native if memory else False
+                if self._aside(alarm, before) is not False:
+                    return False
+                remembered.append(Held(self._aside(remember, before)) if remember else memory)
+            row = [self._aside(function) for function in sampled]
+        except CAUGHT:
+            return False
+        if row:
+            if any(type(value) not in (float, str, bool) for value in row):
+                return False
+            rows.append([outward(value) for value in row])
+        memories[:] = remembered
+        return True
+
+    def _aside(self, function: Function, *inputs: Logo) -> Logo:
+        """Evaluate with a copy of the run's generator."""
+        world = self._machine.world
+        world.rng = world.main_rng.borrow()
+        try:
+            return function(world.observer, world.observer, *inputs)
+        finally:
+            world.rng = world.main_rng
+
+    @contextmanager
+    def _executing(self) -> Iterator[None]:
+        machine = self._machine
+        self._running = True
+        machine.world.last_times.clear()
+        try:
+            yield
+        except CAUGHT as error:
+            raise ModelError(machine.failure(error)) from None
+        finally:
+            with self._halt_lock:
+                self._running = False
+                machine.set_halting(False)
+            machine.world.rng = machine.world.main_rng

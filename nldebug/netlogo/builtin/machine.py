@@ -1,0 +1,144 @@
+"""One run of a compiled model: its functions, bound to its world."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from types import FrameType, TracebackType
+from typing import Any
+
+from nldebug.errors import Failure, Frame, Unsupported
+from nldebug.netlogo.builtin.compiler.emitter import STOPPED
+from nldebug.netlogo.builtin.compiler.listing import Site
+from nldebug.netlogo.builtin.compiler.program import SNIPPET, Program
+from nldebug.netlogo.builtin.runtime.agents import Agent
+from nldebug.netlogo.builtin.runtime.failures import CAUGHT, message_of
+from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
+from nldebug.netlogo.builtin.runtime.world import World
+from nldebug.netlogo.builtin.syntax.lexer import MissingFeature
+from nldebug.netlogo.builtin.types import OBSERVER, Logo
+
+Function = Callable[..., Logo]
+"""Takes the running agent, the agent that asked it, and the inputs."""
+
+_DEEPEST_STACK = 100
+
+
+def refusal(error: MissingFeature) -> Unsupported:
+    token = error.token
+    place = f"{token.source.place(token.offset)}: " if token.source else ""
+    return Unsupported(f"{place}The built-in engine does not support {error}.")
+
+
+class Machine:
+    def __init__(self, program: Program, world: World) -> None:
+        self.program = program
+        self._namespace: dict[str, Any] = {"HALT": False, "M": self}
+        self._installed = self._known_names = 0
+        self._function = lru_cache(maxsize=2000)(self._load)
+        self.bind(world)
+
+    def bind(self, world: World) -> None:
+        """Make all compiled code work on this world. Call it while none is running."""
+        self.world = world
+        self._namespace |= {f"B{breed.index}": breed for breed in world.breeds}
+        self._namespace |= {"w": world, "G": world.observer}
+
+    def set_halting(self, halting: bool) -> None:
+        self._namespace["HALT"] = self.world.outside.halting = halting
+
+    def function(
+        self, text: str, reporter: bool, kind: int = OBSERVER, parameters: tuple[str, ...] = ()
+    ) -> Function:
+        """Compiled code. Compiling more can outdate it, so ask anew for it after that."""
+        program = self.program
+        if self._installed != len(program.revisions):
+            self._catch_up()
+        return self._function(text, reporter, kind, parameters, program.epoch)[0]
+
+    def _load(
+        self, text: str, reporter: bool, kind: int, parameters: tuple[str, ...], epoch: int
+    ) -> tuple[Function, object]:
+        with self.program.lock:
+            try:
+                unit = self.program.snippet(text, reporter, kind, parameters)
+            except MissingFeature as error:
+                raise refusal(error) from None
+            self._catch_up()
+        exec(unit.code, self._namespace)
+        return self._namespace.pop(SNIPPET), unit
+
+    def _catch_up(self) -> None:
+        program = self.program
+        with program.lock:
+            if self._known_names != len(program.names):
+                self._namespace |= program.names
+            for unit in program.revisions[self._installed :]:
+                exec(unit.code, self._namespace)
+            self._installed, self._known_names = len(program.revisions), len(program.names)
+
+    def run_plots(self, setup: bool) -> None:
+        """As in a headless NetLogo, an error in a plot's code only ends that code."""
+        world = self.world
+        current, rng = world.plot, world.rng
+        try:
+            for plot in world.plots:
+                world.plot = plot
+                if self._stops(plot.declared.setup if setup else plot.declared.update):
+                    continue
+                current_pen = plot.pen
+                for pen in plot.pens[:]:
+                    if pen.declared:
+                        plot.pen = pen
+                        self._stops(pen.declared.setup if setup else pen.declared.update)
+                plot.pen = current_pen
+        finally:
+            world.plot, world.rng = current, rng
+
+    def _stops(self, plot_code: str) -> bool:
+        if not plot_code:
+            return False
+        world = self.world
+        world.rng = world.plot_rng
+        try:
+            return (
+                self.function(to_utf16(plot_code), False)(world.observer, world.observer) == STOPPED
+            )
+        except CAUGHT as error:
+            message_of(error)
+            return False
+
+    def site_of(self, frame: FrameType, instruction: int) -> Site | None:
+        """Where a Python frame is in the model's code; None for the engine's own frames."""
+        unit = self.program.units.get(frame.f_code.co_filename)
+        return unit.site_at(frame.f_code, instruction) if unit else None
+
+    def sites(self, frame: FrameType | None) -> Iterator[Site]:
+        """The sites of a running frame and of its callers."""
+        while frame:
+            if site := self.site_of(frame, frame.f_lasti):
+                yield site
+            frame = frame.f_back
+
+    def failure(self, error: BaseException) -> Failure:
+        message = from_utf16(message_of(error))
+        trace: list[TracebackType] = []
+        step = error.__traceback__
+        while step:
+            trace.append(step)
+            step = step.tb_next
+        agent, stack = None, []
+        for step in reversed(trace):
+            if site := self.site_of(step.tb_frame, step.tb_lasti):
+                agent = agent or _agent_name(step.tb_frame.f_locals.get(site.agent))
+                source, offset = site.node.token.source, site.node.token.offset
+                if site.routine and source:
+                    stack.append(
+                        Frame(from_utf16(site.routine), source.name, source.line_at(offset))
+                    )
+                if len(stack) == _DEEPEST_STACK:
+                    break
+        file, line = (stack[0].file, stack[0].line) if stack else (None, None)
+        return Failure(message, file, line, agent or "observer", tuple(stack))
+
+
+def _agent_name(agent: object) -> str:
+    return from_utf16(str(agent)) if isinstance(agent, Agent) else "observer"

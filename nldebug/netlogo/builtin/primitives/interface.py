@@ -1,0 +1,91 @@
+"""Output, time, the mouse, dialogs and the view, as a headless NetLogo has them."""
+
+from typing import NoReturn
+
+from nldebug.errors import Unsupported
+from nldebug.netlogo.builtin.primitives.registry import primitive, template
+from nldebug.netlogo.builtin.runtime.agents import NOBODY
+from nldebug.netlogo.builtin.runtime.values import text
+from nldebug.netlogo.builtin.runtime.world import World
+from nldebug.netlogo.builtin.types import OBSERVER, Logo
+
+# These change only the picture, which no primitive can read back.
+template("display", "", "pass", switches=True)
+template("no-display beep stop-inspecting-dead-agents", "", "pass")
+template("clear-drawing cd", "", "pass", agents="O")
+template("stamp stamp-erase", "", "pass", agents="TL", switches=True)
+template("__set-line-thickness", "number", "{0}", agents="T", switches=True)
+template("import-drawing", "string", "{0}", agents="O")
+template("inspect stop-inspecting", "agent", "{0}")
+
+
+def unavailable(name: str, *inputs: Logo) -> NoReturn:
+    raise Unsupported(f"The built-in engine does not support pictures ({name.lower()}).")
+
+
+# Models tend to keep these behind a button, so they are refused only if they run.
+template(
+    "export-view export-interface __export-drawing import-pcolors import-pcolors-rgb",
+    "string",
+    "{unavailable}({name}, {0})",
+    unavailable,
+)
+
+_RIDE, _FOLLOW, _WATCH = 1, 2, 3
+template("reset-perspective rp", "", "w.observe()", switches=True)
+for _name, _perspective, _kinds in (
+    ("ride", _RIDE, "T"),
+    ("follow", _FOLLOW, "T"),
+    ("watch", _WATCH, "TPL"),
+):
+    template(
+        _name, "turtle" if _kinds == "T" else "agent", f"w.look({_perspective}, {{0}})", agents="O"
+    )
+    template(f"{_name}-me", "", f"w.look({_perspective}, {{me}})", agents=_kinds, switches=True)
+
+
+@primitive("subject", "-> agent|nobody")
+def subject(world: World) -> Logo:
+    return world.subject if world.subject.id >= 0 else NOBODY
+
+
+def _outside(name: str, signature: str) -> None:
+    template(name, signature, f"w.outside.read({name!r}, {{inputs}})")
+
+
+_outside("date-and-time", "-> string")
+_outside("mouse-down?", "-> boolean")
+_outside("mouse-inside?", "-> boolean")
+_outside("mouse-xcor", "-> number")
+_outside("mouse-ycor", "-> number")
+_outside("user-message", "any")
+_outside("user-input", "any -> string")
+_outside("user-one-of", "any list -> any")
+_outside("user-yes-or-no?", "any -> boolean")
+_outside("user-file", "-> string|boolean")
+_outside("user-new-file", "-> string|boolean")
+_outside("user-directory", "-> string|boolean")
+template("reset-timer", "", "w.timer_start = w.outside.read('clock')")
+template("timer", "-> number", "int((w.outside.read('clock') - w.timer_start) * 1000) / 1000")
+template("wait", "number", "w.outside.sleep({0})", switches=True)
+template("clear-output", "", "w.output = []")
+
+
+def formatted(style: str, me: Logo, value: Logo) -> str:
+    if style == "show":
+        return f"{'observer' if me.kind == OBSERVER else text(me)}: {text(value, True)}\n"
+    return " " + text(value, True) if style == "write" else text(value) + "\n" * (style == "print")
+
+
+def to_output_area(world: World, printed: str) -> None:
+    if world.has_output_area:
+        world.output.append(printed)
+    world.outside.show(printed)
+
+
+for _style in "print", "show", "type", "write":
+    _text = f"{{formatted}}({_style!r}, {{me}}, {{0}})"
+    template(_style, "any", f"w.outside.show({_text})", formatted)
+    template(
+        f"output-{_style}", "any", f"{{to_output_area}}(w, {_text})", formatted, to_output_area
+    )

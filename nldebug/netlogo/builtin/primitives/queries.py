@@ -1,0 +1,389 @@
+"""Reporters that put a question to each member of an agentset, compiled to plain loops."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cmp_to_key
+from math import copysign
+from operator import itemgetter
+from typing import NamedTuple, NoReturn
+
+from nldebug.netlogo.builtin import types
+from nldebug.netlogo.builtin.compiler.code import LARGEST, Code
+from nldebug.netlogo.builtin.compiler.emitter import Emitter
+from nldebug.netlogo.builtin.primitives.registry import form
+from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, AgentSet, Patch, dead
+from nldebug.netlogo.builtin.runtime.generator import Generator
+from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.runtime.values import a_value, ordered, text, wrong_agent, wrong_type
+from nldebug.netlogo.builtin.runtime.world import World
+from nldebug.netlogo.builtin.syntax import nodes
+from nldebug.netlogo.builtin.syntax.nodes import Node
+from nldebug.netlogo.builtin.types import (
+    AGENT,
+    AGENTSET,
+    BOOLEAN,
+    KIND_NAMES,
+    LINK,
+    LIST,
+    NUMBER,
+    OBSERVER,
+    PATCH,
+    Logo,
+    members_of,
+    within,
+)
+
+# NetLogo's optimiser rewrites some combinations of these, and that changes which random numbers
+# are drawn and which agents are asked. The same combinations are recognised here.
+
+
+def check_not_everyone(world: World, me: Logo, agents: AgentSet) -> None:
+    if me.kind != OBSERVER and (agents is world.turtles or agents is world.patches):
+        raise LogoError(f"Only the observer can ASK the set of all {agents.name}.")
+
+
+def agents_in_turn(world: World, me: Logo, target: Logo, name: str) -> Iterable[Logo]:
+    if isinstance(target, AgentSet):
+        if target.name:
+            check_not_everyone(world, me, target)
+        return target.turns(world.rng)
+    if not isinstance(target, Agent):
+        wrong_type(target, name, AGENT | AGENTSET)
+    if target.id < 0:
+        raise dead(target)
+    return (target,)
+
+
+def not_boolean(name: str, agent: Agent, value: Logo) -> NoReturn:
+    raise LogoError(
+        f"{name} expected a true/false value from {text(agent)}, but got {text(value)} instead."
+    )
+
+
+def wrong_owner(kind: int, owners: int) -> NoReturn:
+    """NetLogo's complaint about `[variable] of` the wrong kind of agent."""
+    owner = KIND_NAMES.get(owners, "turtle or link")
+    which = KIND_NAMES.get(owners, "agent")
+    message = (
+        f"A {KIND_NAMES[kind]} can't access a {owner} variable without specifying which {which}"
+    )
+    raise LogoError(f"a{message[1:]}" if kind == LINK else f"{message}.")
+
+
+def _admit(e: Emitter, kind: str, kinds: int, block: Node) -> int:
+    """Check that agents of a kind can answer a block. Gives the kinds that remain possible."""
+    if not within(kinds, block.agents):
+        body = block.args[0]
+        complaint = e.call(wrong_agent, kind, block.agents)
+        if e.node.op == "of" and body.op == nodes.VARIABLE and body.subject.owners != OBSERVER:
+            complaint = e.call(wrong_owner, kind, body.subject.owners)
+        e.line(f"if not {kind} & {block.agents}: {complaint}")
+    return kinds & block.agents
+
+
+class Survey:
+    """A loop in which each agent of a set evaluates a block."""
+
+    def __init__(
+        self, e: Emitter, source: Node | Code, block: Node, *, shuffled: bool = False
+    ) -> None:
+        code = e.checked(e.expression(source) if isinstance(source, Node) else source, AGENTSET)
+        self._e, self._block = e, block
+        code = e.settled(code)
+        self.source, self.type, self.kind = code, code.type, e.members(code).kind
+        self._kinds = _admit(e, self.kind, members_of(code.type), block)
+        self._agents = e.shuffled(code) if shuffled else e.members(code).text
+        self.agent = e.temporary()
+
+    @contextmanager
+    def answers(self, others_only: bool = False) -> Iterator[Code]:
+        e = self._e
+        e.poll()
+        with e.block(f"for {self.agent} in {self._agents}:"):
+            if others_only:
+                e.line(f"if {self.agent} is {e.me.name}: continue")
+            with e.running_as(self.agent, self._kinds):
+                yield e.value(self._block)
+
+    @contextmanager
+    def where(self, name: str, others_only: bool = False, truth: bool = True) -> Iterator[None]:
+        e = self._e
+        with self.answers(others_only) as answer:
+            test = answer.text
+            if not within(answer.type, BOOLEAN):
+                first, again = e.twice(answer)
+                complaint = e.call(not_boolean, ascii(name), self.agent, again)
+                test = f"({again} if type({first}) is bool else {complaint})"
+            with e.block(f"if {'' if truth else 'not '}{test}:"):
+                yield
+
+    def gathered(self, members: str) -> Code:
+        return Code(members, self.type, kind=self.kind)
+
+    def pairs(self) -> str:
+        """A list of each agent's answer and the agent."""
+        result = self._e.store("[]")
+        with self.answers() as answer:
+            self._e.line(f"{result}.append(({answer}, {self.agent}))")
+        return result
+
+
+class Selection(NamedTuple):
+    source: Node
+    block: Node
+    others_only: bool
+
+
+def _line_of_patches(node: Node) -> tuple[str, Node] | None:
+    """For `patches with [pxcor = k]` with a simple k: the coordinate, and k."""
+    test = node.args[1].args[0]
+    if node.args[0].op != "patches" or test.op != "=":
+        return None
+    for side, other in test.args, test.args[::-1]:
+        if side.op == nodes.VARIABLE and side.subject.name in ("pxcor", "pycor"):
+            simple = (
+                (other.op == nodes.CONSTANT and other.type == NUMBER)
+                or (other.op == nodes.LOCAL and other.subject.shallow)
+                or (other.op == nodes.VARIABLE and other.subject.owners == OBSERVER)
+            )
+            return (side.subject.name, other) if simple else None
+    return None
+
+
+def _selection(node: Node) -> Selection | None:
+    """`with`, and an `other` that is directly inside or outside it, as one pass."""
+    if node.op == "other":
+        inner = _selection(node.args[0])
+        return inner._replace(others_only=True) if inner and not inner.others_only else None
+    if node.op != "with" or _line_of_patches(node):
+        return None
+    source, block = node.args
+    if source.op == "other" and not _selection(source):
+        return Selection(source.args[0], block, True)
+    return Selection(source, block, False)
+
+
+def line_of_patches(world: World, coordinate: str, value: float) -> list[Patch]:
+    """A row from the left, or a column from the bottom."""
+    grid = world.grid
+    if value % 1:
+        return []
+    if coordinate == "pxcor":
+        inside = grid.left < value < grid.right
+        return grid.patches[int(value - grid.min_x) :: int(grid.width)][::-1] if inside else []
+    start = int((grid.max_y - value) * grid.width)
+    return grid.patches[start : start + int(grid.width)] if grid.bottom < value < grid.top else []
+
+
+@form("with", "agentset ~ boolean_block -> agentset", precedence=3, block="?")
+@form("other", "agentset -> agentset", agents="TPL")
+def select(e: Emitter, node: Node) -> Code:
+    if selection := _selection(node):
+        survey, result = Survey(e, selection.source, selection.block), e.store("[]")
+        with survey.where("WITH", selection.others_only):
+            e.line(f"{result}.append({survey.agent})")
+        return survey.gathered(result)
+    if node.op == "other":
+        agents = e.agents(node.args[0])
+        return agents.respelled(e.call(without, agents, e.me.name))
+    line = _line_of_patches(node)
+    assert line
+    patches = e.call(line_of_patches, "w", repr(line[0]), e.operand(line[1], NUMBER))
+    return Code(patches, types.PATCHSET, kind=str(PATCH))
+
+
+def without(agents: list[Agent], unwanted: Agent) -> list[Agent]:
+    if unwanted in agents:
+        agents = agents[:]
+        while unwanted in agents:
+            agents.remove(unwanted)
+    return agents
+
+
+def _size(e: Emitter, node: Node) -> str:
+    code = e.checked(e.expression(node), AGENTSET)
+    if node.op in ("turtles", "links"):
+        return f"len({code}.members)"
+    return f"len({code})" if code.kind else f"{code}.count()"
+
+
+def _first(
+    e: Emitter, survey: Survey, name: str, others_only: bool = False, truth: bool = True
+) -> str:
+    found = e.store(e.use(NOBODY))
+    with survey.where(name, others_only, truth):
+        e.line(f"{found} = {survey.agent}; break")
+    return found
+
+
+@form("count", "agentset -> number")
+def count(e: Emitter, node: Node) -> Code:
+    if selection := _selection(node.args[0]):
+        survey, total = Survey(e, selection.source, selection.block), e.store("0.0")
+        with survey.where("WITH", selection.others_only):
+            e.line(f"{total} += 1.0")
+        return Code(total, NUMBER, bound=1e10)
+    return Code(f"({_size(e, node.args[0])} + 0.0)", NUMBER, bound=1e10)
+
+
+@form("any?", "agentset -> boolean")
+def any_(e: Emitter, node: Node) -> Code:
+    if selection := _selection(node.args[0]):
+        found = _first(
+            e, Survey(e, selection.source, selection.block), "WITH", selection.others_only
+        )
+        return Code(f"({found} is not {e.use(NOBODY)})", BOOLEAN)
+    return Code(f"({_size(e, node.args[0])} > 0)", BOOLEAN)
+
+
+def compared_count(e: Emitter, node: Node) -> Code | None:
+    """The rewritten form, if any, of a comparison between a `count` and a literal number."""
+    for mirrored, (counted, number) in enumerate((node.args, node.args[::-1])):
+        if counted.op != "count" or number.op != nodes.CONSTANT or number.type != NUMBER:
+            continue
+        sign = {"<": ">", ">": "<"}.get(node.op, node.op) if mirrored else node.op
+        selection = _selection(counted.args[0])
+        if (
+            selection
+            and not selection.others_only
+            and number.subject == 0
+            and sign in ("=", "!=", ">")
+        ):
+            some = any_(e, counted)
+            assert some
+            return Code(f"(not {some})", BOOLEAN) if sign == "=" else some
+        if not selection and counted.args[0].op != "other" and sign in ("=", "!=", "<", ">"):
+            python = "==" if sign == "=" else sign
+            return Code(f"({e.value(counted)} {python} {float(int(number.subject))})", BOOLEAN)
+    return None
+
+
+@form("all?", "agentset boolean_block -> boolean", block="?")
+def all_(e: Emitter, node: Node) -> Code:
+    dissenter = _first(e, Survey(e, *node.args), "ALL?", truth=False)
+    return Code(f"({dissenter} is {e.use(NOBODY)})", BOOLEAN)
+
+
+def one_agent(rng: Generator, agents: Sequence[Agent]) -> Logo:
+    return agents[rng.below(len(agents))] if agents else NOBODY
+
+
+def one_item(rng: Generator, items: Logo) -> Logo:
+    if type(items) is not list:
+        return one_agent(rng, items.living())
+    if not items:
+        raise LogoError("ONE-OF got an empty list as input.")
+    return items[rng.below(len(items))]
+
+
+@form("one-of", "list|agentset -> any")
+def one_of(e: Emitter, node: Node) -> Code:
+    selection = _selection(node.args[0])
+    if selection and not selection.others_only:
+        survey = Survey(e, selection.source, selection.block, shuffled=True)
+        return Code(_first(e, survey, "WITH"), members_of(survey.type) | types.NOBODY)
+    source = e.checked(e.expression(node.args[0]), LIST | AGENTSET)
+    agents = members_of(source.type) | types.NOBODY * bool(source.type & AGENTSET)
+    if source.type & LIST:
+        return Code(e.call(one_item, "w.rng", source), agents | source.items)
+    return Code(e.call(one_agent, "w.rng", e.members(source)), agents)
+
+
+def _answers_of(e: Emitter, agents: Code, block: Node) -> Code:
+    survey, result = Survey(e, agents, block, shuffled=True), e.store("[]")
+    with survey.answers() as answer:
+        e.line(f"{result}.append({answer})")
+    return Code(result, LIST, items=answer.type)
+
+
+def _answer_of(e: Emitter, agent: Code, block: Node) -> Code:
+    agent = e.settled(agent)
+    if agent.type != PATCH:
+        e.line(f"if {agent}.id < 0: {e.call(agents_in_turn, 'w', 'G', agent, e.title)}")
+    with e.running_as(agent.text, _admit(e, f"{agent}.kind", agent.type & AGENT, block)):
+        return e.value(block)
+
+
+@form("of", "reporter_block ~ agent|agentset -> any", precedence=1, block="?")
+def of(e: Emitter, node: Node) -> Code:
+    block, target = node.args[0], e.expression(node.args[1])
+    if within(target.type, AGENT | types.NOBODY):
+        return _answer_of(e, target, block)
+    if within(target.type, AGENTSET):
+        return _answers_of(e, target, block)
+    target, result = e.settled(e.value_of(target)), Code(e.temporary(), 0)
+    cases = (AGENT, Agent, _answer_of), (AGENTSET, AgentSet, _answers_of)
+    possible = [case for case in cases if case[0] & target.type]
+    for position, (mask, cls, answer) in enumerate(possible):
+        with e.block(f"{'elif' if position else 'if'} isinstance({target}, {e.use(cls)}):"):
+            code = answer(e, Code(target.text, target.type & mask), block)
+            result.type |= code.type
+            e.line(f"{result} = {code}")
+    e.line("else: " * bool(possible) + e.call(wrong_type, target, e.title, AGENT | AGENTSET))
+    return result
+
+
+@form("with-min", "agentset ~ number_block -> agentset", precedence=3, block="?")
+@form("with-max", "agentset ~ number_block -> agentset", precedence=3, block="?")
+@form("min-one-of", "agentset number_block -> agent|nobody", block="?")
+@form("max-one-of", "agentset number_block -> agent|nobody", block="?")
+def extremes(e: Emitter, node: Node) -> Code:
+    survey, beats = Survey(e, *node.args), "<" if "min" in node.op else ">"
+    best, winners = e.store(LARGEST if beats == "<" else -LARGEST), e.store("[]")
+    with survey.answers() as answer:
+        value = e.settled(answer)
+        if not within(value.type, NUMBER):
+            e.line(f"if type({value}) is not float: continue")
+        e.line(f"if {value} {beats} {best}: {best} = {value}; {winners} = [{survey.agent}]")
+        e.line(f"elif {value} == {best}: {winners}.append({survey.agent})")
+    if node.op.startswith("with"):
+        return survey.gathered(winners)
+    return Code(e.call(one_agent, "w.rng", winners), members_of(survey.type) | types.NOBODY)
+
+
+def how_many(name: str, wanted: float, available: int | None = None) -> int:
+    if wanted <= -1:
+        raise LogoError(f"First input to {name} can't be negative.")
+    if available is not None and int(wanted) > available:
+        raise LogoError(
+            f"Requested {int(wanted)} random agents from a set of only {available} agents."
+        )
+    return int(wanted)
+
+
+def ranked(answers: list[tuple[Logo, Agent]], count: int, descending: bool) -> list[Agent]:
+    numbers = [pair for pair in answers if type(pair[0]) is float]
+    numbers.sort(key=itemgetter(0), reverse=descending)
+    return [agent for _, agent in numbers[:count]]
+
+
+@form("min-n-of", "number agentset number_block -> agentset", block="?")
+@form("max-n-of", "number agentset number_block -> agentset", block="?")
+def extreme_few(e: Emitter, node: Node) -> Code:
+    wanted = e.store(e.operand(node.args[0], NUMBER))
+    survey = Survey(e, node.args[1], node.args[2], shuffled=True)
+    e.line(f"{wanted} = {e.call(how_many, e.title, wanted, f'len({e.members(survey.source)})')}")
+    return survey.gathered(e.call(ranked, survey.pairs(), wanted, node.op == "max-n-of"))
+
+
+def sorted_on(answers: list[tuple[Logo, Agent]]) -> list[Agent]:
+    def compare(first: tuple[Logo, Agent], second: tuple[Logo, Agent]) -> int:
+        order = ordered(first[0], second[0])
+        if order is None:
+            raise LogoError(
+                "SORT-ON works on numbers, strings, or agents of the same type, "
+                f"but not on {a_value(first[0])} and {a_value(second[0])}"
+            )
+        return order
+
+    if all(type(value) is float for value, _ in answers):
+        answers.sort(key=lambda pair: (pair[0], copysign(1, pair[0])))
+    else:
+        answers.sort(key=cmp_to_key(compare))
+    return [agent for _, agent in answers]
+
+
+@form("sort-on", "reporter_block agentset -> list", block="?")
+def sort_on(e: Emitter, node: Node) -> Code:
+    survey = Survey(e, node.args[1], node.args[0], shuffled=True)
+    return Code(e.call(sorted_on, survey.pairs()), LIST, items=members_of(survey.type))

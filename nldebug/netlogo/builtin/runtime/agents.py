@@ -1,0 +1,362 @@
+"""Agents and agentsets.
+
+Turtles and patches share `x`, `y` and `patch`, so that most primitives need not tell them apart.
+A model's own variables are further slots, added by `blueprint`.
+"""
+
+from collections.abc import Iterator
+from math import floor, fmod, radians
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from nldebug.netlogo.builtin import types
+from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.runtime.strictmath import sin_cos
+from nldebug.netlogo.builtin.types import Logo
+
+if TYPE_CHECKING:
+    from nldebug.netlogo.builtin.runtime.generator import Generator
+    from nldebug.netlogo.builtin.runtime.world import World
+
+INFINITESIMAL = 3.2e-15
+BEYOND_EDGE = "Cannot move turtle beyond the world's edge."
+
+
+class Nobody:
+    __slots__ = ()
+    id = -1
+    kind = types.NOBODY
+
+    def __reduce__(self) -> str:
+        return "NOBODY"
+
+
+NOBODY = Nobody()
+
+
+class Observer:
+    """Its slots are the global variables."""
+
+    __slots__ = ()
+    id = 0
+    kind = types.OBSERVER
+    x = y = 0.0
+
+    def __str__(self) -> str:
+        return "observer"
+
+
+class Agent:
+    __slots__ = ("color", "id", "label", "label_color")
+    kind: ClassVar[int]
+    id: int
+    """Negative once the agent is dead."""
+    color: Logo
+    label: Logo
+    label_color: Logo
+
+    def reset(self) -> None:
+        """Zero the variables that the model declares for every agent of this kind."""
+
+
+class Patch(Agent):
+    __slots__ = ("key", "neighbors", "neighbors4", "patch", "turtles", "x", "y")
+    kind = types.PATCH
+    neighbors: "list[Patch] | None"
+    neighbors4: "list[Patch] | None"
+
+    def __init__(self, index: int, x: float, y: float) -> None:
+        self.id = self.key = index
+        self.x, self.y, self.patch = x, y, self
+        self.turtles: list[Turtle] = []
+        """In order of arrival."""
+        self.neighbors = self.neighbors4 = None
+        self.clear()
+
+    def clear(self) -> None:
+        self.color, self.label, self.label_color = 0.0, "", 9.9
+        self.reset()
+
+    def __str__(self) -> str:
+        return f"patch {int(self.x)} {int(self.y)}"
+
+
+class Mortal(Agent):
+    __slots__ = ("breed", "hidden", "key", "shape", "world")
+    breed: "Breed"
+    hidden: bool
+    key: Any
+    """Its place in the order of its breed."""
+    shape: str
+    world: "World"
+
+    def join(self, breed: "Breed") -> None:
+        """Take on a breed's shape and variables, keeping those that the old breed shares."""
+        for slot in self.breed.slots:
+            if slot not in breed.slots:
+                delattr(self, slot)
+        for slot in breed.slots:
+            if slot not in self.breed.slots:
+                setattr(self, slot, 0.0)
+        self.breed, self.shape = breed, breed.default_shape()
+
+
+def normal_heading(heading: float) -> float:
+    return heading if 0.0 <= heading < 360.0 else fmod(fmod(heading, 360.0) + 360.0, 360.0)
+
+
+def heading_difference(first: float, second: float) -> float:
+    difference = normal_heading(first) - normal_heading(second)
+    if -180 < difference <= 180:
+        return difference
+    return difference - 360 if difference > 0 else difference + 360
+
+
+def squashed(value: float) -> float:
+    return 0.0 if -INFINITESIMAL < value < INFINITESIMAL else value
+
+
+_WHOLE_DIRECTIONS: dict[float, tuple[float, float]] = {}
+
+
+def direction(heading: float) -> tuple[float, float]:
+    """The step east and north along a heading between 0 and 360."""
+    step = _WHOLE_DIRECTIONS.get(heading)
+    if step is None:
+        step = sin_cos(radians(heading))
+        if not heading % 1.0:
+            step = _WHOLE_DIRECTIONS[heading] = squashed(step[0]), squashed(step[1])
+    return step
+
+
+class Turtle(Mortal):
+    __slots__ = (
+        "aim", "heading", "links", "patch", "pen_mode", "pen_size", "size", "step", "who", "x", "y",
+    )  # fmt: skip
+    kind = types.TURTLE
+    who: float
+    x: float
+    y: float
+    heading: float
+    patch: Patch
+    size: float
+    pen_size: float
+    pen_mode: str
+    links: "list[Link]"
+    """In order of attachment."""
+    aim: float
+    step: tuple[float, float]
+    """The `direction` of `aim`, the heading at the last move."""
+
+    def clone(self) -> "Turtle":
+        raise NotImplementedError
+
+    def ahead(self) -> tuple[float, float]:
+        if self.heading != self.aim:
+            self.aim, self.step = self.heading, direction(self.heading)
+        return self.step
+
+    def place(self, x: float, y: float, moved: "set[Turtle] | None" = None) -> bool:
+        """Go to a point, wrapping if allowed. False if it lies beyond a wall."""
+        world = self.world
+        grid = world.grid
+        inside_x, inside_y = x, y
+        if not (grid.left <= x < grid.right and grid.bottom <= y < grid.top):
+            point = grid.wrapped(x, y)
+            if point is None:
+                return False
+            inside_x, inside_y = point
+        old_x, old_y = self.x, self.y
+        self.x, self.y = inside_x, inside_y
+        patch = grid.columns[floor(inside_x + 0.5)][floor(inside_y + 0.5)]
+        if patch is not self.patch:
+            self.patch.turtles.remove(self)
+            patch.turtles.append(self)
+            self.patch = patch
+        if world.has_ties:
+            followers, moved = self._followers(moved)
+            for turtle in followers:
+                turtle.place(turtle.x + (x - old_x), turtle.y + (y - old_y), moved)
+        return True
+
+    def jump(self, distance: float) -> bool:
+        heading = self.heading
+        if heading != self.aim:
+            self.aim, self.step = heading, direction(heading)
+        east, north = self.step
+        return self.place(self.x + distance * east, self.y + distance * north)
+
+    def turn_to(self, heading: float, moved: "set[Turtle] | None" = None) -> None:
+        before = self.heading
+        self.heading = heading if 0.0 <= heading < 360.0 else normal_heading(heading)
+        if self.world.has_ties:
+            self._swing_followers(heading_difference(heading, before), moved)
+
+    def _followers(self, moved: "set[Turtle] | None") -> "tuple[list[Turtle], set[Turtle]]":
+        moved = moved or {self}
+        tied = [link.other(self) for link in self.links if link.pulls(self)]
+        followers = [turtle for turtle in dict.fromkeys(tied) if turtle not in moved]
+        return followers, moved.union(followers)
+
+    def _swing_followers(self, turn: float, moved: "set[Turtle] | None") -> None:
+        grid, x, y = self.world.grid, self.x, self.y
+        followers, moved = self._followers(moved)
+        for turtle in followers:
+            if radius := grid.distance(self.x, self.y, turtle.x, turtle.y):
+                angle = radians(grid.towards(self.x, self.y, turtle.x, turtle.y) + turn)
+                sine, cosine = sin_cos(abs(angle))
+                east, north = squashed(-sine if angle < 0 else sine), squashed(cosine)
+                if not turtle.place(x + radius * east, y + radius * north, moved):
+                    continue
+            if any(
+                link.tie_mode == "fixed" and link.pulls(self) and link.other(self) is turtle
+                for link in self.links
+            ):
+                turtle.turn_to(turtle.heading + turn, moved)
+
+    def die(self) -> None:
+        if self.id >= 0:
+            for link in self.links[:]:
+                link.die()
+            self.patch.turtles.remove(self)
+            self.breed.discharge(self)
+            self.id, self.who = -1, -1.0
+
+    def __str__(self) -> str:
+        return f"{self.breed.singular} {self.id}"
+
+
+class Link(Mortal):
+    __slots__ = ("end1", "end2", "thickness", "tie_mode")
+    kind = types.LINK
+    end1: Turtle
+    end2: Turtle
+    thickness: float
+    tie_mode: str
+
+    def other(self, end: Turtle) -> Turtle:
+        return self.end2 if self.end1 is end else self.end1
+
+    def pulls(self, root: Turtle) -> bool:
+        return self.tie_mode != "none" and (self.end1 is root or not self.breed.directed)
+
+    def attach(self) -> None:
+        self.key = (self.end1.id, self.end2.id, self.breed.index)
+        self.breed.enrol(self)
+        self.end1.links.append(self)
+        self.end2.links.append(self)
+
+    def detach(self) -> None:
+        self.breed.discharge(self)
+        self.end1.links.remove(self)
+        self.end2.links.remove(self)
+        links = self.world.links
+        if self.breed is links and not links.members:
+            links.directed = None
+
+    def die(self) -> None:
+        if self.id >= 0:
+            self.detach()
+            self.id, self.tie_mode = -1, "none"
+
+    def __str__(self) -> str:
+        return f"{self.breed.singular} {self.end1.id} {self.end2.id}"
+
+
+class AgentSet:
+    """A fixed list of agents, some of which may have died since. The list is never changed."""
+
+    __slots__ = ("agents", "kind", "name")
+
+    def __init__(self, kind: int, agents: list[Any], name: str | None = None) -> None:
+        self.kind, self.agents, self.name = kind, agents, name
+
+    def living(self) -> list[Any]:
+        if self.kind == types.PATCH:
+            return self.agents
+        return [agent for agent in self.agents if agent.id >= 0]
+
+    def count(self) -> int:
+        return len(self.living())
+
+    def has(self, agent: Any) -> bool:
+        if self.name:
+            return agent.kind == self.kind  # type: ignore[no-any-return]
+        return agent.id >= 0 and agent in self.agents
+
+    def turns(self, generator: "Generator") -> Iterator[Any]:
+        return generator.turns(self.agents, self.kind != types.PATCH)
+
+
+class Breed(AgentSet):
+    """A set that follows births and deaths: a breed, or all turtles, or all links."""
+
+    __slots__ = (
+        "_last", "_ordered", "_stale", "directed", "everyone", "index", "members", "shape",
+        "singular", "slots",
+    )  # fmt: skip
+    name: str
+
+    def __init__(
+        self,
+        kind: int,
+        names: tuple[str, str],
+        index: int,
+        slots: tuple[str, ...],
+        everyone: "Breed | None",
+    ) -> None:
+        super().__init__(kind, [], names[0])
+        self.singular, self.index, self.slots, self.everyone = names[1], index, slots, everyone
+        self.directed: bool | None = None
+        self.shape: str | None = None
+        self.members: dict[Any, Any] = {}
+        self._stale, self._ordered = False, True
+
+    def default_shape(self) -> str:
+        return self.shape or (self.everyone.default_shape() if self.everyone else "default")
+
+    def add(self, agent: Mortal) -> None:
+        members = self.members
+        if self._ordered and members and agent.key < self._last:  # type: ignore[has-type]
+            self._ordered = False
+        members[agent.key] = agent
+        self._last, self._stale = agent.key, True
+
+    def remove(self, agent: Mortal) -> None:
+        del self.members[agent.key]
+        self._stale = True
+
+    def enrol(self, agent: Mortal) -> None:
+        self.add(agent)
+        if self.everyone:
+            self.everyone.add(agent)
+
+    def discharge(self, agent: Mortal) -> None:
+        self.remove(agent)
+        if self.everyone:
+            self.everyone.remove(agent)
+
+    def clear(self) -> None:
+        for agent in self.members.values():
+            agent.id = -1
+        self.members, self._stale = {}, True
+
+    def living(self) -> list[Any]:
+        if self._stale:
+            if not self._ordered:
+                self.members, self._ordered = dict(sorted(self.members.items())), True
+                self._last = next(reversed(self.members), None)
+            self.agents, self._stale = list(self.members.values()), False
+        return self.agents
+
+    def count(self) -> int:
+        return len(self.members)
+
+    def has(self, agent: Any) -> bool:
+        return agent.kind == self.kind and self.members.get(agent.key) is agent
+
+    def turns(self, generator: "Generator") -> Iterator[Any]:
+        return generator.turns(self.living(), False)
+
+
+def dead(agent: Any) -> LogoError:
+    return LogoError(f"That {agent.breed.singular} is dead.")

@@ -1,0 +1,253 @@
+"""What every value can do: name its type, print itself, and be compared."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, ClassVar, NoReturn
+
+from nldebug.netlogo.builtin import types
+from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, AgentSet, Breed, Nobody, dead
+from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.types import KIND_NAMES, Logo, a_type, type_name, with_article
+from nldebug.netlogo.numbers import double_text, number_text
+from nldebug.netlogo.values import LARGEST_WHOLE
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """What all anonymous procedures made by one piece of code share."""
+
+    kind: int
+    inputs: int
+    agents: int
+    text: str
+
+
+class Anonymous:
+    """An anonymous procedure, as plain data: its function closes over nothing.
+
+    The function takes the agent, its caller, the captured values and the inputs. A captured
+    variable that is ever set is held in a list of one item, which all who see it share.
+    """
+
+    __slots__ = ("captured", "function", "signature")
+
+    def __init__(
+        self, function: Callable[..., Logo], signature: Signature, captured: tuple[Logo, ...]
+    ) -> None:
+        self.function, self.signature, self.captured = function, signature, captured
+
+    def bound(self, me: Any, myself: Any, given: int) -> Callable[..., Logo]:
+        """A function of that many inputs, run by an agent."""
+        function, captured, wanted = self.function, self.captured, self.signature.inputs
+        if given < wanted:
+            inputs = "1 input" if wanted == 1 else f"{wanted} inputs"
+            raise LogoError(f"anonymous procedure expected {inputs}, but only got {given}")
+        agents = self.signature.agents
+
+        def call(*inputs: Logo) -> Logo:
+            if not me.kind & agents:
+                wrong_agent(me.kind, agents)
+            return function(me, myself, captured, *inputs[:wanted])
+
+        return call
+
+
+class ExtensionObject:
+    """A table, array or matrix."""
+
+    extension: ClassVar[str]
+    java_class: ClassVar[str]
+    serial: int
+    """Its number in exported worlds."""
+
+    def contents(self) -> list[Logo]:
+        """Everything in it, as a list."""
+        raise NotImplementedError
+
+    def fill(self, contents: list[Logo]) -> None:
+        raise NotImplementedError
+
+    def text(self, exporting: bool) -> str:
+        return text(self.contents(), True, exporting)
+
+    def equals(self, other: Any) -> bool:
+        return equal(self.contents(), other.contents())
+
+
+_PLAIN_TYPES = {float: types.NUMBER, bool: types.BOOLEAN, str: types.STRING, list: types.LIST}
+
+
+def type_of(value: Logo) -> int:
+    if plain := _PLAIN_TYPES.get(type(value)):
+        return plain
+    if isinstance(value, AgentSet):
+        return value.kind << 3
+    if isinstance(value, Agent | Nobody):
+        return value.kind
+    return value.signature.kind if type(value) is Anonymous else types.OBJECT
+
+
+def kind_of_value(value: Logo) -> str:
+    if isinstance(value, ExtensionObject):
+        return value.java_class
+    return type_name(types.AGENTSET if isinstance(value, AgentSet) else type_of(value))
+
+
+def a_value(value: Logo) -> str:
+    return with_article(kind_of_value(value))
+
+
+def wrong_type(value: Logo, name: str, wanted: int) -> NoReturn:
+    got = "NOBODY" if value is NOBODY else f"the {kind_of_value(value)} {text(value, True)}"
+    raise LogoError(f"{name} expected input to be {a_type(wanted)} but got {got} instead.")
+
+
+def checked(value: Logo, name: str, wanted: int) -> Logo:
+    return value if type_of(value) & wanted else wrong_type(value, name, wanted)
+
+
+def checked_agent(value: Logo, name: str, wanted: int) -> Logo:
+    """A living agent of a wanted kind."""
+    if not isinstance(value, Agent) or not value.kind & wanted:
+        wrong_type(value, name, wanted)
+    if value.id < 0:
+        raise dead(value)
+    return value
+
+
+def wrong_agent(kind: int, allowed: int) -> NoReturn:
+    def named(kind: int) -> str:
+        return "the observer" if kind == types.OBSERVER else f"a {KIND_NAMES[kind]}"
+
+    only = f", only {named(allowed)}" if allowed in KIND_NAMES else ""
+    raise LogoError(f"this code can't be run by {named(kind)}{only}")
+
+
+def too_large() -> NoReturn:
+    raise LogoError("math operation produced a number too large for NetLogo")
+
+
+def finite(value: float) -> float:
+    if value - value == 0:
+        return value
+    if value != value:
+        raise LogoError("math operation produced a non-number")
+    too_large()
+
+
+def exact_whole(value: float) -> int:
+    if not -LARGEST_WHOLE <= value <= LARGEST_WHOLE:
+        raise LogoError(
+            f"{double_text(value)} is too large to be represented exactly as an integer in NetLogo"
+        )
+    return int(value)
+
+
+_ESCAPES = str.maketrans({"\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\", '"': '\\"'})
+
+
+def text(value: Logo, readable: bool = False, exporting: bool = False) -> str:
+    """The value as `print` gives it, or `write` if readable, or `export-world` if exporting."""
+    kind = type(value)
+    if kind is float:
+        return number_text(value)
+    if kind is str:
+        return f'"{value.translate(_ESCAPES)}"' if readable else str(value)
+    if kind is bool:
+        return "true" if value else "false"
+    if kind is list:
+        return "[" + " ".join([text(item, readable, exporting) for item in value]) + "]"
+    if isinstance(value, Agent | Nobody):
+        return "nobody" if value.id < 0 else f"{{{value}}}" if exporting else f"({value})"
+    if isinstance(value, AgentSet):
+        return _exported_agentset(value) if exporting else value.name or _agentset_summary(value)
+    if kind is Anonymous:
+        return f"({type_name(value.signature.kind)}: {value.signature.text})"
+    return f"{{{{{value.extension}: {value.serial if exporting else value.text(False)}}}}}"
+
+
+def plural(kind: int) -> str:
+    return KIND_NAMES[kind] + ("es" if kind == types.PATCH else "s")
+
+
+def _agentset_summary(agents: AgentSet) -> str:
+    count = agents.count()
+    return f"(agentset, {count} {KIND_NAMES[agents.kind] if count == 1 else plural(agents.kind)})"
+
+
+def _exported_agentset(agents: AgentSet) -> str:
+    if isinstance(agents, Breed) and agents.everyone:
+        return f"{{breed {agents.name}}}"
+    if agents.name:
+        return f"{{all-{agents.name}}}"
+    if agents.kind == types.TURTLE:
+        members = [str(turtle.id) for turtle in agents.living()]
+    elif agents.kind == types.PATCH:
+        members = [f"[{int(patch.x)} {int(patch.y)}]" for patch in agents.living()]
+    else:
+        members = [
+            f"[{k.end1.id} {k.end2.id} {_exported_agentset(k.breed)}]" for k in agents.living()
+        ]
+    return "{" + " ".join([plural(agents.kind), *members]) + "}"
+
+
+def equal(first: Logo, second: Logo) -> bool:
+    if first is second:
+        return True
+    kind = type(first)
+    if kind is float or kind is str:
+        return type(second) is kind and bool(first == second)
+    if kind is list:
+        return type(second) is list and len(first) == len(second) and all(map(equal, first, second))
+    if isinstance(first, Agent | Nobody):
+        if first.id >= 0 or not isinstance(second, Agent | Nobody) or second.id >= 0:
+            return False
+        return first is NOBODY or second is NOBODY or first.kind == second.kind
+    if isinstance(first, AgentSet) and isinstance(second, AgentSet):
+        same_size = first.kind == second.kind and first.count() == second.count()
+        return same_size and set(first.living()).issuperset(second.living())
+    return isinstance(first, ExtensionObject) and type(second) is kind and first.equals(second)
+
+
+def identity(value: Logo) -> Hashable:
+    """A key that is the same for values that are equal."""
+    kind = type(value)
+    if kind is list:
+        return tuple([identity(item) for item in value])
+    if kind is bool:
+        return bool, value
+    if isinstance(value, Agent) and value.id < 0:
+        return NOBODY
+    if isinstance(value, AgentSet):
+        return value.kind, frozenset(value.living())
+    if isinstance(value, ExtensionObject):
+        return kind, identity(value.contents())
+    return value  # type: ignore[no-any-return]
+
+
+def order_key(agent: Any) -> Any:
+    return agent.key if agent.id >= 0 or agent.kind == types.LINK else -1
+
+
+def ordered(first: Logo, second: Logo) -> int | None:
+    """Negative, zero or positive; None for values that have no order."""
+    if type(first) is not type(second):
+        return None
+    if isinstance(first, Agent):
+        first, second = order_key(first), order_key(second)
+    elif type(first) not in (float, str):
+        return None
+    return int(first > second) - int(first < second)
+
+
+def to_utf16(string: str) -> str:
+    """Strings in a run count and sort by UTF-16 units, as Java's do."""
+    if string.isascii() or max(string) <= "\uffff":
+        return string
+    return "".join(map(chr, memoryview(string.encode("utf-16", "surrogatepass")).cast("H")[1:]))
+
+
+def from_utf16(string: str) -> str:
+    if string.isascii():
+        return string
+    return string.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,0 +1,159 @@
+"""Everything that changes during a run, reachable from one object."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nldebug.netlogo.builtin.runtime.agents import NOBODY, AgentSet, Breed, Link, Patch, Turtle
+from nldebug.netlogo.builtin.runtime.blueprint import Blueprint, own_slots
+from nldebug.netlogo.builtin.runtime.generator import Generator
+from nldebug.netlogo.builtin.runtime.grid import Grid
+from nldebug.netlogo.builtin.runtime.outside import Outside
+from nldebug.netlogo.builtin.runtime.plots import Plot
+from nldebug.netlogo.builtin.runtime.values import ExtensionObject
+from nldebug.netlogo.builtin.types import OBSERVER, PATCH, TURTLE
+from nldebug.netlogo.files.model import ModelFile, Output
+
+if TYPE_CHECKING:
+    from nldebug.netlogo.builtin.primitives.files import OpenFile
+
+NO_TICKS = -1.0
+VERSIONS = {6: "6.4.0", 7: "7.0.4"}
+
+
+class World:
+    """Plain data, but for `blueprint` and `outside`, which a copy shares with its original."""
+
+    def __init__(self, model: ModelFile, blueprint: Blueprint, outside: Outside) -> None:
+        self.blueprint, self.outside = blueprint, outside
+        self.version = 7 if model.is_xml else 6
+        self.main_rng = Generator(int(outside.read("new-seed")), signed_words=self.version == 6)
+        self.plot_rng = Generator(int(outside.read("new-seed")), signed_words=self.version == 6)
+        self.rng = self.main_rng
+        """The generator of the code that is running."""
+        self.observer = blueprint.observer()
+        self.observer.reset()
+        self.breeds: list[Breed] = []
+        for declared in blueprint.structure.breeds:
+            everyone = None if declared.index < 2 else self.breeds[declared.kind != TURTLE]
+            names, slots = (declared.plural, declared.singular), own_slots(declared.variables)
+            self.breeds.append(Breed(declared.kind, names, declared.index, slots, everyone))
+            self.breeds[-1].directed = declared.directed
+        self.turtles, self.links = self.breeds[:2]
+        self.turtle_shapes, self.link_shapes = list(model.turtle_shapes), list(model.link_shapes)
+        self.next_who = 0
+        self.has_ties = False
+        self.ticks = NO_TICKS
+        self.perspective = 0
+        self.subject: Any = NOBODY
+        view = model.view
+        self.patch_size = float(view.patch_size)
+        bounds = view.min_pxcor, view.max_pxcor, view.min_pycor, view.max_pycor
+        self._lay_patches(bounds, (view.wraps_x, view.wraps_y))
+        self.plots = [Plot(plot, self.version) for plot in model.plots]
+        self.plot = self.plots[-1] if self.plots else None
+        self.has_output_area = any(isinstance(widget, Output) for widget in model.widgets)
+        self.output: list[str] = []
+        self.timer_start: float = outside.read("clock")
+        self.last_times: dict[tuple[int, object], float] = {}
+        """When each `every` last ran, for each agent."""
+        self.directory: Path = model.path.parent
+        self.files: dict[Path, OpenFile] = {}
+        self.file: OpenFile | None = None
+        self.serials: dict[str, int] = {}
+        """How many objects each extension has made."""
+
+    def _lay_patches(self, bounds: tuple[int, int, int, int], wraps: tuple[bool, bool]) -> None:
+        self.grid = Grid(bounds, wraps, self.blueprint.patch)
+        self.patches = AgentSet(PATCH, self.grid.patches, "patches")
+
+    def resize(self, bounds: tuple[int, int, int, int]) -> None:
+        if bounds != self.grid.bounds:
+            self.clear_turtles()
+            self._lay_patches(bounds, (self.grid.wraps_x, self.grid.wraps_y))
+            self.observe()
+
+    def observe(self) -> None:
+        self.look(0, NOBODY)
+
+    def look(self, perspective: int, subject: Any) -> None:
+        self.perspective, self.subject = perspective, subject
+
+    def new_turtle(self, breed: Breed, patch: Patch, color: float, heading: float) -> Turtle:
+        turtle: Turtle = self.blueprint.turtle()
+        turtle.world, turtle.breed, turtle.shape = self, breed, breed.default_shape()
+        turtle.patch, turtle.x, turtle.y = patch, patch.x, patch.y
+        turtle.color, turtle.heading, turtle.aim, turtle.step = color, heading, 0.0, (0.0, 1.0)
+        turtle.label, turtle.label_color, turtle.hidden = "", 9.9, False
+        turtle.size, turtle.pen_size, turtle.pen_mode = 1.0, 1.0, "up"
+        turtle.reset()
+        for slot in breed.slots:
+            setattr(turtle, slot, 0.0)
+        return self.admit(turtle)
+
+    def admit(self, turtle: Turtle) -> Turtle:
+        """Give a new turtle its number, and its place in its breed and on its patch."""
+        turtle.id = turtle.key = self.next_who
+        turtle.who, turtle.links = float(self.next_who), []
+        self.next_who += 1
+        turtle.breed.enrol(turtle)
+        turtle.patch.turtles.append(turtle)
+        return turtle
+
+    def new_link(self, breed: Breed, end1: Turtle, end2: Turtle) -> Link:
+        link: Link = self.blueprint.link()
+        link.id, link.world, link.breed, link.end1, link.end2 = 0, self, breed, end1, end2
+        link.color, link.label, link.label_color, link.hidden = 5.0, "", 9.9, False
+        link.shape, link.thickness, link.tie_mode = breed.default_shape(), 0.0, "none"
+        link.reset()
+        for slot in breed.slots:
+            setattr(link, slot, 0.0)
+        link.attach()
+        return link
+
+    def find_link(self, breed: Breed, first: float, second: float) -> Any:
+        """The link of a breed between two who numbers, or nobody."""
+        link = breed.members.get((first, second, breed.index))
+        if link is None and breed.directed is False:
+            link = breed.members.get((second, first, breed.index))
+        return link or NOBODY
+
+    def register(self, made: ExtensionObject) -> None:
+        made.serial = self.serials.get(made.extension, 0)
+        self.serials[made.extension] = made.serial + 1
+
+    def clear_links(self) -> None:
+        for link in self.links.members.values():
+            link.end1.links, link.end2.links = [], []
+        for breed in self.breeds:
+            if breed.kind != TURTLE:
+                breed.clear()
+        self.links.directed, self.has_ties = None, False
+
+    def clear_turtles(self) -> None:
+        self.clear_links()
+        for turtle in self.turtles.members.values():
+            turtle.patch.turtles = []
+        for breed in self.breeds:
+            breed.clear()
+        self.next_who = 0
+
+    def clear_patches(self) -> None:
+        for patch in self.grid.patches:
+            patch.clear()
+
+    def clear_globals(self) -> None:
+        for variable in self.blueprint.structure.variables[OBSERVER]:
+            if variable.control is None:
+                setattr(self.observer, variable.slot, 0.0)
+
+    def clear_plots(self) -> None:
+        for plot in self.plots:
+            plot.clear()
+
+    def clear_all(self) -> None:
+        self.clear_turtles()
+        self.clear_patches()
+        self.clear_globals()
+        self.clear_plots()
+        self.observe()
+        self.ticks, self.output, self.serials = NO_TICKS, [], {}

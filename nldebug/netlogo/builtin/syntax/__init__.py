@@ -1,0 +1,1 @@
+"""From NetLogo text to a checked syntax tree."""
