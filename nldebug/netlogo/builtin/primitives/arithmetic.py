@@ -149,7 +149,8 @@ def total(items: Iterable[Logo]) -> float:
 
 def not_summable(value: Logo) -> NoReturn:
     raise LogoError(
-        f"Can't find the sum of a list that contains non-numbers {text(value)} is a {kind_of_value(value)}."
+        f"Can't find the sum of a list that contains non-numbers "
+        f"{text(value)} is a {kind_of_value(value)}."
     )
 
 

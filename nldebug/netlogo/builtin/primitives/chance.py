@@ -51,7 +51,8 @@ def random(e: Emitter, node: Node) -> Code:
 def random_seed(world: World, seed: float) -> None:
     if not -(2**31) <= int(seed) < 2**31:
         raise LogoError(
-            f"{number_text(seed)} is not in the allowable range for random seeds (-2147483648 to 2147483647)"
+            f"{number_text(seed)} is not in the allowable range "
+            "for random seeds (-2147483648 to 2147483647)"
         )
     world.rng.seed(int(seed))
     if world.rng is world.main_rng:

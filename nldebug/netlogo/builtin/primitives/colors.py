@@ -81,7 +81,8 @@ def extract_rgb(color: Logo) -> list[float]:
         return check_rgb(color)[:3]
     except LogoError:
         raise LogoError(
-            "Color must be a number or a valid RGB/A color list with 3 - 4 numbers that have values between 0 and 255."
+            "Color must be a number or a valid RGB/A color list "
+            "with 3 - 4 numbers that have values between 0 and 255."
         ) from None
 
 

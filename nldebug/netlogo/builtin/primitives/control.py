@@ -72,10 +72,14 @@ def _branches(
 def if_else(e: Emitter, node: Node) -> None:
     for position, arg in enumerate(node.args[:-1]):
         if (arg.op == nodes.COMMANDS) != (position % 2 == 1):
-            wanted = "a command block" if position % 2 else "a TRUE/FALSE"
             got = types.a_type(arg.type & ~types.REFERENCE)
+            fault = (
+                f"a command block here but got {got}"
+                if position % 2
+                else "a reporter here but got a block"
+            )
             raise CompileError(
-                f"{node.token.name} expected this input to be {wanted}, but got {got} instead",
+                f"{node.token.name} expected {fault}.",
                 arg.token,
             )
     last = e.last
@@ -126,7 +130,7 @@ def repeat(e: Emitter, node: Node) -> None:
 
 
 def is_due(world: World, place: int, agent: Logo, seconds: float) -> bool:
-    """NetLogo counts from the start of each job, so `every` always runs on its first visit in one."""
+    """NetLogo times it for each job, so the first visit in a job always counts."""
     now, last = world.outside.read("clock"), world.last_times.get((place, agent))
     due = last is None or now >= last + seconds
     if due:

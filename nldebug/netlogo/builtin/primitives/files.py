@@ -132,6 +132,13 @@ def file_delete(world: World, filename: str) -> None:
         world.outside.delete(path)
 
 
+@primitive("__mkdir", "string")
+def make_directory(world: World, filename: str) -> None:
+    path = resolved(world, filename)
+    with _failing_as_netlogo(path):
+        world.outside.make_directory(path)
+
+
 @primitive("file-at-end?", "-> boolean")
 def file_at_end(world: World) -> bool:
     file, contents = _reading(world, more=False)
@@ -175,7 +182,8 @@ def file_read(world: World) -> Logo:
         return read_literal(next(stream), stream, lambda rest: _braces(world)(rest))
     except CompileError as error:
         before = contents[: error.token.offset + len(error.token.text)]
-        place = f"line number {before.count(chr(10)) + 1}, character {len(before) - before.rfind(chr(10))}"
+        lines = before.split("\n")
+        place = f"line number {len(lines)}, character {len(lines[-1]) + 1}"
         world.files.pop(file.path)
         world.file = None
         raise LogoError(f"{error} ({place})") from None

@@ -67,6 +67,8 @@ _outside("user-new-file", "-> string|boolean")
 _outside("user-directory", "-> string|boolean")
 template("reset-timer", "", "w.timer_start = w.outside.read('clock')")
 template("timer", "-> number", "int((w.outside.read('clock') - w.timer_start) * 1000) / 1000")
+template("__nano-time", "-> number", "w.outside.read('clock') * 1e9 // 1.0")
+template("__stdout __stderr", "any", "w.outside.show({text}({0}) + '\\n')", text)
 template("wait", "number", "w.outside.sleep({0})", switches=True)
 template("clear-output", "", "w.output = []")
 

@@ -136,7 +136,7 @@ def layout_tutte(world: World, turtles: AgentSet, links: AgentSet, radius: float
 
 @primitive("layout-radial", "turtleset linkset turtle", switches=True)
 def layout_radial(world: World, turtles: AgentSet, links: AgentSet, root: Turtle) -> None:
-    """Rings by distance from the root, where each subtree gets a wedge in proportion to its weight."""
+    """Rings by distance from the root. Each subtree gets a wedge in proportion to its weight."""
     grid, allowed, used = world.grid, set(turtles.living()), set(links.living())
     depth, order = {root: 0}, [root]
     children: dict[Turtle, list[Turtle]] = {}

@@ -91,7 +91,8 @@ def _no_such_index(index: int, items: Logo, noun: str) -> NoReturn:
     if index < 0:
         raise LogoError(f"{index} isn't greater than or equal to zero.")
     raise LogoError(
-        f"Can't find element {index} of the {noun} {text(items)}, which is only of length {len(items)}."
+        f"Can't find element {index} of the {noun} {text(items)}, "
+        f"which is only of length {len(items)}."
     )
 
 

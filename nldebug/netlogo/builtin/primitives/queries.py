@@ -176,7 +176,7 @@ def line_of_patches(world: World, coordinate: str, value: float) -> list[Patch]:
 
 
 @form("with", "agentset ~ boolean_block -> agentset", precedence=3, block="?")
-@form("other", "agentset -> agentset", agents="TPL")
+@form("other", "agentset -> agentset")
 def select(e: Emitter, node: Node) -> Code:
     if selection := _selection(node):
         survey, result = Survey(e, selection.source, selection.block), e.store("[]")

@@ -159,5 +159,9 @@ def template(
         text = python.format(*inputs, inputs=", ".join(inputs), **named, **_surroundings(e, node))
         return f"({text})" if node.type else text
 
-    pure = "w." not in python and not any(f"{{{name}}}" in python for name in _CONTEXT)
+    pure = (
+        ":" not in names
+        and "w." not in python
+        and not any(f"{{{name}}}" in python for name in _CONTEXT)
+    )
     _declare(names, signature, write, pure, options)

@@ -221,9 +221,8 @@ def in_cone(
     world: World, me: Turtle, name: str, agents: AgentSet, radius: float, angle: float
 ) -> AgentSet:
     if radius >= 0 and not 0 <= angle <= 360:
-        raise LogoError(
-            f"{name} cannot take {'a negative angle' if angle < 0 else 'an angle greater than 360'}."
-        )
+        fault = "a negative angle" if angle < 0 else "an angle greater than 360"
+        raise LogoError(f"{name} cannot take {fault}.")
     grid, wrapping, x, y, half = world.grid, name == "IN-CONE", me.x, me.y, angle / 2
     across = _images(wrapping and grid.wraps_x, x, radius, grid.left, grid.width)
     up = _images(wrapping and grid.wraps_y, y, radius, grid.bottom, grid.height)
@@ -290,7 +289,8 @@ def spread(world: World, variable: Variable, share: float, directions: int) -> N
         )
         held = "NOBODY" if value is NOBODY else f"the {kind_of_value(value)} {text(value)}"
         raise LogoError(
-            f"{patch} should contain a number in the {variable.name.upper()} variable, but contains {held} instead"
+            f"{patch} should contain a number in the {variable.name.upper()} variable, "
+            f"but contains {held} instead"
         )
     for patch, value in zip(patches, diffused(world.grid, before, share, directions), strict=True):
         if variable.built_in:

@@ -157,8 +157,8 @@ def set_xy(me: Turtle, x: float, y: float) -> None:
         y = _nearest_image(me.y, y, grid.bottom, grid.height) if grid.wraps_y else y
     if not me.place(x, y):
         raise LogoError(
-            f"The point [ {double_text(x)} , {double_text(y)} ] is outside of the boundaries of the world "
-            "and wrapping is not permitted in one or both directions."
+            f"The point [ {double_text(x)} , {double_text(y)} ] is outside of the boundaries "
+            "of the world and wrapping is not permitted in one or both directions."
         )
 
 

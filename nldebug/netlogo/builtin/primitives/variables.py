@@ -57,9 +57,8 @@ def _set_control(observer: Any, variable: Variable, value: Logo) -> None:
             raise LogoError(f"Value must be one of: {text(choices, True)}")
     elif not type_of(value) & variable.type:
         if control.kind == "input":
-            raise LogoError(
-                f"You can't set this to {double_text(value) if type(value) is float else text(value)}"
-            )
+            shown = double_text(value) if type(value) is float else text(value)
+            raise LogoError(f"You can't set this to {shown}")
         raise LogoError(f"Value must be a {'boolean' if control.kind == 'switch' else 'number'}.")
     setattr(observer, variable.slot, value)
 

@@ -1,7 +1,8 @@
 """The one door between a run and everything around it.
 
 Whatever a model reads that its seed does not decide passes through `read`, and whatever it leaves
-behind passes through `write`, `delete` or `show`. The answers are those of a headless NetLogo.
+behind passes through `write`, `delete`, `make_directory` or `show`. The answers are those of a
+headless NetLogo.
 """
 
 import os
@@ -82,6 +83,9 @@ class Outside:
     def delete(self, path: Path) -> None:
         self._guard(path)
         path.unlink()
+
+    def make_directory(self, path: Path) -> None:
+        path.mkdir(parents=True, exist_ok=True)
 
     def release(self, path: Path) -> None:
         """Bring what was appended to a file onto the disk."""

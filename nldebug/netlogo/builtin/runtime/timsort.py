@@ -24,9 +24,9 @@ def timsort(items: list[Logo], compare: Compare) -> list[Logo]:
         start += len(runs[-1])
         while len(runs) > 1:
             sizes = [len(run) for run in runs[-4:]]
-            if not any(sizes[n] <= sizes[n + 1] + sizes[n + 2] for n in range(len(sizes) - 2)):
-                if sizes[-2] > sizes[-1]:
-                    break
+            tapering = all(sizes[n] > sizes[n + 1] + sizes[n + 2] for n in range(len(sizes) - 2))
+            if tapering and sizes[-2] > sizes[-1]:
+                break
             merger.merge_top(runs)
     while len(runs) > 1:
         merger.merge_top(runs)

@@ -69,7 +69,7 @@ class Parser:
     def _declare(self, local: Local, token: Token) -> Local:
         if token.kind != WORD:
             raise CompileError("Expected variable name here", token)
-        self._vocabulary.require_unused(token)
+        self._vocabulary.require_unused(token, local=True)
         if local.name in self._scope:
             raise CompileError(f"There is already a local variable here called {token.name}", token)
         self._scope = {**self._scope, local.name: local}
@@ -115,7 +115,8 @@ class Parser:
             names = self._text[start + 1 : self._at - 1]
             if not names:
                 raise CompileError(
-                    f"The list of variables names given to {token.name} must contain at least one item.",
+                    f"The list of variables names given to {token.name} must contain "
+                    "at least one item.",
                     token,
                 )
         else:
@@ -168,7 +169,8 @@ class Parser:
                     if len(inputs) == syntax.default:
                         break
                     raise CompileError(
-                        "To use a non-default number of inputs, you need to put parentheses around this.",
+                        "To use a non-default number of inputs, "
+                        "you need to put parentheses around this.",
                         token,
                     )
                 inputs.append(self._input(syntax, token, goal))
@@ -204,7 +206,8 @@ class Parser:
         if node.op == _BRACKETS:
             with self._inside(node.subject):
                 node = self._bracketed(node.token, goal)
-        if not node.type & goal:
+        # Where an agent is wanted, NetLogo lets `nobody` through until the code runs.
+        if not node.type & goal and not (node.type == types.NOBODY and goal & types.AGENT):
             got = node.type if goal & REFERENCE else node.type & ~REFERENCE
             raise CompileError(
                 f"{name} expected this input to be {a_type(goal)}, but got {a_type(got)} instead",
@@ -320,7 +323,8 @@ class Parser:
         names = list(self._text[start:end])
         if len(names) > 1 and not bracketed:
             raise CompileError(
-                "An anonymous procedures of two or more arguments must enclose its argument list in brackets",
+                "An anonymous procedures of two or more arguments "
+                "must enclose its argument list in brackets",
                 names[0],
             )
         self._at = arrow + 1

@@ -39,7 +39,8 @@ _BUILT_IN = {
 }
 _BUILT_IN_ORDER = {
     OBSERVER: "",
-    TURTLE: "who color heading xcor ycor shape label label-color breed hidden? size pen-size pen-mode",
+    TURTLE: "who color heading xcor ycor shape label label-color breed hidden? size "
+    "pen-size pen-mode",
     PATCH: "pxcor pycor pcolor plabel plabel-color",
     LINK: "end1 end2 color label label-color hidden? breed thickness shape tie-mode",
 }

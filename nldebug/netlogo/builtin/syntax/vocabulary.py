@@ -34,7 +34,7 @@ class Vocabulary:
         primitives: Mapping[str, Word],
         lacking: Callable[[str], str | None],
     ) -> None:
-        """`lacking` names the feature, if any, that a word of NetLogo needs and the engine lacks."""
+        """`lacking` names the feature, if any, that the engine lacks for a word of NetLogo."""
         self.words = dict(primitives)
         self.negation = primitives[NEGATION]
         self._lacking = lacking
@@ -58,10 +58,12 @@ class Vocabulary:
             return MissingFeature(f"{feature} ({token.value})", token)
         return CompileError(f"Nothing named {token.name} has been defined.", token)
 
-    def require_unused(self, token: Token) -> None:
+    def require_unused(self, token: Token, *, local: bool = False) -> None:
+        """A local variable may take the name of a breed's primitive, which keeps its meaning."""
         if token.value == "->":
             raise CompileError("-> can only be used to create anonymous procedures", token)
-        if word := self.words.get(token.value):
+        word = self.words.get(token.value)
+        if word and not (local and word.description in ("breed command", "breed reporter")):
             raise CompileError(f"There is already a {word.description} called {token.name}", token)
 
     def _add(self, token: Token, word: Word) -> None:
@@ -71,6 +73,8 @@ class Vocabulary:
     def _add_breed(self, breed: BreedDeclaration, patterns: Mapping[str, Word]) -> None:
         assert breed.token
         link = "link " * (breed.kind != TURTLE)
+        for name in breed.plural, breed.singular:
+            self.require_unused(breed.token._replace(text=name, value=name))
         for placeholder, name in _placeholders(breed).items():
             for pattern, word in patterns.items():
                 if placeholder not in pattern:

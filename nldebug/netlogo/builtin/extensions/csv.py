@@ -1,0 +1,84 @@
+"""The csv extension."""
+
+import csv
+import io
+
+from nldebug.netlogo.builtin.primitives.files import resolved
+from nldebug.netlogo.builtin.primitives.registry import primitive
+from nldebug.netlogo.builtin.runtime.signals import ExtensionError
+from nldebug.netlogo.builtin.runtime.values import text
+from nldebug.netlogo.builtin.runtime.world import World
+from nldebug.netlogo.builtin.syntax.lexer import read_number
+from nldebug.netlogo.builtin.types import Logo
+
+_BOOLEANS = {"true": True, "false": False}
+
+
+def _cell_value(cell: str) -> Logo:
+    try:
+        return read_number(cell.rstrip() if "." in cell or "e" in cell.lower() else cell)
+    except ValueError:
+        return _BOOLEANS.get(cell.lower(), cell)
+
+
+@primitive("csv:from-string", "string* -> list")
+def from_string(source: str, delimiter: str = ",", *_: str) -> list[Logo]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(source)))
+    try:
+        rows = csv.reader(io.StringIO(source, newline=""), delimiter=delimiter[:1])
+        return [[_cell_value(cell) for cell in row] for row in rows if row]
+    except (csv.Error, TypeError, ValueError) as error:
+        raise ExtensionError(str(error)) from None
+
+
+@primitive("csv:from-row", "string* -> list")
+def from_row(source: str, *delimiter: str) -> Logo:
+    return next(iter(from_string(source, *delimiter)), [""])
+
+
+@primitive("csv:from-file", "string* -> list")
+def from_file(world: World, filename: str, *delimiter: str) -> list[Logo]:
+    path = resolved(world, filename)
+    try:
+        return from_string(world.outside.contents(path), *delimiter)
+    except OSError:
+        raise ExtensionError(f"Couldn't find file: {path}") from None
+
+
+def _needs_quotes(cell: str, is_first: bool, delimiter: str) -> bool:
+    if not cell:
+        return is_first
+    odd_start = cell[0] <= "#" or (is_first and not (cell[0].isascii() and cell[0].isalnum()))
+    return (
+        odd_start or cell[-1] <= " " or any(mark in cell for mark in ("\n", "\r", '"', delimiter))
+    )
+
+
+@primitive("csv:to-row", "list string* -> string", default=1)
+def to_row(items: list[Logo], delimiter: str = ",", *_: str) -> str:
+    cells = [
+        '"' + cell.replace('"', '""') + '"'
+        if _needs_quotes(cell, index == 0, delimiter[:1])
+        else cell
+        for index, cell in enumerate(map(text, items))
+    ]
+    return delimiter[:1].join(cells).strip(" \t\r\n")
+
+
+@primitive("csv:to-string", "list string* -> string", default=1)
+def to_string(rows: list[Logo], *delimiter: str) -> str:
+    for row in rows:
+        if type(row) is not list:
+            raise ExtensionError(
+                f"Expected a list of lists, but {text(row)} was one of the elements."
+            )
+    return "\n".join(to_row(row, *delimiter) for row in rows)
+
+
+@primitive("csv:to-file", "string list string*", default=2)
+def to_file(world: World, filename: str, rows: list[Logo], *delimiter: str) -> None:
+    path = resolved(world, filename)
+    try:
+        world.outside.write(path, to_string(rows, *delimiter) + "\n" * bool(rows))
+    except OSError:
+        raise ExtensionError(f"Couldn't create file: {path}") from None
