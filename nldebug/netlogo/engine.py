@@ -15,11 +15,14 @@ the code left it, and the engine stays usable.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from nldebug.errors import Halted, ModelError
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.values import Value
+
+if TYPE_CHECKING:
+    from nldebug.netlogo.scenery import Scenery
 
 MEMORY = "__nldebug-memory"
 """The variable in which a guard finds its memory."""
@@ -142,6 +145,8 @@ class Engine(Protocol):
 
     def renew(self) -> bool:
         """Become as freshly opened, if that is cheaper than opening. False if it did not."""
+
+    def scenery(self) -> "Scenery": ...
 
     def export_world(self, path: Path) -> None: ...
 

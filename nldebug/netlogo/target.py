@@ -25,6 +25,7 @@ from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.opened import Opened
 from nldebug.netlogo.settings import VALUE, known_name, read_value, to_netlogo
+from nldebug.netlogo.shown import Shown
 from nldebug.netlogo.values import number
 from nldebug.netlogo.words import terms
 
@@ -32,7 +33,7 @@ _OBSERVER = (None, "", "observer", "globals")
 _TIME_MOVERS = frozenset(["tick", "tick-advance", "run", "system-dynamics-go"])
 
 
-class NetLogoTarget:
+class NetLogoTarget(Shown):
     def __init__(self, launch: Launch, console: Console) -> None:
         self._launch, self._console = launch, console
         self._path = Path(launch.model).absolute()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
@@ -14,7 +14,13 @@ AgentKind: TypeAlias = Literal["observer", "turtle", "patch", "link"]
 
 
 @dataclass(frozen=True)
-class View:
+class Placed:
+    corner: tuple[int, int] = field(default=(0, 0), kw_only=True, compare=False)
+    """Its top and left on the interface tab."""
+
+
+@dataclass(frozen=True)
+class View(Placed):
     min_pxcor: int
     max_pxcor: int
     min_pycor: int
@@ -26,7 +32,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Button:
+class Button(Placed):
     label: str
     code: str
     forever: bool
@@ -34,7 +40,7 @@ class Button:
 
 
 @dataclass(frozen=True)
-class Control:
+class Control(Placed):
     """A widget that declares a global variable."""
 
     kind: Literal["slider", "switch", "chooser", "input"]
@@ -47,7 +53,7 @@ class Control:
 
 
 @dataclass(frozen=True)
-class Monitor:
+class Monitor(Placed):
     label: str
     code: str
     precision: int
@@ -66,7 +72,7 @@ class Pen:
 
 
 @dataclass(frozen=True)
-class Plot:
+class Plot(Placed):
     name: str
     x_label: str
     y_label: str
@@ -81,7 +87,7 @@ class Plot:
 
 
 @dataclass(frozen=True)
-class Output:
+class Output(Placed):
     """An output area."""
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -58,13 +59,13 @@ def read_nlogo(path: Path, text: str) -> ModelFile:
         is_3d=is_3d,
         code=Source.starting_at(path.name, code.removesuffix("\n"), first_line),
         widgets=list(_widgets(path, sections[INTERFACE], interface_line, is_3d)),
-        turtle_shapes=[lines[0] for _, lines in _paragraphs(sections[TURTLE_SHAPES])],
-        link_shapes=[lines[0] for _, lines in _paragraphs(sections[LINK_SHAPES])],
+        turtle_shapes=[lines[0] for _, lines in paragraphs(sections[TURTLE_SHAPES])],
+        link_shapes=[lines[0] for _, lines in paragraphs(sections[LINK_SHAPES])],
         has_system_dynamics=bool(sections[DYNAMICS].strip()),
     )
 
 
-def _paragraphs(section: str) -> Iterator[tuple[int, list[str]]]:
+def paragraphs(section: str) -> Iterator[tuple[int, list[str]]]:
     """Each run of lines that are not empty, with its offset."""
     for match in re.finditer(r"(?m)(?:^.+\n?)+", section):
         yield match.start(), match[0].removesuffix("\n").split("\n")
@@ -72,11 +73,11 @@ def _paragraphs(section: str) -> Iterator[tuple[int, list[str]]]:
 
 def _widgets(path: Path, section: str, first_line: int, is_3d: bool) -> Iterator[Widget]:
     readers = _READERS | ({"GRAPHICS-WINDOW": _view_3d} if is_3d else {})
-    for offset, lines in _paragraphs(section):
+    for offset, lines in paragraphs(section):
         if lines[0] in ("TEXTBOX", "CC-WINDOW"):
             continue
         try:
-            yield readers[lines[0]](lines)
+            yield replace(readers[lines[0]](lines), corner=(int(lines[2]), int(lines[1])))
         except (ValueError, LookupError):
             line = first_line + section.count("\n", 0, offset)
             raise BadInput(f"{path.name}:{line}: the widget {lines[0][:40]} is damaged.") from None

@@ -1,6 +1,7 @@
 """The .nlogox format of NetLogo 7, which is XML."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -95,7 +96,8 @@ def _widgets(path: Path, document: _Document) -> Iterator[Widget]:
     for element in document.root.iterfind("widgets/*"):
         if element.tag in _READERS:
             try:
-                yield _READERS[element.tag](element)
+                corner = int(element.get("y", 0)), int(element.get("x", 0))
+                yield replace(_READERS[element.tag](element), corner=corner)
             except (ValueError, LookupError):
                 place = f"{path.name}:{document.lines[element]}"
                 raise BadInput(f"{place}: the widget <{element.tag}> is damaged.") from None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import jpype
 
@@ -19,6 +19,9 @@ from nldebug.netlogo.jvm.loading import open_model
 from nldebug.netlogo.jvm.machine import new_workspace, scala_list, scala_values
 from nldebug.netlogo.jvm.renewal import Renewal
 from nldebug.netlogo.values import Value
+
+if TYPE_CHECKING:
+    from nldebug.netlogo.scenery import Scenery
 
 _RESULT = "__nldebug-result"
 _NONE: Arguments = MappingProxyType({})
@@ -83,6 +86,11 @@ class JvmEngine:
     def renew(self) -> bool:
         self.label(0, "", True)
         return self._renewal.renew(self.run)
+
+    def scenery(self) -> "Scenery":
+        from nldebug.netlogo.jvm.scenery import JvmScenery
+
+        return JvmScenery(self._workspace)
 
     def export_world(self, path: Path) -> None:
         try:

@@ -1,0 +1,220 @@
+"""What a target may offer a window to draw. Each protocol is optional, and changes nothing.
+
+A picture is a copy: it stays as it is while the model runs on. Colours are 32 bits of alpha, red,
+green and blue.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, runtime_checkable
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Numbers: TypeAlias = NDArray[np.float64]
+    Colors: TypeAlias = NDArray[np.uint32]
+    Indices: TypeAlias = NDArray[np.intp]
+
+SHAPE_SIDE = 300
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """Part of a shape, on a square of `SHAPE_SIDE` with y down. An ellipse is given by its box."""
+
+    kind: Literal["polygon", "ellipse", "line"]
+    points: tuple[tuple[float, float], ...]
+    filled: bool
+    color: int | None
+    """None takes the colour of whoever has the shape."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    rotates: bool
+    strokes: tuple[Stroke, ...]
+
+
+@dataclass(frozen=True)
+class Sprites:
+    """Things that move, from back to front. Headings are in degrees, clockwise from north."""
+
+    x: Numbers
+    y: Numbers
+    size: Numbers
+    heading: Numbers
+    color: Colors
+    shape: Indices
+    shapes: Sequence[Shape]
+
+
+@dataclass(frozen=True)
+class Lines:
+    ends: Numbers
+    """A row of x1, y1, x2, y2 for each. The second end lies outside the world if the line wraps."""
+    color: Colors
+    thickness: Numbers
+    arrow: Numbers
+    """How far before the second end an arrow points, or NaN for none."""
+
+
+@dataclass(frozen=True)
+class Label:
+    x: float
+    y: float
+    text: str
+    color: int
+
+
+class Naming(Protocol):
+    """The way between what is drawn and the names of entities."""
+
+    def sprite(self, index: int) -> str: ...
+
+    def line(self, index: int) -> str: ...
+
+    def cell(self, x: float, y: float) -> str: ...
+
+    def place(self, name: str) -> tuple[float, float, float] | None:
+        """An entity's x, y and size, if it is in the world."""
+
+
+@dataclass(frozen=True)
+class WorldPicture:
+    left: float
+    top: float
+    cells: Colors
+    """Squares of side 1, in rows from the top. The world's y runs upwards."""
+    wraps: tuple[bool, bool]
+    sprites: Sprites
+    lines: Lines
+    labels: Sequence[Label]
+    naming: Naming
+
+
+@runtime_checkable
+class HasWorld(Protocol):
+    def world(self) -> WorldPicture: ...
+
+
+@dataclass(frozen=True)
+class Knob:
+    """A widget that sets one of the model's variables."""
+
+    kind: Literal["slider", "switch", "chooser", "input"]
+    name: str
+    value: Any
+    choices: Sequence[Any] = ()
+    bounds: tuple[float, float, float] | None = None
+    """A slider's lowest value, highest value and increment, if they can be worked out."""
+
+
+@dataclass(frozen=True)
+class Action:
+    """A button. `is_step` says that its code is the model's step."""
+
+    label: str
+    code: str
+    repeats: bool
+    is_step: bool
+
+
+@dataclass(frozen=True)
+class Readout:
+    label: str
+    text: str
+    state: Literal["shown", "failed", "disabled"] = "shown"
+    """Unless it is shown, the text says why."""
+
+
+@dataclass(frozen=True)
+class Trace:
+    name: str
+    color: int | None
+    """None leaves the choice to the window."""
+    points: Numbers
+    """A row of x, y, and whether a line leads to it, for each."""
+    style: Literal["line", "bar", "point"] = "line"
+    bar_width: float = 1
+    in_legend: bool = True
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+    traces: Sequence[Trace]
+    x_label: str = ""
+    y_label: str = ""
+
+
+@runtime_checkable
+class HasInterface(Protocol):
+    """The model comes with widgets of its own."""
+
+    def actions(self) -> Sequence[Action]: ...
+
+    def knobs(self) -> Sequence[Knob]: ...
+
+    def readouts(self) -> Sequence[Readout]: ...
+
+    def charts(self) -> Sequence[Chart]: ...
+
+
+@runtime_checkable
+class HasStockVariables(Protocol):
+    def stock_variables(self) -> Collection[str]:
+        """The variables that entities have in every model. They are listed after its own."""
+
+
+Role: TypeAlias = Literal["internal", "external", "confluent", "added", "rescheduled"]
+
+
+@dataclass(frozen=True)
+class Socket:
+    """A port. Its path is what `inject` takes."""
+
+    path: str
+    label: str
+    is_input: bool
+    message: str | None = None
+    """What the step in progress has put on it."""
+
+
+@dataclass(frozen=True)
+class Component:
+    path: str
+    label: str
+    sockets: Sequence[Socket]
+    children: Sequence[Component] | None = None
+    """None if it is atomic."""
+    left_out: int = 0
+    """How many more children it has."""
+    next_time: float | None = None
+    role: Role | None = None
+    """Its part in the small step just taken."""
+
+
+@dataclass(frozen=True)
+class StructurePicture:
+    root: Component
+    wires: Sequence[tuple[str, str]]
+    """Each from one socket's path to another's."""
+    carrying: Collection[tuple[str, str]] = ()
+    """The wires along which the small step just taken sent a message."""
+    removed: Collection[str] = ()
+    caption: str = ""
+    """What the small step just taken did."""
+    legend: Mapping[Role, str] = field(default_factory=dict)
+
+
+@runtime_checkable
+class HasStructure(Protocol):
+    def structure(
+        self, most: int, wanted: Collection[str], folded: Collection[str]
+    ) -> StructurePicture:
+        """About `most` components, the wanted among them, and none inside a folded one."""

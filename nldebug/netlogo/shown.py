@@ -1,0 +1,47 @@
+"""The part of the NetLogo target that a window draws: the world, the widgets and the plots."""
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+from nldebug.netlogo.opened import Opened
+
+if TYPE_CHECKING:
+    from nldebug.debugger.pictures import Action, Chart, Knob, Readout, WorldPicture
+    from nldebug.netlogo.interface import Interface
+
+_STOCK_VARIABLES = frozenset(
+    """who color heading xcor ycor shape label label-color breed hidden? size pen-size pen-mode
+    pxcor pycor pcolor plabel plabel-color end1 end2 thickness tie-mode""".split()
+)
+
+
+class Shown:
+    """Loads nothing until a window asks, so that a headless run starts without NumPy."""
+
+    _opened: Opened
+    _interface: "Interface | None" = None
+
+    def world(self) -> "WorldPicture":
+        return self._shown().world()
+
+    def actions(self) -> Sequence["Action"]:
+        return self._shown().actions()
+
+    def knobs(self) -> Sequence["Knob"]:
+        return self._shown().knobs()
+
+    def readouts(self) -> Sequence["Readout"]:
+        return self._shown().readouts()
+
+    def charts(self) -> Sequence["Chart"]:
+        return self._shown().charts()
+
+    def stock_variables(self) -> Collection[str]:
+        return _STOCK_VARIABLES
+
+    def _shown(self) -> "Interface":
+        from nldebug.netlogo.interface import Interface
+
+        if self._interface is None or self._interface.opened is not self._opened:
+            self._interface = Interface(self._opened)
+        return self._interface
