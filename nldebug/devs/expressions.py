@@ -1,0 +1,230 @@
+"""Python expressions and checks, asked of a kernel between its steps."""
+
+import ast
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy
+
+from nldebug.debugger.target import Check, Findings, Fired
+from nldebug.devs import purity, views
+from nldebug.devs.failures import MODEL_FAULTS, failure_of
+from nldebug.devs.kernel import Kernel
+from nldebug.devs.messages import duplicate
+from nldebug.devs.model import BaseDEVS
+from nldebug.devs.stage import borrowed_randomness
+from nldebug.devs.structure import INFINITY, DEVSException, Node, Port
+from nldebug.errors import BadInput, Failure, ModelError, NldebugError, Vanished
+
+PARAMETERS = ("time", "model", "transitioned", "outputs", "inputs")
+
+
+class _Guarded(ast.NodeTransformer):
+    """An attribute may still refer to a removed component, which must not pass for a live one."""
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        node = super().generic_visit(node)
+        if isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Load):
+            return ast.Call(ast.Name("__present__", ast.Load()), [node], [])
+        return node
+
+
+def _present(value: Any) -> Any:
+    if isinstance(value, BaseDEVS) and value._devs.kernel is None and value._devs.parent:
+        raise Vanished(Failure(f"{value._devs.path} has been removed."))
+    if isinstance(value, Port) and value not in value.node.ports:
+        raise Vanished(Failure(f"Port {value.path} has been removed."))
+    return value
+
+
+def parse(text: str, mode: str) -> Any:
+    try:
+        tree = ast.parse(text.strip(), "<expression>", mode)
+        compile(tree, "<expression>", mode)  # type: ignore[call-overload]
+    except (SyntaxError, ValueError) as error:
+        raise BadInput(f"`{text}` is not valid Python: {getattr(error, 'msg', error)}.") from None
+    return tree
+
+
+class Expression:
+    def __init__(self, text: str) -> None:
+        self.tree = parse(text, "eval")
+        self.names = {node.id for node in ast.walk(self.tree) if isinstance(node, ast.Name)}
+        nodes = list(ast.walk(self.tree))
+        bound = {n.arg for n in nodes if isinstance(n, ast.arg)}
+        bound |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        self.free = self.names - bound
+        self.may_draw = purity.may_draw(self.tree)
+        guarded = ast.fix_missing_locations(_Guarded().visit(parse(text, "eval")))
+        self.code = compile(guarded, "<expression>", "eval")
+
+
+class _Names(list[str]):
+    """Full names, among which a model, or its name below the root, can be looked for too."""
+
+    root = ""
+
+    def __contains__(self, item: object) -> bool:
+        name = item._devs.path if isinstance(item, BaseDEVS) else item
+        return super().__contains__(name) or super().__contains__(f"{self.root}.{name}")
+
+
+class _Messages(dict[str, Any]):
+    """By model and port. What exists but was silent in this step has no messages."""
+
+    silent: Callable[[Any], Any]
+
+    def __missing__(self, key: Any) -> Any:
+        return self.silent(key)
+
+
+class Scope:
+    """The names that expressions see: the model file's globals, and the five parameters."""
+
+    def __init__(
+        self, kernel: Kernel, names: dict[str, Any], compiled: Callable[[str], Expression]
+    ) -> None:
+        self.kernel, self.globals, self._compiled = kernel, names, compiled
+        self._providers: dict[str, Callable[[], Any]] = {
+            "time": lambda: kernel.agenda.now,
+            "model": lambda: kernel.root.model,
+            "transitioned": self._transitioned,
+            "outputs": lambda: self._messages(0),
+            "inputs": lambda: self._messages(1),
+            "atomics": lambda: [node.model for node in kernel.atomics],
+            "find": lambda: lambda name: self.node(name).model,
+            "INFINITY": lambda: INFINITY,
+        }
+
+    def words(self) -> list[str]:
+        return [*self._providers, *(name for name in self.globals if name[0] != "_")]
+
+    def namespace(self, wanted: Iterable[str], member: Node | None = None) -> dict[str, Any]:
+        space = {"__builtins__": self.globals["__builtins__"], "__present__": _present}
+        for name in wanted:
+            if name in self._providers:
+                space[name] = self._providers[name]()
+            elif name in self.globals:
+                space[name] = self.globals[name]
+        if member is not None:
+            space |= {"self": member.model, "state": getattr(member.model, "state", None)}
+        return space
+
+    def value(self, text: str, member: Node | None = None) -> Any:
+        expression = self._compiled(text)
+        try:
+            space = self.namespace(expression.names, member)
+            if not expression.may_draw:
+                return eval(expression.code, space)
+            with borrowed_randomness():
+                return eval(expression.code, space)
+        except NldebugError:
+            raise
+        except NameError as error:
+            if not (failure := failure_of(error)).stack:
+                known = ", ".join(self._providers)
+                raise BadInput(f"Nothing is named {error.name}. Start from {known}.") from None
+            raise ModelError(failure) from None
+        except (AttributeError, LookupError) as error:
+            raise Vanished(failure_of(error)) from None
+        except MODEL_FAULTS as error:
+            raise ModelError(failure_of(error)) from None
+
+    def kept_value(self, text: str) -> Any:
+        """A value that later steps leave alone."""
+        value = self.value(text)
+        if isinstance(value, _Names | _Messages):
+            value = list(value) if isinstance(value, list) else {k: {**v} for k, v in value.items()}
+        with suppress(DEVSException):
+            return duplicate(value)
+        return value
+
+    def node(self, name: Any) -> Node:
+        node = name._devs if isinstance(name, BaseDEVS) else views.locate(self.kernel, str(name))
+        if node is None:
+            raise Vanished(Failure(f"There is no model named {name}."))
+        return node
+
+    def groups(self) -> list[str]:
+        kinds = dict.fromkeys(type(node.model).__name__ for node in self.kernel.atomics)
+        return ["atomics", "coupled", *kinds]
+
+    def members(self, group: str, nodes: Iterable[Node] | None = None) -> list[Node]:
+        """The models of a group: a name, a class, or an expression that gives models."""
+        pool = self.kernel.root.walk() if nodes is None else nodes
+        if group in ("atomics", "coupled"):
+            return [node for node in pool if (node.children is None) == (group == "atomics")]
+        if (named := views.locate(self.kernel, group)) is not None:
+            return [node for node in pool if node is named] if nodes is not None else [named]
+        if group.isidentifier() and group not in self._providers:
+            of_class = [n for n in pool if any(c.__name__ == group for c in type(n.model).__mro__)]
+            if of_class or isinstance(self.globals.get(group), type) or group in self.groups():
+                return of_class
+        value = self.value(group)
+        models = list(value) if isinstance(value, Iterable) else [value]
+        if not all(isinstance(each, BaseDEVS) for each in models):
+            raise BadInput(f"`{group}` is neither a model nor a group of models.")
+        chosen = {each._devs: None for each in models}
+        return [*chosen] if nodes is None else [node for node in nodes if node in chosen]
+
+    def findings(self, checks: Sequence[Check], after_step: bool) -> Findings:
+        found: dict[Check, Fired | NldebugError] = {}
+        for check in checks:
+            try:
+                if (causes := self._causes(check, after_step)) is not None:
+                    found[check] = Fired(tuple(node.path for node in causes), self._details())
+            except NldebugError as error:
+                found[check] = error
+        return found
+
+    def _causes(self, check: Check, after_step: bool) -> list[Node] | None:
+        if check.event is not None:
+            wanted = "added" if check.event == "birth" else "removed"
+            nodes = [node for kind, node in self.kernel.changes if kind == wanted and after_step]
+            if not nodes:
+                return None
+            among = check.among or "atomics"
+            named = [node for node in nodes if among in (node.path, node.path.partition(".")[2])]
+            if named or not (among.isidentifier() or among.startswith("model.")):
+                return named or None
+            try:
+                return self.members(among, nodes) or None
+            except BadInput:
+                return None  # The name of a model that does not exist yet.
+        if check.among is None:
+            return [] if self._fires(check, None) else None
+        return [node for node in self.members(check.among) if self._fires(check, node)] or None
+
+    def _fires(self, check: Check, member: Node | None) -> bool:
+        value = self.value(str(check.condition), member)
+        if not isinstance(value, bool | numpy.bool_):
+            raise BadInput(f"`{check.condition}` gives {views.written(value)}, not True or False.")
+        return bool(value) != check.assertion
+
+    def _details(self) -> dict[str, Any]:
+        return {name: views.plain(self._providers[name](), False) for name in PARAMETERS}
+
+    def _transitioned(self) -> _Names:
+        names = _Names(views.paths(self.kernel, self.kernel.transitioning))
+        names.root = self.kernel.root.path
+        return names
+
+    def _messages(self, direction: int) -> _Messages:
+        bags = (self.kernel.record or self.kernel.messages())[direction]
+        by_name = views.messages(self.kernel, bags)
+
+        def of_model(node: Node) -> _Messages:
+            def of_port(key: Any) -> Any:
+                name = key.name if isinstance(key, Port) else key
+                if all(port.name != name for port in node.ports):
+                    raise Vanished(Failure(f"{node.path} has no port named {name}."))
+                return by_port.get(name, None if self.kernel.classic else [])
+
+            by_port = _Messages(by_name.get(node.path, {}))
+            by_port.silent = of_port
+            return by_port
+
+        by_model = _Messages({n.path: of_model(n) for n in bags if n.path in by_name})
+        by_model.silent = lambda key: of_model(self.node(key))
+        return by_model

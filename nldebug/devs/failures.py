@@ -1,0 +1,48 @@
+"""An exception, told in the modeller's terms: which model, which phase, when, and their stack."""
+
+from pathlib import Path
+from traceback import walk_tb
+
+from nldebug.devs.kernel import PHASES
+from nldebug.devs.model import BaseDEVS, uninitialised
+from nldebug.devs.rules import TimeStandsStill
+from nldebug.devs.structure import DEVSException, Node
+from nldebug.errors import Failure, Frame
+
+MODEL_FAULTS = (Exception, SystemExit)
+_OURS = Path(__file__).parents[1]
+_KERNEL = str(Path(__file__).with_name("kernel.py"))
+
+
+def failure_of(error: BaseException, time: float | None = None) -> Failure:
+    stack: list[Frame] = []
+    phase, culprit = None, error.node if isinstance(error, TimeStandsStill) else None
+    for frame, line in walk_tb(error.__traceback__):
+        code = frame.f_code
+        if code.co_filename == _KERNEL and not stack:
+            phase = code.co_name if code.co_name in PHASES else phase
+            if isinstance(node := frame.f_locals.get("node"), Node):
+                culprit = node
+        elif _is_modellers(code.co_filename):
+            stack.insert(0, Frame(code.co_qualname, code.co_filename, line))
+    message = _message(error, culprit)
+    if phase is not None and time is not None and not isinstance(error, TimeStandsStill):
+        message += f" (phase {phase}, time {time:.12g})"
+    place = next((f for f in stack if "site-packages" not in (f.file or "")), Frame(""))
+    return Failure(message, place.file, place.line, culprit.path if culprit else None, tuple(stack))
+
+
+def _is_modellers(file: str) -> bool:
+    return not (Path(file).is_relative_to(_OURS) or file.startswith("<") or "contextlib" in file)
+
+
+def _message(error: BaseException, culprit: Node | None) -> str:
+    if isinstance(error, DEVSException):
+        return str(error)
+    if isinstance(error, AttributeError) and isinstance(error.obj, BaseDEVS):
+        if error.name and error.name.startswith("_devs"):
+            return uninitialised(error.obj)
+    message = f"{type(error).__name__}: {error}"
+    if "NoneType" in message and culprit and getattr(culprit.model, "state", 0) is None:
+        message += ". Its state is None: does every transition return the new state?"
+    return message

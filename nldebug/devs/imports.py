@@ -1,0 +1,126 @@
+"""A private world of modules for one load of a model.
+
+The model's files get an `__import__` of their own. It answers `pypdevs` with our classes, and
+keeps the files under a unique prefix, so nothing shadows a real PythonPDEVS, two sessions share
+no module, and a reset starts from fresh globals.
+"""
+
+import builtins
+import sys
+from importlib.machinery import PathFinder
+from itertools import count
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from nldebug.devs.model import AtomicDEVS, BaseDEVS, CoupledDEVS
+from nldebug.devs.simulator import RandomGenerator, Simulator
+from nldebug.devs.structure import INFINITY, DEVSException, Port
+
+_MODELLING = (BaseDEVS, AtomicDEVS, CoupledDEVS, Port, DEVSException)
+_PYPDEVS: dict[str, dict[str, Any]] = {
+    "DEVS": {each.__name__: each for each in _MODELLING},
+    "infinity": {"INFINITY": INFINITY},
+    "util": {"DEVSException": DEVSException},
+    "randomGenerator": {"RandomGenerator": RandomGenerator},
+    "simulator": {each.__name__: each for each in (*_MODELLING, Simulator)},
+    "minimal": {each.__name__: each for each in (*_MODELLING, Simulator)},
+}
+_numbers = count(1)
+
+
+class Modules:
+    def __init__(self, folder: Path) -> None:
+        self.sources: dict[str, bytes] = {}
+        """The model's files, as they were read."""
+        self.builtins = {**vars(builtins), "__import__": self._import}
+        self._folder = folder
+        self._usual_path = set(sys.path)
+        self._added_path: list[str] = []
+        self._prefix = f"_model{next(_numbers)}"
+        self._modules = {"pypdevs": ModuleType("pypdevs")}
+        for name, members in _PYPDEVS.items():
+            module = self._modules[f"pypdevs.{name}"] = ModuleType(f"pypdevs.{name}")
+            vars(module).update(members)
+            setattr(self._modules["pypdevs"], name, module)
+
+    def create(self, name: str, file: Path | None) -> ModuleType:
+        module = self._modules[name] = ModuleType(f"{self._prefix}.{name}")
+        vars(module).update(__builtins__=self.builtins, __package__=name.rpartition(".")[0])
+        module.__file__ = None if file is None else str(file)
+        sys.modules.setdefault(self._prefix, ModuleType(self._prefix))
+        sys.modules[module.__name__] = module  # dataclasses and pickle look for it there.
+        return module
+
+    def execute(self, module: ModuleType) -> None:
+        if (file := module.__file__) is not None:
+            source = self.sources[file] = Path(file).read_bytes()
+            exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+
+    def adopt_path(self) -> None:
+        """Keep what the model added to `sys.path` for the model alone."""
+        self._added_path = self._search_path()[1:]
+        sys.path[:] = [entry for entry in sys.path if entry in self._usual_path]
+
+    def close(self) -> None:
+        for name in ["", *(f".{name}" for name in self._modules)]:
+            sys.modules.pop(self._prefix + name, None)
+
+    def _search_path(self) -> list[str]:
+        added = [str(entry) for entry in sys.path if entry not in self._usual_path]
+        beside = [str(self._folder / entry) for entry in added]
+        # A file inside a package may import that package by its name.
+        top = self._folder
+        while (top / "__init__.py").exists() and top != top.parent:
+            top = top.parent
+        return [str(self._folder), *dict.fromkeys([*self._added_path, *added, *beside, str(top)])]
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
+        if level:
+            package = globals.get("__package__") or ""
+            if not package:
+                raise ImportError("a relative import needs an __init__.py beside the model")
+            name = ".".join(filter(None, [package.rsplit(".", level - 1)[0], name]))
+        top = name.partition(".")[0]
+        if top == "nldebug" or self._load(top) is None:
+            return builtins.__import__(name, globals, locals, fromlist)
+        module = self._load(name)
+        if module is None:
+            lack = ", in nldebug's version of PythonPDEVS" if top == "pypdevs" else ""
+            raise ModuleNotFoundError(f"No module named {name!r}{lack}", name=name)
+        for member in fromlist or ():
+            if not hasattr(module, member):
+                self._load(f"{name}.{member}")
+        return module if fromlist else self._modules[top]
+
+    def _load(self, name: str) -> ModuleType | None:
+        """One of the model's own modules, or None if there is no such module."""
+        if name in self._modules:
+            return self._modules[name]
+        parent_name, _, last = name.rpartition(".")
+        parent = self._load(parent_name) if parent_name else None
+        path = getattr(parent, "__path__", []) if parent_name else self._search_path()
+        spec = PathFinder.find_spec(last, path)
+        if spec is None or (spec.origin is not None and not spec.origin.endswith(".py")):
+            return None
+        if spec.origin is None and parent is None and _is_installed(name):
+            return None  # A folder that happens to be named like a library.
+        module = self.create(name, Path(spec.origin) if spec.origin else None)
+        if spec.submodule_search_locations is not None:
+            module.__package__ = name
+            module.__path__ = [str(Path(folder, last)) for folder in path]
+        try:
+            self.execute(module)
+        except Exception:
+            del self._modules[name], sys.modules[f"{self._prefix}.{name}"]
+            raise
+        if parent is not None:
+            setattr(parent, last, module)
+        return module
+
+
+def _is_installed(name: str) -> bool:
+    spec = PathFinder.find_spec(name)
+    return name in sys.stdlib_module_names or (spec is not None and spec.origin is not None)

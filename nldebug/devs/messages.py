@@ -1,0 +1,91 @@
+"""Copies of messages, so that a receiver that changes one affects nobody else."""
+
+import io
+import pickle
+from enum import Enum
+from functools import lru_cache
+from types import FunctionType, ModuleType
+from typing import Any
+
+from nldebug.devs.model import BaseDEVS
+from nldebug.devs.structure import DEVSException, Node, Port, Transfer
+
+IMMUTABLE = frozenset({int, float, str, bool, bytes, complex, type(None)})
+_BY_REFERENCE = (BaseDEVS, Port, Node, type, FunctionType, ModuleType, Enum)
+_COPY_HOOKS = ("__new__", "__reduce_ex__", "__reduce__", "__getstate__", "__setstate__")
+_all_immutable = IMMUTABLE.issuperset
+
+
+def carry(value: Any, transfers: tuple[Transfer, ...]) -> Any:
+    """The value as it arrives at the end of a route."""
+    value = duplicate(value)
+    if not transfers:
+        return value
+    for transfer in transfers:
+        value = transfer(value)
+    # A transfer function may hand the same object to everyone.
+    return duplicate(value)
+
+
+def duplicate(value: Any) -> Any:
+    """A deep copy, in which models, ports, classes and functions are still themselves."""
+    kind: Any = type(value)
+    if kind in IMMUTABLE:
+        return value
+    if kind is tuple or kind is list:
+        if _all_immutable(map(type, value)):
+            return value[:]
+    elif kind is dict:
+        if _all_immutable(map(type, value)) and _all_immutable(map(type, value.values())):
+            return value.copy()
+    elif _is_record(kind) and _all_immutable(map(type, value.__dict__.values())):
+        clone = object.__new__(kind)
+        clone.__dict__.update(value.__dict__)
+        return clone
+    try:
+        data, shared = freeze(value)
+        return _Thawer(data, shared).load()
+    except Exception as error:
+        raise DEVSException(
+            f"A message of type {kind.__name__} cannot be copied for its receiver: {error}"
+        ) from None
+
+
+def freeze(value: Any) -> tuple[bytes, dict[int, Any]]:
+    """A value's content as bytes, and the objects in it that stand for themselves."""
+    file = io.BytesIO()
+    freezer = _Freezer(file)
+    freezer.dump(value)
+    return file.getvalue(), freezer.shared
+
+
+@lru_cache(maxsize=256)
+def _is_record(kind: type) -> bool:
+    """Whether an instance is no more than its `__dict__`."""
+    return (
+        kind.__dictoffset__ != 0
+        and not hasattr(kind, "__slots__")
+        and not issubclass(kind, _BY_REFERENCE)
+        and all(getattr(kind, hook, None) is getattr(object, hook, None) for hook in _COPY_HOOKS)
+    )
+
+
+class _Freezer(pickle.Pickler):
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self.shared: dict[int, Any] = {}
+
+    def persistent_id(self, value: Any) -> int | None:
+        if type(value) in IMMUTABLE or not isinstance(value, _BY_REFERENCE):
+            return None
+        self.shared[id(value)] = value
+        return id(value)
+
+
+class _Thawer(pickle.Unpickler):
+    def __init__(self, data: bytes, shared: dict[int, Any]) -> None:
+        super().__init__(io.BytesIO(data))
+        self._shared = shared
+
+    def persistent_load(self, key: int) -> Any:
+        return self._shared[key]

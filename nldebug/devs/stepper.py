@@ -1,0 +1,27 @@
+"""Small steps: statecharts/phases.yaml decides which phase comes next."""
+
+from collections.abc import Callable
+
+from sismic.interpreter import Interpreter
+
+from nldebug.debugger.charts import load_chart
+from nldebug.devs.kernel import PHASES
+
+
+class Stepper:
+    def __init__(self, perform: Callable[[str], None]) -> None:
+        """`perform` runs a phase, and must not raise."""
+        self._chart = Interpreter(load_chart("phases"), initial_context={"perform": perform})
+        self._chart.execute()
+
+    @property
+    def position(self) -> str | None:
+        """The phase that comes next, or None between steps."""
+        return next((state for state in self._chart.configuration if state in PHASES), None)
+
+    @property
+    def broken(self) -> bool:
+        return "broken" in self._chart.configuration
+
+    def send(self, event: str) -> None:
+        self._chart.queue(event).execute()
