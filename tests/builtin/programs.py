@@ -51,8 +51,8 @@ GRAMMAR = {
         | csv:from-row csv:to-row List | array:to-list array:from-list List""",
     "Set": "Turtles | Patches | links | roads",
     "Turtles": """turtles | ants | bees | (Turtles with [ MyTest ]) | up-to-n-of Size Turtles
-        | (Turtles with-max [ Mine ]) | max-n-of 3 Turtles [ Mine ] | turtles-on Patches
-        | (turtle-set Turtles Turtles) | ants-on Turtles | rnd:weighted-n-of 3 Turtles [ who ]""",
+        | (Turtles with-max [ Mine ]) | (max-n-of 3 Turtles [ Mine ]) | turtles-on Patches
+        | (turtle-set Turtles Turtles) | ants-on Turtles | (rnd:weighted-n-of 3 Turtles [ who ])""",
     "Patches": """patches | (patches with [ pxcor = Constant ]) | (patches with [ p > Number ])
         | n-of Size patches | (patches with [ pycor = g ]) | (patches at-points [ [ 1 2 ] [ 9 0 ] ])
         | ([ patches in-radius Size ] of one-of patches)""",
@@ -63,7 +63,8 @@ GRAMMAR = {
         | set u Mine | set p Number | set load Mine | set color Number | set breed bees | pen-down
         | move-to one-of Patches | face one-of Turtles | uphill p | downhill4 p | hatch 1
         | hatch-ants 1 [ Act ] | if MyTest [ die ] | if MyTest [ stop ] | Act Act | Act Act Act
-        | ask Near [ Act ] | ask one-of turtles [ Act ] | create-roads-to other Near [ set k random 5 ]
+        | ask Near [ Act ] | ask one-of turtles [ Act ]
+        | create-roads-to other Near [ set k random 5 ]
         | create-bonds-with n-of 2 other turtles | ask my-links [ tie ] | ask my-in-links [ die ]
         | ask patches in-cone Size 100 [ set p p + random 3 ] | repeat 2 [ Act ] | note Mine
         | note patch-right-and-ahead Number Size | note one-of other turtles with [ MyTest ]

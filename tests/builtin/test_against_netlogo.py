@@ -3,6 +3,7 @@
 import math
 import os
 import random
+import re
 import struct
 
 import pytest
@@ -40,7 +41,8 @@ def state(session):
 def world(session, folder):
     session.export_world(folder / "world.csv")
     text = (folder / "world.csv").read_text(encoding="utf-8")
-    return text[text.index('"RANDOM STATE"') : text.index('"PLOTS"')].strip().splitlines()
+    end = re.search('"(DRAWING|PLOTS)"', text).start()
+    return text[text.index('"RANDOM STATE"') : end].strip().splitlines()
 
 
 @pytest.mark.parametrize("seed", PROGRAMS)

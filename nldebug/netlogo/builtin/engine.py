@@ -21,7 +21,7 @@ from nldebug.netlogo.builtin.syntax.lexer import CONSTANTS, CompileError, Missin
 from nldebug.netlogo.builtin.syntax.nodes import Variable
 from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE, Logo
 from nldebug.netlogo.engine import MEMORY, Arguments, Breed, Declarations, Held, Lap, Plan
-from nldebug.netlogo.files.model import ModelFile, Plot
+from nldebug.netlogo.files.model import ModelFile, Pen, Plot
 from nldebug.netlogo.files.source import Source, read_text
 from nldebug.netlogo.values import Value
 
@@ -91,8 +91,9 @@ class BuiltinEngine:
                 self._compile_plot(plot.declared)
 
     def _compile_plot(self, plot: Plot) -> None:
-        pens = [(f'plot "{plot.name}", pen "{pen.name}": ', pen) for pen in plot.pens]
-        for widget, part in [(f'plot "{plot.name}": ', plot), *pens]:
+        parts: list[tuple[str, Plot | Pen]] = [(f'plot "{plot.name}": ', plot)]
+        parts += [(f'plot "{plot.name}", pen "{pen.name}": ', pen) for pen in plot.pens]
+        for widget, part in parts:
             with _compiling(widget):
                 for code in filter(None, (part.setup, part.update)):
                     self._machine.function(to_utf16(code), False)
