@@ -50,11 +50,13 @@ GRAMMAR = {
         | (rnd:weighted-n-of-list-with-repeats 4 List abs) | matrix:forecast-linear-growth List
         | csv:from-row csv:to-row List | array:to-list array:from-list List""",
     "Set": "Turtles | Patches | links | roads",
-    "Turtles": """turtles | ants | bees | (Turtles with [ MyTest ]) | up-to-n-of Size Turtles
-        | (Turtles with-max [ Mine ]) | (max-n-of 3 Turtles [ Mine ]) | turtles-on Patches
-        | (turtle-set Turtles Turtles) | ants-on Turtles | (rnd:weighted-n-of 3 Turtles [ who ])""",
+    "Turtles": """turtles | ants | bees | (Turtles with [ MyTest ]) | (up-to-n-of Size Turtles)
+        | (Turtles with-max [ Mine ]) | (max-n-of 3 Turtles [ Mine ]) | (turtles-on Patches)
+        | (turtle-set Turtles Turtles) | (ants-on Turtles)
+        | (rnd:weighted-n-of 3 Turtles [ who ])""",
     "Patches": """patches | (patches with [ pxcor = Constant ]) | (patches with [ p > Number ])
-        | n-of Size patches | (patches with [ pycor = g ]) | (patches at-points [ [ 1 2 ] [ 9 0 ] ])
+        | (n-of Size patches) | (patches with [ pycor = g ])
+        | (patches at-points [ [ 1 2 ] [ 9 0 ] ])
         | ([ patches in-radius Size ] of one-of patches)""",
     "Near": """other turtles-here | (turtles in-radius Size) | (bees in-cone Size 120)
         | (other ants with [ u > [ u ] of myself ]) | ants-on neighbors4 | out-road-neighbors

@@ -99,9 +99,8 @@ class Machine:
         world = self.world
         world.rng = world.plot_rng
         try:
-            return (
-                self.function(to_utf16(plot_code), False)(world.observer, world.observer) == STOPPED
-            )
+            function = self.function(to_utf16(plot_code), False)
+            return bool(function(world.observer, world.observer) == STOPPED)
         except CAUGHT as error:
             message_of(error)
             return False
