@@ -8,6 +8,7 @@ import typer
 
 from nldebug.cli.debug import debug
 from nldebug.cli.doctor import doctor
+from nldebug.cli.gui import gui
 from nldebug.cli.run import run
 from nldebug.errors import NldebugError
 
@@ -18,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # NetLogo's brackets in help texts are not markup.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, debug, doctor):
+for command in (run, debug, gui, doctor):
     app.command()(command)
 
 

@@ -277,6 +277,10 @@ class Session:
             raise BadInput(f"`{expression}` is not being watched.")
         self._watches.remove(expression)
 
+    @property
+    def watched(self) -> list[str]:
+        return list(self._watches)
+
     def watches(self) -> dict[str, Any]:
         """Each watch with its value now. One that fails has its error in place of a value."""
         watched = list(self._watches)

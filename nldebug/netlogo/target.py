@@ -145,8 +145,7 @@ class NetLogoTarget(Shown):
     def modify(self, entity: str | None, variable: str, value: Any) -> None:
         engine = self._opened.engine
         name = self._variable(entity, variable)
-        if entity in _OBSERVER:
-            value = read_value(name, value, self._opened.model.controls, engine)
+        value = read_value(name, value, self._opened.model.controls, engine)
         engine.run(_setting(entity, name, VALUE), {VALUE: to_netlogo(value)})
 
     def assign(self, text: str) -> None:

@@ -1,0 +1,66 @@
+"""`nldebug gui`: the window."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from nldebug.cli import options
+from nldebug.errors import BadInput
+
+_HEADLESS = "`nldebug debug` and `nldebug run` need no window."
+
+
+class Theme(StrEnum):
+    light = "light"
+    dark = "dark"
+
+
+def gui(
+    model: Annotated[
+        str, Argument(metavar="[MODEL]", help="Without one, the window offers examples.")
+    ] = "",
+    seed: options.Seed = None,
+    settings: options.Settings = None,
+    setup: options.Setup = None,
+    go: options.Go = None,
+    engine: options.Engine = options.EngineName.auto,
+    netlogo_home: options.NetLogoHome = None,
+    netlogo_version: options.NetLogoVersion = None,
+    classic: options.Classic = False,
+    view: Annotated[
+        Path | None,
+        Option("--view", metavar="FILE", exists=True, help="A Python file with the model's view."),
+    ] = None,
+    theme: Annotated[Theme, Option("--theme", help="Ctrl+T switches it.")] = Theme.light,
+    density: Annotated[
+        float | None,
+        Option("--density", metavar="N", min=0.5, max=4, help="2 draws all at twice the size."),
+    ] = None,
+) -> None:
+    """Debug a model in a window."""
+    launch = options.launch_from(
+        model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version
+    )
+    if not model and (settings or setup or go or classic or view):
+        raise BadInput("--set, --setup, --go, --classic and --view need a MODEL.")
+    if model and not any(Path(each).is_file() for each in (model, model.rpartition(":")[0])):
+        raise BadInput(f"Cannot read {model}: there is no such file.")
+    try:
+        from tkinter import TclError
+    except ImportError:
+        raise BadInput(
+            "This Python has no Tk, which the window needs. Install it (apt install python3-tk, "
+            f"dnf install python3-tkinter, or brew install python-tk). {_HEADLESS}"
+        ) from None
+    from nldebug.ui.window import Window
+
+    try:
+        window = Window(launch, theme=theme.value, density=density, view=view)
+    except TclError as error:
+        raise BadInput(
+            f"The window cannot open: {error}. Start it on a desktop, or connect with ssh -X. "
+            f"{_HEADLESS}"
+        ) from None
+    window.run()

@@ -1,0 +1,1 @@
+"""The debugging window. Importing this package alone does not load Tk."""

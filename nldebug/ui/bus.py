@@ -1,0 +1,68 @@
+"""The window's bus. It carries the session's events and those below, all on Tk's thread."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from nldebug.debugger.target import Table
+
+E = TypeVar("E")
+
+
+@dataclass(frozen=True)
+class Selected:
+    """These entities are highlighted everywhere, and the first is inspected. None: the model."""
+
+    names: Sequence[str] = ()
+    edit: bool = False
+    """The user wants to change it."""
+
+
+@dataclass(frozen=True)
+class Commanded:
+    """One of the window's commands, such as `reset`, as if its button had been pressed."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Why a command was not carried out."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Said:
+    """A line for the console. The tone is the name of one of the palette's colours."""
+
+    text: str
+    tone: str = "ink"
+
+
+@dataclass(frozen=True)
+class Plotted:
+    """The watches that are plotted from now on."""
+
+    expressions: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Tabled:
+    """A group's variables, as they were at a moment: a step, and the small step that was next."""
+
+    table: Table
+    moment: tuple[int, str | None]
+
+
+class Bus:
+    def __init__(self) -> None:
+        self._handlers: defaultdict[type, list[Callable[[Any], object]]] = defaultdict(list)
+
+    def on(self, kind: type[E], handler: Callable[[E], object]) -> None:
+        self._handlers[kind].append(handler)
+
+    def publish(self, event: object) -> None:
+        for handler in self._handlers[type(event)]:
+            handler(event)

@@ -1,0 +1,131 @@
+"""Colours, fonts and sizes, in both themes and at any density."""
+
+import tkinter as tk
+from collections.abc import Callable
+from dataclasses import dataclass
+from tkinter import font
+
+import ttkbootstrap as ttk
+
+BODY, SMALL, STRONG, HEADING, SLANTED, CODE, TITLE = (
+    f"nldebug-{name}" for name in "body small strong heading slanted code title".split()
+)
+
+
+@dataclass(frozen=True)
+class Palette:
+    paper: str
+    chrome: str
+    rule: str
+    ink: str
+    faint: str
+    blue: str
+    red: str
+    green: str
+    amber: str
+    purple: str
+
+    def wash(self, color: str, strength: float = 0.14) -> str:
+        """A colour thinned with the background."""
+        return mixed(self.paper, color, strength)
+
+
+PALETTES = {
+    "light": Palette(
+        "#ffffff", "#f3f4f6", "#d9dde3", "#1f2430", "#646c7a",
+        "#2563eb", "#d42a2a", "#15883e", "#b86a00", "#8b3fd9",
+    ),
+    "dark": Palette(
+        "#1b1e24", "#242830", "#393f4a", "#e3e6eb", "#99a1af",
+        "#6ea3ff", "#ff7b72", "#56d17f", "#f0b545", "#c795ff",
+    ),
+}  # fmt: skip
+
+
+def mixed(first: str, second: str, share: float) -> str:
+    pairs = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
+    return "#" + bytes(round(one + (other - one) * share) for one, other in pairs).hex()
+
+
+def hexed(argb: int) -> str:
+    return f"#{argb & 0xFFFFFF:06x}"
+
+
+class Look:
+    def __init__(self, root: ttk.App, theme: str) -> None:
+        self._root = root
+        self.density = ttk.scale_size(root, 100) / 100
+        self._followers: list[tuple[tk.Misc, Callable[[Palette], object]]] = []
+        self._fonts = _fonts(root)
+        light, dark = PALETTES["light"], PALETTES["dark"]
+        ttk.Theme(
+            name="nldebug",
+            primary=light.blue,
+            success=light.green,
+            info=light.purple,
+            warning=light.amber,
+            danger=light.red,
+            light={"background": light.paper, "foreground": light.ink},
+            dark={"background": dark.paper, "foreground": dark.ink},
+        ).register()
+        self.use(theme)
+
+    def px(self, logical: float) -> int:
+        return round(logical * self.density)
+
+    def width(self, text: str, name: str = BODY) -> int:
+        return self._fonts[name].measure(text)
+
+    def follow(self, widget: tk.Misc, restyle: Callable[[Palette], object]) -> None:
+        """Style a widget now, and again at each change of theme."""
+        self._followers.append((widget, restyle))
+        restyle(self.palette)
+
+    def toggle(self) -> None:
+        self.use("dark" if self.theme == "light" else "light")
+
+    def use(self, theme: str) -> None:
+        self.theme, self.palette = theme, PALETTES[theme]
+        self._root.style.theme_use(f"nldebug-{theme}")
+        self._define_styles()
+        self._followers = [each for each in self._followers if each[0].winfo_exists()]
+        for _, restyle in self._followers:
+            restyle(self.palette)
+
+    def _define_styles(self) -> None:
+        style, colors = self._root.style, self.palette
+        row = self._fonts[BODY].metrics("linespace") + self.px(6)
+        flat = {"background": colors.paper, "foreground": colors.ink, "borderwidth": 0}
+        style.configure("List.Treeview", fieldbackground=colors.paper, rowheight=row, **flat)
+        style.layout("List.Treeview", [("Treeview.treearea", {"sticky": "nsew"})])
+        style.map(
+            "List.Treeview",
+            background=[("selected", colors.wash(colors.blue, 0.2))],
+            foreground=[("selected", colors.ink)],
+        )
+        style.configure(
+            "List.Treeview.Heading",
+            **flat | {"foreground": colors.faint},
+            font=SMALL,
+            relief="flat",
+            padding=self.px(3),
+        )
+        style.map("List.Treeview.Heading", background=[("active", colors.chrome)])
+
+
+def _fonts(root: tk.Misc) -> dict[str, font.Font]:
+    size = 12 if root.tk.call("tk", "windowingsystem") == "aqua" else 9
+    for name in ("TkDefaultFont", "TkTextFont", "TkMenuFont", "TkHeadingFont", "TkTooltipFont"):
+        font.nametofont(name, root).configure(size=size)
+    plain, fixed = (
+        font.nametofont(n, root).actual("family") for n in ("TkTextFont", "TkFixedFont")
+    )
+    return {
+        BODY: font.Font(root, name=BODY, family=plain, size=size),
+        SMALL: font.Font(root, name=SMALL, family=plain, size=size - 1),
+        STRONG: font.Font(root, name=STRONG, family=plain, size=size, weight="bold"),
+        HEADING: font.Font(root, name=HEADING, family=plain, size=size - 1, weight="bold"),
+        SLANTED: font.Font(root, name=SLANTED, family=plain, size=size, slant="italic"),
+        CODE: font.Font(root, name=CODE, family=fixed, size=size),
+        TITLE: font.Font(root, name=TITLE, family=plain, size=size * 2 + 2, weight="bold"),
+    }

@@ -1,0 +1,107 @@
+"""Where the components of a structure go: in rows, inside their parents."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from nldebug.debugger.pictures import Component, Socket, StructurePicture
+
+LETTER = 7.2
+LONGEST_LABEL = 22
+LONGEST_MESSAGE = 18
+PITCH, HEADER, MARGIN = 13, 30, 26
+GAP_ACROSS, GAP_DOWN = 42, 26
+
+
+@dataclass
+class Box:
+    component: Component
+    width: float
+    height: float
+    x: float = 0
+    y: float = 0
+    inside: list["Box"] = field(default_factory=list)
+
+    def holds(self, x: float, y: float) -> bool:
+        return 0 <= x - self.x <= self.width and 0 <= y - self.y <= self.height
+
+    def walk(self) -> Iterator["Box"]:
+        """This box and all in it, parents first."""
+        stack = [self]
+        while stack:
+            yield (box := stack.pop())
+            stack += reversed(box.inside)
+
+
+@dataclass(frozen=True)
+class Pin:
+    socket: Socket
+    owner: str
+    x: float
+    y: float
+
+    @property
+    def message_box(self) -> tuple[float, float, float, float]:
+        """Beneath the port, and reaching away from its component."""
+        width = min(len(self.socket.message or ""), LONGEST_MESSAGE) * 6.4 + 10
+        left = self.x + 14 - width if self.socket.is_input else self.x - 14
+        return max(left, 0), self.y + 6, max(left, 0) + width, self.y + 22
+
+
+class Diagram:
+    def __init__(self, picture: StructurePicture, width: float, height: float) -> None:
+        """The rows fill this width, or if there is too much for that, keep to this shape."""
+        self.picture = picture
+        root = _box(picture.root, width - 2 * PITCH, width / max(height, 1))
+        root.x, root.y = PITCH, 4
+        self.extent = root.width + 2 * PITCH, root.height + 8
+        self.boxes: dict[str, Box] = {}
+        self.pins: dict[str, Pin] = {}
+        for box in root.walk():
+            self.boxes[box.component.path] = box
+            for child in box.inside:
+                child.x, child.y = child.x + box.x, child.y + box.y
+            self._pin(box)
+
+    def box_at(self, x: float, y: float) -> Box | None:
+        return next((box for box in reversed(self.boxes.values()) if box.holds(x, y)), None)
+
+    def pin_at(self, x: float, y: float) -> Pin | None:
+        near = (p for p in self.pins.values() if abs(p.x - x) <= 8 and abs(p.y - y) <= PITCH / 2)
+        return next(near, None)
+
+    def message_at(self, x: float, y: float) -> Pin | None:
+        for pin in reversed(self.pins.values()):
+            left, top, right, bottom = pin.message_box
+            if pin.socket.message is not None and left <= x <= right and top <= y <= bottom:
+                return pin
+        return None
+
+    def _pin(self, box: Box) -> None:
+        for is_input, x in ((True, box.x), (False, box.x + box.width)):
+            side = [each for each in box.component.sockets if each.is_input == is_input]
+            centred = (box.height - PITCH * (len(side) - 1)) / 2
+            first = box.y + (HEADER - 6 if box.inside else centred)
+            for place, socket in enumerate(side):
+                self.pins[socket.path] = Pin(socket, box.component.path, x, first + place * PITCH)
+
+
+def _box(component: Component, room: float, aspect: float) -> Box:
+    inputs = sum(socket.is_input for socket in component.sockets)
+    pins = PITCH * max(inputs, len(component.sockets) - inputs)
+    width = max(min(len(component.label), LONGEST_LABEL) * LETTER + 22, 104)
+    if not component.children:
+        return Box(component, width, max(pins + 6, 42))
+    room -= 2 * MARGIN
+    inside = [_box(child, room, aspect) for child in component.children]
+    area = sum((box.width + GAP_ACROSS) * (box.height + GAP_DOWN) for box in inside)
+    room = max(room, math.sqrt(area * aspect))
+    x = y = bottom = right = 0.0
+    for box in inside:
+        if x and x + box.width > room:
+            x, y = 0, bottom + GAP_DOWN
+        box.x, box.y = MARGIN + x, HEADER + y
+        right, bottom = max(right, x + box.width), max(bottom, y + box.height)
+        x += box.width + GAP_ACROSS
+    height = max(HEADER + bottom + MARGIN, HEADER + pins)
+    return Box(component, max(right + 2 * MARGIN, width + 110), height, inside=inside)

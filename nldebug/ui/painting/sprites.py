@@ -1,0 +1,157 @@
+"""Shapes as small images: pasted one by one, or for a crowd scattered all at once."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+from nldebug.debugger.pictures import SHAPE_SIDE, Shape
+
+CROWD = 1200
+LARGEST_IN_CROWD = 28
+LARGEST_CACHED = 160
+SMALLEST = 2
+_WHITE, _BLACK = 0xFFFFFFFF, 0xFF000000
+
+
+def rgba(argb: int) -> tuple[int, int, int, int]:
+    return argb >> 16 & 255, argb >> 8 & 255, argb & 255, argb >> 24 & 255
+
+
+def draw_sprites(
+    image: Image.Image,
+    shapes: Sequence[Shape],
+    shape: NDArray[Any],
+    x: NDArray[Any],
+    y: NDArray[Any],
+    size: NDArray[Any],
+    heading: NDArray[Any],
+    color: NDArray[Any],
+) -> None:
+    """Places and sizes are in pixels."""
+    if not len(x):
+        return None
+    size = np.clip(np.rint(size), SMALLEST, 20_000).astype(np.intp)
+    shape = shape % len(shapes)
+    is_crowd = len(x) > CROWD
+    turn = 15 if is_crowd else 5
+    rotates = np.array([each.rotates for each in shapes])[shape]
+    heading = (np.rint(heading / turn).astype(np.intp) * turn % 360) * rotates
+    x, y = np.rint(x).astype(np.intp), np.rint(y).astype(np.intp)
+    columns = [shape, x, y, size, heading, color]
+    if is_crowd:
+        small = size <= LARGEST_IN_CROWD
+        if small.all():
+            return _scatter(image, shapes, *columns)
+        if small.any():
+            _scatter(image, shapes, *(column[small] for column in columns))
+        columns = [column[~small] for column in columns]
+    for kind, across, down, side, angle, tint in zip(*(c.tolist() for c in columns), strict=True):
+        if side > LARGEST_CACHED:
+            _draw(ImageDraw.Draw(image, "RGBA"), shapes[kind], across, down, side, angle, tint)
+        else:
+            sprite = _sprite(shapes[kind], side, angle, tint)
+            image.paste(sprite, (across - sprite.width // 2, down - sprite.height // 2), sprite)
+
+
+def _draw(
+    draw: ImageDraw.ImageDraw,
+    shape: Shape,
+    x: float,
+    y: float,
+    size: float,
+    heading: float,
+    color: int,
+    line: int = 1,
+) -> None:
+    scale, middle = size / SHAPE_SIDE, SHAPE_SIDE / 2
+    sine, cosine = (scale * turn(math.radians(heading)) for turn in (math.sin, math.cos))
+
+    def placed(across: float, down: float) -> tuple[float, float]:
+        across, down = across - middle, down - middle
+        return x + across * cosine - down * sine, y + across * sine + down * cosine
+
+    for stroke in shape.strokes:
+        ink = rgba(color if stroke.color is None else stroke.color & 0xFFFFFF | color & _BLACK)
+        if stroke.kind == "ellipse":
+            (left, top), (right, bottom) = stroke.points
+            across, down = placed((left + right) / 2, (top + bottom) / 2)
+            radius = abs(right - left) * scale / 2
+            box = across - radius, down - radius, across + radius, down + radius
+            draw.ellipse(box, ink if stroke.filled else None, ink, line)
+            continue
+        points = [placed(*point) for point in stroke.points]
+        if stroke.filled:
+            draw.polygon(points, ink)
+        else:
+            draw.line(points + points[:1], ink, line)
+
+
+@lru_cache(maxsize=4096)
+def _sprite(shape: Shape, size: int, heading: int, color: int) -> Image.Image:
+    fine = 4 if size <= 48 else 2
+    side = 2 * math.ceil(size * (0.71 if heading else 0.5)) + 2
+    image = Image.new("RGBA", (side * fine, side * fine))
+    middle = (side * fine - 1) / 2
+    line = fine if size > 12 else fine // 2
+    _draw(ImageDraw.Draw(image), shape, middle, middle, size * fine, heading, color, line)
+    return image.reduce(fine)
+
+
+@lru_cache(maxsize=4096)
+def _dots(shape: Shape, size: int, heading: int) -> NDArray[np.int64]:
+    """A row for each pixel of a shape: x, y, its own colour, and the bits it takes from a tint."""
+    dark, light = (
+        np.asarray(_sprite(shape, size, heading, each), np.int64) for each in (_BLACK, _WHITE)
+    )
+    # Edges are made crisper, as faint pixels would cost as much as any.
+    down, across = np.nonzero(dark[..., 3] >= min(72, dark[..., 3].max()))
+    red, green, blue, alpha = dark[down, across].T
+    is_tinted = light[down, across, 0] - red > 127
+    own = np.minimum(alpha * 3 // 2, 255) << 24 | (red << 16 | green << 8 | blue) * ~is_tinted
+    half = len(dark) // 2
+    return np.column_stack([across - half, down - half, own, is_tinted * 0xFFFFFF])
+
+
+@lru_cache(maxsize=8)
+def _atlas(looks: tuple[tuple[Shape, int, int], ...], stride: int) -> tuple[NDArray[Any], ...]:
+    each = [_dots(*look) for look in looks]
+    most = max(map(len, each))
+    table = np.stack([np.resize(dots, (most, 4)) for dots in each])  # Short ones repeat.
+    offsets = table[..., 1] * stride + table[..., 0]
+    return offsets, table[..., 2].astype(np.uint32), table[..., 3].astype(np.uint32)
+
+
+def _scatter(image: Image.Image, shapes: Sequence[Shape], *columns: NDArray[Any]) -> None:
+    shape, x, y, size, heading, color = columns
+    margin = 2 * int(size.max()) + 4
+    width, height = image.width + 2 * margin, image.height + 2 * margin
+    keys = (shape * (LARGEST_IN_CROWD + 1) + size) * 360 + heading
+    present = np.flatnonzero(np.bincount(keys))
+    numbering = np.zeros(present[-1] + 1, np.intp)
+    numbering[present] = np.arange(len(present))
+    looks = tuple(
+        (
+            shapes[key // 360 // (LARGEST_IN_CROWD + 1)],
+            key // 360 % (LARGEST_IN_CROWD + 1),
+            key % 360,
+        )
+        for key in present.tolist()
+    )
+    offsets, own, tinted = _atlas(looks, width)
+    layer = np.zeros(width * height, np.uint32)
+    look, origin = numbering[keys], (y + margin) * width + x + margin
+    batch = max(100_000 // offsets.shape[1], 1)
+    for start in range(0, len(look), batch):
+        part = slice(start, start + batch)
+        kinds, tints = look[part], color[part, None]
+        pixels = tinted.take(kinds, 0) & tints | own.take(kinds, 0)
+        if tints.min() < _BLACK:
+            pixels = (pixels >> 24) * (tints >> 24) // 255 << 24 | pixels & 0xFFFFFF
+        layer[(offsets.take(kinds, 0) + origin[part, None]).ravel()] = pixels.ravel()
+    crowd = Image.frombuffer("RGBA", (width, height), layer.data, "raw", "BGRA", 0, 1)
+    image.paste(crowd, (-margin, -margin), crowd)

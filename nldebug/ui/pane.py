@@ -1,0 +1,82 @@
+"""What every pane has: a heading, room for tools, a body, and a place for its own errors."""
+
+import tkinter as tk
+from collections.abc import Callable
+from typing import ClassVar, Literal, TypeAlias
+
+import ttkbootstrap as ttk
+
+from nldebug.debugger.session import Session
+from nldebug.ui.link import Link
+from nldebug.ui.look import HEADING, SMALL, Look
+from nldebug.ui.parts import Words, fitted, icon_button, panel
+
+Dock: TypeAlias = Literal["left", "stage", "side", "strip", "bottom", "right"]
+
+
+class Pane(tk.Frame):
+    title: str
+    dock: ClassVar[Dock]
+    share: ClassVar[float] = 1
+    """Its size, against the other panes of its dock."""
+    starts_hidden: ClassVar[bool] = False
+
+    @classmethod
+    def suits(cls, session: Session) -> bool:
+        """Whether the target can do what this pane needs."""
+        return True
+
+    def __init__(self, parent: tk.Misc, link: Link, look: Look) -> None:
+        super().__init__(parent)
+        self.link, self.session, self.look = link, link.session, look
+        self.is_shown = not self.starts_hidden
+        self.on_reveal: Callable[[], object] = lambda: None
+        self.pack_propagate(False)
+        self.heading = heading = panel(self, look, height=look.px(28))
+        heading.pack_propagate(False)
+        heading.pack(fill="x")
+        self._title = Words(heading, look, self.title.upper(), "faint", font=HEADING)
+        self._title.pack(side="left", padx=look.px(10))
+        self.tools = panel(heading, look)
+        self.tools.pack(side="right", padx=(0, look.px(4)))
+        self.note = Words(heading, look, "", "faint", font=SMALL, width=1)
+        self.note.pack(side="left", fill="x", expand=True)
+        self.complaint = Words(self, look, "", "red", "alarm", padx=look.px(10), pady=look.px(4))
+        self.complaint.bind("<Button-1>", lambda _: self.complain(None))
+        self.bind("<Configure>", lambda e: self.complaint.config(wraplength=e.width - look.px(20)))
+        self.body = panel(self, look)
+        self.body.pack(fill="both", expand=True)
+        self.build()
+
+    def build(self) -> None:
+        raise NotImplementedError
+
+    def tool(self, icon: str, hint: str, command: Callable[[], object]) -> ttk.Button:
+        button = icon_button(self.tools, self.look, icon, hint, command)
+        button.pack(side="left")
+        return button
+
+    def reveal(self, shown: bool = True) -> None:
+        if shown != self.is_shown:
+            self.is_shown = shown
+            self.on_reveal()
+
+    def complain(self, error: BaseException | str | None) -> None:
+        """Show why something that was asked for here failed, or with None stop showing it."""
+        text = "" if error is None else fitted(str(error), 240)
+        if text != self.complaint.text:
+            self.complaint.say(text)
+            if text:
+                self.complaint.pack(side="bottom", fill="x", before=self.body)
+            else:
+                self.complaint.pack_forget()
+
+    def attempt(self, work: Callable[[], object], done: Callable[[], object] | None = None) -> None:
+        """Ask the session for a change. A refusal is shown in this pane."""
+
+        def succeeded(_: object) -> None:
+            self.complain(None)
+            if done:
+                done()
+
+        self.link.call(work, succeeded, self.complain)

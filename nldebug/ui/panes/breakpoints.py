@@ -1,0 +1,133 @@
+"""Breakpoints: a line to add one, and the list."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import ttkbootstrap as ttk
+
+from nldebug.debugger.events import Breakpoint, Stop
+from nldebug.debugger.target import Check
+from nldebug.prompt.stopping import read_check
+from nldebug.ui.pane import Pane
+from nldebug.ui.parts import Field, Listing, Row, on_enter, panel, tip
+
+SWITCH, WHEN, HITS, REMOVE = range(4)
+CROSS = "\N{MULTIPLICATION SIGN}"
+_WHOLE_FORM = re.compile(r"(if|for|unless|on birth|on death)(\s|$)")
+
+
+class BreakpointsPane(Pane):
+    title = "Breakpoints"
+    dock = "bottom"
+    share = 1.35
+
+    def build(self) -> None:
+        px = self.look.px
+        self._points: list[Breakpoint] = []
+        self._hit: set[int] = set()
+        row = panel(self.body, self.look)
+        row.pack(fill="x", padx=px(10), pady=(0, px(4)))
+        self.kind = ttk.Combobox(row, state="readonly", width=13, values=["if"])
+        self.kind.set("if")
+        self.kind.pack(side="left")
+        self.kind.bind("<<ComboboxSelected>>", lambda _: self._kind_chosen())
+        tip(self.kind, "Ask the whole model, ask each of a group, or stop at a birth or a death")
+        self.field = Field(row, self.look, "a condition, then Enter")
+        self.field.pack(side="left", fill="both", expand=True, padx=(px(4), 0))
+        on_enter(self.field, self._add)
+        self.listing = listing = Listing(
+            self.body, self.look, "A run stops after the step that makes a condition true."
+        )
+        listing.lay_out(
+            [(28, "e", False), (60, "w", True), (56, "e", False), (28, "center", False)]
+        )
+        listing.pack(fill="both", expand=True)
+        listing.tree.bind("<Button-1>", self._clicked)
+        listing.tree.bind("<Double-Button-1>", self._double_clicked)
+        listing.tree.bind("<space>", lambda _: self._toggle(listing.chosen()))
+        listing.tree.bind("<Delete>", lambda _: self._delete(listing.chosen()))
+        on_enter(listing.tree, lambda: self._edit(listing.chosen()))
+        self._groups: Sequence[str] = ()
+        self.link.feed(lambda target: (target.groups(), self.session.breakpoints), self._show)
+        self.link.bus.on(Stop, self._stopped)
+
+    def _stopped(self, stop: Stop) -> None:
+        self._hit = {hit.breakpoint.number for hit in stop.hits}
+
+    def _show(self, found: tuple[Sequence[str], list[Breakpoint]]) -> None:
+        groups, self._points = found
+        if groups != self._groups:
+            self._groups = groups
+            forms = ("for {} if", "on birth of {}", "on death of {}")
+            kinds = ["if", *(form.format(group) for form in forms for group in groups)]
+            self.kind.configure(values=kinds, height=16)
+            spare = self.look.width(max(kinds, key=len)) - self.look.px(80)
+            ttk.Style().configure("Wide.TCombobox", postoffset=(0, 0, max(spare, 0), 0))
+            self.kind.configure(style="Wide.TCombobox")
+        self.listing.show([self._row(point) for point in self._points])
+
+    def _row(self, point: Breakpoint) -> Row:
+        hits = f"{point.hits} hit{'s' * (point.hits > 1)}" if point.hits else ""
+        cells = "\u25cf" if point.enabled else "\u25cb", f"{point.number}  {point}", hits, CROSS
+        return cells, "changed" if point.number in self._hit else "" if point.enabled else "faint"
+
+    def _kind_chosen(self) -> None:
+        self.kind.selection_clear()
+        self.field.focus_set()
+        if (kind := self.kind.get()).startswith("on "):
+            self.kind.set("if")
+            self.attempt(lambda: self.session.add_breakpoint(read_check(kind)))
+
+    def _add(self) -> None:
+        text, kind = self.field.get().strip(), self.kind.get()
+        if text:
+            self.attempt(
+                lambda: self.session.add_breakpoint(_check(text, kind)), lambda: self.field.put("")
+            )
+
+    def _clicked(self, event: Any) -> None:
+        row, column = self.listing.cell_at(event) or (None, None)
+        if column == SWITCH:
+            self._toggle(row)
+        elif column == REMOVE:
+            self._delete(row)
+
+    def _double_clicked(self, event: Any) -> str:
+        row, column = self.listing.cell_at(event) or (None, None)
+        if column == WHEN:
+            self._edit(row)
+        elif column == SWITCH:
+            self._toggle(row)
+        return "break"
+
+    def _toggle(self, row: int | None) -> None:
+        if row is not None:
+            point = self._points[row]
+            self.attempt(lambda: self.session.enable(point.number, not point.enabled))
+
+    def _delete(self, row: int | None) -> None:
+        if row is not None:
+            number = self._points[row].number
+            self.attempt(lambda: self.session.delete(number))
+
+    def _edit(self, row: int | None) -> None:
+        if row is None:
+            return
+        point = self._points[row]
+
+        def accept(text: str) -> None:
+            self.attempt(
+                lambda: self.session.edit(point.number, _check(text.strip()), once=point.once),
+                self.listing.end_edit,
+            )
+
+        self.listing.edit(row, WHEN, str(point), accept)
+
+
+def _check(text: str, kind: str = "if") -> Check:
+    """From a bare condition, or from anything that may follow `break` at the prompt."""
+    text = text.removeprefix("break ")
+    if text.startswith("unless "):
+        return Check(text.removeprefix("unless "), assertion=True)
+    return read_check(text if _WHOLE_FORM.match(text) else f"{kind} {text}")

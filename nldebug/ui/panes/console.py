@@ -1,0 +1,156 @@
+"""The prompt's commands, and everything that the model and the debugger say."""
+
+import re
+import tkinter as tk
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from os.path import commonprefix
+
+from nldebug.debugger.events import Intervention, Notice, Output, Stop
+from nldebug.debugger.session import RunFailed
+from nldebug.prompt.shell import Shell, commands
+from nldebug.ui.bus import Commanded, Said
+from nldebug.ui.look import CODE, Palette
+from nldebug.ui.pane import Pane
+from nldebug.ui.parts import Bar, Field, fill_with, on_enter, panel
+
+MOST_LINES = 5000
+MOST_AT_ONCE = 12_000
+"""Characters. Of a faster flood, only the end is shown."""
+LONGEST_LINE = 1000
+FLUSH_SECONDS = 0.05
+TONES = ("ink", "faint", "red", "amber", "blue", "purple")
+
+
+class _Shell(Shell):
+    def come_to_rest(self, run: Callable[[], Stop]) -> None:
+        with suppress(RunFailed):  # The console reports every stop, whoever asked for the run.
+            run()
+
+
+class ConsolePane(Pane):
+    title = "Console"
+    dock = "bottom"
+    share = 1.6
+
+    def build(self) -> None:
+        px, link = self.look.px, self.link
+        self.field = field = Field(self.body, self.look, "a command, or help")
+        field.pack(side="bottom", fill="x", padx=px(10), pady=(px(4), px(6)))
+        holder = panel(self.body, self.look)
+        holder.pack(fill="both", expand=True)
+        self.text = text = tk.Text(holder, font=CODE, wrap="word", state="disabled", padx=px(10))
+        bar = Bar(holder, text.yview)
+        text.configure(yscrollcommand=bar.set, borderwidth=0, highlightthickness=0, pady=0)
+        fill_with(holder, self.look, text, bar)
+        self.look.follow(self, self._restyle)
+        self.tool("eraser", "Clear the console", self._clear)
+        self._waiting: deque[tuple[str, str]] = deque(maxlen=400)
+        self._is_mid_line, self._last_intervention = False, ""
+        self._history: list[str] = []
+        self._recalled = 0
+        self._shell = _Shell(
+            self.session,
+            lambda line: link.post(Said(line)),
+            lambda why: link.post(Said(why, "red")),
+        )
+        on_enter(field, self._entered)
+        field.bind("<Up>", lambda _: self._recall(-1))
+        field.bind("<Down>", lambda _: self._recall(1))
+        field.bind("<Tab>", lambda _: self._complete())
+        link.bus.on(Said, lambda said: self._say(said.text, said.tone))
+        link.bus.on(Notice, lambda notice: self._say(notice.text, "amber"))
+        link.bus.on(Output, lambda output: self._write(output.text, "ink"))
+        link.bus.on(Intervention, self._intervened)
+        link.bus.on(Stop, self._stopped)
+
+    def _entered(self) -> None:
+        if not (line := self.field.get().strip()):
+            return
+        self.field.put("")
+        self._history.append(line)
+        self._recalled = len(self._history)
+        self._say(f"> {line}", "blue")
+        self.text.see("end")
+
+        def done(goes_on: bool) -> None:
+            if not goes_on:
+                self.link.later(0, lambda: self.link.bus.publish(Commanded("quit")))
+
+        self.link.call(lambda: self._shell.execute(line), done, in_turn=False)
+
+    def _recall(self, by: int) -> None:
+        self._recalled = min(max(self._recalled + by, 0), len(self._history))
+        self.field.put([*self._history, ""][self._recalled])
+
+    def _complete(self) -> str | None:
+        line = self.field.get()
+        start = re.split(r"[\s\[\]()]", line)[-1]
+
+        def offer(words: Sequence[str]) -> None:
+            fitting = [word for word in words if word.startswith(start)]
+            if fitting and self.field.get() == line:
+                self.field.put(line + commonprefix(fitting)[len(start) :])
+            if len(fitting) > 1:
+                self._say("  ".join(fitting[:40]), "faint")
+
+        if not line:
+            return None
+        if start == line:
+            offer([command.name for command in commands()])
+        else:
+            self.link.when_done(self.session.read(lambda target: target.names()), offer)
+        return "break"
+
+    def _intervened(self, event: Intervention) -> None:
+        line = f"At step {event.step}: {event.description}"
+        if line != self._last_intervention:  # A button that is held down says it once.
+            self._say(line, "purple")
+        self._last_intervention = line
+
+    def _stopped(self, stop: Stop) -> None:
+        tone = "red" if stop.failure else "amber" if stop.hits or stop.abandoned else "faint"
+        self._say(self.session.explain(stop), tone)
+
+    def _say(self, line: str, tone: str) -> None:
+        self._last_intervention = ""
+        self._write("\n" * self._is_mid_line + line + "\n", tone)
+
+    def _write(self, text: str, tone: str) -> None:
+        if not self._waiting:
+            self.link.later(FLUSH_SECONDS, self._flush)
+        self._waiting.append((text[-2 * MOST_AT_ONCE :], tone))
+        self._is_mid_line = not text.endswith("\n")
+
+    def _flush(self) -> None:
+        pieces: list[str] = []
+        room = MOST_AT_ONCE
+        while self._waiting and room > 0:
+            words, tone = self._waiting.pop()
+            # Tk lays out a line as a whole, and is slow on very long ones.
+            pieces[:0] = re.sub(f"(.{{{LONGEST_LINE}}})", "\\1\n", words[-room:]), tone
+            room -= len(words)
+        if self._waiting or room < 0:
+            pieces[:0] = "\n[more output than can be shown]\n", "faint"
+        self._waiting.clear()
+        text, was_at_end = (
+            self.text,
+            self.text.dlineinfo("end-1c") or not self.text.winfo_ismapped(),
+        )
+        text.configure(state="normal")
+        text.insert("end", *pieces)
+        text.delete("1.0", f"end-{MOST_LINES}l")
+        text.configure(state="disabled")
+        if was_at_end or self.link.is_running:
+            text.see("end")
+
+    def _clear(self) -> None:
+        self.text.configure(state="normal")
+        self.text.delete("1.0", "end")
+        self.text.configure(state="disabled")
+
+    def _restyle(self, colors: Palette) -> None:
+        self.text.configure(background=colors.paper, selectbackground=colors.wash(colors.blue, 0.3))
+        for tone in TONES:
+            self.text.tag_configure(tone, foreground=getattr(colors, tone))

@@ -1,0 +1,245 @@
+"""The model's own buttons, sliders, switches, choosers and inputs. Using one is a god event."""
+
+import tkinter as tk
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+import ttkbootstrap as ttk
+
+from nldebug.debugger.events import Stop
+from nldebug.debugger.pictures import Action, HasInterface, Knob
+from nldebug.debugger.session import Session
+from nldebug.debugger.target import Typed
+from nldebug.ui.bus import Commanded
+from nldebug.ui.look import BODY
+from nldebug.ui.pane import Pane
+from nldebug.ui.parts import Field, Scrolling, Words, fitted, on_enter, panel, tip
+
+REPEAT_SECONDS = 0.05
+SHORT_LABEL = 12
+
+
+class ControlsPane(Pane):
+    title = "Controls"
+    dock = "left"
+    starts_hidden = True
+
+    @classmethod
+    def suits(cls, session: Session) -> bool:
+        return session.can(HasInterface)
+
+    def build(self) -> None:
+        self.buttons: dict[str, ttk.Button] = {}
+        self.knobs: dict[str, Control] = {}
+        self._held: set[Action] = set()
+        self._built: object = None
+        self._column: Scrolling | None = None
+        self.link.feed(lambda target: (target.actions(), target.knobs()), self._show, every=0.5)
+        self.link.bus.on(Stop, self._stopped)
+
+    def set(self, name: str, value: Any) -> None:
+        self.attempt(lambda: self.session.set(name, value))
+
+    def _show(self, found: tuple[Sequence[Action], Sequence[Knob]]) -> None:
+        actions, knobs = found
+        wanted = actions, [(knob.kind, knob.name, knob.choices) for knob in knobs]
+        if wanted != self._built:  # A reset reads the file again.
+            self._built = wanted
+            self._lay_out(actions, knobs)
+        for knob in knobs:
+            self.knobs[knob.name].update_to(knob)
+
+    def _lay_out(self, actions: Sequence[Action], knobs: Sequence[Knob]) -> None:
+        if self._column:
+            self._column.destroy()
+        self._column = column = Scrolling(self.body, self.look)
+        column.pack(fill="both", expand=True)
+        px = self.look.px
+        row = panel(column.inside, self.look)
+        row.pack(fill="x", padx=px(8), pady=(0, px(4)))
+        row.columnconfigure((0, 1), weight=1, uniform="half")
+        self.buttons, place = {}, 0
+        for action in actions:
+            span = 1 if len(action.label) <= SHORT_LABEL - 3 * action.repeats else 2
+            place += place % 2 if span == 2 else 0
+            self.buttons[action.label] = button = ttk.Button(
+                row, text=fitted(action.label, 26), command=partial(self._pressed, action), width=1
+            )
+            button.configure(padding=px(3))
+            if action.repeats:
+                ttk.apply_icon(button, "arrow-repeat", size=12)
+            button.grid(row=place // 2, column=place % 2, columnspan=span, sticky="ew")
+            button.grid_configure(padx=px(2), pady=px(2))
+            tip(button, action.code)
+            place += span
+        self.knobs = {knob.name: _KINDS[knob.kind](column.inside, self, knob) for knob in knobs}
+        for control in self.knobs.values():
+            control.pack(fill="x", padx=px(10), pady=px(3))
+        column.adopt(column)
+        self.reveal(bool(actions or knobs))
+
+    def _pressed(self, action: Action) -> None:
+        if action.is_step:
+            run = "pause" if self.link.is_running else "real time"
+            self.link.bus.publish(Commanded(run if action.repeats else "big step"))
+        elif action.repeats:
+            self._hold(action, action not in self._held)
+            self._repeat(action)
+        else:
+            self.attempt(lambda: self.session.do(action.code))
+
+    def _hold(self, action: Action, held: bool) -> None:
+        self._held = self._held | {action} if held else self._held - {action}
+        if button := self.buttons.get(action.label):
+            button.configure(bootstyle="primary" if held else "neutral")
+
+    def _repeat(self, action: Action) -> None:
+        def failed(error: BaseException) -> None:
+            self._hold(action, False)
+            self.complain(error)
+
+        def again(_: object) -> None:
+            self.link.later(REPEAT_SECONDS, lambda: self._repeat(action))
+
+        if action in self._held:
+            self.link.call(lambda: self.session.do(action.code), again, failed)
+
+    def _stopped(self, stop: Stop) -> None:
+        if stop.reason not in ("steps", "small step"):
+            for action in self._held:
+                self._hold(action, False)
+
+
+class Control(tk.Frame):
+    def __init__(self, parent: tk.Misc, pane: ControlsPane, knob: Knob) -> None:
+        super().__init__(parent)
+        self.pane, self.look, self.knob = pane, pane.look, knob
+        self.look.follow(self, lambda colors: self.configure(background=colors.paper))
+        self.columnconfigure(0, weight=1)
+        name = Words(self, self.look, knob.name, width=1)
+        name.grid(row=0, column=0, sticky="ew")
+        tip(name, knob.name)
+        self.build()
+
+    def build(self) -> None:
+        raise NotImplementedError
+
+    def show(self) -> None:
+        raise NotImplementedError
+
+    def update_to(self, knob: Knob) -> None:
+        self.knob = knob
+        self.show()
+
+    def written(self, value: Any) -> str:
+        return value if isinstance(value, str) else self.pane.session.format(value)
+
+
+class Input(Control):
+    def build(self) -> None:
+        self.add_field(row=1, column=0, sticky="ew", pady=(self.look.px(2), 0))
+
+    def add_field(self, **place: Any) -> None:
+        self.field = Field(self, self.look, font=BODY)
+        self.field.grid(**place)
+        on_enter(self.field, self._entered)
+        self.field.bind("<FocusOut>", lambda _: self.show())
+
+    def show(self) -> None:
+        if not self.field.has_focus():
+            self.field.put(self.written(self.knob.value))
+
+    def _entered(self) -> None:
+        self.pane.set(self.knob.name, Typed(self.field.get()))
+        self.pane.focus_set()
+
+
+class Slider(Input):
+    def build(self) -> None:
+        self.add_field(row=0, column=1)
+        self.field.configure(width=5, justify="right", borderwidth=0)
+        self._is_held, self._position = False, tk.DoubleVar(self)
+        self.scale = scale = ttk.Scale(self, variable=self._position, command=self._slid, length=1)
+        scale.grid(row=1, column=0, columnspan=2, sticky="ew")
+        self._shown: Knob | None = None
+        for sequence in ("<Button-1>", "<B1-Motion>"):
+            scale.bind(sequence, self._dragged)
+        scale.bind("<ButtonRelease-1>", lambda _: self._let_go())
+        for key, notches in (("<Left>", -1), ("<Right>", 1)):
+            scale.bind(key, partial(self._nudged, notches))
+
+    def show(self) -> None:
+        if self._is_held:
+            return
+        super().show()
+        if (knob := self.knob) != self._shown:
+            self._shown = knob
+            low, high, _ = knob.bounds or (0, 1, 1)
+            self.scale.configure(from_=low, to=high)
+            self.scale.state(["!disabled" if knob.bounds else "disabled"])
+            self._position.set(knob.value)
+
+    def _snapped(self, value: float) -> float:
+        """The nearest of the slider's values, as its decimal increments give it."""
+        low, high, increment = self.knob.bounds or (value, value, 0)
+        if increment > 0:
+            notches = round((value - low) / increment)
+            value = float(Decimal(repr(low)) + notches * Decimal(repr(increment)))
+        return min(max(value, low), high)
+
+    def _slid(self, _: str) -> None:
+        self.field.put(self.written(self._snapped(self._position.get())))
+
+    def _dragged(self, event: Any) -> str:
+        if self.knob.bounds:
+            self._is_held = True
+            self.scale.focus_set()
+            self.scale.set(self.scale.get(event.x, event.y))
+        return "break"
+
+    def _nudged(self, notches: int, _: object) -> str:
+        if self.knob.bounds:
+            self._is_held = True
+            self.scale.set(self._position.get() + notches * self.knob.bounds[2])
+            self._let_go()
+        return "break"
+
+    def _let_go(self) -> None:
+        if self._is_held:
+            self._is_held, self._shown = False, None
+            self.pane.set(self.knob.name, self._snapped(self._position.get()))
+
+
+class Switch(Control):
+    def build(self) -> None:
+        self._is_on = is_on = tk.BooleanVar(self)
+        self.toggle = ttk.Checkbutton(self, variable=is_on, bootstyle="round toggle")
+        self.toggle.configure(command=lambda: self.pane.set(self.knob.name, is_on.get()))
+        self.toggle.grid(row=0, column=1)
+
+    def show(self) -> None:
+        self._is_on.set(self.knob.value is True)
+
+
+class Chooser(Control):
+    def build(self) -> None:
+        choices = self.knob.choices
+        self.box = box = ttk.Combobox(self, state="readonly", width=1)
+        box.configure(values=[self.written(choice) for choice in choices])
+        box.grid(row=1, column=0, sticky="ew", pady=(self.look.px(2), 0))
+        box.bind(
+            "<<ComboboxSelected>>", lambda _: self.pane.set(self.knob.name, choices[box.current()])
+        )
+
+    def show(self) -> None:
+        self.box.set(self.written(self.knob.value))
+
+
+_KINDS: dict[str, type[Control]] = {
+    "slider": Slider,
+    "switch": Switch,
+    "chooser": Chooser,
+    "input": Input,
+}

@@ -1,0 +1,164 @@
+"""The model's own monitors and plots, and the watches that are plotted over time."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from nldebug.debugger.events import Sampled
+from nldebug.debugger.pictures import Chart, HasInterface, Readout, Trace
+from nldebug.debugger.target import Sample
+from nldebug.ui.bus import Plotted
+from nldebug.ui.look import SMALL, STRONG
+from nldebug.ui.painting import charts as painting
+from nldebug.ui.painting.frames import Frame
+from nldebug.ui.pane import Pane
+from nldebug.ui.parts import Scrolling, Words, fitted, panel, tip
+from nldebug.ui.stage import Sheet
+from nldebug.ui.values import is_number
+
+MOST_POINTS = 2**20
+HEIGHTS = 140, 230
+
+
+class Series:
+    """One watch's values. Past `MOST_POINTS`, every other one of those so far is dropped."""
+
+    def __init__(self) -> None:
+        self._rows = np.empty((1024, 4))
+        """Time or step, value, whether the value before was a number too, and step."""
+        self._count, self._is_joined = 0, False
+
+    def extend(self, samples: Sequence[Sample], column: int) -> None:
+        # A reset starts again from an earlier step.
+        self._count = int(np.searchsorted(self._rows[: self._count, 3], samples[0].step))
+        new = []
+        for sample in samples:
+            value = sample.values[column]
+            is_plottable = is_number(value) and abs(value) < math.inf
+            if is_plottable:
+                time = math.nan if sample.time is None else sample.time
+                new.append((time, value, self._is_joined, sample.step))
+            self._is_joined = is_plottable
+        if self._count + len(new) > len(self._rows):
+            kept = self._rows[: self._count : 2 if self._count >= MOST_POINTS else 1]
+            self._rows = np.concatenate([kept, np.empty((len(kept) + len(new), 4))])
+            self._count = len(kept)
+        self._rows[self._count : self._count + len(new)] = np.reshape(new, (-1, 4))
+        self._count += len(new)
+
+    def rows(self) -> Any:
+        return self._rows[: self._count]
+
+
+def _chart_of(title: str, rows: Any) -> Chart:
+    if not len(rows):
+        return Chart(title, (0, 1), (0, 1), [])
+    times = rows[:, 0]
+    is_timed = bool(np.all(times[1:] >= times[:-1]) and (times[-1] > times[0] or rows[-1, 3] == 0))
+    points = rows[:, [0 if is_timed and not np.isnan(times[0]) else 3, 1, 2]]
+    (first, low), (last, high) = points[:, :2].min(0), points[:, :2].max(0)
+    trace = Trace(title, None, points, in_legend=False)
+    x_range = first, last if last > first else first + 1
+    return Chart(title, x_range, (low, high), [trace], "time" if is_timed else "step")
+
+
+class PlotsPane(Pane):
+    title = "Plots"
+    dock = "side"
+    starts_hidden = True
+
+    def build(self) -> None:
+        self._column = column = Scrolling(self.body, self.look)
+        column.pack(fill="both", expand=True)
+        self._tiles = panel(column.inside, self.look)
+        self._tiles.pack(fill="x", padx=self.look.px(8))
+        self.monitors: list[tuple[Words, Any]] = []
+        self._labels: list[str] = []
+        self.sheets: list[Sheet] = []
+        self.series: dict[str, Series] = {}
+        self.charts: Sequence[Chart] = ()
+        self._is_painting = False
+        if self.session.can(HasInterface):
+            self.link.feed(lambda target: target.readouts(), self._show_readouts)
+        has_charts = self.session.can(HasInterface)
+        self._feed = self.link.feed(lambda t: t.charts() if has_charts else (), self._show_charts)
+        self._feed.is_ready = lambda: not self._is_painting
+        self.link.bus.on(Plotted, self._plotted)
+        self.link.bus.on(Sampled, self._sampled)
+        column.inside.bind("<Configure>", lambda _: self._feed.refresh(), add=True)
+        column.bind("<Configure>", lambda _: self._feed.refresh())
+        self.look.follow(self, lambda _: self._feed.refresh())
+
+    def _plotted(self, event: Plotted) -> None:
+        self.series = {each: self.series.get(each) or Series() for each in event.expressions}
+        self._feed.refresh()
+
+    def _sampled(self, event: Sampled) -> None:
+        for column, expression in enumerate(event.expressions):
+            if series := self.series.get(expression):
+                series.extend(event.samples, column)
+
+    def _show_readouts(self, readouts: Sequence[Readout]) -> None:
+        if (labels := [each.label for each in readouts]) != self._labels:
+            self._labels = labels
+            self._lay_tiles()
+        for (value, hint), readout in zip(self.monitors, readouts, strict=True):
+            shown = {"shown": fitted(readout.text, 40), "failed": "N/A", "disabled": "disabled"}
+            value.say(shown[readout.state], "ink" if readout.state == "shown" else "faint")
+            hint.text = f"{readout.label}\n{readout.text}"
+
+    def _lay_tiles(self) -> None:
+        look, labels = self.look, self._labels
+        for old in self._tiles.winfo_children():
+            old.destroy()
+        across = 3 if len(labels) % 3 == 0 and max(map(len, labels), default=0) <= 8 else 2
+        across = min(across, len(labels)) or 1
+        self._tiles.columnconfigure(tuple(range(across)), weight=1, uniform="tile")
+        self.monitors = []
+        for index, label in enumerate(labels):
+            tile = panel(self._tiles, look, "chrome", padx=look.px(7), pady=look.px(4))
+            tile.grid(row=index // across, column=index % across, sticky="ew")
+            tile.grid_configure(padx=look.px(2), pady=look.px(2))
+            Words(tile, look, label, "faint", "chrome", font=SMALL, width=1).pack(fill="x")
+            value = Words(tile, look, "", "ink", "chrome", font=STRONG, width=1)
+            value.pack(fill="x")
+            self.monitors.append((value, tip(value, label)))
+        self._column.adopt(self._column)
+        self.reveal(bool(labels or self.sheets))
+
+    def _show_charts(self, charts: Sequence[Chart]) -> None:
+        self.charts = charts
+        count, look = len(self.series) + len(charts), self.look
+        while len(self.sheets) > count:
+            self.sheets.pop().destroy()
+        while len(self.sheets) < count:
+            self.sheets.append(Sheet(self._column.inside, look, width=1, height=1))
+            self.sheets[-1].pack(fill="x", pady=(look.px(4), 0))
+            self._column.adopt(self._column)
+        self.reveal(bool(count or self._labels))
+        if not count:
+            return
+        room = (self._column.winfo_height() - self._tiles.winfo_reqheight()) // count - look.px(5)
+        height = min(max(room, look.px(HEIGHTS[0])), look.px(HEIGHTS[1]))
+        details = self._column.inside.winfo_width(), height, look.palette, look.density
+        watched = [(title, series.rows()) for title, series in self.series.items()]
+
+        def paint() -> list[Frame]:
+            every = [*(_chart_of(*each) for each in watched), *charts]
+            return [painting.paint(chart, *details) for chart in every]
+
+        def show(frames: list[Frame]) -> None:
+            self._is_painting = False
+            for sheet, frame in zip(self.sheets, frames, strict=True):
+                if sheet.winfo_reqheight() != height:
+                    sheet.configure(height=height)
+                sheet.show(frame)
+
+        def failed(error: BaseException) -> None:
+            self._is_painting = False
+            self.complain(error)
+
+        self._is_painting = True
+        self.link.when_done(self.link.painter.submit(paint), show, failed)

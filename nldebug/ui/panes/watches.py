@@ -1,0 +1,128 @@
+"""Watches: expressions whose values are kept in view, and can be plotted."""
+
+from typing import Any
+
+from nldebug.errors import BadInput, ModelError
+from nldebug.ui.bus import Plotted
+from nldebug.ui.pane import Pane
+from nldebug.ui.panes.breakpoints import CROSS
+from nldebug.ui.parts import Field, Listing, Row, on_enter
+from nldebug.ui.values import brief, is_number
+
+SWITCH, EXPRESSION, VALUE, PLOT, REMOVE = range(5)
+
+
+class WatchesPane(Pane):
+    title = "Watches"
+    dock = "bottom"
+    share = 1.15
+
+    def build(self) -> None:
+        px = self.look.px
+        self._order: list[str] = []
+        self._off: set[str] = set()
+        self._plotted: list[str] = []
+        self._values: dict[str, tuple[str, str]] = {}
+        """Each watch that is on: its text, and whether that is a number, a value or an error."""
+        self.field = Field(self.body, self.look, "an expression, then Enter")
+        self.field.pack(fill="x", padx=px(10), pady=(0, px(4)), ipady=px(2))
+        on_enter(self.field, self._add)
+        self.listing = listing = Listing(
+            self.body, self.look, "Keep a value in view. A number can be plotted over time."
+        )
+        fixed = [(40, "center", False), (24, "center", False)]
+        listing.lay_out([(28, "e", False), (110, "w", True), (60, "e", True), *fixed])
+        listing.pack(fill="both", expand=True)
+        listing.tree.bind("<Button-1>", self._clicked)
+        listing.tree.bind("<Double-Button-1>", self._double_clicked)
+        listing.tree.bind("<space>", lambda _: self._act(listing.chosen(), SWITCH))
+        listing.tree.bind("<Delete>", lambda _: self._act(listing.chosen(), REMOVE))
+        on_enter(listing.tree, lambda: self._edit(listing.chosen()))
+        self.link.feed(self._read, self._show)
+
+    def _read(self, target: Any) -> dict[str, tuple[str, str]]:
+        found = {}
+        for expression in self.session.watched:
+            try:
+                value = target.evaluate(expression)
+                kind = "number" if is_number(value) else "value"
+                found[expression] = brief(self.session, value), kind
+            except (ModelError, BadInput) as error:
+                found[expression] = str(error), "error"
+        return found
+
+    def _show(self, values: dict[str, tuple[str, str]]) -> None:
+        """The session has the watches that are on, which the console can change too."""
+        self._values = values
+        kept = [each for each in self._order if each in values or each in self._off]
+        self._order = list(dict.fromkeys([*kept, *values]))
+        self._plot([each for each in self._plotted if each in values])
+        self.listing.show([self._row(each) for each in self._order])
+
+    def _row(self, expression: str) -> Row:
+        text, kind = self._values.get(expression, ("", "off"))
+        is_plotted = expression in self._plotted
+        plot = "hide" if is_plotted else "plot" if kind == "number" else ""
+        cells = "\u25cb" if kind == "off" else "\u25cf", expression, text, plot, CROSS
+        return cells, {"off": "faint", "error": "red"}.get(kind, "blue" if is_plotted else "")
+
+    def _add(self) -> None:
+        if text := self.field.get().strip():
+            self.attempt(lambda: self.session.watch(text), lambda: self.field.put(""))
+
+    def _clicked(self, event: Any) -> None:
+        if cell := self.listing.cell_at(event):
+            self._act(*cell)
+
+    def _double_clicked(self, event: Any) -> str:
+        row, column = self.listing.cell_at(event) or (None, None)
+        if column == EXPRESSION:
+            self._edit(row)
+        elif column in (SWITCH, PLOT):
+            self._clicked(event)
+        return "break"
+
+    def _act(self, row: int | None, column: int) -> None:
+        if row is None:
+            return
+        expression = self._order[row]
+        text, kind = self._values.get(expression, ("", "off"))
+        if column == SWITCH and kind == "off":
+            self.attempt(
+                lambda: self.session.watch(expression), lambda: self._off.discard(expression)
+            )
+        elif column in (SWITCH, REMOVE):
+            self._off = self._off | {expression} if column == SWITCH else self._off - {expression}
+            self.attempt(lambda: self._unwatch(expression))
+        elif column == PLOT and expression in self._plotted:
+            self._plot([each for each in self._plotted if each != expression])
+        elif column == PLOT and kind == "number":
+            self._plot([*self._plotted, expression])
+        else:
+            self.complain(text if kind == "error" else None)
+
+    def _unwatch(self, expression: str) -> None:
+        if expression in self.session.watched:
+            self.session.unwatch(expression)
+
+    def _edit(self, row: int | None) -> None:
+        if row is None:
+            return
+        old = self._order[row]
+
+        def replace(new: str) -> None:
+            self.session.watch(new)
+            if new != old:
+                self._unwatch(old)
+
+        def accept(text: str) -> None:
+            self._off.discard(old)
+            self.attempt(lambda: replace(text.strip()), self.listing.end_edit)
+
+        self.listing.edit(row, EXPRESSION, old, accept)
+
+    def _plot(self, expressions: list[str]) -> None:
+        if expressions != self._plotted:
+            self._plotted = expressions
+            self.link.bus.publish(Plotted(expressions))
+            self.attempt(lambda: self.session.sample(expressions))

@@ -1,0 +1,32 @@
+"""Values in the little room that a window has for them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from nldebug.debugger.pictures import HasStockVariables
+from nldebug.debugger.session import Session
+from nldebug.ui.parts import fitted
+
+LONGEST = 120
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def brief(session: Session, value: Any, digits: int = 6) -> str:
+    if isinstance(value, float):
+        return f"{value:.{digits}g}"
+    if type(value) in (list, tuple):
+        value = value[:LONGEST]
+    return fitted(session.format(value), LONGEST)
+
+
+def moment_of(target: Any) -> tuple[int, str | None]:
+    """The steps taken, and the small step that comes next."""
+    return target.steps, target.position() if hasattr(target, "position") else None
+
+
+def own_first(target: Any, variables: Iterable[str]) -> list[str]:
+    stock = target.stock_variables() if isinstance(target, HasStockVariables) else ()
+    return sorted(variables, key=lambda name: name in stock)

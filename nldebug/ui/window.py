@@ -1,0 +1,271 @@
+"""The window itself. Its modes are in statecharts/window.yaml, whose actions are the methods here."""
+
+import sys
+import time
+from collections import deque
+from concurrent.futures import Future, wait
+from pathlib import Path
+from typing import Any
+
+import ttkbootstrap as ttk
+from sismic.interpreter import Interpreter
+
+from nldebug import api
+from nldebug.debugger.charts import load_chart
+from nldebug.debugger.events import Event, Status, Stop
+from nldebug.debugger.pacer import checked_scale
+from nldebug.debugger.session import Session
+from nldebug.debugger.target import Launch
+from nldebug.errors import BadInput, NldebugError
+from nldebug.prompt.table import real_number
+from nldebug.ui.bus import Commanded, Refused, Said
+from nldebug.ui.driver import Driver
+from nldebug.ui.link import AT_REST, Link
+from nldebug.ui.look import Look
+from nldebug.ui.pane import Pane
+from nldebug.ui.panes import PANES
+from nldebug.ui.parts import panel
+from nldebug.ui.threads import in_background
+from nldebug.ui.toolbar import Banner, StatusBar, Toolbar, headline
+from nldebug.ui.view import find_views
+from nldebug.ui.welcome import Welcome
+from nldebug.ui.workspace import Workspace
+
+PUMP_MILLISECONDS = 4
+STATUS_SECONDS = 0.1
+SWITCH_SECONDS = 0.0001
+"""Tk's thread must win back the interpreter after every call into Tcl. At Python's usual 5 ms,
+a model that runs flat out would make each repaint take seconds."""
+PATIENCE_AT_EXIT = 8.0
+MODEL_FILES = [("Models", "*.nlogo *.nlogox *.py"), ("All files", "*")]
+_MODES = "paused,finished,not set up,flat out,real time,stepping,pausing,resetting".split(",")
+
+
+class Window:
+    def __init__(
+        self,
+        template: Launch,
+        *,
+        theme: str = "light",
+        density: float | None = None,
+        view: Path | None = None,
+    ) -> None:
+        """Opens the template's model, if it names one. Its engine serves later models too."""
+        self._template, self._view = template, view
+        self._usual_switch = sys.getswitchinterval()
+        self.root = root = ttk.App("nldebug", scaling=density and density * 4 / 3)
+        sys.setswitchinterval(SWITCH_SECONDS)
+        self.look = look = Look(root, theme)
+        width = min(look.px(1440), root.winfo_screenwidth())
+        root.geometry(f"{width}x{min(look.px(860), root.winfo_screenheight())}")
+        root.minsize(min(look.px(860), width), look.px(480))
+        self.toolbar, self.banner = Toolbar(root, look, self.command), Banner(root, look)
+        self.status_bar = StatusBar(root, look)
+        self.toolbar.pack(fill="x")
+        self.banner.pack(fill="x")
+        self.status_bar.pack(side="bottom", fill="x")
+        self._floor = panel(root, look)
+        self._floor.pack(fill="both", expand=True)
+        self.welcome = Welcome(self._floor, look, self.open, lambda: self.command("open"))
+        self.welcome.place(relwidth=1, relheight=1)
+        self.link: Link | None = None
+        self.workspace: Workspace | None = None
+        self.scale = 1.0
+        self._loading: Future[tuple[Session, list[type[Pane]]]] | None = None
+        self._events: deque[Event] = deque()
+        self._endings: list[Future[Any]] = []
+        self._news = "", "faint"
+        self._reported, self._status_due, self._is_executing = "", 0.0, False
+        self._chart = Interpreter(load_chart("window"), initial_context={"window": self})
+        root.protocol("WM_DELETE_WINDOW", lambda: self.send("quit"))
+        root.bind("<Control-q>", lambda _: self.send("quit"))
+        self._timer = root.after(PUMP_MILLISECONDS, self._pump)
+        self._execute()
+        if template.model:
+            self.send("open", launch=template)
+
+    @property
+    def states(self) -> list[str]:
+        return list(self._chart.configuration)
+
+    def run(self) -> None:
+        """Until the window is closed, and its model with it."""
+        try:
+            self.root.mainloop()
+        finally:
+            self.send("quit")
+            wait(self._endings, PATIENCE_AT_EXIT)
+
+    def send(self, event: str, **details: Any) -> None:
+        self._chart.queue(event, **details)
+        self._execute()
+
+    def command(self, name: str) -> None:
+        """What a button or a shortcut does."""
+        if name == "theme":
+            self.look.toggle()
+        elif name == "open":
+            if name in self._commands_taken() and (path := self._ask_for_model()):
+                self.open(path)
+        elif name not in ("real time", "rescale") or self._read_scale():
+            self.send(name)
+
+    def open(self, model: str) -> None:
+        given = self._template
+        launch = Launch(
+            model,
+            api.choose_seed(None) if given.model else given.seed,
+            engine=given.engine,
+            netlogo_home=given.netlogo_home,
+            netlogo_version=given.netlogo_version,
+        )
+        self.send("open", launch=launch)
+
+    # The statechart's guards and actions.
+
+    def has_session(self) -> bool:
+        return self.link is not None
+
+    def show_welcome(self) -> None:
+        self.welcome.tkraise()
+
+    def show_loading(self) -> None:
+        self.welcome.message.say("")
+
+    def load(self, launch: Launch) -> None:
+        if self.link:
+            self.link.session.pause()
+        self._news = f"Opening {Path(launch.model).name}…", "blue"
+        self._events = events = deque()
+        view = self._view if launch is self._template else None
+
+        def load() -> tuple[Session, list[type[Pane]]]:
+            session = api.load(launch, [events.append])
+            try:
+                return session, find_views(launch.model, view)
+            except NldebugError as error:
+                events.append(Refused(str(error)))  # type: ignore[arg-type]
+                return session, []
+
+        self._loading = in_background(load)
+
+    def adopt(self, loaded: tuple[Session, list[type[Pane]]]) -> None:
+        session, views = loaded
+        self._let_go()
+        self.link = link = Link(session, self._events)
+        self._chart.context["driver"] = driver = Driver(link, self.send)
+        link.bus.on(Status, self._status_came)
+        link.bus.on(Stop, self._stopped)
+        link.bus.on(Commanded, lambda event: self.command(event.name))
+        link.bus.on(Refused, lambda event: self._refuse(event.text))
+        self.workspace = Workspace(self._floor, link, self.look, [*views, *PANES])
+        self.workspace.place(relwidth=1, relheight=1)
+        self.root.title(f"{Path(session.launch.model).name} \u2013 nldebug")
+        self._news = "Setting up…", "faint"
+        driver.reset()
+
+    def resume(self) -> None:
+        self.send("was reset")
+
+    def report_mode(self) -> None:
+        assert self.link is not None
+        self._reported = self.link.status.mode
+        self.send(f"is {self._reported}")
+
+    def close(self) -> None:
+        self.root.after_cancel(self._timer)
+        self._let_go()
+        if loading := self._loading:
+            self._endings.append(in_background(lambda: loading.result()[0].close()))
+        self.root.destroy()
+        sys.setswitchinterval(self._usual_switch)
+
+    # The rest.
+
+    def _let_go(self) -> None:
+        if self.link and self.workspace:
+            self._endings.append(self.link.close())
+            self.workspace.destroy()
+
+    def _pump(self) -> None:
+        self._timer = self.root.after(PUMP_MILLISECONDS, self._pump)
+        if self._loading and self._loading.done():
+            loading, self._loading = self._loading, None
+            if error := loading.exception():
+                self._refuse(str(error) or repr(error))
+                self.send("not loaded")
+            else:
+                self.send("loaded", loaded=loading.result())
+        if self.link:
+            self.link.pump()
+        if time.perf_counter() >= self._status_due:
+            self._execute()
+
+    def _execute(self) -> None:
+        if self._is_executing:  # An action has sent an event, which is taken next.
+            return
+        self._is_executing = True
+        try:
+            self._chart.execute()
+        finally:
+            self._is_executing = False
+        if not self._chart.final:
+            self._show_state()
+
+    def _show_state(self) -> None:
+        self._status_due = time.perf_counter() + STATUS_SECONDS
+        states, link = self.states, self.link
+        self.toolbar.enable(self._commands_taken())
+        if link and "silent" in states:
+            waited = f"The model has not answered for {link.silence():.0f} s."
+            self.banner.say(f"{waited} If it is stuck, Halt abandons its code.", "amber")
+        else:
+            self.banner.say(*self._news)
+        if link and (mode := next((each for each in states if each in _MODES), None)):
+            self.status_bar.show(mode, link.session, link.status)
+
+    def _commands_taken(self) -> set[str]:
+        chart = self._chart
+        return {
+            transition.event
+            for state in self.states
+            for transition in chart.statechart.transitions_from(state)
+            if transition.event and eval(transition.guard or "True", dict(chart.context))
+        }
+
+    def _status_came(self, status: Status) -> None:
+        if status.mode != self._reported:
+            if status.mode not in AT_REST and "stepping" not in self.states:
+                self._news = "Running. Pause, or wait for a breakpoint.", "faint"
+            self.report_mode()
+
+    def _stopped(self, stop: Stop) -> None:
+        assert self.link is not None
+        self._news = headline(self.link.session, stop)
+        culprits = [name for hit in stop.hits for name in hit.entities]
+        if stop.failure and stop.failure.agent:
+            culprits = culprits or [stop.failure.agent]
+        if culprits:
+            self.link.select(*dict.fromkeys(culprits))
+        self.report_mode()
+
+    def _refuse(self, text: str) -> None:
+        self._news = text, "red"
+        if self.link:
+            self.link.bus.publish(Said(text, "red"))
+        else:
+            self._news = "The model could not be opened.", "red"
+            self.welcome.message.say(text, "red")
+
+    def _read_scale(self) -> bool:
+        try:
+            self.scale = checked_scale(real_number(self.toolbar.scale.get(), "The scale"))
+        except BadInput as error:
+            self._news = str(error), "red"
+            return False
+        return True
+
+    def _ask_for_model(self) -> str:
+        from tkinter.filedialog import askopenfilename
+
+        return askopenfilename(parent=self.root, title="Open a model", filetypes=MODEL_FILES)

@@ -1,0 +1,98 @@
+"""Where the panes go.
+
+    left | stage | side | right
+    ---- strip ---------|
+    ---- bottom --------|
+
+A dock with no pane to show takes no room.
+"""
+
+import tkinter as tk
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from nldebug.ui.link import Link
+from nldebug.ui.look import Look
+from nldebug.ui.pane import Dock, Pane
+
+P = TypeVar("P", bound=Pane)
+
+
+class Split(tk.PanedWindow):
+    """Parts with draggable rules between them, which keep their shares as the window resizes."""
+
+    def __init__(self, parent: tk.Misc, look: Look, orient: Any, share: float = 1) -> None:
+        super().__init__(parent, orient=orient, borderwidth=0, sashwidth=look.px(3), sashpad=0)
+        look.follow(self, lambda colors: self.configure(background=colors.rule))
+        self.share, self._least = share, look.px(40)
+        self._is_across = orient == "horizontal"
+        self.parts: list[Pane | Split] = []
+        self._shares: dict[Pane | Split, float] = {}
+        self.bind("<Configure>", lambda _: self._apportion())
+        self.bind("<ButtonRelease-1>", lambda _: self.after_idle(self._keep_shares))
+
+    @property
+    def is_shown(self) -> bool:
+        return any(part.is_shown for part in self.parts)
+
+    def hold(self, part: "Pane | Split") -> None:
+        self.parts.append(part)
+        self._shares[part] = part.share
+        self.add(part, minsize=self._least, stretch="always")
+
+    def arrange(self) -> None:
+        for part in self.parts:
+            self.paneconfigure(part, hide=not part.is_shown)
+            if isinstance(part, Split):
+                part.arrange()
+        self._apportion()
+
+    def _length(self, widget: tk.Misc) -> int:
+        return widget.winfo_width() if self._is_across else widget.winfo_height()
+
+    def _apportion(self) -> None:
+        shown = [part for part in self.parts if part.is_shown]
+        total = sum(self._shares[part] for part in shown)
+        for part in shown:
+            length = int(self._length(self) * self._shares[part] / total)
+            self.paneconfigure(part, {"width" if self._is_across else "height": length})
+
+    def _keep_shares(self) -> None:
+        self.update_idletasks()
+        shown = [part for part in self.parts if part.is_shown]
+        total = sum(self._shares[part] for part in shown)
+        self._shares |= {part: total * self._length(part) / self._length(self) for part in shown}
+
+
+class Workspace(Split):
+    def __init__(
+        self, parent: tk.Misc, link: Link, look: Look, kinds: Sequence[type[Pane]]
+    ) -> None:
+        super().__init__(parent, look, "horizontal")
+
+        def split(outer: Split, orient: str, share: float) -> Split:
+            inner = Split(outer, look, orient, share)
+            outer.hold(inner)
+            return inner
+
+        main = split(self, "vertical", 74)
+        upper = split(main, "horizontal", 72)
+        docks: dict[Dock, Split] = {
+            "left": split(upper, "vertical", 23),
+            "stage": split(upper, "horizontal", 50),
+            "side": split(upper, "vertical", 27),
+            "strip": split(main, "horizontal", 10),
+            "bottom": split(main, "horizontal", 28),
+            "right": split(self, "vertical", 26),
+        }
+        self._panes: list[Pane] = []
+        for kind in kinds:
+            if kind.suits(link.session):
+                pane = kind(docks[kind.dock], link, look)
+                pane.on_reveal = self.arrange
+                docks[kind.dock].hold(pane)
+                self._panes.append(pane)
+        self.arrange()
+
+    def pane(self, kind: type[P]) -> P:
+        return next(pane for pane in self._panes if isinstance(pane, kind))
