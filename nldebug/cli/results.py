@@ -1,16 +1,19 @@
 """The result of `nldebug run`, as JSON, CSV and JUnit."""
 
 import csv
+import json
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from nldebug import junit
 from nldebug.debugger.events import Event, Sampled, Stop
 from nldebug.debugger.session import Session
 from nldebug.errors import NldebugError
-from nldebug.outputs import cell, replacing, xml_text
+from nldebug.outputs import cell, replacing
 
 
 def as_json(session: Session, stop: Stop, reports: Mapping[str, Any]) -> dict[str, Any]:
@@ -68,19 +71,18 @@ def recording(session: Session, path: Path, reports: Sequence[str]) -> Iterator[
 
 
 def write_junit(session: Session, stop: Stop, seconds: float, path: Path) -> None:
-    from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+    why = (stop.failure.message, session.explain(stop)) if stop.failure else ()
+    case = junit.Case(f"seed {session.seed}", seconds, stop.reason, *why)
+    junit.write_junit(path, session.launch.model, [case])
 
-    kind = None if stop.failure is None else "failure" if stop.reason == "assertion" else "error"
-    model, time = xml_text(session.launch.model), f"{seconds:.3f}"
-    counts = {"failures": str(int(kind == "failure")), "errors": str(int(kind == "error"))}
-    suites = Element("testsuites")
-    suite = SubElement(suites, "testsuite", counts, name=model, tests="1", time=time)
-    case = SubElement(suite, "testcase", classname=model, name=f"seed {session.seed}", time=time)
-    if kind and stop.failure:
-        fault = SubElement(case, kind, type=stop.reason, message=xml_text(stop.failure.message))
-        fault.text = xml_text(session.explain(stop))
-    elif stop.reason == "paused":
-        SubElement(case, "skipped", message="Interrupted.")
-    indent(suites)
-    with replacing(path) as draft:
-        ElementTree(suites).write(draft, encoding="utf-8", xml_declaration=True)
+
+@contextmanager
+def errors_as_json(as_json: bool) -> Iterator[None]:
+    """With --json, standard output holds one object even when the command is refused."""
+    stdout = sys.stdout
+    try:
+        yield
+    except NldebugError as error:
+        if as_json:
+            print(json.dumps({"error": str(error), "exit_status": error.exit_status}), file=stdout)
+        raise

@@ -71,7 +71,7 @@ def run(
     """Run a model to its end or to a limit, and check assertions on the way."""
     stdout, reports = sys.stdout, reports or []
     terminal = Terminal(sys.stderr if as_json else stdout, steps)
-    try:
+    with results.errors_as_json(as_json):
         launch = options.launch_from(
             model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version, as_run
         )
@@ -101,10 +101,6 @@ def run(
                 for expression, value in values.items():
                     terminal.say(f"{expression} = {session.format(value)}")
             terminal.warn(_summary(session, stop))
-    except NldebugError as error:
-        if as_json:
-            print(json.dumps({"error": str(error), "exit_status": error.exit_status}), file=stdout)
-        raise
     raise typer.Exit(1 if stop.failure else INTERRUPTED if stop.reason == "paused" else 0)
 
 

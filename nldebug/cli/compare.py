@@ -1,0 +1,151 @@
+"""`nldebug compare`: two versions of one model."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from nldebug.cli import options
+from nldebug.cli.experiment import Scheduler, Threads, Timeout
+from nldebug.cli.options import EngineName
+from nldebug.cli.results import errors_as_json
+from nldebug.errors import BadInput
+
+if TYPE_CHECKING:
+    from nldebug.comparing.verdicts import Comparison
+
+
+def _one_side(option: str, metavar: str | None = None) -> Any:
+    return Option(option, metavar=metavar, help=f"For {option[-1].upper()} alone.")
+
+
+def compare(
+    a: Annotated[str, Argument(metavar="A", help="A model, or a TOML file that names both.")],
+    b: Annotated[str | None, Argument(metavar="B", help="The other model.")] = None,
+    mapping: Annotated[
+        Path | None,
+        Option("--map", metavar="FILE", help="TOML: the observables, and how ticks map to time."),
+    ] = None,
+    lockstep: Annotated[
+        bool, Option("--lockstep", help="One run of each, to the first difference.")
+    ] = False,
+    distribution: Annotated[
+        bool, Option("--distribution", help="Many runs of each, and a test.")
+    ] = False,
+    reports: Annotated[
+        list[str] | None, Option("--report", metavar="EXPR", help="An observable of both sides.")
+    ] = None,
+    steps: Annotated[
+        int | None, Option("--steps", metavar="N", help="By default 1000, or 100 in distribution.")
+    ] = None,
+    every: Annotated[int | None, Option("--every", metavar="N", help="Look every N ticks.")] = None,
+    tolerance: Annotated[
+        float | None, Option("--tolerance", metavar="X", help="Numbers this close agree.")
+    ] = None,
+    relative_tolerance: Annotated[
+        float | None, Option("--relative-tolerance", metavar="X", help="The same, as a share.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, Option("--ignore", metavar="NAME", help="A variable not to compare.")
+    ] = None,
+    runs: Annotated[
+        int | None,
+        Option("--runs", "--repetitions", metavar="N", help="Of each side; by default 60."),
+    ] = None,
+    alpha: Annotated[
+        float | None, Option("--alpha", metavar="P", help="The rate of false alarms; 0.05.")
+    ] = None,
+    margin: Annotated[
+        float | None,
+        Option("--margin", metavar="G", help="The effect that must be detectable for `same`; 1."),
+    ] = None,
+    seed: options.Seed = None,
+    timeout: Timeout = None,
+    settings: options.Settings = None,
+    settings_a: Annotated[list[str] | None, _one_side("--set-a", "NAME=VALUE")] = None,
+    settings_b: Annotated[list[str] | None, _one_side("--set-b", "NAME=VALUE")] = None,
+    setup: options.Setup = None,
+    go: options.Go = None,
+    engine: Annotated[EngineName | None, Option("--engine", help="For NetLogo models.")] = None,
+    engine_a: Annotated[EngineName | None, _one_side("--engine-a")] = None,
+    engine_b: Annotated[EngineName | None, _one_side("--engine-b")] = None,
+    netlogo_home: options.NetLogoHome = None,
+    netlogo_version: options.NetLogoVersion = None,
+    netlogo_a: Annotated[str | None, _one_side("--netlogo-a", "VERSION")] = None,
+    netlogo_b: Annotated[str | None, _one_side("--netlogo-b", "VERSION")] = None,
+    classic: options.Classic = False,
+    threads: Threads = None,
+    scheduler: Scheduler = None,
+    as_json: Annotated[
+        bool, Option("--json", help="Print the result as one object, and nothing else.")
+    ] = False,
+    html: Annotated[
+        Path | None, Option("--html", metavar="FILE", help="Write a report with plots.")
+    ] = None,
+) -> None:
+    """Tell whether two versions of a model behave alike.
+
+    The exit status is 0 for the same, 1 for different or failed, and 4 for inconclusive.
+    """
+    from nldebug.cli.progress import Comparing, interruptible
+    from nldebug.comparing import api
+    from nldebug.experiments.conducting import Options
+
+    def side(
+        model: str | None, own: list[str] | None, engine: EngineName | None, version: str | None
+    ) -> dict[str, Any]:
+        return {
+            "model": model,
+            "settings": dict(map(options.setting, [*(settings or []), *(own or [])])),
+            "engine": engine and engine.value,
+            "netlogo": version or netlogo_version,
+            "netlogo_home": None if not netlogo_home or engine == "builtin" else str(netlogo_home),
+            "setup": setup,
+            "go": go,
+            "classic": classic or None,
+        }
+
+    with errors_as_json(as_json), interruptible(), Comparing() as progress:
+        if lockstep and distribution:
+            raise BadInput("Give either --lockstep or --distribution.")
+        changes = {
+            "a": side(a, settings_a, engine_a or engine, netlogo_a),
+            "b": side(b, settings_b, engine_b or engine, netlogo_b),
+            "mode": "lockstep" if lockstep else "distribution" if distribution else None,
+            "observables": api.named(reports),
+            "steps": steps,
+            "every": every,
+            "seed": seed,
+            "tolerance": tolerance,
+            "relative_tolerance": relative_tolerance,
+            "ignore": ignore,
+            "runs": runs,
+            "alpha": alpha,
+            "margin": margin,
+            "timeout": timeout,
+        }
+        pairing = api.pairing_for(mapping, changes, html)
+        comparison = api.carry_out(
+            pairing, Options(threads=threads, scheduler=scheduler), progress, html
+        )
+    if as_json:
+        print(json.dumps(comparison.as_json()))
+    print(f"{_table(comparison)}{comparison}", file=sys.stderr if as_json else sys.stdout)
+    raise typer.Exit(comparison.exit_status)
+
+
+def _table(comparison: "Comparison") -> str:
+    from nldebug.cli.progress import aligned
+
+    rows = [["observable", "differs", "p", "furthest apart", "effect", "distance", "last A", "B"]]
+    for each in comparison.findings:
+        effect = "no spread" if each.effect is None else f"{each.effect:+.2f}"
+        found = ["yes" if each.differs else "no", f"{each.p:.3g}", each.where, effect]
+        ends = (f"{band.mean[-1]:.5g}" for band in (each.a, each.b))
+        rows.append([each.name, *found, f"{each.distance:.3g}", *ends])
+    if not comparison.findings:
+        return ""
+    return f"{aligned(rows)}Normalised model distance: {comparison.distance:.3g}\n"

@@ -1,0 +1,165 @@
+"""`nldebug experiment`: its options. The work is loaded only when the command runs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from nldebug.cli import options
+from nldebug.errors import BadInput
+
+
+def _file(option: str, help: str) -> typer.models.OptionInfo:
+    return Option(option, metavar="FILE", help=help)  # type: ignore[no-any-return]
+
+
+def _edge(option: str) -> typer.models.OptionInfo:
+    return Option(option, metavar="N", help="An edge of the world.")  # type: ignore[no-any-return]
+
+
+Threads = Annotated[
+    int | None,
+    Option(
+        "--threads", "--workers", metavar="N", min=1, help="Runs at once; by default, all cores."
+    ),
+]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+]
+Timeout = Annotated[
+    float | None, Option("--timeout", metavar="S", help="Fail a run after this many seconds.")
+]
+
+
+def experiment(
+    model: options.Model,
+    name: Annotated[
+        str | None, Option("--experiment", metavar="NAME", help="A saved experiment.")
+    ] = None,
+    setup_file: Annotated[Path | None, _file("--setup-file", "Experiments saved as XML.")] = None,
+    list_saved: Annotated[bool, Option("--list", help="Name the saved experiments.")] = False,
+    vary: Annotated[
+        list[str] | None,
+        Option("--vary", metavar="NAME=VALUES", help="Such as 1,2,5 or 1..10 or 0..1:0.25."),
+    ] = None,
+    repetitions: Annotated[
+        int | None,
+        Option("--repetitions", "--runs", metavar="N", min=1, help="Runs of each combination."),
+    ] = None,
+    seed: Annotated[
+        int | None, Option("--seed", metavar="N", help="Of run 1; each later run adds one.")
+    ] = None,
+    seeds: Annotated[
+        str | None,
+        Option("--seeds", metavar="VALUES", help="Run each combination with these, as 1..100."),
+    ] = None,
+    steps: Annotated[
+        int | None, Option("--steps", metavar="N", min=0, help="End a run after this many steps.")
+    ] = None,
+    until_time: Annotated[
+        float | None, Option("--until-time", metavar="T", help="End a run at this tick or time.")
+    ] = None,
+    until: Annotated[
+        str | None, Option("--until", metavar="COND", help="End a run once this is true.")
+    ] = None,
+    timeout: Timeout = None,
+    assertions: options.Assertions = None,
+    fail_fast: Annotated[bool, Option("--fail-fast", help="End at the first failure.")] = False,
+    reports: Annotated[
+        list[str] | None,
+        Option("--report", "--metric", metavar="EXPR", help="Measure it, by default every step."),
+    ] = None,
+    every: Annotated[
+        float | None,
+        Option("--every", metavar="N", help="Measure every N steps, or time with --until-time."),
+    ] = None,
+    when: Annotated[
+        str | None, Option("--when", metavar="COND", help="Measure when this is true.")
+    ] = None,
+    final: Annotated[bool, Option("--final", help="Measure only at the end of a run.")] = False,
+    csv: Annotated[Path | None, _file("--csv", "Write a tidy table; - is standard output.")] = None,
+    table: Annotated[Path | None, _file("--table", "Write BehaviorSpace's table.")] = None,
+    spreadsheet: Annotated[Path | None, _file("--spreadsheet", "Write its spreadsheet.")] = None,
+    stats: Annotated[Path | None, _file("--stats", "Write its statistics.")] = None,
+    lists: Annotated[Path | None, _file("--lists", "Write its table of lists.")] = None,
+    summary: Annotated[Path | None, _file("--summary", "Write means and intervals.")] = None,
+    plot: Annotated[Path | None, _file("--plot", "Draw them, as .png, .svg or .pdf.")] = None,
+    confidence: Annotated[
+        float, Option("--confidence", metavar="P", help="Of those intervals.")
+    ] = 0.95,
+    junit: Annotated[Path | None, _file("--junit", "Write a JUnit report.")] = None,
+    as_json: Annotated[
+        bool, Option("--json", help="Print the verdict as one object, and nothing else.")
+    ] = False,
+    threads: Threads = None,
+    scheduler: Scheduler = None,
+    send: Annotated[
+        list[Path] | None, Option("--send", metavar="PATH", help="More files for the cluster.")
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume/--restart", help="Keep or discard an interrupted experiment's runs.")
+    ] = True,
+    update_plots: Annotated[
+        bool, Option("--update-plots", help="Update plots in a saved experiment.")
+    ] = False,
+    min_pxcor: Annotated[int | None, _edge("--min-pxcor")] = None,
+    max_pxcor: Annotated[int | None, _edge("--max-pxcor")] = None,
+    min_pycor: Annotated[int | None, _edge("--min-pycor")] = None,
+    max_pycor: Annotated[int | None, _edge("--max-pycor")] = None,
+    settings: options.Settings = None,
+    setup: options.Setup = None,
+    go: options.Go = None,
+    engine: options.Engine = options.EngineName.auto,
+    netlogo_home: options.NetLogoHome = None,
+    netlogo_version: options.NetLogoVersion = None,
+    classic: options.Classic = False,
+) -> None:
+    """Run a saved BehaviorSpace experiment, or a sweep over parameters and seeds."""
+    from nldebug.cli import experimenting
+    from nldebug.cli.results import errors_as_json
+    from nldebug.experiments.behaviorspace.runs import BOUNDS
+    from nldebug.experiments.conducting import Options
+    from nldebug.experiments.planning import Request
+    from nldebug.experiments.results import Files
+    from nldebug.experiments.sweeps import read_values
+
+    with errors_as_json(as_json):
+        if list_saved:
+            return experimenting.list_saved(model, setup_file)
+        edges = zip(BOUNDS, (min_pxcor, max_pxcor, min_pycor, max_pycor), strict=True)
+        settings = [*(settings or []), *(f"{edge}={at}" for edge, at in edges if at is not None)]
+        launch = options.launch_from(
+            model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version
+        )
+        varied = {}
+        for given in vary or []:
+            variable, _, values = (part.strip() for part in given.partition("="))
+            if not (variable and values):
+                raise BadInput(f"--vary takes NAME=VALUES, not {given}")
+            if variable in varied:
+                raise BadInput(f"{variable} is varied twice.")
+            varied[variable] = read_values(values)
+        request = Request(
+            name=name,
+            setup_file=setup_file,
+            vary=varied,
+            repetitions=repetitions,
+            seeds=None if seeds is None else read_values(seeds),
+            steps=steps,
+            until_time=until_time,
+            until=until,
+            reports=tuple(reports or ()),
+            every=every,
+            when=when,
+            final=final,
+            assertions=assertions or (),
+            timeout=timeout,
+            update_plots=update_plots,
+        )
+        files = Files(csv, table, spreadsheet, stats, lists, summary, junit, plot)
+        how = Options(
+            files, threads, scheduler, send or (), resume, seed is not None, fail_fast, confidence
+        )
+        status = experimenting.run(launch, request, how, as_json)
+    raise typer.Exit(status)

@@ -1,0 +1,121 @@
+"""Many runs on a terminal: a bar of progress, with messages above it."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Self, TextIO
+
+from nldebug.experiments.conducting import Audience
+from nldebug.experiments.work import Work
+
+
+class Progress(Audience):
+    """The bar shows only on a terminal. `output` takes what the model prints."""
+
+    def __init__(self, output: TextIO) -> None:
+        self._output, self._errors = output, sys.stderr
+        self._bar: Any = None
+        self.done = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.hide()
+
+    def began(self, work: Work, workers: int, done: int) -> None:
+        design, runs = work.design, work.design.run_count
+        named = "" if design.saved_as is None else f', experiment "{design.saved_as}"'
+        seeds = f", seed {work.launch.seed}" if work.design.uses_first_seed else ""
+        self.say(
+            f"{work.launch.model}{named} on {work.about.description}{seeds}: "
+            f"{counted(runs, 'run')}, {counted(workers, 'worker')}"
+        )
+        if done:
+            self.say(f"Resuming: {done:,} of them are done.")
+        self.show("runs", runs, done)
+
+    def show(self, unit: str, total: int, done: int = 0) -> None:
+        self.hide()
+        self.done = done
+        if self._errors.isatty():
+            from rich import console, progress
+
+            self._bar = progress.Progress(
+                progress.BarColumn(),
+                progress.MofNCompleteColumn(),
+                f"{unit},",
+                progress.TimeRemainingColumn(),
+                "left | Ctrl-C stops",
+                console=console.Console(file=self._errors),
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
+            self._task = self._bar.add_task("", total=total, completed=done)
+            self._bar.start()
+
+    def hide(self) -> None:
+        if self._bar:
+            self._bar.stop()
+        self._bar = None
+
+    def progressed(self, done: int) -> None:
+        self.done = done
+        if self._bar:
+            self._bar.update(self._task, completed=done)
+
+    def printed(self, text: str) -> None:
+        self._write(self._output, text)
+
+    def warn(self, text: str) -> None:
+        self.say(f"nldebug: {text}")
+
+    def say(self, text: str) -> None:
+        self._write(self._errors, text + "\n")
+
+    def _write(self, stream: TextIO, text: str) -> None:
+        if self._bar and stream.isatty():
+            self._bar.console.out(text.removesuffix("\n"), highlight=False)
+        else:
+            stream.write(text)
+            stream.flush()
+
+
+class Comparing(Progress):
+    def __init__(self) -> None:
+        super().__init__(sys.stderr)
+
+    def paired(self, works: Sequence[Work], steps: int) -> None:
+        for side, work in zip("AB", works, strict=True):
+            self.say(
+                f"{side}: {work.launch.model} on {work.about.description}, seed {work.launch.seed}"
+            )
+        self.show("steps", steps)
+
+    def printed(self, text: str) -> None:
+        """What the models print is not shown."""
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """A batch system or a CI job that is cancelled ends us as Ctrl-C would."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def aligned(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)

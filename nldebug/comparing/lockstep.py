@@ -1,0 +1,161 @@
+"""Two runs side by side, to their first difference.
+
+Each side has a process of its own: they may need two Javas, or both use Python's one generator.
+"""
+
+from collections.abc import Iterator
+from concurrent.futures import Future, wait
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from nldebug.comparing.pairing import Pairing, Side
+from nldebug.comparing.verdicts import Comparison, Difference
+from nldebug.comparing.walking import Frame, next_frames, only_run
+from nldebug.comparing.worlds import OBSERVER, Differ, World
+from nldebug.debugger.events import Stop
+from nldebug.debugger.owner import PATIENCE_WITH_HALT
+from nldebug.errors import NldebugError
+from nldebug.experiments.conducting import Audience
+from nldebug.experiments.course import timed_out
+from nldebug.experiments.pool import OPENING_SECONDS, Process, answer, lost
+from nldebug.experiments.station import Station
+from nldebug.experiments.work import Outcome
+
+MOST_SHOWN = 10
+MOST_TRACES = 12
+MOST_TRACED_POINTS = 2000
+
+
+class _Walker:
+    def __init__(self, pairing: Pairing, side: Side) -> None:
+        self.name, self.work, self.process = side.name, pairing.work(side), Process()
+
+    def open(self) -> None:
+        task = partial(Station.prepare, work=self.work, runs_commands=False)
+        self._opening = self.process.call(task)
+
+    def begin(self, audience: Audience) -> None:
+        try:
+            if not self._is_in_time(self._opening, OPENING_SECONDS):
+                raise NldebugError("Timed out while opening the model.")
+            prepared = answer(self._opening)
+        except NldebugError as error:
+            raise blamed(self.name, error) from None
+        self.work = replace(self.work, about=prepared.about)
+        for notice in prepared.notices:
+            audience.warn(f"{self.name.upper()}: {notice}")
+        self._coming = self._ask()
+
+    def __iter__(self) -> Iterator[Frame | Outcome]:
+        """The worker is always one batch ahead."""
+        while self._is_in_time(self._coming, PATIENCE_WITH_HALT):
+            try:
+                frames = answer(self._coming)
+            except NldebugError as error:
+                raise blamed(self.name, error) from None
+            if not frames:
+                return
+            self._coming = self._ask()
+            yield from frames
+        yield lost(self.work, only_run(self.work), timed_out(self.work.design.timeout or 0))
+
+    def command(self, frame: Frame) -> str:
+        # `debug` stops just before the step that it is given.
+        return self.work.command("debug", only_run(self.work), Stop("steps", frame.steps + 1, None))
+
+    def _ask(self) -> Future[list[Frame | Outcome]]:
+        return self.process.call(partial(next_frames, work=self.work))
+
+    def _is_in_time(self, future: Future[Any], grace: float) -> bool:
+        timeout = self.work.design.timeout
+        return bool(wait([future], timeout and timeout + grace).done)
+
+
+def blamed(side: str, error: NldebugError) -> NldebugError:
+    kind = NldebugError if error.exit_status == 1 else type(error)
+    return kind(f"{side.upper()}: {error}")
+
+
+def in_lockstep(pairing: Pairing, audience: Audience) -> Comparison:
+    walkers = [_Walker(pairing, side) for side in pairing.sides]
+    with ExitStack() as stack:
+        for walker in walkers:
+            stack.callback(walker.process.kill)
+            walker.open()
+        for walker in walkers:
+            walker.begin(audience)
+        audience.paired([walker.work for walker in walkers], pairing.steps)
+        return _walk(pairing, walkers, audience)
+
+
+def _walk(pairing: Pairing, walkers: list[_Walker], audience: Audience) -> Comparison:
+    differ, traces = Differ(pairing, audience.warn), _Traces()
+    abouts = [walker.work.about for walker in walkers]
+    result = partial(Comparison, pairing, abouts, traces=traces.lines)
+    tick = 0
+    for tick, a, b in zip(pairing.ticks, walkers[0], walkers[1], strict=True):
+        if isinstance(a, Outcome) or isinstance(b, Outcome):
+            ends = zip("ab", (a, b), strict=True)
+            return result("failed", tick, [(n, end) for n, end in ends if isinstance(end, Outcome)])
+        traces.add(pairing, tick, a, b)
+        found = _differences(pairing, differ, tick, a, b)
+        if shown := list(islice(found, MOST_SHOWN)):
+            return result(
+                "different",
+                tick,
+                first_difference=shown[0],
+                differences=shown,
+                difference_count=len(shown) + sum(1 for _ in found),
+                commands={"a": walkers[0].command(a), "b": walkers[1].command(b)},
+            )
+        audience.progressed(tick)
+        if a.finished and b.finished:
+            break
+    return result("same", tick)
+
+
+def _differences(
+    pairing: Pairing, differ: Differ, tick: int, a: Frame, b: Frame
+) -> Iterator[Difference]:
+    if isinstance(a.state, World) and isinstance(b.state, World):
+        yield from differ.in_worlds(tick, a.state, b.state)
+        if a.finished != b.finished and "finished" not in pairing.ignore:
+            yield Difference(tick, OBSERVER, "finished", a.finished, b.finished)
+    elif isinstance(a.state, list) and isinstance(b.state, list):
+        yield from differ.in_observables(tick, a.state, b.state)
+
+
+class _Traces:
+    """The numbers that a report plots, thinned as a long run goes on."""
+
+    def __init__(self) -> None:
+        self.lines: dict[str, list[tuple[int, float, float]]] = {}
+
+    def add(self, pairing: Pairing, tick: int, a: Frame, b: Frame) -> None:
+        numbers_a, numbers_b = _numbers(pairing, a), _numbers(pairing, b)
+        for name in numbers_a:
+            if name in numbers_b and (name in self.lines or len(self.lines) < MOST_TRACES):
+                line = self.lines.setdefault(name, [])
+                line.append((tick, numbers_a[name], numbers_b[name]))
+                if len(line) > MOST_TRACED_POINTS:
+                    line[:] = line[::2]
+
+
+def _numbers(pairing: Pairing, frame: Frame) -> dict[str, float]:
+    if not isinstance(frame.state, World):
+        named = dict(zip(pairing.observables, frame.state, strict=True))
+    else:
+        turtles = frame.state.groups["turtles"]
+        named = {"count turtles": len(turtles.names)}
+        for name, column in turtles.columns.items():
+            if column and all(type(each) in (int, float) for each in column) and name in _TRACED:
+                named[f"mean [{name}] of turtles"] = sum(column) / len(column)
+        # Widgets come first among the globals, and seldom move.
+        named |= dict(reversed(list(frame.state.observer.items())[1:]))
+    return {name: float(value) for name, value in named.items() if isinstance(value, int | float)}
+
+
+_TRACED = ("xcor", "ycor")

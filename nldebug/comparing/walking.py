@@ -1,0 +1,59 @@
+"""One side of a lockstep, in its worker: a run that is kept between calls."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from nldebug.comparing.worlds import World, read_world
+from nldebug.errors import Halted, ModelError
+from nldebug.experiments.course import Broke
+from nldebug.experiments.design import Run
+from nldebug.experiments.measuring import Measuring
+from nldebug.experiments.station import Station
+from nldebug.experiments.work import Outcome, Work
+
+BATCH_SECONDS = 0.1
+_walks: dict[Station, Iterator["Frame | Outcome"]] = {}
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A side at one tick, which it reached in `steps` steps of its own."""
+
+    steps: int
+    finished: bool
+    state: World | list[Any]
+
+
+def next_frames(station: Station, work: Work) -> list[Frame | Outcome]:
+    """A moment's worth. An Outcome is the run's failure, and nothing follows it."""
+    if station not in _walks:
+        _walks[station] = _frames(station, work)
+    frames, until = [], time.monotonic() + BATCH_SECONDS
+    for frame in _walks[station]:
+        frames.append(frame)
+        if time.monotonic() > until:
+            break
+    station.take_output()  # Two models printing over each other would help nobody.
+    return frames
+
+
+def only_run(work: Work) -> Run:
+    return Run(1, work.launch.seed, {})
+
+
+def _frames(station: Station, work: Work) -> Iterator[Frame | Outcome]:
+    run = only_run(work)
+    try:
+        course = station.course(work, run)
+        measuring = Measuring(work, course)
+        course.set_up()
+        for _ in measuring.visits():
+            try:
+                state = measuring.values() if work.design.metrics else read_world(course.target)
+            except (ModelError, Halted) as error:
+                raise course.unanswered("inspect", error) from None
+            yield Frame(course.target.steps, course.finished, state)
+    except Broke as broke:
+        yield Outcome.of(run, broke.stop.reason, fault=work.fault(run, broke.stop))

@@ -1,0 +1,1 @@
+"""Many runs of one model: sweeps, replications and BehaviorSpace's experiments."""

@@ -1,0 +1,1 @@
+"""BehaviorSpace's files: the experiments it saves, and the results it writes."""

@@ -1,0 +1,113 @@
+"""One run in progress on a bare target: no session, no statechart, no pauses."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from nldebug.debugger.events import Reason, Stop
+from nldebug.debugger.target import Advance, Check, Findings, Fired, Limit, Sample, Target
+from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError
+
+SLICE_SECONDS = 0.25
+
+
+class Broke(Exception):
+    """The model failed, broke an assertion or ran out of time."""
+
+    def __init__(self, stop: Stop) -> None:
+        self.stop = stop
+
+
+class Course:
+    def __init__(
+        self,
+        target: Target,
+        assertions: Sequence[str] = (),
+        timeout: float | None = None,
+        is_late: Callable[[], bool] = bool,
+    ) -> None:
+        self.target, self.finished = target, False
+        self._assertions = [Check(condition, assertion=True) for condition in assertions]
+        self._timeout, self._is_late = timeout, is_late
+
+    def set_up(self) -> None:
+        try:
+            self.target.reset()
+        except (ModelError, Halted) as error:
+            raise Broke(replace(self._stop_for(error), abandoned="setup")) from None
+
+    def uphold(self, advance: Advance | None = None) -> None:
+        """Raise Broke if the run has failed: in this slice, or with none, as it stands."""
+        if advance and advance.error is not None:
+            raise Broke(replace(self._stop_for(advance.error), abandoned="step"))
+        findings = advance.findings if advance else self._ask(self._assertions)
+        for check in self._assertions:
+            if fired := self._fired(check, findings):
+                agent = next(iter(fired.entities), None)
+                failure = Failure(f"Assertion failed: {check.condition}", agent=agent)
+                raise Broke(self.stop("assertion", failure))
+        if self._is_late():
+            raise Broke(self._stop_for(Halted()))
+
+    def advance(
+        self,
+        steps: int | None,
+        time: float | None,
+        conditions: Sequence[str] = (),
+        sampled: Sequence[str] = (),
+    ) -> Advance:
+        """A slice of steps, ending early where a condition holds. `uphold` must follow."""
+        checks = [*self._assertions, *map(Check, conditions)]
+        try:
+            advance = self.target.advance(Limit(SLICE_SECONDS, steps, time), checks, sampled)
+        except Halted as error:
+            advance = Advance(0, error=error)
+        self.finished = advance.finished
+        return advance
+
+    def holds(self, condition: str, findings: Findings | None = None) -> bool:
+        """For a condition without effects: what the last slice found, or else the answer now."""
+        check = Check(condition)
+        return bool(self._fired(check, self._ask([check]) if findings is None else findings))
+
+    def evaluate(self, expression: str) -> Any:
+        try:
+            return self.target.evaluate(expression)
+        except (ModelError, Halted) as error:
+            raise self.unanswered(expression, error) from None
+
+    def execute(self, code: str) -> None:
+        try:
+            self.target.execute(code)
+        except (ModelError, Halted) as error:
+            raise self.unanswered(code, error) from None
+
+    def unanswered(self, code: str, error: NldebugError, at: Sample | None = None) -> Exception:
+        if isinstance(error, ModelError):
+            message = f"`{code}` failed: {error.failure.message}"
+            stop = self.stop("error", replace(error.failure, message=message))
+            return Broke(replace(stop, step=at.step, time=at.time) if at else stop)
+        return Broke(self._stop_for(error)) if isinstance(error, Halted) else BadInput(str(error))
+
+    def stop(self, reason: Reason, failure: Failure | None = None) -> Stop:
+        return Stop(reason, self.target.steps, self.target.time, failure=failure)
+
+    def _ask(self, checks: Sequence[Check]) -> Findings:
+        try:
+            return self.target.check(checks)
+        except Halted as error:
+            raise Broke(self._stop_for(error)) from None
+
+    def _fired(self, check: Check, findings: Findings) -> Fired | None:
+        if isinstance(finding := findings.get(check), NldebugError):
+            raise self.unanswered(str(check.condition), finding)
+        return finding
+
+    def _stop_for(self, error: ModelError | Halted) -> Stop:
+        if isinstance(error, ModelError):
+            return self.stop("error", error.failure)
+        return self.stop("timeout", timed_out(self._timeout or 0))
+
+
+def timed_out(seconds: float) -> Failure:
+    return Failure(f"Timed out after {seconds:g} s.")

@@ -1,0 +1,57 @@
+"""Results with one header line, and one row for each measurement."""
+
+import csv
+import json
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TextIO
+
+from nldebug.experiments.design import Design
+from nldebug.experiments.work import Outcome, Work
+from nldebug.outputs import cell
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def columns(design: Design) -> tuple[list[str], list[str]]:
+    """The parameters' and the metrics' column names. One that is taken gets a number."""
+    taken = ["run", "seed", "step", "time", "reason"]
+    for name in (*design.parameters, *design.metrics):
+        numbered = (f"{name}.{count}" for count in range(1, len(taken) + 2))
+        taken.append(next(each for each in (name, *numbered) if each not in taken))
+    return taken[5 : 5 + len(design.parameters)], taken[5 + len(design.parameters) :]
+
+
+def header(design: Design) -> list[str]:
+    parameters, metrics = columns(design)
+    return ["run", "seed", *parameters, "step", "time", *metrics, "reason"]
+
+
+def records(design: Design, outcome: Outcome) -> Iterator[list[Any]]:
+    """A run that measured nothing still has a row, which holds its seed and how it ended."""
+    start = [outcome.number, outcome.seed, *map(outcome.settings.get, design.parameters)]
+    unmeasured = [(outcome.steps, outcome.time, [None] * len(design.metrics))]
+    for step, time, values in outcome.rows or unmeasured:
+        yield [*start, step, time, *values, outcome.reason]
+
+
+def text(value: Any) -> Any:
+    if value is None or type(value) in (int, float):
+        return value
+    return cell(value) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+class Tidy:
+    def __init__(self, file: TextIO, work: Work) -> None:
+        self._design, self._writer = work.design, csv.writer(file, lineterminator="\n")
+        self._writer.writerow(map(cell, header(work.design)))
+
+    def add(self, outcome: Outcome) -> None:
+        self._writer.writerows(map(text, record) for record in records(self._design, outcome))
+
+
+def data_frame(design: Design, outcomes: Iterable[Outcome]) -> "pd.DataFrame":
+    import pandas as pd
+
+    rows = [record for outcome in outcomes for record in records(design, outcome)]
+    return pd.DataFrame(rows, columns=header(design))

@@ -1,0 +1,140 @@
+"""What passes between an experiment and its workers. All of it is plain data."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+from nldebug.debugger import describe
+from nldebug.debugger.events import Stop
+from nldebug.debugger.target import About, Check, Launch, Trial
+from nldebug.experiments.behaviorspace.runs import DIMENSIONS, bounds
+from nldebug.experiments.design import SEED, Design, Run
+from nldebug.experiments.sweeps import shown
+from nldebug.netlogo.files.model import View
+from nldebug.netlogo.text import written
+
+
+@dataclass(frozen=True)
+class Work:
+    """An experiment on one model. The launch holds the first seed and the fixed settings."""
+
+    launch: Launch
+    design: Design
+    view: View | None = None
+    """None unless it is a NetLogo model."""
+    mentions: frozenset[str] = frozenset()
+    """The words in a NetLogo model's code that runs must allow for."""
+    about: About = field(default_factory=lambda: About("", ""))
+    """Known once a worker has opened the model."""
+    copy: str | None = None
+    """Where a worker on another machine finds the model."""
+
+    def launch_of(self, run: Run) -> Launch:
+        """Opened by any front end, this gives the same run."""
+        design, given = self.design, {**self.launch.settings, **run.settings}
+        settings = {name: value for name, value in given.items() if name.lower() != SEED}
+        setup, trial = design.setup, None
+        if self.view:
+            sizes = {n: shown(settings.pop(n)) for n in list(settings) if n.lower() in DIMENSIONS}
+            if sizes:
+                edges = " ".join(map(str, bounds(self.view, sizes)))
+                setup = f"resize-world {edges} {'setup' if setup is None else setup}"
+            if design.saved_as is not None or "behaviorspace-run-number" in self.mentions:
+                trial = Trial(run.number, design.saved_as, design.updates_plots)
+        changes: dict[str, Any] = {"settings": settings, "setup": setup, "go": design.go}
+        return replace(self.launch, seed=run.seed, trial=trial, **changes)
+
+    def command(self, verb: str, run: Run, stop: Stop) -> str:
+        checks = [Check(each, assertion=True) for each in self.design.assertions]
+        format = written if self.view else repr
+        return describe.command(verb, self.launch_of(run), self.about, stop, checks, format)
+
+    def fault(self, run: Run, stop: Stop, *, at_known_step: bool = True) -> "Fault":
+        assert stop.failure is not None
+        repeat = self.command("run", run, stop)
+        explanation = "\n".join(describe.stop(stop, run.seed, repeat, ()))
+        if not at_known_step:
+            repeat = repeat.rpartition(" --steps ")[0]
+            repeat += "" if self.design.steps is None else f" --steps {self.design.steps}"
+            end = self.design.until_time
+            repeat += "" if end is None else f" --until-time {end!r}"
+            explanation = f"{stop.failure.message}\nRepeat it with: {repeat}"
+        debug = self.command("debug", run, stop)
+        step = stop.step + (stop.abandoned == "step") if at_known_step else None
+        explanation += f"\nDebug it with:  {debug}"
+        details = asdict(stop.failure) | {"stack": [asdict(each) for each in stop.failure.stack]}
+        return Fault(step=step, repeat=repeat, debug=debug, explanation=explanation, **details)
+
+
+class Row(NamedTuple):
+    step: int
+    time: float | None
+    values: Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why a run failed, and the commands that get there again."""
+
+    message: str
+    file: str | None
+    line: int | None
+    agent: str | None
+    stack: Sequence[Mapping[str, Any]]
+    step: int | None
+    repeat: str
+    debug: str
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One run. `reason` is as in `nldebug run`, or `lost` if its worker died."""
+
+    number: int
+    seed: int
+    settings: Mapping[str, Any]
+    reason: str
+    steps: int = 0
+    time: float | None = None
+    rows: Sequence[Row] = ()
+    fault: Fault | None = None
+    seconds: float = 0
+    output: str = ""
+    notices: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, run: Run, reason: str, **details: Any) -> Self:
+        settings = {name: shown(value) for name, value in run.settings.items()}
+        return cls(run.number, run.seed, settings, reason, **details)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        saved = json.loads(text)
+        fault = saved["fault"] and Fault(**saved["fault"])
+        return cls(**saved | {"rows": [Row(*row) for row in saved["rows"]], "fault": fault})
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self), default=vars, separators=(",", ":"))
+
+    def as_failure(self) -> dict[str, Any]:
+        fault = {name: value for name, value in vars(self.fault).items() if name != "explanation"}
+        which = {"run": self.number, "seed": self.seed, "settings": self.settings}
+        return {**which, "reason": self.reason, **fault}
+
+    @property
+    def title(self) -> str:
+        values = (f"{name}={value}" for name, value in self.settings.items() if name != SEED)
+        return ", ".join([f"run {self.number}", f"seed {self.seed}", *values])
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """What a worker found on opening the model."""
+
+    about: About
+    notices: Sequence[str] = ()
+    output: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The globals that the commands before the experiment changed."""

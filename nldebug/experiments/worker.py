@@ -1,0 +1,98 @@
+"""What runs in a worker process.
+
+The model's code runs on threads with deep stacks. The main thread hands out runs, collects their
+outcomes and halts those that are late.
+"""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from nldebug.debugger.owner import POLL_SECONDS, STACK_BYTES
+from nldebug.experiments.design import Run
+from nldebug.experiments.station import Station
+from nldebug.experiments.work import Outcome, Work
+
+T = TypeVar("T")
+LONGEST_SILENCE = 0.5
+
+
+class Crew:
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+        self.pending: list[Future[Outcome]] = []
+        self._executor = ThreadPoolExecutor(threads, "nldebug")
+        self._stations: dict[int, Station] = {}
+
+    def submit(self, task: Callable[[Station], T]) -> Future[T]:
+        def at_own_station() -> T:
+            return task(self._stations.setdefault(threading.get_ident(), Station()))
+
+        usual = threading.stack_size(STACK_BYTES)
+        try:
+            return self._executor.submit(at_own_station)
+        finally:
+            threading.stack_size(usual)
+
+    def watch(self, futures: Sequence[Future[Any]]) -> None:
+        """Wait a moment for one of these."""
+        wait(futures, POLL_SECONDS, FIRST_COMPLETED)
+        for station in list(self._stations.values()):
+            station.halt_if_late()
+
+
+crew = cache(Crew)
+
+
+def serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+
+    def follow() -> None:
+        while os.getppid() == parent:
+            time.sleep(LONGEST_SILENCE)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # Standard output may be carrying the results.
+    if os.getppid() == parent:
+        threading.Thread(target=follow, daemon=True).start()
+
+
+def call(threads: int, task: Callable[[Station], T]) -> T:
+    future = crew(threads).submit(task)
+    while not future.done():
+        crew(threads).watch([future])
+    return future.result()
+
+
+def exchange(threads: int, work: Work, runs: Sequence[Run], markers: Path) -> list[Outcome]:
+    """Queue more runs, and give the outcomes that are ready before the queue runs dry."""
+    team, until = crew(threads), time.monotonic() + LONGEST_SILENCE
+    for run in runs:
+        team.pending.append(team.submit(_marked(work, run, markers)))
+    half = max(len(team.pending) - threads, 0) // 2
+    done: list[Future[Outcome]] = []
+    while team.pending and not done and time.monotonic() < until:
+        team.watch(team.pending[half : half + threads])
+        done = [future for future in team.pending if future.done()]
+    team.pending = [future for future in team.pending if future not in done]
+    return [future.result() for future in done]
+
+
+def _marked(work: Work, run: Run, markers: Path) -> Callable[[Station], Outcome]:
+    """While a run is under way a file bears its number, which outlasts a killed worker."""
+
+    def perform(station: Station) -> Outcome:
+        marker = markers / str(run.number)
+        marker.touch()
+        outcome = station.perform(work, run)
+        marker.unlink()
+        return outcome
+
+    return perform
