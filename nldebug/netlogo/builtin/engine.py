@@ -174,6 +174,14 @@ class BuiltinEngine:
 
         return BuiltinScenery(lambda: self._machine.world)
 
+    def label(self, run_number: int, experiment: str, updates_plots: bool) -> None:
+        world = self._machine.world
+        world.run_number, world.experiment_name = float(run_number), to_utf16(experiment)
+        world.updates_plots = updates_plots
+
+    def renew(self) -> bool:
+        return False  # The program is kept, so opening again costs no more.
+
     def export_world(self, path: Path) -> None:
         from nldebug.netlogo.builtin.runtime.exporting import exported_world
 

@@ -75,6 +75,10 @@ class Machine:
                 exec(unit.code, self._namespace)
             self._installed, self._known_names = len(program.revisions), len(program.names)
 
+    def plot_tick(self) -> None:
+        if self.world.updates_plots:
+            self.run_plots(False)
+
     def run_plots(self, setup: bool) -> None:
         """As in a headless NetLogo, an error in a plot's code only ends that code."""
         world = self.world
