@@ -32,7 +32,7 @@ class Philosopher(AtomicDEVS):
         self.served = self.addInPort("served")
         self.hungry = self.addOutPort("hungry")
         self.done = self.addOutPort("done")
-        self.state = Diner("meditating", random.uniform(1, 10))
+        self.state = Diner("meditating", random.randint(1, 10))
 
     def timeAdvance(self):
         return self.state.left
@@ -43,10 +43,10 @@ class Philosopher(AtomicDEVS):
     def intTransition(self):
         if self.state.status == "meditating":
             return self.become("waiting", INFINITY, self.state.left)
-        return self.become("meditating", random.uniform(1, 10), self.state.left)
+        return self.become("meditating", random.randint(1, 10), self.state.left)
 
     def extTransition(self, inputs):
-        return self.become("eating", random.uniform(1, 10), self.elapsed)
+        return self.become("eating", random.randint(1, 10), self.elapsed)
 
     def become(self, status, duration, after):
         self.state.spent[self.state.status] += after
@@ -87,10 +87,18 @@ class Chopsticks(AtomicDEVS):
         return {self.serve[seat]: [True] for seat in self.state.serving}
 
     def intTransition(self):
+        self.wake()
+        return self.hand_out()
+
+    def confTransition(self, inputs):
+        # Whoever gets hungry just as a chopstick becomes clean competes for it too.
+        self.wake()
+        return self.extTransition(inputs)
+
+    def wake(self):
         if not self.state.serving:
             self.state.clock = self.next_clean()
         self.state.serving = []
-        return self.hand_out()
 
     def extTransition(self, inputs):
         state = self.state
@@ -104,10 +112,11 @@ class Chopsticks(AtomicDEVS):
 
     def hand_out(self):
         state = self.state
+        for seat in state.waiting:
+            if self.strategy == 0 and self.is_free(seat):
+                state.holder[seat] = seat
         for seat in list(state.waiting):
             left, right = seat, (seat + 1) % SEATS
-            if self.strategy == 0 and self.is_free(left):
-                state.holder[left] = seat
             if (state.holder[left] == seat or self.is_free(left)) and self.is_free(right):
                 state.holder[left] = state.holder[right] = seat
                 state.waiting.remove(seat)

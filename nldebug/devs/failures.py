@@ -39,9 +39,9 @@ def _is_modellers(file: str) -> bool:
 def _message(error: BaseException, culprit: Node | None) -> str:
     if isinstance(error, DEVSException):
         return str(error)
-    if isinstance(error, AttributeError) and isinstance(error.obj, BaseDEVS):
-        if error.name and error.name.startswith("_devs"):
-            return uninitialised(error.obj)
+    owner = getattr(error, "obj", None)
+    if isinstance(owner, BaseDEVS) and not hasattr(owner, "_devs"):
+        return uninitialised(owner)
     message = f"{type(error).__name__}: {error}"
     if "NoneType" in message and culprit and getattr(culprit.model, "state", 0) is None:
         message += ". Its state is None: does every transition return the new state?"

@@ -138,7 +138,9 @@ class Kernel:
         if self.changes:
             self.changes = []
         due = agenda.due
-        self.imminents = sorted(due, key=_rank) if len(due) > 1 else [*due]
+        self.imminents = imminents = [*due]
+        if len(imminents) > 1:
+            imminents.sort(key=_rank)
         due.clear()
         return True
 
@@ -180,9 +182,10 @@ class Kernel:
         try:
             for node in self.selected:
                 output = node.output
-                for port, values in output.items():
+                for port in output:
                     if port.sender is not node:
                         rules.check_output(node, output)
+                    values = output[port]
                     if classic:
                         values = [values]
                     elif type(values) is not list:
@@ -196,7 +199,7 @@ class Kernel:
                         routes = trace_routes(port)
                     for receiver, inport, transfers in routes:
                         if shareable and not transfers:
-                            bag = [*values]
+                            bag = values.copy()
                         else:
                             bag = _carry_all(values, transfers)
                         inputs = receiver.inputs
@@ -207,7 +210,7 @@ class Kernel:
                             inputs[inport] += bag
                         else:
                             inputs[inport] = bag
-        except AttributeError:
+        except (AttributeError, TypeError):
             rules.check_output(node, output)
             raise
         if classic:
@@ -246,7 +249,7 @@ class Kernel:
             if node.model.modelTransition(shared) and node.parent is not None:
                 if asked is None:
                     asked = {}
-                asked[node.parent] = len(node.lineage())
+                asked[node.parent] = 2 if node.parent is self.root else len(node.lineage())
         # The deepest go first, so that each coupled model is called once, after its children.
         while asked:
             depth = max(asked.values())
@@ -346,8 +349,8 @@ class Kernel:
             except TypeError:
                 time = None
             if type(time) is not float or not time >= now:
-                time = rules.next_event(node, advance, now)
-            if time == now:
+                agenda.add(node, rules.next_event(node, advance, now))
+            elif time == now:
                 node.next = now
                 due[node] = None
             elif time == INFINITY:

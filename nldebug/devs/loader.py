@@ -29,7 +29,8 @@ def constant(value: Any) -> Any:
 class ModelFile:
     def __init__(self, given: str) -> None:
         match = re.fullmatch(r"(.*\.py)(?::(.*))?", given, re.IGNORECASE)
-        self._file, self._name = (match[1], match[2]) if match else (given, None)
+        self._file: str = match[1] if match else given
+        self._name: str | None = match[2] if match else None
         self.path = Path(self._file).absolute()
         try:
             self._tree = ast.parse(self.path.read_bytes(), self._file)

@@ -51,7 +51,7 @@ def as_bag(port: Port, values: Any) -> list[Any]:
 
 def next_event(node: Node, advance: Any, now: float) -> float:
     """The time of a model's next event, from a time advance that may be anything."""
-    if not isinstance(advance, Real):
+    if type(advance) is not float and not isinstance(advance, Real):
         problem = "which is not a number"
     elif (time := node.last + float(advance)) >= now * (1 - TOLERANCE):
         # Subtracting `elapsed` from the time that was left can end a hair below zero.

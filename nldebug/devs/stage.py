@@ -126,7 +126,12 @@ def borrowed_randomness() -> Iterator[None]:
     try:
         yield
     finally:
-        _set_random_state(state)
+        random.setstate(state[0])
+        before = state[1]
+        after: Any = numpy_random.get_state()
+        # Setting NumPy's state is slow, and conditions rarely draw from it.
+        if before[2:] != after[2:] or before[1].tobytes() != after[1].tobytes():
+            numpy_random.set_state(before)
 
 
 def _random_state() -> tuple[Any, Any]:

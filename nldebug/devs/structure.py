@@ -147,7 +147,8 @@ def link(source: Port, target: Port, transfer: Transfer | None) -> None:
 
 def unlink(source: Port, target: Port) -> None:
     del source.targets[target], target.sources[source]
-    _forget_routes(source)
+    if source.routes is not None:
+        _forget_routes(source)
 
 
 def isolate(port: Port, keeping: Node | None = None) -> None:

@@ -2,10 +2,10 @@
 
 import builtins
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from nldebug.debugger.target import (
     About,
@@ -31,7 +31,10 @@ from nldebug.devs.loader import ModelFile, constant
 from nldebug.devs.rules import TimeStandsStill
 from nldebug.devs.stepper import Stepper
 from nldebug.devs.structure import INFINITY
-from nldebug.errors import BadInput, Halted, ModelError, NldebugError
+from nldebug.errors import BadInput, Halted, HasEffects, ModelError, NldebugError
+
+if TYPE_CHECKING:
+    from nldebug.debugger.pictures import StructurePicture
 
 T = TypeVar("T")
 
@@ -82,6 +85,10 @@ class DevsTarget:
         self._run(load)
         self._stepper.send("reset")
 
+    def relaunch(self, launch: Launch) -> None:
+        self.close()
+        self._launch = launch
+
     def close(self) -> None:
         if self._modules is not None:
             self._modules.close()
@@ -109,8 +116,17 @@ class DevsTarget:
             deadline, horizon = perf_counter() + limit.wall_seconds, end
             later = end if limit.due_by is None else min(end, limit.due_by)
             watched = bool(checks or sampled)
-            while kernel.steps < last and self._step(kernel, horizon):
+            while kernel.steps < last:
+                try:
+                    if not kernel.step(horizon):
+                        break
+                except BaseException as error:
+                    if not isinstance(error, TimeStandsStill):
+                        self._stepper.send("fail")
+                    raise
                 if watched and (findings := self._observe(checks, sampled, samples)):
+                    break
+                if sampled and any(isinstance(v, NldebugError) for v in samples[-1].values):
                     break
                 if perf_counter() > deadline:
                     break
@@ -210,6 +226,13 @@ class DevsTarget:
 
         return self._run(look)
 
+    def structure(
+        self, most: int, wanted: Collection[str], folded: Collection[str], after: str | None
+    ) -> "StructurePicture":
+        from nldebug.devs.shown import picture
+
+        return self._run(lambda: picture(self._kernel, most, wanted, folded, after))
+
     # Changing
 
     def modify(self, entity: str | None, variable: str, value: Any) -> None:
@@ -255,15 +278,6 @@ class DevsTarget:
         except MODEL_FAULTS as error:
             raise ModelError(failure_of(error, self.time)) from None
 
-    def _step(self, kernel: Kernel, horizon: float) -> bool:
-        try:
-            return kernel.step(horizon)
-        except TimeStandsStill:
-            raise
-        except BaseException:
-            self._stepper.send("fail")
-            raise
-
     def _perform(self, phase: str) -> None:
         def perform() -> SmallStep | None:
             if getattr(self._kernel, phase)() is False:
@@ -294,7 +308,7 @@ class DevsTarget:
         if self._writers is None:
             self._writers = purity.writers(self._modules.sources.values() if self._modules else ())
         if (effect := purity.effect(expression.tree, self._writers)) is not None:
-            raise BadInput(f"`{text}` could change the model, through {effect}. Use do for that.")
+            raise HasEffects(f"`{text}` could change the model, through {effect}. Use do for that.")
         if self._loaded is not None:
             known = {*self._loaded.words(), *self._loaded.globals, *vars(builtins), *bound}
             if unknown := expression.free - known:
