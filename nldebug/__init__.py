@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from nldebug.api import open
+from nldebug.api import open, replay
 from nldebug.debugger.events import (
     Breakpoint,
     Event,
@@ -68,4 +68,5 @@ __all__ = [
     "compare",
     "experiment",
     "open",
+    "replay",
 ]

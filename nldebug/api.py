@@ -2,11 +2,13 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from random import SystemRandom
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from nldebug.debugger.events import Event, Notice, Output
 from nldebug.debugger.owner import Listener
@@ -14,6 +16,11 @@ from nldebug.debugger.session import RunFailed, Session
 from nldebug.debugger.target import Console, Launch, Target
 from nldebug.errors import BadInput
 from nldebug.netlogo.files import SUFFIXES as NETLOGO_SUFFIXES
+
+if TYPE_CHECKING:
+    from nldebug.debugger.replay_file import Recording
+
+HISTORY_MB = 500
 
 
 def open(
@@ -28,6 +35,7 @@ def open(
     go: str | None = None,
     classic: bool = False,
     assertions: Sequence[str] = (),
+    history_mb: float | None = HISTORY_MB,
     listener: Listener | None = None,
 ) -> Session:
     """Open a model and set it up. The session is paused at step 0.
@@ -46,17 +54,75 @@ def open(
         classic=classic,
         netlogo_version=netlogo_version,
     )
-    session = load(launch, [listener or print_events])
-    try:
+    session = load(interactive(launch, history_mb), [listener or print_events])
+    with _closed_on_error(session):
         for condition in assertions:
             session.require(condition)
         session.reset()
+    return session
+
+
+def replay(
+    file: str | os.PathLike[str],
+    *,
+    model: str | os.PathLike[str] | None = None,
+    engine: Literal["auto", "netlogo", "builtin"] = "auto",
+    netlogo_home: str | os.PathLike[str] | None = None,
+    allow_repeated_effects: bool = False,
+    listener: Listener | None = None,
+) -> Session:
+    """Open a replay file where it was saved. A recorded failure is in the session's `last_stop`."""
+    home = None if netlogo_home is None else Path(netlogo_home)
+    named = None if model is None else os.fspath(model)
+    session, recording = load_recorded(Path(file), named, engine, home, [listener or print_events])
+    if allow_repeated_effects:
+        session.allow_repeated_effects()
+    with _closed_on_error(session):
+        try:
+            session.replay(recording)
+        except RunFailed as failed:
+            if failed.stop.reason == "diverged":
+                raise
+    return session
+
+
+def load_recorded(
+    file: Path, model: str | None, engine: str, home: Path | None, listeners: Sequence[Listener]
+) -> tuple[Session, "Recording"]:
+    """A session for a replay file's model, on a NetLogo that gives the same run."""
+    from nldebug.debugger import replay_file
+
+    recording = replay_file.read(file)
+    major = recording.versions.get("netlogo", "").partition(".")[0] or None
+    launch = replace(recording.launch(model), engine=engine, netlogo_home=home)
+    try:
+        session = load(interactive(replace(launch, netlogo_version=major)), listeners)
+    except BadInput as error:
+        needs = f"{launch.model}" + (f" on NetLogo {major}" if major else "")
+        raise BadInput(f"{file} is a run of {needs}. {error}") from None
+    for name in session.read(recording.changed_files).result():
+        for listener in listeners:
+            listener(Notice(f"{name} has changed since this run was recorded."))
+    return session, recording
+
+
+def interactive(launch: Launch, history_mb: float | None = HISTORY_MB) -> Launch:
+    """Able to stop inside a step, and unless `history_mb` is None, to go back."""
+    if history_mb is not None and not 0 <= history_mb < 2**40:
+        raise BadInput(f"The memory for history must be from 0 MB up, not {history_mb:g}.")
+    budget = None if history_mb is None else int(history_mb * 2**20)
+    return replace(launch, probes=True, history_budget=budget)
+
+
+@contextmanager
+def _closed_on_error(session: Session) -> Iterator[None]:
+    try:
+        yield
     except RunFailed:
         raise  # It carries the session, so that the world can be inspected.
     except BaseException:
         session.close()
         raise
-    return session
 
 
 def load(launch: Launch, listeners: Sequence[Listener] = ()) -> Session:

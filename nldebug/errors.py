@@ -66,6 +66,10 @@ class Vanished(ModelError):
     """An expression reached for an entity or variable that does not exist (any more)."""
 
 
+class Diverged(NldebugError):
+    """A replay turned out not to be the recorded run."""
+
+
 class Halted(NldebugError):
     """Running code was abandoned part-way, on request."""
 

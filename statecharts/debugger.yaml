@@ -13,12 +13,11 @@ statechart:
           - name: at rest
             initial: not set up
             transitions:
+              - event: travel
+                target: travelling
+                action: debugger.begin_journey(event.request)
               - event: reset done
-                guard: debugger.is_set_up()
-                target: paused
-              - event: reset done
-                guard: not debugger.is_set_up()
-                target: not set up
+                target: stopping
             states:
               - name: not set up
                 transitions:
@@ -35,6 +34,15 @@ statechart:
                   - event: small step
                     target: small step
                     action: debugger.begin(event.request)
+              - name: stopping
+                transitions:
+                  - guard: not debugger.is_set_up()
+                    target: not set up
+                    priority: high
+                  - guard: debugger.model_finished()
+                    target: finished
+                  - target: paused
+                    priority: low
               - name: finished
                 transitions:
                   - event: changed
@@ -44,14 +52,12 @@ statechart:
             on exit: debugger.end_run()
             transitions:
               - event: pause
-                target: paused
+                target: stopping
                 action: event.request.answer()
               - event: reset
                 target: paused
-              - guard: debugger.must_stop() and not debugger.model_finished()
-                target: paused
-              - guard: debugger.model_finished()
-                target: finished
+              - guard: debugger.must_stop()
+                target: stopping
             states:
               - name: flat out
                 transitions:
@@ -67,6 +73,7 @@ statechart:
                     target: flat out
                     action: event.request.answer()
               - name: small step
+              - name: travelling
 
       - name: flow
         initial: idle
@@ -89,6 +96,9 @@ statechart:
                   - event: turn
                     guard: active('small step')
                     action: debugger.small_step()
+                  - event: turn
+                    guard: active('travelling')
+                    action: debugger.travel()
                   - guard: active('real time')
                     target: waiting
               - name: waiting
@@ -121,9 +131,11 @@ statechart:
           - name: untouched
             transitions:
               - event: god event
+                guard: not active('travelling')
                 target: touched
                 action: event.request.answer(debugger.intervene)
               - event: inject
+                guard: not active('travelling')
                 target: touched
                 action: event.request.answer(debugger.intervene)
           - name: touched

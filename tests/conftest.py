@@ -28,6 +28,7 @@ def pytest_addoption(parser):
 def _own_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("settings")))
+        patch.delenv("CI", raising=False)  # Failures would leave replay files behind.
         yield
 
 

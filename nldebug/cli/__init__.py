@@ -11,6 +11,7 @@ from nldebug.cli.debug import debug
 from nldebug.cli.doctor import doctor
 from nldebug.cli.experiment import experiment
 from nldebug.cli.gui import gui
+from nldebug.cli.replay import replay
 from nldebug.cli.run import run
 from nldebug.errors import NldebugError
 
@@ -21,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # NetLogo's brackets in help texts are not markup.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, debug, gui, experiment, compare, doctor):
+for command in (run, debug, gui, experiment, compare, replay, doctor):
     app.command()(command)
 
 

@@ -8,6 +8,7 @@ from typer import Option
 from nldebug import api
 from nldebug.cli import options
 from nldebug.cli.terminal import Terminal
+from nldebug.outputs import check_writable
 
 
 def debug(
@@ -16,6 +17,8 @@ def debug(
         int, Option("--steps", metavar="N", min=0, help="Take this many steps first.")
     ] = 0,
     assertions: options.Assertions = None,
+    record: options.Record = None,
+    history_mb: options.History = api.HISTORY_MB,
     seed: options.Seed = None,
     settings: options.Settings = None,
     setup: options.Setup = None,
@@ -27,21 +30,24 @@ def debug(
     as_run: options.AsRun = None,
 ) -> None:
     """Debug a model at a prompt. Commands can come from a pipe, too."""
-    from nldebug.prompt.reading import read_lines
+    from nldebug.prompt.reading import answer_questions, take_commands
     from nldebug.prompt.shell import Shell
 
     terminal = Terminal(sys.stdout)
     launch = options.launch_from(
         model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version, as_run
     )
-    with api.load(launch, [terminal]) as session:
+    if record:
+        check_writable(record)
+    with api.load(api.interactive(launch, history_mb), [terminal]) as session:
         terminal.announce(session)
         for condition in assertions or []:
             session.require(condition)
         shell = Shell(session, terminal.say, terminal.warn)
+        answer_questions(shell)
         shell.come_to_rest(session.reset)
         if steps and session.last_stop.reason == "reset":
             shell.execute(f"advance {steps}")
-        for line in read_lines(shell):
-            if not shell.execute(line):
-                break
+        take_commands(shell)
+        if record:
+            session.save(record)

@@ -45,6 +45,12 @@ AsRun = Annotated[
     str | None,
     Option("--as-run", metavar="N[:NAME]", help="Be run N of a sweep or a saved experiment."),
 ]
+History = Annotated[
+    float, Option("--history-mb", metavar="MB", min=0, help="Memory for going back quickly.")
+]
+Record = Annotated[
+    Path | None, Option("--record", metavar="FILE", help="Write a replay file at the end.")
+]
 Assertions = Annotated[
     list[str] | None,
     Option("--assert", metavar="COND", help="Must hold after setup and after every step."),

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from nldebug import junit
+from nldebug.debugger.describe import failed_step
 from nldebug.debugger.events import Event, Sampled, Stop
 from nldebug.debugger.session import Session
 from nldebug.errors import NldebugError
@@ -18,7 +19,7 @@ from nldebug.outputs import cell, replacing
 
 def as_json(session: Session, stop: Stop, reports: Mapping[str, Any]) -> dict[str, Any]:
     failure = stop.failure and asdict(stop.failure) | {
-        "step": stop.step + (stop.abandoned == "step"),
+        "step": failed_step(stop),
         "repeat": session.repeat_command(stop),
         "debug": session.repeat_command(stop, "debug"),
     }

@@ -1,6 +1,8 @@
 """`nldebug run`: headless, for scripts and CI."""
 
 import json
+import os
+import re
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -14,10 +16,12 @@ from typer import Option
 
 from nldebug import api
 from nldebug.cli import options, results
+from nldebug.cli.coverage import write_coverage
 from nldebug.cli.terminal import Terminal
 from nldebug.debugger import describe
 from nldebug.debugger.events import Stop
 from nldebug.debugger.session import RunFailed, Session
+from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import Exports
 from nldebug.errors import BadInput, Failure, HasEffects, ModelError, NldebugError
 from nldebug.outputs import check_writable
@@ -67,6 +71,10 @@ def run(
     export_world: Annotated[
         Path | None, Option("--export-world", metavar="FILE", help="Write the final world.")
     ] = None,
+    coverage: Annotated[
+        Path | None, Option("--coverage", metavar="FILE", help="Write the lines that ran, as LCOV.")
+    ] = None,
+    record: options.Record = None,
 ) -> None:
     """Run a model to its end or to a limit, and check assertions on the way."""
     stdout, reports = sys.stdout, reports or []
@@ -75,11 +83,17 @@ def run(
         launch = options.launch_from(
             model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version, as_run
         )
-        for path in filter(None, (csv, junit, export_world)):
+        for path in filter(None, (csv, junit, export_world, coverage, record)):
             check_writable(path)
+        # With probes, a time-out can say where the model was.
+        launch = replace(launch, probes=bool(coverage or timeout), coverage=bool(coverage))
         with api.load(launch, [terminal]) as session:
             terminal.announce(session)
             _prepare(session, assertions or [], reports, export_world)
+            if coverage and not session.can(Statements):
+                raise BadInput(
+                    "--coverage is only for NetLogo models. For Python, use coverage.py."
+                )
             started = time.monotonic()
             recording = results.recording(session, csv, reports) if csv else nullcontext()
             with recording, session.time_limit(timeout):
@@ -91,6 +105,9 @@ def run(
                     )
             if export_world:
                 session.export_world(export_world)
+            if coverage:
+                write_coverage(session, coverage)
+            saved = _record(session, stop, record, terminal)
             with session.time_limit(timeout):
                 stop, values = _final_reports(session, stop, reports)
             if junit:
@@ -101,6 +118,8 @@ def run(
                 for expression, value in values.items():
                     terminal.say(f"{expression} = {session.format(value)}")
             terminal.warn(_summary(session, stop))
+            if saved:
+                terminal.warn(f"Replay it with: nldebug replay {describe.quoted([str(saved)])}")
     raise typer.Exit(1 if stop.failure else INTERRUPTED if stop.reason == "paused" else 0)
 
 
@@ -121,6 +140,20 @@ def _prepare(
             except BadInput as error:
                 named = "" if f"`{expression}`" in str(error) else f" `{expression}`"
                 raise BadInput(f"{option}{named}: {error}") from None
+
+
+def _record(session: Session, stop: Stop, path: Path | None, terminal: Terminal) -> Path | None:
+    """In CI nobody can ask for a replay file after the failure, so one is written anyway."""
+    if path:
+        session.save(path)
+    elif stop.failure and os.environ.get("CI", "false").lower() not in ("", "0", "false"):
+        name = re.sub(r"\W+", "-", Path(session.launch.model).stem)
+        try:
+            session.save(path := Path(f"{name}-seed-{session.seed}.nlreplay"))
+        except NldebugError as error:
+            terminal.warn(f"nldebug: no replay file was written. {error}")
+            return None
+    return path
 
 
 def _outcome(session: Session, work: Callable[[], Stop]) -> Stop:

@@ -58,7 +58,7 @@ class Terminal:
 
     def _progress(self, status: Status) -> None:
         now = time.monotonic()
-        if status.mode not in ("flat out", "real time"):
+        if status.mode not in ("flat out", "real time", "travelling"):
             self._next_refresh = None
             self._draw("")
         elif self._next_refresh is None:

@@ -1,6 +1,6 @@
 """The session's breakpoints and assertions, and what their findings mean."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -29,6 +29,11 @@ class Breakpoints:
         self._by_number[point.number] = point
         return point
 
+    def restore(self, check: Check, state: Mapping[str, Any]) -> None:
+        """One from a replay file. It is not asked yet, as the model is not set up."""
+        point = Breakpoint(next(self._numbers), check, **state)
+        self._by_number[point.number] = point
+
     def delete(self, number: int) -> None:
         del self._by_number[self._find(number).number]
 
@@ -41,6 +46,18 @@ class Breakpoints:
 
     def forget_hits(self) -> None:
         self._by_number = {point.number: replace(point, hits=0) for point in self.all()}
+
+    def revalidate(self) -> None:
+        """After the model's code has changed."""
+        for point in self.enabled():
+            try:
+                self._target.accept(point.check)
+            except BadInput as error:
+                self._disable(point, error)
+
+    def count(self, logged: Mapping[Check, int]) -> None:
+        for point in self.enabled() if logged else ():
+            self.change(point.number, {"hits": point.hits + logged.get(point.check, 0)})
 
     def hits(self, findings: Findings) -> tuple[list[Hit], bool]:
         """Count what fired. Give the hits that stop the run, and whether a breakpoint broke."""

@@ -9,47 +9,51 @@ from sismic.interpreter import Interpreter
 
 from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.charts import load_chart
-from nldebug.debugger.events import Event, Intervention, Mode, Notice, Sampled, Status, Stop
-from nldebug.debugger.pacer import Clock, Pacer
+from nldebug.debugger.events import Event, Mode, Notice, Sampled, Status, Stop
+from nldebug.debugger.journal import SETUP, Entry
+from nldebug.debugger.journeys import Arrival, Journeys, Way
+from nldebug.debugger.pacer import Clock, Pacer, SpeedMeter
 from nldebug.debugger.request import Request
+from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.run import Goal, Run
-from nldebug.debugger.target import Advance, Idles, Sample, SmallSteps, Target
-from nldebug.errors import BadInput, Halted, ModelError, NldebugError
+from nldebug.debugger.target import Advance, Idles
+from nldebug.debugger.timeline import Timeline
+from nldebug.errors import BadInput, Diverged, Failure, Halted, ModelError, NldebugError
 
 LONGEST_WAIT = 0.1
 """A real-time wait is broken up, so that listeners see time move on."""
 
-_RUNNING = "The model is running. Pause it first."
 _REFUSALS: dict[Mode, str] = {
     "not set up": "Setup did not complete. Mend the model or its settings, then reset.",
     "paused": "The model is not running.",
     "finished": "The model has finished. Reset it, or change it with a god event to go on.",
-    "flat out": _RUNNING,
-    "real time": _RUNNING,
-    "small step": _RUNNING,
 }
 
 
 class Debugger:
-    def __init__(self, target: Target, clock: Clock, publish: Callable[[Event], None]) -> None:
-        self.target = target
-        self.breakpoints = Breakpoints(target, lambda text: publish(Notice(text)))
-        self.journal: list[Intervention] = []
+    def __init__(self, timeline: Timeline, clock: Clock, publish: Callable[[Event], None]) -> None:
+        def warn(text: str) -> None:
+            publish(Notice(text))
+
+        self.timeline, self.target, self.stride = timeline, timeline.target, timeline.stride
+        self.breakpoints = Breakpoints(self.target, warn)
         self.sampled: Sequence[str] = ()
         self.samples_must_succeed = False
         self.status = Status()
         self.last_stop = Stop("reset", 0, None)
         self.step_seconds = 0.0
         """How long a step took lately, to tell a slow step from an endless one."""
-        self._clock, self._publish, self._pacer = clock, publish, Pacer(clock)
-        self._run = Run(target, self.breakpoints, Goal())
+        self._clock, self._publish, self._warn, self._pacer = clock, publish, warn, Pacer(clock)
+        self._run = Run(self.stride, self.breakpoints, Goal())
+        self._journeys = Journeys(timeline, self.breakpoints, warn)
+        self._journey: Way[Arrival] | None = None
         self._requests: list[Request] = []
         self._run_request = self._reset_request = Request("none")
         self._verdict: Stop | Exception | None = None
         self._stops: list[Stop] = []
-        self._finished = self._set_up = self._intervened = False
+        self._intervened = False
         self._lag = 0.0
-        self._meter = _SpeedMeter(clock)
+        self._meter = SpeedMeter(clock)
         context = {"debugger": self, "breakpoints": self.breakpoints, "pacer": self._pacer}
         self._chart = Interpreter(load_chart("debugger"), initial_context=context)
         self._chart.execute()
@@ -71,7 +75,8 @@ class Debugger:
         self._requests.append(request)
         self._chart.queue("wake").queue(request.event, request=request).execute()
         if not request.taken:
-            request.fail(BadInput(_REFUSALS[self._mode()]))
+            running = "The model is running. Pause it first."
+            request.fail(BadInput(_REFUSALS.get(self._mode(), running)))
         self._report()
 
     # Guards.
@@ -80,10 +85,10 @@ class Debugger:
         return self._verdict is not None
 
     def model_finished(self) -> bool:
-        return self._finished
+        return self.timeline.has_finished()
 
     def is_set_up(self) -> bool:
-        return self._set_up
+        return self.stride.is_set_up
 
     def has_intervened(self) -> bool:
         return self._intervened
@@ -95,35 +100,41 @@ class Debugger:
 
     def begin(self, request: Request) -> None:
         goal: Goal = request.arguments[0]
-        request.taken = True
-        self._run_request, self._run = request, Run(self.target, self.breakpoints, goal)
+        self._begin(request, goal)
         self._pacer.set_scale(goal.scale or self._pacer.scale)
-        self._finished = False
-        self._meter.restart(self.target.steps)
+        if self.stride.statements:
+            self.stride.statements.aim(goal.motion)
         self._decide(self._run.before_start)
 
-    def advance(self, due_by: float | None = None) -> None:
-        def one_slice() -> Stop | None:
-            started = self._clock.now()
-            limit, checks = self._run.limit(due_by), self._run.checks()
-            advance = self.target.advance(limit, checks, self.sampled)
-            if advance.steps and advance.error is None:
-                self.step_seconds = (self._clock.now() - started) / advance.steps
-            return self._judge(advance)
+    def begin_journey(self, request: Request) -> None:
+        self._begin(request, Goal())
+        self._journey = request.arguments[0](self._journeys)
 
-        self._decide(one_slice)
+    def advance(self, due_by: float | None = None) -> None:
+        self._decide(lambda: self._slice(due_by))
 
     def advance_to_clock(self) -> None:
         self._lag = -self._pacer.wait_for(self._due())
         self.advance(self._pacer.position())
 
     def small_step(self) -> None:
-        def one_part() -> Stop:
-            part = cast(SmallSteps, self.target).small_step(self._run.checks(), self.sampled)
-            stop = self._judge(part.advance) if part.advance else None
-            return replace(stop or self._run.stop("small step"), small_step=part)
+        def one_part() -> Stop | None:
+            stop, phase = self._slice(small=True), self.stride.last_phase
+            return (
+                replace(stop or self._run.stop("small step"), small_step=phase) if phase else stop
+            )
 
         self._decide(one_part)
+
+    def travel(self) -> None:
+        def one_leg() -> Stop | None:
+            try:
+                advance = next(cast(Way[Arrival], self._journey))
+            except StopIteration as end:
+                return self._run.arrive(end.value)
+            return self._run.stop("paused") if advance and advance.arrived else None
+
+        self._decide(one_leg)
 
     def start_clock(self) -> None:
         self._pacer.start(self.target.pace().now)
@@ -138,61 +149,67 @@ class Debugger:
             self.target.idle_until(min(self._pacer.position(), self._due()))
 
     def end_run(self) -> None:
-        verdict, self._verdict, self._lag = self._verdict, None, 0.0
-        self._come_to_rest(self._run_request, verdict or self._run.stop("paused"))
+        if self._journey:
+            self._journey.close()
+        if self.stride.statements:
+            self.stride.statements.aim(None)
+        self._journey, self._lag = None, 0.0
+        self._come_to_rest(self._run_request)
 
     def reply(self, question: Callable[["Debugger"], Any]) -> Any:
         return question(self)
 
-    def intervene(self, description: str, act: Callable[[Any], None]) -> None:
-        self._intervened = False
+    def intervene(self, entry: Entry) -> None:
+        journal = self.timeline.journal
+        before = journal.cursor
         try:
-            act(self.target)
-        except (ModelError, Halted):
-            self._record(description)  # It may have done part of its work.
-            raise
-        self._record(description)
+            self.timeline.intervene(entry)
+        finally:
+            # One that failed may have done part of its work.
+            self._intervened = journal.cursor > before
+            for made in journal.interventions()[-1:] if self._intervened else []:
+                self._publish(made)
 
     def prepare_reset(self, request: Request) -> None:
         request.taken = True
         self._reset_request = request
 
     def reset(self) -> None:
-        self._run = Run(self.target, self.breakpoints, Goal())
+        self._run = Run(self.stride, self.breakpoints, Goal())
         self._decide(self._set_up_afresh)
-        verdict, self._verdict = self._verdict, None
-        self._come_to_rest(self._reset_request, verdict or self._run.stop("reset"))
+        self._come_to_rest(self._reset_request)
 
     def sample(self, expressions: Sequence[str], must_succeed: bool) -> None:
         for expression in expressions:
             self.target.accept(expression)
         self.sampled, self.samples_must_succeed = tuple(expressions), must_succeed
-        if self.sampled and self._set_up:
-            self._publish(Sampled(self.sampled, [self._sample_now()]))
+        if self.sampled and self.stride.is_set_up:
+            self._publish(Sampled(self.sampled, [self.stride.sample(self.sampled)]))
 
-    def value_or_error(self, expression: str) -> Any:
-        try:
-            return self.target.evaluate(expression)
-        except (ModelError, BadInput) as error:
-            return error
+    def _begin(self, request: Request, goal: Goal) -> None:
+        request.taken = True
+        self._run_request, self._run = request, Run(self.stride, self.breakpoints, goal)
+        self._meter.restart(self.target.steps)
 
-    def _set_up_afresh(self) -> Stop | None:
-        broken: ModelError | Halted | None = None
-        try:
-            self.target.reset()
-        except (ModelError, Halted) as error:
-            broken = error
-        self.journal = []
+    def _slice(self, due_by: float | None = None, *, small: bool = False) -> Stop | None:
+        started, limit = self._clock.now(), self._run.limit(due_by)
+        advance = self.timeline.advance(limit, self._run.checks(), self.sampled, small=small)
+        if advance.steps and advance.error is None and not self.stride.is_inside:
+            self.step_seconds = (self._clock.now() - started) / advance.steps
+        return self._judge(advance)
+
+    def _set_up_afresh(self) -> Stop:
+        has_run = self.status.mode != "not set up" or self.last_stop.reason != "reset"
+        has_changed = has_run and isinstance(self.target, Rewinds) and self.target.reread()
+        self.timeline.start_afresh()
         self.breakpoints.forget_hits()
-        self._set_up = broken is None
-        if broken is not None:
-            return replace(self._run.broken_off(broken), abandoned="setup")
-        findings = self.target.check([check for check in self._run.checks() if check.assertion])
-        return self._judge(Advance(0, findings=findings, samples=[self._sample_now()]))
-
-    def _sample_now(self) -> Sample:
-        values = [self.value_or_error(expression) for expression in self.sampled]
-        return Sample(self.target.steps, self.target.time, values)
+        if has_changed:
+            self._warn("The model has changed on disk. This is the new version.")
+            self.breakpoints.revalidate()
+        stop = None
+        while stop is None and self.stride.step == SETUP:
+            stop = self._slice()
+        return stop or self._run.stop("reset")
 
     def _decide(self, work: Callable[[], Stop | None]) -> None:
         """An exception must not escape into the statechart, so it becomes the run's verdict."""
@@ -200,32 +217,30 @@ class Debugger:
             self._verdict = work()
         except (ModelError, Halted) as error:
             self._verdict = self._run.broken_off(error)
+        except Diverged as error:
+            self._verdict = self._run.stop("diverged", failure=Failure(str(error)))
         except Exception as error:
             self._verdict = error
 
     def _judge(self, advance: Advance) -> Stop | None:
-        self._finished = advance.finished
         if self.sampled and advance.samples:
             self._publish(Sampled(self.sampled, advance.samples))
-        stop = self._run.judge(advance, advance.findings)
+        stop = self._run.judge(advance)
         if self.samples_must_succeed and advance.samples and not (stop and stop.failure):
             for expression, value in zip(self.sampled, advance.samples[-1].values, strict=True):
                 if isinstance(value, NldebugError):
                     return self._run.unanswered(expression, value)
         return stop
 
-    def _come_to_rest(self, request: Request, verdict: Stop | Exception) -> None:
+    def _come_to_rest(self, request: Request) -> None:
+        verdict, self._verdict = self._verdict or self._run.stop("paused"), None
         if isinstance(verdict, Stop):
             request.succeed(verdict)
             self._stops.append(verdict)
         else:
             request.fail(verdict)
-            self._stops.append(self._run.stop("paused"))
-
-    def _record(self, description: str) -> None:
-        self._intervened = True
-        self.journal.append(Intervention(self.target.steps, description))
-        self._publish(self.journal[-1])
+            if self.target.steps != self.last_stop.step or not self.stride.is_set_up:
+                self._stops.append(self._run.stop("paused"))
 
     def _due(self) -> float:
         pace, end = self.target.pace(), self._run.goal.time
@@ -239,27 +254,17 @@ class Debugger:
     def _report(self) -> None:
         """Tell listeners and callers, now that the statechart has settled."""
         mode, steps = self._mode(), self.target.steps
-        speed = self._meter.read(steps) if mode in ("flat out", "real time") else 0
-        self.status = Status(mode, steps, self.target.time, speed, self._pacer.scale, self._lag)
+        self.status = Status(
+            mode=mode,
+            step=steps,
+            time=self.target.time,
+            steps_per_second=0 if mode in _REFUSALS else self._meter.read(steps),
+            scale=self._pacer.scale,
+            lag=self._lag,
+            furthest=self.timeline.furthest,
+        )
         self._publish(self.status)
         while self._stops:
             self.last_stop = self._stops.pop(0)
             self._publish(self.last_stop)
         self._requests = [request for request in self._requests if not request.deliver()]
-
-
-class _SpeedMeter:
-    """Steps a second, over about the last half second."""
-
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
-        self.restart(0)
-
-    def restart(self, steps: int, speed: float = 0) -> None:
-        self._since, self._steps, self._speed = self._clock.now(), steps, speed
-
-    def read(self, steps: int) -> float:
-        elapsed = self._clock.now() - self._since
-        if elapsed >= 0.5 and steps > self._steps:
-            self.restart(steps, (steps - self._steps) / elapsed)
-        return self._speed

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from nldebug.debugger.events import Hit, Intervention, Stop
+from nldebug.debugger.statements import Place
 from nldebug.debugger.target import About, Check, Launch
 from nldebug.errors import Failure, Frame, place_of
 
@@ -21,6 +22,8 @@ _HEADLINES = {
     "breakpoint": "Paused",
     "small step": "Paused",
     "paused": "Paused",
+    "arrived": "Now",
+    "change": "Now",
 }
 
 
@@ -34,20 +37,39 @@ def names(entities: Sequence[str]) -> str:
 
 
 def stop(stop: Stop, seed: int, repeat: str, journal: Sequence[Intervention]) -> Iterator[str]:
+    if stop.remark:
+        yield stop.remark
     if stop.small_step is not None:
         yield f"Phase: {stop.small_step.name}"
         yield from (f"  {name}: {found}" for name, found in stop.small_step.found.items())
     for hit in stop.hits:
         if not hit.breakpoint.check.assertion:
             yield from _hit(hit)
-    if stop.failure is not None:
+    if stop.failure is not None and stop.reason == "diverged":
+        yield stop.failure.message
+    elif stop.failure is not None:
         yield from _failure(stop, stop.failure, seed)
         yield f"Repeat it with: {repeat}"
         yield from (f"  and after step {each.step}: {each.description}" for each in journal)
     elif stop.abandoned is not None:
         yield f"Halted part-way through {_unfinished(stop)}. Reset to get the seed's run again."
-    elif stop.reason != "small step" or (stop.small_step and stop.small_step.advance):
+    elif stop.place is not None:
+        yield f"{place(stop.place)}, in {_unfinished(stop)}"
+        yield f"  {stop.place.code.strip()}"
+    elif stop.inside is None:
         yield f"{_HEADLINES[stop.reason]} at {moment(stop.step, stop.time)}."
+    elif stop.small_step is None:
+        yield f"{_HEADLINES[stop.reason]} inside {_unfinished(stop)}."
+
+
+def place(place: Place) -> str:
+    where = f" at {place_of(place.file, place.line)}" if place.file else ""
+    return f"{place.agent or 'an agent'} in {place.procedure}{where}"
+
+
+def failed_step(stop: Stop) -> int:
+    """The step that did not complete, or else the last one that did."""
+    return stop.step + ("step" in (stop.abandoned, stop.inside))
 
 
 def stack(frames: Sequence[Frame]) -> Iterator[str]:
@@ -77,8 +99,13 @@ def command(
     words += ["--as-run", str(launch.trial)] if launch.trial else []
     for check in assertions:
         words += ["--assert", str(check.condition)]
-    through = stop.step + (stop.abandoned == "step")
+    through = failed_step(stop)
     words += ["--steps", str(through if verb == "run" else max(through - 1, 0))]
+    return quoted(words)
+
+
+def quoted(words: Sequence[str]) -> str:
+    """For this system's shell."""
     if os.name == "nt":
         from subprocess import list2cmdline
 
@@ -87,20 +114,29 @@ def command(
 
 
 def _unfinished(stop: Stop) -> str:
-    return "setup" if stop.abandoned == "setup" else f"step {stop.step + 1}"
+    return "setup" if "setup" in (stop.abandoned, stop.inside) else f"step {stop.step + 1}"
 
 
 def _hit(hit: Hit) -> Iterator[str]:
     point = hit.breakpoint
     caused = f": {names(hit.entities)}" if hit.entities else ""
     again = f", hit {point.hits}" if point.hits > 1 else ""
-    yield f"Breakpoint {point.number} ({point}){again}{caused}"
+    title = (
+        f"Breakpoint {point.number} ({point})"
+        if point.number
+        else f"`{point.check.changes}` changed"
+    )
+    yield f"{title}{again}{caused}"
     yield from (f"  {name}: {detail}" for name, detail in hit.details.items())
 
 
 def _failure(stop: Stop, failure: Failure, seed: int) -> Iterator[str]:
     place = f"{place_of(failure.file, failure.line)}: " if failure.file else ""
     yield place + failure.message
-    when = f"in {_unfinished(stop)}" if stop.abandoned else f"at {moment(stop.step, stop.time)}"
+    when = (
+        f"in {_unfinished(stop)}"
+        if stop.abandoned or stop.inside
+        else f"at {moment(stop.step, stop.time)}"
+    )
     yield f"  {f'{failure.agent}, ' if failure.agent else ''}{when}, seed {seed}"
     yield from stack(failure.stack)

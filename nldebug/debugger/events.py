@@ -4,10 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from nldebug.debugger.statements import Place
 from nldebug.debugger.target import Check, Sample, SmallStep
 from nldebug.errors import Failure
 
-Mode: TypeAlias = Literal["not set up", "paused", "finished", "flat out", "real time", "small step"]
+Mode: TypeAlias = Literal[
+    "not set up", "paused", "finished", "flat out", "real time", "small step", "travelling"
+]
 Reason: TypeAlias = Literal[
     "reset",
     "steps",
@@ -17,6 +20,9 @@ Reason: TypeAlias = Literal[
     "breakpoint",
     "small step",
     "paused",
+    "arrived",
+    "change",
+    "diverged",
     "assertion",
     "error",
     "timeout",
@@ -36,6 +42,11 @@ class Breakpoint:
 
     def __str__(self) -> str:
         check = self.check
+        if check.changes:
+            return f"on change of {check.changes}"
+        if check.place:
+            condition = f" if {check.condition}" if check.condition else ""
+            return f"at {check.place}{f' log {check.log}' if check.log else ''}{condition}"
         if check.event:
             return f"on {check.event}" + (f" of {check.among}" if check.among else "")
         words = f"{'unless' if check.assertion else 'if'} {check.condition}"
@@ -63,6 +74,10 @@ class Stop:
     small_step: SmallStep | None = None
     abandoned: Literal["setup", "step"] | None = None
     """What was left half done, by an error or a halt."""
+    inside: Literal["setup", "step"] | None = None
+    """What is parked part-way, and will go on from here."""
+    place: Place | None = None
+    remark: str | None = None
 
 
 @dataclass(frozen=True)
@@ -76,11 +91,13 @@ class Status:
     scale: float = 1
     lag: float = 0
     """How many seconds late the last step of a real-time run began."""
+    furthest: int = 0
+    """The present, which is later than `step` while the session is in the past."""
 
 
 @dataclass(frozen=True)
 class Output:
-    """Text that the model printed."""
+    """Text that the model or a log point printed."""
 
     text: str
 

@@ -6,45 +6,45 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.events import Event, Notice, Output
 from nldebug.debugger.pacer import Clock
 from nldebug.debugger.request import Request
-from nldebug.debugger.target import Console, Target
+from nldebug.debugger.tape import Tape
+from nldebug.debugger.target import Console, Launch, Target
+from nldebug.debugger.threads import start_deep_thread
+from nldebug.debugger.timeline import Timeline
+from nldebug.debugger.user import User
 from nldebug.errors import BadInput, NldebugError
 
 Listener = Callable[[Event], None]
 
-STACK_BYTES = 255 * 2**20
-"""Deep recursion in a model must end in an error, not a crash. Windows allows no more."""
 SHORTEST_GRACE = 0.4
+TIME_TO_PARK = 0.25
 PATIENCE_WITH_HALT = 5.0
 POLL_SECONDS = 0.05
-_STACK_SIZE_LOCK = threading.Lock()
 
 
 class Owner:
     def __init__(
-        self, load: Callable[[Console], Target], clock: Clock, listeners: list[Listener]
+        self,
+        launch: Launch,
+        load: Callable[[Console], Target],
+        clock: Clock,
+        listeners: list[Listener],
     ) -> None:
         self.listeners = listeners
-        self._clock = clock
+        self.user = User()
+        self._launch, self._clock = launch, clock
         self._inbox: SimpleQueue[Request] = SimpleQueue()
+        self._errands: SimpleQueue[Request] = SimpleQueue()
         self._closing = threading.Lock()
         self._closed = False
         self.loaded: Future[Debugger] = Future()
-        self._thread = threading.Thread(
-            target=self._serve, args=[load], name="nldebug", daemon=True
-        )
-        with _STACK_SIZE_LOCK:
-            usual = threading.stack_size(STACK_BYTES)
-            try:
-                self._thread.start()
-            finally:
-                threading.stack_size(usual)
+        self._thread = start_deep_thread(lambda: self._serve(load), "nldebug")
 
     @property
     def debugger(self) -> Debugger:
@@ -66,17 +66,38 @@ class Owner:
             left = POLL_SECONDS if deadline is None else deadline - time.monotonic()
             if left <= 0:
                 return False
+            self._run_errands()
             wait([future], min(left, POLL_SECONDS))
         return True
 
+    def on_waiting_thread(self, errand: Callable[[], Any]) -> Any:
+        """For the model's thread: have the caller who waits for it do this. None after Ctrl-C."""
+        if threading.current_thread() is threading.main_thread():
+            return errand()
+        request = Request("errand", errand)
+        self._errands.put(request)
+        while not (wait([request.future], POLL_SECONDS).done or self._closed):
+            pass
+        return None if self._closed else request.future.result()
+
+    def pause(self) -> Future[Any]:
+        """After the current step, or at the next statement if that step does not end soon."""
+        paused = self.submit("pause")
+        if self.debugger.stride.statements:
+            timer = threading.Timer(self._grace(), lambda: paused.done() or self._interrupt())
+            timer.daemon = True
+            paused.add_done_callback(lambda _: timer.cancel())
+            timer.start()
+        return paused
+
     def break_in(self, future: Future[Any], grace: float | None = None) -> None:
-        """Get the answer now: pause, and abandon the model's code if it does not come to rest."""
-        if grace is None:
-            grace = max(SHORTEST_GRACE, 2 * self.debugger.step_seconds)
+        """Get the answer now: pause, then park the step, and at last abandon the model's code."""
         with suppress(BadInput):
             self.submit("pause")
         with suppress(KeyboardInterrupt):
-            self.wait(future, time.monotonic() + grace)
+            self.wait(future, time.monotonic() + (grace or self._grace()))
+        if not future.done() and self._interrupt():
+            wait([future], TIME_TO_PARK)
         give_up = time.monotonic() + PATIENCE_WITH_HALT
         while not future.done():
             if time.monotonic() > give_up:
@@ -98,6 +119,23 @@ class Owner:
                 self.break_in(request.future, SHORTEST_GRACE)
                 self._thread.join()  # Python aborts if it exits while a thread is inside Java.
 
+    def _grace(self) -> float:
+        return max(SHORTEST_GRACE, 2 * self.debugger.step_seconds)
+
+    def _interrupt(self) -> bool:
+        if statements := self.debugger.stride.statements:
+            statements.interrupt()
+        return statements is not None
+
+    def _run_errands(self) -> None:
+        with suppress(Empty):
+            request = self._errands.get_nowait()
+            request.succeed(None)
+            try:
+                request.answer(lambda errand: errand())
+            finally:
+                request.deliver()
+
     def _publish(self, event: Event) -> None:
         for listener in list(self.listeners):
             try:
@@ -108,12 +146,17 @@ class Owner:
                 self._publish(Notice(f"A listener failed and was removed: {error!r}"))
 
     def _serve(self, load: Callable[[Console], Target]) -> None:
+        tape = Tape()
         console = Console(
-            output=lambda text: self._publish(Output(text)),
-            notice=lambda text: self._publish(Notice(text)),
+            output=lambda text: None if tape.is_replaying else self._publish(Output(text)),
+            notice=lambda text: None if tape.is_replaying else self._publish(Notice(text)),
+            log=lambda text: self._publish(Output(text)),
+            tape=tape,
+            user=lambda: self.user,
         )
         try:
-            debugger = Debugger(load(console), self._clock, self._publish)
+            timeline = Timeline(load(console), self._launch, tape, self._clock)
+            debugger = Debugger(timeline, self._clock, self._publish)
         except BaseException as error:
             self._closed = True
             self.loaded.set_exception(error)

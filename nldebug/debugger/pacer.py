@@ -52,3 +52,22 @@ class Pacer:
         """Seconds on the wall clock until the model should be there; negative when late."""
         deadline = self._wall_start + (model_seconds - self._model_start) / self.scale
         return deadline - self._clock.now()
+
+
+class SpeedMeter:
+    """Steps a second, over about the last half second."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self.restart(0)
+
+    def restart(self, steps: int, speed: float = 0) -> None:
+        self._since, self._steps, self._speed = self._clock.now(), steps, speed
+
+    def read(self, steps: int) -> float:
+        elapsed = self._clock.now() - self._since
+        if steps < self._steps:
+            self.restart(steps)
+        elif elapsed >= 0.5 and steps > self._steps:
+            self.restart(steps, (steps - self._steps) / elapsed)
+        return self._speed

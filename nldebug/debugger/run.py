@@ -1,12 +1,18 @@
 """One run, from rest to rest: what it aims for, and whether a slice of steps has ended it."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.events import Reason, Stop
-from nldebug.debugger.target import Advance, Check, Findings, Fired, Limit, Target
+from nldebug.debugger.journal import SETUP
+from nldebug.debugger.statements import Motion
+from nldebug.debugger.stride import Stride
+from nldebug.debugger.target import Advance, Check, Fired, Limit
 from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError
+
+if TYPE_CHECKING:
+    from nldebug.debugger.journeys import Arrival
 
 SLICE_SECONDS = 0.02
 
@@ -21,14 +27,15 @@ class Goal:
     until: str | None = None
     scale: float | None = None
     """Keep to real time, this many times as fast."""
+    motion: Motion | None = None
 
 
 class Run:
-    def __init__(self, target: Target, breakpoints: Breakpoints, goal: Goal) -> None:
-        self._target = target
+    def __init__(self, stride: Stride, breakpoints: Breakpoints, goal: Goal) -> None:
+        self._stride, self._target = stride, stride.target
         self._breakpoints = breakpoints
         self.goal = goal
-        self._last_step = None if goal.steps is None else target.steps + goal.steps
+        self._last_step = None if goal.steps is None else self._target.steps + goal.steps
         self._until = [] if goal.until is None else [Check(goal.until)]
 
     def checks(self) -> list[Check]:
@@ -43,14 +50,16 @@ class Run:
         """The stop, if the goal is met with no step at all."""
         for check in self._until:
             self._target.accept(check)
-        return self.judge(Advance(0), self._target.check(self._until), with_breakpoints=False)
+        findings = {} if self._stride.is_inside else self._target.check(self._until)
+        return self.judge(Advance(0, findings=findings), with_breakpoints=False)
 
-    def judge(
-        self, advance: Advance, findings: Findings, with_breakpoints: bool = True
-    ) -> Stop | None:
+    def judge(self, advance: Advance, with_breakpoints: bool = True) -> Stop | None:
         """The stop that a slice calls for. Raises BadInput for a condition that is no condition."""
+        self._breakpoints.count(advance.logged)
         if advance.error is not None:
-            return replace(self.broken_off(advance.error), abandoned="step")
+            part: Any = "step" if self._stride.is_set_up else "setup"
+            return replace(self.broken_off(advance.error), abandoned=part)
+        findings = advance.findings
         hits, broke = self._breakpoints.hits(findings) if with_breakpoints else ([], False)
         assertions = [p.check for p in self._breakpoints.enabled() if p.check.assertion]
         for check in assertions + self._until:
@@ -67,12 +76,26 @@ class Run:
             "finished": advance.finished,
             "time": advance.reached_time,
             "steps": self._target.steps == self._last_step,
-            "paused": broke,
+            "small step": advance.arrived and self.goal.motion is not None,
+            "paused": advance.arrived or broke,
         }
         return next((self.stop(reason, hits=hits) for reason in causes if causes[reason]), None)
 
+    def arrive(self, arrival: "Arrival") -> Stop:
+        ending = arrival.advance
+        if ending and (ending.error or ending.finished):
+            ending = Advance(0, finished=ending.finished, error=ending.error)
+            stop = self.judge(ending, with_breakpoints=False)
+        else:
+            stop = self.stop(arrival.reason, hits=arrival.hits, small_step=self._stride.last_phase)
+        return replace(stop or self.stop("arrived"), remark=arrival.remark)
+
     def stop(self, reason: Reason, **details: Any) -> Stop:
-        return Stop(reason, self._target.steps, self._target.time, **details)
+        stride = self._stride
+        place = stride.statements.place() if stride.statements else None
+        inside: Any = ("setup" if stride.step == SETUP else "step") if stride.is_inside else None
+        time = self._target.time
+        return Stop(reason, self._target.steps, time, place=place, inside=inside, **details)
 
     def broken_off(self, error: ModelError | Halted) -> Stop:
         if isinstance(error, Halted):

@@ -8,9 +8,14 @@ once and keeps it; they stay valid across `reset`.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
+from nldebug.debugger.tape import Tape
+from nldebug.debugger.user import User
 from nldebug.errors import Halted, ModelError, NldebugError
+
+Mark: TypeAlias = Mapping[str, Any]
+"""A place inside a step, as JSON. Only the target that gave it can read it."""
 
 
 class Typed(str):
@@ -46,14 +51,24 @@ class Launch:
     classic: bool = False
     netlogo_version: str | None = None
     trial: Trial | None = None
+    probes: bool = False
+    """Be able to stop inside a step."""
+    coverage: bool = False
+    history_budget: int | None = None
+    """Bytes for snapshots. With None, the session keeps a journal but cannot go back."""
 
 
 @dataclass(frozen=True)
 class Console:
-    """Where a target sends what the model prints, and its own warnings."""
+    """A target's ways to the outside: the model's output, its own warnings, and the user."""
 
     output: Callable[[str], None]
     notice: Callable[[str], None]
+    log: Callable[[str], None] | None = None
+    """For log points, which unlike the model's output also show in a replay."""
+    tape: Tape | None = None
+    """Whatever a run reads from outside goes through it."""
+    user: Callable[[], User] = User
 
 
 @dataclass(frozen=True)
@@ -75,12 +90,23 @@ class Check:
     With `among`, the condition is asked of each entity of that group. With `event`, the check
     fires for members of `among` (by default the usual entities) that the step created or
     removed, and has no condition. An `assertion` fires when its condition is false.
+
+    With `place`, it is asked before each run of that statement instead, as the running agent;
+    with `log` too, it prints that expression and does not fire. With `changes`, it fires when
+    that expression's value has changed, as soon as the target can tell.
     """
 
     condition: str | None = None
     among: str | None = None
     event: Literal["birth", "death"] | None = None
     assertion: bool = False
+    place: str | None = None
+    log: str | None = None
+    changes: str | None = None
+
+    @property
+    def is_inside(self) -> bool:
+        return self.place is not None or self.changes is not None
 
 
 @dataclass(frozen=True)
@@ -114,6 +140,8 @@ class Limit:
     time: float | None = None
     due_by: float | None = None
     """Real time: start no step, after the first, that is due later than this (see `Pace`)."""
+    marks: Sequence[Mark] = ()
+    """Places in the current step at which to return."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +155,11 @@ class Advance:
     samples: Sequence[Sample] = ()
     error: ModelError | Halted | None = None
     """Why the step after the completed ones did not complete."""
+    arrived: bool = False
+    """A motion or an interruption has come to its end."""
+    marks: tuple[int, ...] = ()
+    """Which of the limit's marks it stands at."""
+    logged: Mapping[Check, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -113,13 +113,13 @@ def _among(asked: Question, engine: Engine) -> Fired | None:
         f"[(list self {condition})] of {asked.members} with [{_alarm(asked.check)}]"
     )
     for agent, answer in found:
-        _demand_boolean(asked.check, answer, f" for {agent}")
+        demand_boolean(asked.check, answer, f" for {agent}")
     return Fired(tuple(_sorted_names(agent for agent, _ in found))) if found else None
 
 
 def _as_observer(check: Check, engine: Engine) -> Fired | None:
     answer = engine.observe(str(check.condition))
-    _demand_boolean(check, answer)
+    demand_boolean(check, answer)
     return Fired(tuple(_culprits(check, engine))) if answer != check.assertion else None
 
 
@@ -138,7 +138,7 @@ def _culprits(check: Check, engine: Engine) -> list[str]:
     return []
 
 
-def _demand_boolean(check: Check, answer: Any, whose: str = "") -> None:
+def demand_boolean(check: Check, answer: Any, whose: str = "") -> None:
     if not isinstance(answer, bool):
         given = written(answer)[:80]
         raise BadInput(

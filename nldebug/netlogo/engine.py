@@ -22,6 +22,8 @@ from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.values import Value
 
 if TYPE_CHECKING:
+    from nldebug.debugger.rewinding import Snapshot
+    from nldebug.netlogo.probing import Outside, Probes
     from nldebug.netlogo.scenery import Scenery
 
 MEMORY = "__nldebug-memory"
@@ -145,6 +147,25 @@ class Engine(Protocol):
 
     def renew(self) -> bool:
         """Become as freshly opened, if that is cheaper than opening. False if it did not."""
+
+    def probes(self) -> "Probes":
+        """Asked for once, if at all, and before any of the model's code has run."""
+
+    def connect(self, outside: "Outside") -> None:
+        """Called once, before `probes`."""
+
+    def mute(self, muted: bool) -> None:
+        """While muted, `file-*`, `export-*` and `csv:to-file` change no file. They can read.
+
+        `export_world` still writes. A file that was opened for writing while muted is appended to
+        afterwards.
+        """
+
+    def snapshot(self) -> "Snapshot | None":
+        """Between steps: all that decides the rest of the run, plots and open files included."""
+
+    def restore(self, snapshot: "Snapshot") -> None:
+        """One of this engine's own, also after an error, a halt or `close`."""
 
     def scenery(self) -> "Scenery": ...
 

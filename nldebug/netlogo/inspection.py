@@ -25,8 +25,7 @@ def observer(engine: Engine) -> Entity:
     return Entity("observer", dict(zip(names, values, strict=True)))
 
 
-def inspect(engine: Engine, reporter: str) -> Entity | Table:
-    held = engine.hold(reporter)
+def inspect(engine: Engine, reporter: str, held: Held) -> Entity | Table:
     tests: Any = engine.observe(f"(list {_KIND_TESTS})", {_IT: held})
     if True not in tests:
         found = written(engine.observe(_IT, {_IT: held}))[:80]

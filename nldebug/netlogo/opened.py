@@ -1,7 +1,9 @@
 """A model on an engine, with its setup, go and settings worked out and checked."""
 
 from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
 
+from nldebug.debugger.rewinding import Risks
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput
 from nldebug.netlogo import buttons
@@ -9,6 +11,7 @@ from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.files.model import Button, ModelFile
 from nldebug.netlogo.outline import Outline, block_end
 from nldebug.netlogo.purity import Purity
+from nldebug.netlogo.replaying import risks
 from nldebug.netlogo.settings import VALUE, read_settings
 from nldebug.netlogo.text import written
 
@@ -64,6 +67,10 @@ class Opened:
                 f"The model calls random-seed{place}. "
                 "Once that has run, --seed does not decide the run."
             )
+
+    @cached_property
+    def risks(self) -> Risks:
+        return risks(self.engine, self.outline, self.go)
 
     def go_uses(self, wanted: Collection[str]) -> bool:
         return self.outline.uses(self.go, wanted)

@@ -62,3 +62,49 @@ def _procedures(source: Source) -> Iterator[Body]:
             span = found[start].offset, word.offset
             yield Body(found[start].text, body[len(inputs) :], parameters, source, span)
             start = None
+
+
+def declared_at(body: Sequence[Word], index: int) -> list[str]:
+    """The names that the word at this index declares, if it is `let` or `->`."""
+    if body[index].text == "let":
+        return assigned_at(body, index)
+    if body[index].text != "->" or not index:
+        return []
+    start = index - 1
+    if body[start].text == "]":
+        while start and body[start].text != "[":
+            start -= 1
+    return [word.text for word in body[start:index] if word.text not in ("[", "]")]
+
+
+def assigned_at(body: Sequence[Word], index: int) -> list[str]:
+    """What the `let` or `set` at this index assigns: one name, or several in brackets."""
+    assigned = body[index + 1 : block_end(body, index + 1) + 1]
+    return [word.text for word in assigned if word.text not in ("[", "]")]
+
+
+def names_in_scope(body: Body, offset: int) -> list[str]:
+    """The inputs and locals that a statement at this offset can see, outermost first."""
+    scopes = [list(body.parameters)]
+    for index, word in enumerate(body.words):
+        if word.offset >= offset:
+            break
+        if word.text == "[":
+            scopes.append([])
+        elif word.text == "]" and len(scopes) > 1:
+            scopes.pop()
+        scopes[-1] += declared_at(body.words, index)
+    return list(dict.fromkeys(name for scope in scopes for name in scope))
+
+
+def in_other_agents_block(body: Body, offset: int) -> bool:
+    """Whether the word at this offset is inside the block of `of` or `with`."""
+    for index, word in enumerate(body.words):
+        if word.offset >= offset:
+            break
+        if word.text == "[" and body.words[end := block_end(body.words, index)].offset > offset:
+            before = body.words[index - 1].text if index else ""
+            after = body.words[end + 1].text if end + 1 < len(body.words) else ""
+            if before in ("with", "with-min", "with-max", "sort-on") or after == "of":
+                return True
+    return False

@@ -1,11 +1,11 @@
 """Whether a reporter could change the world. Conditions, watches and `print` must not."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from nldebug.errors import HasEffects
 from nldebug.netlogo.engine import Engine
-from nldebug.netlogo.outline import Body, Outline, block_end
+from nldebug.netlogo.outline import Body, Outline, assigned_at, block_end, declared_at
 from nldebug.netlogo.words import Word, is_number
 
 _PUNCTUATION = frozenset(["[", "]", "(", ")", "->"])
@@ -40,10 +40,13 @@ class Purity:
             *(name for breed in declared.breeds for name in breed.variables),
         }
 
-    def demand(self, reporter: str) -> None:
-        """Raise HasEffects, naming the word at fault, unless the reporter can change nothing."""
+    def demand(self, reporter: str, names: Iterable[str] = ()) -> None:
+        """Raise HasEffects, naming the word at fault, unless the reporter can change nothing.
+
+        `names` are the locals of the frame that it is for.
+        """
         for body in self._outline.reach(reporter):
-            local = _locals(body)
+            local = _locals(body) | set(() if body.name else names)
             for index, word in enumerate(body.words):
                 if effect := self._effect(body.words, index, local):
                     where = f" in {body.name} ({body.place(word)})" if body.name else ""
@@ -55,7 +58,7 @@ class Purity:
     def _effect(self, body: Sequence[Word], index: int, local: set[str]) -> str | None:
         text = body[index].text
         if text == "set":
-            changed = [name for name in _names_after(body, index) if name not in local]
+            changed = [name for name in assigned_at(body, index) if name not in local]
             return f"`set {changed[0]}`" if changed else None
         if self._calls_stored_procedure(body, index, local):
             return f"the stored anonymous procedure that `{text}` calls"
@@ -99,23 +102,6 @@ class Purity:
         return is_stored(last) or last == "("
 
 
-def _names_after(body: Sequence[Word], index: int) -> list[str]:
-    """What `let` or `set` assigns: one name, or several in brackets."""
-    if index + 1 == len(body):
-        return []
-    assigned = body[index + 1 : block_end(body, index + 1) + 1]
-    return [word.text for word in assigned if word.text not in _PUNCTUATION]
-
-
 def _locals(body: Body) -> set[str]:
-    names = set(body.parameters)
-    for index, word in enumerate(body.words):
-        if word.text == "let":
-            names.update(_names_after(body.words, index))
-        elif word.text == "->" and index:
-            start = index - 1
-            if body.words[start].text == "]":
-                while start and body.words[start].text != "[":
-                    start -= 1
-            names.update(each.text for each in body.words[start:index])
-    return names - _PUNCTUATION
+    declared = (declared_at(body.words, index) for index in range(len(body.words)))
+    return {*body.parameters, *(name for names in declared for name in names)}

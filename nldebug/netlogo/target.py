@@ -1,10 +1,12 @@
 """A NetLogo model as the debugger's target, written once over either engine."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
+from nldebug.debugger.rewinding import Risks, Snapshot
 from nldebug.debugger.target import (
     Advance,
     Check,
@@ -14,111 +16,86 @@ from nldebug.debugger.target import (
     Launch,
     Limit,
     Pace,
-    Sample,
     Table,
 )
-from nldebug.errors import BadInput, ModelError
-from nldebug.netlogo import checks as checking
-from nldebug.netlogo import inspection, text
-from nldebug.netlogo.engine import Guard, Held, Lap, Plan
+from nldebug.errors import BadInput
+from nldebug.netlogo import inspection, replaying, text
+from nldebug.netlogo.checks import grouped
+from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
+from nldebug.netlogo.files.model import ModelFile
+from nldebug.netlogo.laps import Laps
 from nldebug.netlogo.opened import Opened
+from nldebug.netlogo.outside import Surroundings
+from nldebug.netlogo.probed import Probed
+from nldebug.netlogo.probing import Scope
 from nldebug.netlogo.settings import VALUE, known_name, read_value, to_netlogo
 from nldebug.netlogo.shown import Shown
-from nldebug.netlogo.values import number
 from nldebug.netlogo.words import terms
 
 _OBSERVER = (None, "", "observer", "globals")
-_TIME_MOVERS = frozenset(["tick", "tick-advance", "run", "system-dynamics-go"])
 
 
-class NetLogoTarget(Shown):
+class NetLogoTarget(Probed, Shown):
     def __init__(self, launch: Launch, console: Console) -> None:
-        self._launch, self._console = launch, console
-        self._path = Path(launch.model).absolute()
+        self._launch, self._console, self._is_muted = launch, console, False
         model = read_model(Path(launch.model))
         self._choice = EngineChoice(launch, model, console)
-        self._opened = Opened(model, self._choice.open(model), launch)
-        self._is_fresh = True
-        self._questions: dict[Check, checking.Question] = {}
-        self._frames, self._frames_a_step = 0.0, 1.0
-        self.about = self._choice.about(self._opened.engine)
-        self.steps = 0
-        for remark in self._opened.remarks():
+        opened = self._open(model)
+        super().__init__(launch)
+        self._take(opened)
+        self.about = self._choice.about(opened.engine)
+        for remark in opened.remarks():
             console.notice(remark)
 
     @property
+    def steps(self) -> int:
+        return self._laps.count.steps
+
+    @property
     def time(self) -> float | None:
-        ticks = self._opened.engine.ticks
-        return None if ticks is None else number(ticks)
+        return self._laps.time
 
     def reset(self) -> None:
-        if not self._is_fresh:
-            # `clear-all` leaves widgets, the world's shape and extensions' state as they are.
-            model = read_model(self._path)
-            old, self._opened = self._opened, Opened(model, self._choice.open(model), self._launch)
-            old.engine.close()
-            if not self._opened.has_same_code(old):
-                self._console.notice("The model has changed on disk. This is the new version.")
-        self._is_fresh, self.steps, self._frames = False, 0, 0.0
-        self._opened.set_up(self._console.notice)
+        self._freshen()
+        self._set_up()
+
+    def begin_setup(self) -> None:
+        self._freshen()
+        self._setup_is_next = True
 
     def relaunch(self, launch: Launch) -> None:
         model, engine = self._opened.model, self._opened.engine
         if not (self._is_fresh or engine.renew()):
-            old, engine = engine, self._choice.open(model)
+            old, engine = engine, self._new_engine(model)
             old.close()
-        self._launch, self._opened, self._is_fresh = launch, Opened(model, engine, launch), True
+        self._launch = launch
+        self._take(Opened(model, engine, launch))
 
     def advance(self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]) -> Advance:
-        time_guards = self._time_guards(limit.time)
-        if self._has_reached(limit.time):
-            return Advance(0, reached_time=True)
-        engine, asked = self._opened.engine, [self._question(check) for check in checks]
-        memories: list[Held | None] = []
-        for each in asked:
-            try:
-                memories.append(engine.hold(each.guard.remember) if each.guard.remember else None)
-            except ModelError as error:
-                return Advance(0, findings={each.check: checking.classified(error)})
-        ticks = engine.ticks
-        clock = ["ticks"] if sampled and ticks is not None else []
-        guards = (*(each.guard for each in asked), *time_guards)
-        plan = Plan(self._opened.go, guards, (*sampled, *clock))
-        memories += [None] * len(time_guards)
-        lap = engine.repeat(plan, memories, self._steps_allowed(limit), limit.wall_seconds)
-        samples = [
-            Sample(
-                self.steps + index + 1, cast(float, row[-1]) if clock else None, row[: len(sampled)]
-            )
-            for index, row in enumerate(lap.rows)
-        ]
-        self._count(lap, ticks)
-        findings: Findings = {}
-        if lap.unsettled:
-            findings = self._ask(asked, lap.memories)
-            if sampled:
-                samples.append(Sample(self.steps, self.time, [self._try(each) for each in sampled]))
-        reached = self._has_reached(limit.time)
-        return Advance(lap.steps, lap.stopped, reached, findings, samples, lap.error)
+        if self._parking:
+            return self._advance_with_probes(self._parking, limit, checks, sampled)
+        work = self._laps.begin(limit, checks, sampled)
+        return work if isinstance(work, Advance) else self._laps.end(work(), limit, checks, sampled)
 
     def pace(self) -> Pace:
-        seconds = self._frames / self._opened.frame_rate
-        return Pace(seconds, seconds)
+        return self._laps.pace()
 
     def accept(self, watched: Check | str) -> None:
-        if isinstance(watched, Check):
-            self._question(watched)
+        if isinstance(watched, str):
+            self._scope(watched, reporter=True).compile(watched, reporter=True)
+            self._opened.purity.demand(watched, self._selected.locals() if self._selected else ())
+        elif watched.is_inside:
+            self._wires.accept(watched)
         else:
-            self._opened.engine.compile(watched, reporter=True)
-            self._opened.purity.demand(watched)
+            self._laps.question(watched)
 
     def check(self, checks: Sequence[Check]) -> Findings:
-        return self._ask([self._question(check) for check in checks], [None] * len(checks))
+        return self._laps.ask([check for check in checks if not check.is_inside], {})
 
     def evaluate(self, expression: str) -> Any:
-        return self._opened.engine.observe(expression)
+        return self._scope(expression, reporter=True).observe(expression)
 
     def format(self, value: Any) -> str:
         return text.written(value)
@@ -140,21 +117,21 @@ class NetLogoTarget(Shown):
         if what is None or what.strip().lower() in _OBSERVER:
             return inspection.observer(self._opened.engine)
         self.accept(what)
-        return inspection.inspect(self._opened.engine, what)
+        held = self._scope(what, reporter=True).hold(what)
+        return inspection.inspect(self._opened.engine, what, held)
 
     def modify(self, entity: str | None, variable: str, value: Any) -> None:
-        engine = self._opened.engine
         name = self._variable(entity, variable)
-        value = read_value(name, value, self._opened.model.controls, engine)
-        engine.run(_setting(entity, name, VALUE), {VALUE: to_netlogo(value)})
+        value = read_value(name, value, self._opened.model.controls, self._opened.engine)
+        commands, arguments = _setting(entity, name, VALUE), {VALUE: to_netlogo(value)}
+        self._scope(commands, reporter=False, parameters=[VALUE]).run(commands, arguments)
 
     def assign(self, text: str) -> None:
         variable, entity, value = _assignment(text)
-        name = self._variable(entity, variable)
-        self._opened.engine.run(_setting(entity, name, checking.grouped(value)))
+        self.execute(_setting(entity, self._variable(entity, variable), grouped(value)))
 
     def execute(self, code: str) -> None:
-        self._opened.engine.run(code)
+        self._scope(code, reporter=False).run(code)
 
     def export_world(self, path: Path) -> None:
         self._opened.engine.export_world(path)
@@ -163,65 +140,106 @@ class NetLogoTarget(Shown):
         self._opened.engine.halt()
 
     def close(self) -> None:
+        self._abandon_step()
         self._opened.engine.close()
+        if self._parking:
+            self._parking.close()
 
-    def _question(self, check: Check) -> checking.Question:
-        if check not in self._questions:
-            opened = self._opened
-            self._questions[check] = checking.question(check, opened.engine, opened.purity)
-        return self._questions[check]
+    def digest(self) -> str:
+        return replaying.digest(self._opened.engine)
 
-    def _ask(self, asked: Sequence[checking.Question], memories: Sequence[Held | None]) -> Findings:
-        answers = {
-            each.check: checking.ask(each, self._opened.engine, memory)
-            for each, memory in zip(asked, memories, strict=False)
+    def mute(self, muted: bool) -> None:
+        if muted != self._is_muted:
+            self._is_muted = muted
+            self._opened.engine.mute(muted)
+
+    def risks(self) -> Risks:
+        return self._opened.risks
+
+    def files(self) -> Mapping[Path, str]:
+        model = self._opened.model
+        included = self._opened.engine.sources[1:]
+        saved = f"{model.code.text} {model.widgets}"
+        return {model.path: replaying.text_digest(saved)} | {
+            model.path.parent / each.name: replaying.text_digest(each.text) for each in included
         }
-        return {check: answer for check, answer in answers.items() if answer is not None}
 
-    def _try(self, expression: str) -> Any:
+    def reread(self) -> bool:
+        old, new = self._opened, self._open(read_model(self._opened.model.path))
+        self._replace(new)
+        return not new.has_same_code(old)
+
+    def snapshot(self) -> Snapshot | None:
+        snapshot = self._opened.engine.snapshot()
+        state = snapshot and (self._opened, self._laps, self._tripwires, self._laps.count, snapshot)
+        return snapshot and replace(snapshot, state=state)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._abandon_step()
+        state: Any = snapshot.state
+        if state[0] is not self._opened:
+            self._opened.engine.close()
+        self._opened, self._laps, self._tripwires, self._laps.count, engines_own = state
+        self._opened.engine.mute(self._is_muted)
+        self._opened.engine.restore(engines_own)
+        self._is_fresh = False
+
+    def _new_engine(self, model: ModelFile) -> Engine:
+        engine = self._choice.open(model)
+        engine.connect(Surroundings(self._console))
+        engine.mute(self._is_muted)
+        return engine
+
+    def _open(self, model: ModelFile) -> Opened:
+        return Opened(model, self._new_engine(model), self._launch)
+
+    def _take(self, opened: Opened) -> None:
+        self._opened, self._laps, self._is_fresh = opened, Laps(opened), True
+        self._lay_tripwires()
+
+    def _replace(self, opened: Opened) -> None:
+        self._abandon_step()
+        old = self._opened
+        self._take(opened)
+        old.engine.close()
+
+    def _freshen(self) -> None:
+        """`clear-all` would leave widgets, the world's shape and extensions' state as they are."""
+        if not self._is_fresh:
+            opened = self._open(self._opened.model)
+            if not opened.has_same_code(self._opened):
+                opened.engine.close()
+                raise BadInput("An included file has changed on disk. Use `reload` or `reset`.")
+            self._replace(opened)
+        self._is_fresh = False
+
+    def _scope(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> Scope:
+        """The selected frame, unless this is code that only the observer can run."""
+        if self._selected is None:
+            return self._opened.engine
         try:
-            return self.evaluate(expression)
-        except ModelError as error:
-            return error
-
-    def _has_reached(self, time: float | None) -> bool:
-        ticks = None if time is None else self.time
-        return time is not None and ticks is not None and ticks >= time
-
-    def _time_guards(self, time: float | None) -> list[Guard]:
-        if time is None or not math.isfinite(time):
-            return []
-        if self.time is None or not self._opened.go_uses(_TIME_MOVERS):
-            raise BadInput("This model's go never ticks, so no time would be reached. Count steps.")
-        return [Guard(f"ticks >= {float(time)!r}")]
-
-    def _steps_allowed(self, limit: Limit) -> int | None:
-        if limit.due_by is None:
-            return limit.steps
-        frames_behind = limit.due_by * self._opened.frame_rate - self._frames
-        due = 1 + max(int(frames_behind / self._frames_a_step), 0)
-        return min(due, limit.steps or due)
-
-    def _count(self, lap: Lap, ticks_before: float | None) -> None:
-        """A tick lasts one frame. So does a step in which no time passes."""
-        ticks = self._opened.engine.ticks
-        passed = 0 if ticks is None or ticks_before is None else ticks - ticks_before
-        frames = passed if passed > 0 else lap.steps
-        self.steps += lap.steps
-        self._frames += frames
-        if lap.steps:
-            self._frames_a_step = frames / lap.steps
+            self._selected.compile(code, reporter=reporter, parameters=parameters)
+        except BadInput:
+            with suppress(BadInput):
+                self._opened.engine.compile(code, reporter=reporter, parameters=parameters)
+                return self._opened.engine
+            raise
+        return self._selected
 
     def _variable(self, entity: str | None, variable: str) -> str:
         declared = self._opened.engine.declarations
-        if entity in _OBSERVER:
-            return known_name(variable, declared.globals, "global variable")
-        return known_name(variable, inspection.agent_variables(declared), "agent variable")
+        owned = inspection.agent_variables(declared)
+        if entity not in _OBSERVER:
+            return known_name(variable, owned, "agent variable")
+        if self._selected:
+            known = [*declared.globals, *owned, *self._selected.locals()]
+            return known_name(variable, known, "variable")
+        return known_name(variable, declared.globals, "global variable")
 
 
 def _setting(entity: str | None, name: str, value: str) -> str:
     command = f"set {name} {value}"
-    return command if entity in _OBSERVER else f"ask {checking.grouped(str(entity))} [ {command} ]"
+    return command if entity in _OBSERVER else f"ask {grouped(str(entity))} [ {command} ]"
 
 
 def _assignment(text: str) -> tuple[str, str | None, str]:

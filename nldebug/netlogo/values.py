@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from nldebug.debugger.values import savable
+
 Kind: TypeAlias = Literal["turtle", "patch", "link"]
 LARGEST_WHOLE = 2**53
 
@@ -59,6 +61,9 @@ class Opaque:
 Value: TypeAlias = (
     bool | int | float | str | Agent | AgentSet | Opaque | list[Any] | dict[Any, Any] | None
 )
+
+savable(Agent)
+savable(AgentSet)
 
 
 def number(value: float) -> int | float:

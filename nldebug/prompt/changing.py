@@ -21,7 +21,7 @@ def set_(shell: "Shell", assignment: str) -> None:
     set energy of sheep 3 to 50
     set [color] of wolves with [energy < 5] to red
     """
-    shell.session.assign(assignment)
+    shell.session.assign(assignment, frame=shell.frame)
 
 
 @GROUP.command("do CODE")
@@ -30,7 +30,7 @@ def do(shell: "Shell", code: str) -> None:
 
     do ask n-of 10 sheep [ die ]
     """
-    shell.session.do(code)
+    shell.session.do(code, frame=shell.frame)
 
 
 @GROUP.command("inject PORT VALUE [at TIME]")

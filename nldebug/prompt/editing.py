@@ -13,9 +13,9 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from nldebug.prompt.shell import Shell, commands
 
-_BREAK_WORDS = ("if", "for", "on", "once", "birth", "death")
+_BREAK_WORDS = ("if", "for", "on", "once", "birth", "death", "change")
 _LAST_WORD = re.compile(r'[^\s\[\](){}",]*$')
-_REPEATED_BY_ENTER = ("advance", "a", "step", "s", "next", "n")
+_REPEATED_BY_ENTER = ("advance", "a", "step", "s", "next", "n", "back", "reverse-step", "rs")
 
 
 class Completions(Completer):

@@ -1,18 +1,22 @@
 """Commands that look at the model, and change nothing."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from nldebug.debugger import describe
+from nldebug.debugger.statements import StackFrame
 from nldebug.debugger.target import Entity, Table
+from nldebug.errors import BadInput
 from nldebug.prompt.layout import columns, shortened
-from nldebug.prompt.table import Group
+from nldebug.prompt.table import Group, whole_number
 
 if TYPE_CHECKING:
     from nldebug.prompt.shell import Shell
 
 GROUP = Group("Looking")
 MOST_ROWS = 20
+LINES_AROUND = 4
 WIDEST_CELL = 24
 WIDEST_VALUE = 200
 
@@ -20,7 +24,7 @@ WIDEST_VALUE = 200
 @GROUP.command("print EXPR", "p")
 def print_(shell: "Shell", expression: str) -> None:
     """Show the value of an expression."""
-    value = shell.session.evaluate(expression)
+    value = shell.session.evaluate(expression, frame=shell.frame)
     shell.say(value if isinstance(value, str) else shell.session.format(value))
 
 
@@ -32,13 +36,21 @@ def inspect(shell: "Shell", what: str) -> None:
     inspect sheep 3
     inspect wolves with [energy < 5]
     """
-    found = shell.session.inspect(what or None)
+    found = shell.session.inspect(what or None, frame=shell.frame)
     shell.say(_entity(shell, found) if isinstance(found, Entity) else _table(shell, found))
 
 
 @GROUP.command("watch [EXPR]", "w")
 def watch(shell: "Shell", expression: str) -> None:
-    """Show an expression at every stop. Alone, show the watches now."""
+    """Show an expression at every stop. `watch stop EXPR` also stops when it changes.
+
+    watch                           show the watches now
+    watch count sheep
+    watch stop [energy] of turtle 7
+    """
+    expression, stops = re.subn(r"^stop\s+", "", expression)
+    if stops:
+        shell.execute(f"break on change of {expression}")
     if expression:
         shell.session.watch(expression)
     if not shell.show_watches():
@@ -54,13 +66,52 @@ def unwatch(shell: "Shell", expression: str) -> None:
 
 @GROUP.command("where", "bt", "status")
 def where(shell: "Shell", _: str) -> None:
-    """Show the step, the seed, and why the model last stopped."""
+    """Show why the model stopped, and each frame's agent, who asked it, and its locals."""
     session = shell.session
     position = session.position()
     shell.say(f"{session.launch.model} on {session.about.description}, seed {session.seed}")
     shell.say(session.explain())
     if position:
         shell.say(f"Inside step {session.step + 1}. Next phase: {position}")
+    if session.status.furthest > session.step:
+        shell.say(f"This is the past. The run has been as far as step {session.status.furthest}.")
+    frames = session.frames()
+    for number, frame in enumerate(frames[:MOST_ROWS]):
+        shell.say(_frame(shell, number, frame))
+    if len(frames) > MOST_ROWS:
+        shell.say(f"and {len(frames) - MOST_ROWS} more frames")
+
+
+@GROUP.command("frame N", "f")
+def frame(shell: "Shell", number: str) -> None:
+    """Make `print`, `inspect`, `set` and `do` work in a frame that `where` lists."""
+    _select(shell, whole_number(number, "The frame"))
+
+
+@GROUP.command("up")
+def up(shell: "Shell", _: str) -> None:
+    """Select the frame that called or asked this one."""
+    _select(shell, shell.frame + 1)
+
+
+@GROUP.command("down")
+def down(shell: "Shell", _: str) -> None:
+    """Select the frame that this one called or asked."""
+    _select(shell, shell.frame - 1)
+
+
+@GROUP.command("list [PLACE]", "l")
+def list_(shell: "Shell", place: str) -> None:
+    """Show the code around the current statement, or around a line or procedure."""
+    frames = shell.session.frames()
+    here = frames[shell.frame].place if frames else None
+    if not (shown := shell.session.locate(place) if place else here) or shown.line is None:
+        raise BadInput("Say which code to show: list [FILE:]LINE|PROCEDURE")
+    listing = next(each for each in shell.session.listings() if each.name == shown.file)
+    for line in range(shown.line - LINES_AROUND, shown.line + 2 * LINES_AROUND):
+        if line in listing.lines:
+            arrow = "->" if here and (here.file, here.line) == (listing.name, line) else "  "
+            shell.say(f"{line:>5} {arrow} {listing.lines[line]}".rstrip())
 
 
 @GROUP.command("export FILE")
@@ -68,6 +119,25 @@ def export(shell: "Shell", path: str) -> None:
     """Write the world as NetLogo's `export-world` does."""
     shell.session.export_world(path.strip('"'))
     shell.say(f"Wrote {path}")
+
+
+def _select(shell: "Shell", number: int) -> None:
+    frames = shell.session.frames()
+    if not 0 <= number < len(frames):
+        raise BadInput(
+            "There is no such frame." if frames else "There are no frames between steps."
+        )
+    shell.frame = number
+    shell.say(_frame(shell, number, frames[number]))
+
+
+def _frame(shell: "Shell", number: int, frame: StackFrame) -> str:
+    pointer = "*" if number == shell.frame else " "
+    asked = f", asked by {frame.asked_by}" if frame.asked_by else ""
+    lines = [f"{pointer}{number}  {describe.place(frame.place)}{asked}"]
+    for name, value in frame.locals.items():
+        lines.append(f"      {name} = {shortened(shell.session.format(value), WIDEST_VALUE)}")
+    return "\n".join(lines)
 
 
 def _entity(shell: "Shell", entity: Entity) -> str:

@@ -1,17 +1,37 @@
-"""Where commands come from: a terminal, with history and completion, or a pipe."""
+"""Where commands and answers come from: a terminal, with history and completion, or a pipe."""
 
 import io
 import sys
-from collections.abc import Iterator
 
+from nldebug.prompt.asking import TextUser
 from nldebug.prompt.shell import Shell
 
 
-def read_lines(shell: Shell) -> Iterator[str]:
-    if sys.stdin.isatty() and sys.stdout.isatty():
+def answer_questions(shell: Shell) -> None:
+    """In a pipe, the line after the command is the answer."""
+    if isinstance(sys.stdin, io.TextIOWrapper) and not _is_terminal():
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+    shell.session.user = TextUser(shell.session, shell.say, _read_line, insists=_is_terminal())
+
+
+def take_commands(shell: Shell) -> None:
+    if _is_terminal():
         from nldebug.prompt.editing import typed_lines
 
-        return typed_lines(shell)
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
-    return iter(sys.stdin)
+        lines = typed_lines(shell)
+    else:
+        lines = iter(sys.stdin)
+    for line in lines:
+        if not shell.execute(line):
+            return
+
+
+def _is_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _read_line(prompt: str) -> str | None:
+    try:
+        return input(prompt if _is_terminal() else "")
+    except EOFError:
+        return None

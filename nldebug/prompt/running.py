@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from nldebug.debugger.target import SmallSteps
 from nldebug.errors import BadInput
 from nldebug.prompt.table import Group, real_number, whole_number
 
@@ -38,18 +37,30 @@ def until(shell: "Shell", condition: str) -> None:
     shell.come_to_rest(lambda: shell.session.run(until=condition))
 
 
-@GROUP.command("step", "s", "next", "n")
+@GROUP.command("step", "s")
 def step(shell: "Shell", _: str) -> None:
-    """Take one small step: a phase of a DEVS iteration."""
-    shell.come_to_rest(shell.session.small_step)
+    """Run one statement, going into calls and asks; in DEVS, one phase."""
+    shell.come_to_rest(lambda: shell.session.small_step("step", follow=shell.follows))
+
+
+@GROUP.command("next", "n")
+def next_(shell: "Shell", _: str) -> None:
+    """Run one statement, with all that it calls and asks."""
+    shell.come_to_rest(lambda: shell.session.small_step("next", follow=shell.follows))
 
 
 @GROUP.command("finish")
 def finish(shell: "Shell", _: str) -> None:
-    """Complete the step that small steps have begun."""
-    if not shell.session.can(SmallSteps) or shell.session.position() is None:
-        raise BadInput("No step has been begun. To take a whole one: advance")
-    shell.come_to_rest(shell.session.advance)
+    """Run until this procedure or ask has ended; in DEVS, this step."""
+    shell.come_to_rest(lambda: shell.session.small_step("finish", follow=shell.follows))
+
+
+@GROUP.command("follow agent|any")
+def follow(shell: "Shell", whom: str) -> None:
+    """Whether stepping keeps to the current agent, or takes whoever runs next."""
+    if whom not in ("agent", "any"):
+        raise BadInput("Write: follow agent|any")
+    shell.follows = whom == "agent"
 
 
 @GROUP.command("reset")

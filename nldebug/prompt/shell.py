@@ -6,12 +6,12 @@ from difflib import get_close_matches
 from nldebug.debugger.events import Stop
 from nldebug.debugger.session import RunFailed, Session
 from nldebug.errors import BadInput, NldebugError
-from nldebug.prompt import changing, looking, running, stopping
+from nldebug.prompt import changing, looking, running, stopping, travelling
 from nldebug.prompt.layout import columns, shortened
 from nldebug.prompt.table import Command, Group
 
 _GENERAL = Group("General")
-GROUPS = (running.GROUP, stopping.GROUP, looking.GROUP, changing.GROUP, _GENERAL)
+GROUPS = (running.GROUP, travelling.GROUP, stopping.GROUP, looking.GROUP, changing.GROUP, _GENERAL)
 
 
 class Shell:
@@ -19,7 +19,8 @@ class Shell:
         self, session: Session, say: Callable[[str], None], warn: Callable[[str], None]
     ) -> None:
         self.session, self.say, self.warn = session, say, warn
-        self.is_open = True
+        self.is_open = self.follows = True
+        self.frame = 0
 
     def execute(self, line: str) -> bool:
         """Whether to go on. A refused command only gives its message."""
@@ -34,6 +35,7 @@ class Shell:
         return self.is_open
 
     def come_to_rest(self, run: Callable[[], Stop]) -> None:
+        self.frame = 0
         try:
             stop = run()
         except RunFailed as failed:

@@ -14,12 +14,16 @@ if TYPE_CHECKING:
     from nldebug.prompt.shell import Shell
 
 GROUP = Group("Breakpoints")
+_PLACE = r"(?P<place>(?!(?:if|for|on)(?:\s|$))(?:[^:]+?:\d+|\S+))"
+_LOG = re.compile(rf"{_PLACE}\s+(?P<log>.+?)(?:\s+if\s+(?P<condition>.+))?", re.DOTALL)
 _FORMS = [
     re.compile(pattern, re.DOTALL)
     for pattern in (
-        r"if\b\s*(?P<condition>.+)",
+        r"if(?=[\s(])\s*(?P<condition>.+)",
         r"for\s+(?P<among>.+?)\s+if\s+(?P<condition>.+)",
         r"on\s+(?P<event>birth|death)(?:\s+(?:of\s+)?(?P<among>.+))?",
+        r"on\s+change\s+(?:of\s+)?(?P<changes>.+)",
+        rf"(?:at\s+)?{_PLACE}(?:\s+if\s+(?P<condition>.+))?",
     )
 ]
 
@@ -30,15 +34,20 @@ def read_check(text: str) -> Check:
             fields: dict[str, Any] = match.groupdict()
             return Check(**fields)
     raise BadInput(
-        "Write `break if COND`, `break for AGENTS if COND`, "
-        "`break on birth [of AGENTS]` or `break on death [of AGENTS]`."
+        "Write `break [FILE:]LINE [if COND]`, `break PROCEDURE [if COND]`, `break if COND`, "
+        "`break for AGENTS if COND`, `break on birth|death [of AGENTS]` "
+        "or `break on change of EXPR`."
     )
 
 
 @GROUP.command("break WHEN", "b")
 def break_(shell: "Shell", when: str) -> None:
-    """Stop after a step: `if COND`, `for AGENTS if COND`, `on birth` or `on death`.
+    """Stop at a line or procedure, on a condition, or on a birth, death or change.
 
+    break 13 if who = 7             before line 13, as the running agent, with its locals
+    break move.nls:4
+    break reproduce
+    break on change of [energy] of turtle 7
     break if count sheep < 10
     break for sheep if energy < 0
     break on birth of wolves
@@ -47,6 +56,17 @@ def break_(shell: "Shell", when: str) -> None:
     """
     rest, once = re.subn(r"^once\s+", "", when)
     _confirm(shell, shell.session.add_breakpoint(read_check(rest), once=bool(once)))
+
+
+@GROUP.command("log PLACE EXPR [if COND]")
+def log(shell: "Shell", arguments: str) -> None:
+    """Print a value each time a line or procedure is reached, without stopping.
+
+    log 13 energy if who = 7
+    """
+    if not (match := _LOG.fullmatch(arguments)):
+        raise BadInput("Write: log PLACE EXPR [if COND]")
+    _confirm(shell, shell.session.log_at(match["place"], match["log"], match["condition"]))
 
 
 @GROUP.command("assert COND")

@@ -31,7 +31,8 @@ def test_ctrl_c_returns_to_the_prompt(process, model, engine_options):
     print("continue", file=child.stdin, flush=True)
     read_until(child.stdout, "stuck")
     child.send_signal(signal.SIGINT)
-    read_until(child.stdout, "Halted part-way through step 3")
+    read_until(child.stdout, "observer in go at model.nlogo")
+    read_until(child.stdout, "loop [ ]")
     assert child.communicate("print ticks\n")[0] == "3\n"
     assert child.returncode == 0
 

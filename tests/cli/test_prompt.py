@@ -41,7 +41,7 @@ def test_a_refused_command_says_why_and_the_next_one_runs(debug):
         "break 5 +",
         "delete 9",
         "set x",
-        "step",
+        "finish",
     ]
     out, err = debug("\n".join([*refused, "; a comment", "", "print ticks", "quit", "print 1"]))
     assert out == ["0"]
@@ -106,7 +106,7 @@ def test_inspect_one_agent_and_a_long_table(debug):
 
 def test_where_gives_the_stack_of_an_error(debug):
     out, _ = debug('set lives of cat 3 to "x"\nadvance\nwhere')
-    assert sum("in go at model.nlogo" in line for line in out) == 2
+    assert sum("in go at model.nlogo" in line for line in out) == 4
 
 
 def test_help_covers_every_command(debug):

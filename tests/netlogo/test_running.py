@@ -173,18 +173,25 @@ def test_user_input_with_nobody_to_answer(model, opened):
 
 
 @pytest.mark.parametrize(
-    "endless",
-    ["loop [ ]", "ask turtles [ loop [ carefully [ fd 1 ] [ ] ] ]", "wait 1000"],
+    "endless", ["loop [ ]", "ask turtles [ loop [ carefully [ fd 1 ] [ ] ] ]", "while [true] [ ]"]
 )
-def test_a_time_limit_gets_out_of_an_endless_step(model, opened, endless):
-    code = f"to setup crt 1 reset-ticks end to go if ticks = 2 [ {endless} ] tick end"
-    session = opened(model(code))
+def test_a_time_limit_parks_an_endless_step_and_says_where(model, opened, line_of, endless):
+    path = model(f"to setup crt 1 reset-ticks end\nto go if ticks = 2 [\n{endless}\n] tick end")
+    session = opened(path)
     session.run(2)
     with pytest.raises(RunFailed, match="Timed out") as raised, session.time_limit(0.05):
         session.run()
-    assert (raised.value.stop.reason, raised.value.stop.step) == ("timeout", 2)
+    stop = raised.value.stop
+    assert (stop.reason, stop.step, stop.failure.line) == ("timeout", 2, line_of(path, endless))
+    assert session.reset().step == 0
+
+
+def test_a_time_limit_abandons_a_step_that_cannot_be_parked(model, opened):
+    session = opened(model("to setup reset-ticks end to go if ticks = 0 [ wait 1000 ] tick end"))
+    with pytest.raises(RunFailed, match="Timed out"), session.time_limit(0.05):
+        session.run()
     session.do("tick")
-    assert session.advance().time == 4
+    assert session.advance(2).time == 3
 
 
 def test_a_time_limit_gets_out_of_an_endless_expression(model, opened):

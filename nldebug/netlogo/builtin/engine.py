@@ -20,6 +20,7 @@ from nldebug.netlogo.builtin.runtime.world import NO_TICKS, VERSIONS, World
 from nldebug.netlogo.builtin.syntax.lexer import CONSTANTS, CompileError, MissingFeature
 from nldebug.netlogo.builtin.syntax.nodes import Variable
 from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE, Logo
+from nldebug.netlogo.builtin.unprobed import Unprobed
 from nldebug.netlogo.engine import MEMORY, Arguments, Breed, Declarations, Held, Lap, Plan
 from nldebug.netlogo.files.model import ModelFile, Pen, Plot
 from nldebug.netlogo.files.source import Source, read_text
@@ -63,7 +64,7 @@ def _compiling(widget: str = "") -> Iterator[None]:
         raise BadInput(f"{widget}The code is nested too deeply.") from None
 
 
-class BuiltinEngine:
+class BuiltinEngine(Unprobed):
     name: Literal["builtin"] = "builtin"
 
     def __init__(self, model: ModelFile, output: Callable[[str], None]) -> None:

@@ -3,31 +3,31 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
 
 import jpype
 
+from nldebug.debugger.rewinding import Snapshot
 from nldebug.errors import BadInput, ModelError
-from nldebug.netlogo.engine import Arguments, Breed, Declarations, Held, Lap, Plan
+from nldebug.netlogo.engine import Breed, Declarations, Held, Lap, Plan
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.jvm import loop
-from nldebug.netlogo.jvm.conversion import to_java, to_python
 from nldebug.netlogo.jvm.installations import Installation
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.loading import open_model
+from nldebug.netlogo.jvm.loop import Loop
 from nldebug.netlogo.jvm.machine import new_workspace, scala_list, scala_values
+from nldebug.netlogo.jvm.muting import Muting
+from nldebug.netlogo.jvm.outside import Diversion
 from nldebug.netlogo.jvm.renewal import Renewal
-from nldebug.netlogo.values import Value
+from nldebug.netlogo.jvm.scope import JvmScope
+from nldebug.netlogo.probing import OUTSIDE_READS, Outside, Probes
+from nldebug.netlogo.words import Word, words
 
 if TYPE_CHECKING:
     from nldebug.netlogo.scenery import Scenery
 
-_RESULT = "__nldebug-result"
-_NONE: Arguments = MappingProxyType({})
 
-
-class JvmEngine:
+class JvmEngine(JvmScope):
     name: Literal["netlogo"] = "netlogo"
 
     def __init__(
@@ -35,6 +35,7 @@ class JvmEngine:
     ) -> None:
         self.version = installation.version_text
         self._workspace, printed = new_workspace(installation, model.is_3d)
+        self._muting = Muting(self._workspace)
         try:
             sources = open_model(self._workspace, model, installation.version)
             for procedure in scala_values(self._workspace.procedures()):
@@ -44,7 +45,8 @@ class JvmEngine:
             self.close()
             raise
         self._world = self._workspace.world()
-        self._jobs = Jobs(self._workspace, sources, printed, output)
+        self._sources, self._major_version = sources, installation.version[0]
+        super().__init__(Jobs(self._workspace, sources, printed, output))
         self.declarations = _declarations(self._world.program())
         self._renewal = Renewal(self._workspace, [source.text for source in self.sources])
 
@@ -56,27 +58,36 @@ class JvmEngine:
     def is_reporter(self, word: str) -> bool:
         return bool(self._workspace.isReporter(word))
 
-    def compile(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> None:
-        if reporter:
-            self._jobs.compile(_storing(code), (_RESULT, *parameters))
-        else:
-            self._jobs.compile(code, tuple(parameters))
-
-    def run(self, commands: str, arguments: Arguments = _NONE) -> None:
-        self._jobs.run(self._jobs.prepare(commands, self._inputs(arguments)), own_generator=False)
-
-    def observe(self, reporter: str, arguments: Arguments = _NONE) -> Value:
-        return to_python(self.hold(reporter, arguments).native)
-
-    def hold(self, reporter: str, arguments: Arguments = _NONE) -> Held:
-        job = self._jobs.prepare(_storing(reporter), self._inputs({_RESULT: None, **arguments}))
-        self._jobs.run(job, own_generator=True)
-        return Held(job[_RESULT])
-
     def repeat(
         self, plan: Plan, memories: Sequence[Held | None], steps: int | None, wall_seconds: float
     ) -> Lap:
-        return loop.repeat(self._jobs, plan, memories, steps, wall_seconds)
+        return Loop(self._jobs, plan, memories, steps).run(wall_seconds)
+
+    def probes(self) -> Probes:
+        from nldebug.netlogo.jvm.probes import JvmProbes
+
+        return JvmProbes(self._workspace, self._jobs, self._sources, self._major_version >= 7)
+
+    def connect(self, outside: Outside) -> None:
+        diversion = Diversion(self._workspace, self._jobs, outside)
+
+        def divert(code: Sequence[Word], procedure: Any) -> None:
+            if any(word.text in OUTSIDE_READS for word in code):
+                diversion.divert(procedure)
+
+        self._jobs.after_compiling = lambda code, procedure: divert(words(code), procedure)
+        for procedure in scala_values(self._workspace.procedures()):
+            if body := self._sources.outline.procedures.get(str(procedure.name()).lower()):
+                divert(body.words, procedure)
+
+    def mute(self, muted: bool) -> None:
+        self._muting.set(muted)
+
+    def snapshot(self) -> None:
+        """`export-world` is not exact, so real NetLogo replays from the seed."""
+
+    def restore(self, snapshot: Snapshot) -> None:
+        raise AssertionError("Real NetLogo makes no snapshots.")
 
     def label(self, run_number: int, experiment: str, updates_plots: bool) -> None:
         self._workspace.behaviorSpaceRunNumber(run_number)
@@ -102,16 +113,10 @@ class JvmEngine:
         self._jobs.halt()
 
     def close(self) -> None:
+        self._muting.set(False)
         with suppress(jpype.JException, ModelError):
             self._workspace.fileManager().closeAllFiles()
         self._workspace.dispose()
-
-    def _inputs(self, arguments: Arguments) -> dict[str, Any]:
-        return {name: to_java(value, self._world) for name, value in arguments.items()}
-
-
-def _storing(reporter: str) -> str:
-    return f"set {_RESULT} ({reporter}\n)"
 
 
 def _declarations(program: Any) -> Declarations:

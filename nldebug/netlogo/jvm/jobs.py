@@ -1,18 +1,22 @@
-"""Compiling code into a procedure with inputs, and running it on NetLogo's job thread.
+"""Compiling code into a procedure with inputs, and running it.
 
 The procedure's inputs are an array that Python shares with the running code. Arguments, results
 and the limit of a loop all pass through it, so the model's own variables are never touched.
+
+Code runs on NetLogo's job thread. While that is held at a visit, it runs on the caller's instead.
 """
 
+import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jpype
 
 from nldebug.errors import BadInput, Failure, Halted, ModelError
-from nldebug.netlogo.jvm.failures import read_failure
 from nldebug.netlogo.jvm.machine import (
     Printed,
     java,
@@ -20,18 +24,33 @@ from nldebug.netlogo.jvm.machine import (
     private_field,
     scala_object,
     system_streams,
+    use_system_loader,
 )
 from nldebug.netlogo.jvm.sources import Sources
+from nldebug.netlogo.jvm.stack import read_failure
+
+if TYPE_CHECKING:
+    from nldebug.netlogo.jvm.loop import Loop
 
 _REMOVED = 2
 _POLL_MILLISECONDS = 10
 
 
+@dataclass(frozen=True)
+class Actor:
+    agent: Any
+    asker: Any
+
+    @property
+    def kind(self) -> str:
+        return str(self.agent.kind().toString()).lower()
+
+
 class Job:
     """One run of some code. `job[name]` is one of its inputs, before, during and after."""
 
-    def __init__(self, procedure: Any, inputs: Mapping[str, Any]) -> None:
-        self.procedure = procedure
+    def __init__(self, procedure: Any, inputs: Mapping[str, Any], actor: Actor | None) -> None:
+        self.procedure, self.actor = procedure, actor
         self.slots = jpype.JArray(java("java.lang.Object"))(int(procedure.size()))
         self._places = {name: place for place, name in enumerate(inputs)}
         for name, value in inputs.items():
@@ -48,16 +67,32 @@ class Jobs:
     def __init__(
         self, workspace: Any, sources: Sources, printed: Printed, output: Callable[[str], None]
     ) -> None:
-        self._workspace, self._world, self._sources = workspace, workspace.world(), sources
+        self._workspace, self.world, self._sources = workspace, workspace.world(), sources
         self._printed, self._output = printed, output
         self._manager = member(workspace, "jobManager")
         self._owner = workspace.defaultOwner()
         self._thread = private_field(self._manager, "thread").get(self._manager)
-        self._halt_wanted = False
-        self.compile = lru_cache(maxsize=512)(self._compile)
+        self._halt_wanted = self._is_visiting = False
+        self._running: list[tuple[Job, bool]] = []
+        self._borrowed_thread: Any = None
+        self._halting, self._passing_on = threading.Lock(), threading.Lock()
+        self.compile = lru_cache(maxsize=512)(self.compile_anew)
+        self.after_compiling: Callable[[str, Any], None] = lambda _code, _procedure: None
+        self.loop: Loop | None = None
+        self.last_failure: tuple[Any, Any] | None = None
+        """The context and the instruction."""
 
-    def prepare(self, commands: str, inputs: Mapping[str, Any]) -> Job:
-        return Job(self.compile(commands, tuple(inputs)), inputs)
+    @property
+    def is_observing(self) -> bool:
+        job, own_generator = self._running[-1]
+        return own_generator or bool(self.loop and job is self.loop.job and not self.loop.is_in_go)
+
+    def current_step(self) -> object:
+        return self._running[-1][0], self.loop.begun if self.loop else 0
+
+    def prepare(self, commands: str, inputs: Mapping[str, Any], actor: Actor | None = None) -> Job:
+        procedure = self.compile(commands, tuple(inputs), actor.kind if actor else "observer")
+        return Job(procedure, inputs, actor)
 
     def run(
         self,
@@ -67,11 +102,105 @@ class Jobs:
         alarm: tuple[float, Callable[[], None]] | None = None,
     ) -> None:
         """Run a job to its end. `alarm` is a delay, and what to call if it outlasts that."""
-        self._halt_wanted = False
-        running = self._java_job(job, own_generator)
+        self._running.append((job, own_generator))
+        try:
+            if self._is_visiting or job.actor:
+                self._run_here(job, own_generator)
+            else:
+                self._run_on_job_thread(job, own_generator, alarm)
+        finally:
+            self._running.pop()
+
+    @contextmanager
+    def visiting(self) -> Iterator[None]:
+        was_visiting, self._is_visiting = self._is_visiting, True
+        self.pass_on_output()
+        try:
+            yield
+        except Halted:
+            self._halt_wanted = True  # `carefully` would swallow the exception alone.
+            self._manager.finishJobs(self._owner)
+            raise
+        finally:
+            self._is_visiting = was_visiting
+
+    def halt(self) -> None:
+        with self._halting:
+            if self._borrowed_thread is not None:
+                self._borrowed_thread.interrupt()
+                self.world.comeUpForAir = True
+            elif not self._is_visiting:
+                self._halt_wanted = True
+
+    def pass_on_output(self) -> None:
+        with self._passing_on:
+            if text := self._printed.take():
+                self._output(text)
+
+    def compile_anew(self, commands: str, inputs: Sequence[str], kind: str | None) -> Any:
+        workspace, hint = self._workspace, f"__{kind}code" if kind else ""
+        use_system_loader()
+        try:
+            compiled = workspace.compiler().compileMoreCode(
+                f"to __nldebug [{' '.join(inputs)}] {hint} {commands}\n__done end",
+                scala_object("scala.None"),
+                self.world.program(),
+                workspace.procedures(),
+                workspace.getExtensionManager(),
+                workspace.getLibraryManager(),
+                workspace.getCompilationEnvironment(),
+            )
+        except jpype.JException as error:
+            raise BadInput(str(error.getMessage() or "NetLogo cannot compile this.")) from None
+        procedure = compiled.head()
+        procedure.init(workspace)
+        self.after_compiling(commands, procedure)
+        return procedure
+
+    def _java_job(self, kind: str, job: Job, own_generator: bool) -> Any:
+        world, workspace, actor = self.world, self._workspace, job.actor
+        random = world.mainRNG().clone() if own_generator else world.mainRNG()
+        agents = (
+            java("org.nlogo.agent.AgentSet").fromAgent(actor.agent) if actor else world.observers()
+        )
+
+        def under(parent: Any) -> Any:
+            make = java(f"org.nlogo.nvm.{kind}")
+            return make(self._owner, agents, job.procedure, 0, parent, workspace, random)
+
+        # A job takes its inputs from its parent, without copying them. This parent never runs.
+        inputs = java("org.nlogo.nvm.Activation")(job.procedure, None, job.slots, 0)
+        asker = actor.asker if actor and actor.asker is not None else world.observer()
+        return under(java("org.nlogo.nvm.Context")(under(None), asker, 0, inputs, workspace))
+
+    def _run_here(self, job: Job, own_generator: bool) -> None:
+        if job.actor and job.actor.agent.id() == -1:
+            raise ModelError(Failure(f"That {job.actor.agent.classDisplayName()} is dead."))
+        thread = java("java.lang.Thread")
+        outer, self._borrowed_thread = self._borrowed_thread, thread.currentThread()
+        try:
+            self._java_job("ExclusiveJob", job, own_generator).run()
+        except java("org.nlogo.nvm.HaltException"):
+            raise Halted from None
+        except java("org.nlogo.nvm.EngineException") as error:
+            where = error.context(), error.responsibleInstructionOrNull()
+            raise ModelError(read_failure(*where, str(error.getMessage()), self._sources)) from None
+        except jpype.JException as error:
+            raise ModelError(_internal(error)) from None
+        finally:
+            with self._halting:
+                self._borrowed_thread = outer
+                if thread.interrupted():
+                    self.world.comeUpForAir = False
+            self.pass_on_output()
+
+    def _run_on_job_thread(
+        self, job: Job, own_generator: bool, alarm: tuple[float, Callable[[], None]] | None
+    ) -> None:
+        self._halt_wanted = halted = False
+        running = self._java_job("ConcurrentJob", job, own_generator)
         self._manager.addJob(running, False)
         ring_at = time.perf_counter() + alarm[0] if alarm else None
-        halted = False
         while not self._has_ended(running):
             self.pass_on_output()
             if not self._thread.isAlive():
@@ -82,50 +211,8 @@ class Jobs:
             if self._halt_wanted:
                 halted = True
                 self._ask_to_halt()
-        self._conclude(running, halted)
-
-    def halt(self) -> None:
-        self._halt_wanted = True
-
-    def pass_on_output(self) -> None:
-        if text := self._printed.take():
-            self._output(text)
-
-    def _compile(self, commands: str, inputs: Sequence[str]) -> Any:
-        workspace = self._workspace
-        source = f"to __nldebug [{' '.join(inputs)}] __observercode {commands}\n__done end"
-        try:
-            procedure = (
-                workspace.compiler()
-                .compileMoreCode(
-                    source,
-                    scala_object("scala.None"),
-                    self._world.program(),
-                    workspace.procedures(),
-                    workspace.getExtensionManager(),
-                    workspace.getLibraryManager(),
-                    workspace.getCompilationEnvironment(),
-                )
-                .head()
-            )
-        except jpype.JException as error:
-            raise BadInput(str(error.getMessage() or "NetLogo cannot compile this.")) from None
-        procedure.init(workspace)
-        return procedure
-
-    def _java_job(self, job: Job, own_generator: bool) -> Any:
-        world, workspace = self._world, self._workspace
-        random = world.mainRNG().clone() if own_generator else world.mainRNG()
-
-        def under(parent: Any) -> Any:
-            return java("org.nlogo.nvm.ConcurrentJob")(
-                self._owner, world.observers(), job.procedure, 0, parent, workspace, random
-            )
-
-        # A job takes its inputs from its parent, without copying them. This parent never runs.
-        inputs = java("org.nlogo.nvm.Activation")(job.procedure, None, job.slots, 0)
-        parent = java("org.nlogo.nvm.Context")(under(None), world.observer(), 0, inputs, workspace)
-        return under(parent)
+        was_abandoned = isinstance(running.result, java("org.nlogo.nvm.HaltException"))
+        self._conclude(running, halted or was_abandoned, own_generator)
 
     def _has_ended(self, running: Any) -> bool:
         with jpype.synchronized(running):
@@ -137,25 +224,26 @@ class Jobs:
         """As the workspace's `halt`, which would block if the model did not respond."""
         self._manager.finishJobs(self._owner)
         self._manager.interrupt()
-        self._world.comeUpForAir = True
+        self.world.comeUpForAir = True
 
-    def _conclude(self, running: Any, halted: bool) -> None:
+    def _conclude(self, running: Any, halted: bool, own_generator: bool) -> None:
         self.pass_on_output()
         chatter = system_streams().take()
         report = self._workspace.lastErrorReport()
         if report is not None:
             getattr(self._workspace, "lastErrorReport_$eq")(None)
         if halted:
-            self._world.comeUpForAir = False
+            self.world.comeUpForAir = False
             while self._manager.isInterrupted() and self._thread.isAlive():
                 time.sleep(0.001)  # It would hit the next job.
             raise Halted
+        if not own_generator and (report is not None or running.result is not None):
+            self.last_failure = report and (report.context(), report.instruction())
         if report is not None:
-            raise ModelError(read_failure(report, self._sources))
+            where = report.context(), report.instruction()
+            raise ModelError(read_failure(*where, str(report.ex().getMessage()), self._sources))
         if running.result is not None:
-            raise ModelError(
-                Failure(f"NetLogo or an extension failed: {running.result.toString()}")
-            )
+            raise ModelError(_internal(running.result))
         if chatter:
             self._output(chatter)
 
@@ -165,3 +253,9 @@ class Jobs:
             return "NetLogo ran out of memory. Reset to go on."
         reason = last_words.partition("\n")[0].partition('"JobThread" ')[2]
         return f"NetLogo has stopped working{f' ({reason})' if reason else ''}. Reset to go on."
+
+
+def _internal(exception: Any) -> Failure:
+    if isinstance(exception, java("java.lang.StackOverflowError")):
+        return Failure("stack overflow (recursion too deep)")
+    return Failure(f"NetLogo or an extension failed: {exception.toString()}")

@@ -1,6 +1,7 @@
 """Many steps, with their guards and samples, in one job: leaving Java costs more than a step."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -15,36 +16,57 @@ _LIMIT, _BEGUN, _DONE, _SETTLED, _SEEN, _SAMPLES = (
 )
 
 
-def repeat(
-    jobs: Jobs, plan: Plan, memories: Sequence[Held | None], steps: int | None, wall_seconds: float
-) -> Lap:
-    values: dict[str, Any] = {_LIMIT: steps or LARGEST_WHOLE, _SEEN: False, _SAMPLES: []}
-    values |= {_BEGUN: 0, _DONE: 0, _SETTLED: 0}
-    values |= {_memory(index): memory for index, memory in enumerate(memories) if memory}
-    job = jobs.prepare(
-        _source(plan), {name: to_java(value, None) for name, value in values.items()}
-    )
+class Loop:
+    def __init__(
+        self, jobs: Jobs, plan: Plan, memories: Sequence[Held | None], steps: int | None
+    ) -> None:
+        self._jobs, self._plan, self._memories = jobs, plan, memories
+        values: dict[str, Any] = {_LIMIT: steps or LARGEST_WHOLE, _SEEN: False, _SAMPLES: []}
+        values |= {_BEGUN: 0, _DONE: 0, _SETTLED: 0}
+        values |= {_memory(index): memory for index, memory in enumerate(memories) if memory}
+        inputs = {name: to_java(value, None) for name, value in values.items()}
+        self.job = jobs.prepare(_source(plan), inputs)
 
-    def end_after_this_step() -> None:
-        job[_LIMIT] = to_java(1, None)
+    @property
+    def begun(self) -> int:
+        return int(self.job[_BEGUN])
 
-    error: ModelError | Halted | None = None
-    try:
-        jobs.run(job, own_generator=False, alarm=(wall_seconds, end_after_this_step))
-    except (ModelError, Halted) as raised:
-        error = raised
-    begun, done, settled = (int(job[name]) for name in (_BEGUN, _DONE, _SETTLED))
-    stopped = begun > done and error is None
-    width = len(plan.sampled)
-    samples: Any = to_python(job[_SAMPLES]) if width else []
-    return Lap(
-        steps=done + stopped,
-        stopped=stopped,
-        unsettled=stopped or done > settled,
-        rows=[samples[row * width : (row + 1) * width] for row in range(settled if width else 0)],
-        memories=[held and Held(job[_memory(index)]) for index, held in enumerate(memories)],
-        error=error if done == settled else None,
-    )
+    @property
+    def is_in_go(self) -> bool:
+        return bool(self.job[_BEGUN] > self.job[_DONE])
+
+    def run(self, wall_seconds: float) -> Lap:
+        error: ModelError | Halted | None = None
+        self._jobs.loop = self
+        try:
+            self._jobs.run(self.job, own_generator=False, alarm=(wall_seconds, self._end_soon))
+        except (ModelError, Halted) as raised:
+            error = raised
+        finally:
+            self._jobs.loop = None
+        lap, stopped = self._so_far(), self.is_in_go and error is None
+        if stopped:
+            return replace(lap, steps=lap.steps + 1, stopped=True, unsettled=True)
+        return lap if lap.unsettled else replace(lap, error=error)
+
+    def cut_short(self) -> Lap:
+        self._end_soon()
+        return self._so_far()
+
+    def _end_soon(self) -> None:
+        self.job[_LIMIT] = to_java(1, None)
+
+    def _so_far(self) -> Lap:
+        job, width = self.job, len(self._plan.sampled)
+        done, settled = int(job[_DONE]), int(job[_SETTLED])
+        samples: Any = to_python(job[_SAMPLES]) if width else []
+        return Lap(
+            steps=done,
+            stopped=False,
+            unsettled=done > settled,
+            rows=[samples[row * width : (row + 1) * width] for row in range(width and settled)],
+            memories=[held and Held(job[_memory(i)]) for i, held in enumerate(self._memories)],
+        )
 
 
 def _memory(index: int) -> str:

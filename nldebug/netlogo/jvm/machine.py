@@ -85,14 +85,19 @@ def system_streams() -> Printed:
     return printed
 
 
+def use_system_loader() -> None:
+    """NetLogo's code generator needs this of every thread that compiles."""
+    loader = java("java.lang.ClassLoader").getSystemClassLoader()
+    java("java.lang.Thread").currentThread().setContextClassLoader(loader)
+
+
 def new_workspace(installation: Installation, is_3d: bool) -> tuple[Any, Printed]:
     """An empty headless workspace, and what its model will print."""
     with _LOCK:
         _start(installation, is_3d)
-        thread = java("java.lang.Thread")
-        thread.attachAsDaemon()  # NetLogo's threads inherit this, and never hold up Python's exit.
-        loader = java("java.lang.ClassLoader").getSystemClassLoader()
-        thread.currentThread().setContextClassLoader(loader)  # The code generator needs it.
+        # NetLogo's threads inherit this, and so never hold up Python's exit.
+        java("java.lang.Thread").attachAsDaemon()
+        use_system_loader()
         system_streams()
         printed, links = Printed(), []
 

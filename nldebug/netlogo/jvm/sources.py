@@ -2,12 +2,14 @@
 
 import codecs
 import os
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from nldebug.errors import BadInput
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.files.source import Source, read_text
+from nldebug.netlogo.outline import Outline
 
 _SYSTEM_DYNAMICS = "aggregate"
 
@@ -29,6 +31,11 @@ class Sources:
             name = Path(os.path.relpath(path, self._folder)).as_posix()
             self._by_filename[filename] = Source.starting_at(name, read_text(path))
         return self._by_filename.get(filename)
+
+    @cached_property
+    def outline(self) -> Outline:
+        """Of the sources named so far."""
+        return Outline(self.all())
 
     def all(self) -> list[Source]:
         return list(self._by_filename.values())

@@ -1,0 +1,97 @@
+"""Digests, which check a replay, and snapshots, which shorten it. Both have a budget."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from nldebug.debugger.pacer import Clock
+from nldebug.debugger.rewinding import Snapshot
+from nldebug.debugger.tape import Cursor
+
+MOST_DIGESTS = 2048
+MOST_SNAPSHOTS = 1024
+
+
+class Allowance:
+    """Time for upkeep, earned as a share of the wall clock and saved up to a limit."""
+
+    def __init__(self, clock: Clock, share: float, most: float) -> None:
+        self._clock, self.share, self._most = clock, share, most
+        self._balance, self._since = most, clock.now()
+
+    def is_left(self) -> bool:
+        now = self._clock.now()
+        self._balance = min(self._balance + (now - self._since) * self.share, self._most)
+        self._since = now
+        return self._balance > 0
+
+    def spend(self, work: Callable[[], None], at_least: float = 0) -> None:
+        started = self._clock.now()
+        work()
+        self._balance -= max(self._clock.now() - started, at_least)
+
+
+class Digests:
+    """Of the state right after a step, before any god event there."""
+
+    def __init__(self) -> None:
+        self.by_step: dict[int, str] = {}
+
+    def add(self, step: int, digest: str) -> None:
+        self.by_step[step] = digest
+        if len(self.by_step) > MOST_DIGESTS:
+            self.by_step = dict(sorted(self.by_step.items())[::2])
+
+    def next_after(self, step: int) -> int | None:
+        return min((each for each in self.by_step if each > step), default=None)
+
+    def last_until(self, step: int) -> int | None:
+        return max((each for each in self.by_step if each <= step), default=None)
+
+    def forget_after(self, step: int) -> None:
+        self.by_step = {each: digest for each, digest in self.by_step.items() if each <= step}
+
+
+@dataclass(frozen=True)
+class Saved:
+    snapshot: Snapshot
+    step: int
+    journal_cursor: int
+    tape_cursor: Cursor
+
+
+class SavedStates:
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+        self.by_step: dict[int, Saved] = {}
+        self._size = 0
+
+    def add(self, saved: Saved) -> None:
+        self.by_step[saved.step] = saved
+        self._size += saved.snapshot.size
+        while self._size > self._budget or len(self.by_step) > MOST_SNAPSHOTS:
+            self._thin(saved.step)
+
+    def last_until(self, step: int) -> Saved | None:
+        found = max((each for each in self.by_step if each <= step), default=None)
+        return None if found is None else self.by_step[found]
+
+    def forget_after(self, step: int) -> None:
+        for each in [each for each in self.by_step if each > step]:
+            self._drop(each)
+
+    def _thin(self, present: int) -> None:
+        """Drop the eighth that are missed least: close to their neighbours, and far from now."""
+        steps = sorted(self.by_step)
+        span = max(steps[-1] - steps[0], 1)
+
+        def worth(index: int) -> float:
+            gap = steps[index + 1] - steps[index - 1]
+            return gap / (0.05 + min(abs(present - steps[index]) / span, 0.25))
+
+        # Every other one is a candidate, so that no two neighbours go together.
+        inner = sorted(range(1, len(steps) - 1, 2), key=worth)
+        for index in inner[: max(len(steps) // 8, 1)] or [0]:
+            self._drop(steps[index])
+
+    def _drop(self, step: int) -> None:
+        self._size -= self.by_step.pop(step).snapshot.size

@@ -1,0 +1,56 @@
+"""The optional protocols of targets that can go back in time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+
+@dataclass(frozen=True)
+class Risks:
+    """What the journal does not cover, each in words that complete "The model …"."""
+
+    writes: str | None = None
+    """Effects that a replay would have a second time."""
+    reads: str | None = None
+    """Input that may differ in a replay."""
+
+
+@runtime_checkable
+class Rewinds(Protocol):
+    """The same launch and journal give the same run again. `reset` keeps the loaded code."""
+
+    def digest(self) -> str:
+        """A short hash of the whole state, random state included, and the same on any engine."""
+
+    def mute(self, muted: bool) -> None:
+        """While muted, the model leaves its files alone. This lasts across `reset`."""
+
+    def risks(self) -> Risks: ...
+
+    def files(self) -> Mapping[Path, str]:
+        """The files of the model's code, its own first, each with a hash of what was loaded."""
+
+    def reread(self) -> bool:
+        """Load the files again for the next `reset`, and say whether they changed.
+
+        After BadInput, the target is as it was.
+        """
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    state: object
+    size: int
+    """About how many bytes it keeps alive."""
+
+
+@runtime_checkable
+class Snapshots(Protocol):
+    """A cache over replay. A snapshot can be restored any number of times, until `reread`."""
+
+    def snapshot(self) -> Snapshot | None:
+        """Between steps. None if this state cannot be copied exactly."""
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """From anywhere, also from inside a step or after an error or a `reset`."""

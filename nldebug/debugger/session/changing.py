@@ -1,0 +1,28 @@
+"""God events and injection. In the past, each starts a new future."""
+
+from copy import deepcopy
+from typing import Any
+
+from nldebug.debugger.journal import Entry
+from nldebug.debugger.session.core import Core
+from nldebug.debugger.target import Injects
+
+
+class Changing(Core):
+    def set(self, variable: str, value: Any, *, of: object = None, frame: int | None = 0) -> None:
+        """Give a variable a value: the model's own, or that of an entity or of each of a group."""
+        arguments = None if of is None else str(of), variable, deepcopy(value)
+        self._call("god event", Entry("modify", arguments, frame=frame))
+
+    def assign(self, text: str, *, frame: int | None = 0) -> None:
+        """As `set` at the prompt."""
+        self._call("god event", Entry("assign", (text,), frame=frame))
+
+    def do(self, code: str, *, frame: int | None = 0) -> None:
+        """Run any code in the model's language."""
+        self._call("god event", Entry("do", (code,), frame=frame))
+
+    def inject(self, port: str, value: Any, *, at: float | None = None) -> None:
+        """Deliver a value to an input port, now or at a later simulated time."""
+        self._require(Injects, "This kind of model has no ports to inject into: use do or set.")
+        self._call("inject", Entry("inject", (port, deepcopy(value), at)))

@@ -1,0 +1,92 @@
+"""Going back, and to any other moment. Each call can be given up with `pause` or Ctrl-C."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from nldebug.debugger.events import Intervention, Stop
+from nldebug.debugger.journeys import Arrival, Journeys, Way
+from nldebug.debugger.rewinding import Rewinds
+from nldebug.debugger.session.core import Core
+from nldebug.debugger.session.running import whole_steps
+from nldebug.debugger.statements import Statements
+from nldebug.debugger.target import SmallSteps
+from nldebug.debugger.user import Question
+from nldebug.errors import BadInput
+
+if TYPE_CHECKING:
+    from nldebug.debugger.replay_file import Recording
+
+
+class Travelling(Core):
+    @property
+    def journal_ahead(self) -> list[Intervention]:
+        """In the past, the god events and injections that going forward will meet again."""
+        return self._debugger.timeline.journal.interventions(ahead=True)
+
+    def back(self, steps: int = 1) -> Stop:
+        """Go back by big steps. From inside a step, the first leads to its start."""
+        count = whole_steps(steps)
+        return self._travel(lambda journeys: journeys.back(count))
+
+    def goto(self, step: int) -> Stop:
+        """Go to a step, before or after this one, as it was left. No breakpoint stops this."""
+        count = whole_steps(step)
+        if count > self.step:
+            return self.wait(self._owner.submit("travel", lambda journeys: journeys.goto(count)))
+        return self._travel(lambda journeys: journeys.goto(count))
+
+    def step_back(self, *, follow: bool = True) -> Stop:
+        """Go back by one statement or phase; with `follow`, to one of the current agent's."""
+        if not self.can(Statements):
+            self._require(SmallSteps, "This model can only go back by whole steps.")
+        return self._travel(lambda journeys: journeys.step_back(follow))
+
+    def reverse_continue(self) -> Stop:
+        """Go back to the last moment at which one of the breakpoints would have stopped the run."""
+        return self._travel(Journeys.reverse_continue)
+
+    def why(self, expression: str) -> Stop:
+        """Go back to the last change of a value. Asked again from there, to the one before."""
+        again = self.last_stop.reason == "change"
+        return self._travel(lambda journeys: journeys.why(expression, again))
+
+    def undo(self) -> Stop:
+        """Go back to before the last god event or injection, and forget it and what followed."""
+        return self._travel(Journeys.undo)
+
+    def reload(self) -> Stop:
+        """Read the model's files again, and run the new code to this step, god events included."""
+        self._require(Rewinds, "This session keeps no history, which reloading needs.")
+        return self.wait(self._owner.submit("travel", Journeys.reload))
+
+    def allow_repeated_effects(self) -> None:
+        """Agree to go back even though a replay may write files, or the like, a second time."""
+        self._may_repeat_effects = True
+
+    def save(self, path: str | Path) -> None:
+        """Write a replay file, which opens this run again at this moment."""
+        from nldebug.debugger import replay_file
+
+        launch, watches = self.launch, list(self._watches)
+        self._ask(lambda debugger: replay_file.write(Path(path), launch, debugger, watches))
+
+    def replay(self, recording: "Recording") -> Stop:
+        """Take over a recorded run, and go to where it was saved."""
+        self._ask(lambda debugger: recording.load_into(debugger))
+        self._watches[:] = recording.watches
+        return self._travel(Journeys.to_present)
+
+    def _travel(self, way: Callable[[Journeys], Way[Arrival]]) -> Stop:
+        self._require(Rewinds, "This session keeps no history, so it cannot go back.")
+        if not self._may_repeat_effects:
+            self._seek_consent()
+        return self.wait(cast(Future[Stop], self._owner.submit("travel", way)))
+
+    def _seek_consent(self) -> None:
+        if risk := self._ask(lambda debugger: cast(Rewinds, debugger.target).risks().writes):
+            warning = f"The model {risk}. Going back runs it again, and may do so a second time."
+            if self.user.ask(Question("yes or no", f"{warning} Go on?")) is not True:
+                raise BadInput(f"{warning} It needs your consent: `allow-repeated-effects`.")
+            self._may_repeat_effects = True

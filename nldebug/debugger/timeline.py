@@ -1,0 +1,309 @@
+"""A target with its history. Moving forward in the past passes through the same journal again."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any, cast
+
+from nldebug.debugger.checkpoints import Allowance, Digests, Saved, SavedStates
+from nldebug.debugger.journal import INTERVENTIONS, SETUP, Entry, Journal, Moment
+from nldebug.debugger.pacer import Clock
+from nldebug.debugger.rewinding import Rewinds, Snapshots
+from nldebug.debugger.stride import Stride
+from nldebug.debugger.tape import Tape
+from nldebug.debugger.target import Advance, Check, Idles, Launch, Limit, Target
+from nldebug.errors import BadInput, Diverged, Halted, ModelError
+
+DIGEST_SHARE, RISKY_DIGEST_SHARE, SNAPSHOT_SHARE = 0.03, 0.5, 0.07
+DIGEST_SAVINGS = 0.25
+"""Seconds. It pays for a digest after every step of a short run, to name the step that parts."""
+SHORTEST_DIGEST, SHORTEST_SNAPSHOT = 0.001, 0.002
+"""Seconds charged at least, for the slices that they cut short and the room that they take."""
+
+
+class Timeline:
+    def __init__(self, target: Target, launch: Launch, tape: Tape, clock: Clock) -> None:
+        self.target, self.stride, self.journal = target, Stride(target, launch), Journal(tape)
+        self._rewinds = target if isinstance(target, Rewinds) else None
+        self.keeps_history = launch.history_budget is not None and self._rewinds is not None
+        self._snapshots = target if self.keeps_history and isinstance(target, Snapshots) else None
+        self.digests, self._saved = Digests(), SavedStates(launch.history_budget or 0)
+        self._digesting = Allowance(clock, DIGEST_SHARE, DIGEST_SAVINGS)
+        self._snapshotting = Allowance(clock, SNAPSHOT_SHARE, SHORTEST_SNAPSHOT)
+        self._finished_at: set[int] = set()
+        self._failed = self._parted = False
+        self._checked_until: int | None = None
+        self.check_from = SETUP
+        """A replay leaves the digests before this step unchecked."""
+
+    @property
+    def step(self) -> int:
+        return self.stride.step
+
+    @property
+    def is_replaying(self) -> bool:
+        return self.journal.ahead is not None
+
+    @property
+    def furthest(self) -> int:
+        return max(self.journal.entries[-1].step if self.is_replaying else self.step, 0)
+
+    @property
+    def has_snapshots(self) -> bool:
+        return bool(self._saved.by_step)
+
+    def has_finished(self) -> bool:
+        """The model ended here, and nothing has been changed since."""
+        last = self.journal.entries[self.journal.cursor - 1] if self.journal.cursor else None
+        changed = last is not None and last.step == self.step
+        return self.step in self._finished_at and not changed and not self.stride.is_inside
+
+    def here(self) -> Moment:
+        if self._failed:
+            failures = (e for e in reversed(self.journal.entries[: self.journal.cursor]))
+            return Moment(
+                next(e.step for e in failures if e.kind in ("error", "halt")), failed=True
+            )
+        return Moment(self.step, self.stride.mark())
+
+    def present(self) -> Entry:
+        digest = self._rewinds.digest() if self._rewinds else None
+        return self._stamped(Entry("present", (digest,)))
+
+    def start_afresh(self, *, keep_answers: bool = False) -> None:
+        """Forget the history. Setup is the next thing to run."""
+        self.journal.entries, self.journal.cursor = [], 0
+        self.journal.tape.seek({})
+        if not keep_answers:
+            self.journal.tape.cut()
+        self._forget_after(SETUP)
+        self._restart()
+
+    def load(self, entries: Sequence[Entry], answers: Any, digests: dict[int, str]) -> None:
+        """Take a recorded history, which ends with its present. Setup is the next thing to run."""
+        self.start_afresh()
+        self.journal.entries, self.journal.tape.runs = list(entries), answers
+        self.digests.by_step = digests
+        self._set_muted()
+
+    def rewind(self, step: int, *, anew: bool = False) -> None:
+        """Get to a point from which `advance` leads to the start of this step."""
+        saved = self._saved.last_until(step)
+        can_go_on = self.step < step or (self.step == step and not self.stride.is_inside)
+        is_stale = anew or self._parted or (self._failed and step <= self.step)
+        if can_go_on and not is_stale and (saved is None or saved.step <= self.step):
+            return
+        passed = self.journal.entries[saved.journal_cursor if saved else 0 :]
+        if halt := next((e for e in passed if e.kind == "halt" and e.step < step), None):
+            raise BadInput(
+                f"Step {halt.step + 1} was halted part-way, which cannot be replayed. "
+                f"Go to step {max(halt.step, 0)} or before it."
+            )
+        if not self.is_replaying:
+            self.journal.entries.append(self.present())
+        self.journal.cursor = saved.journal_cursor if saved else 0
+        self.journal.tape.seek(saved.tape_cursor if saved else {})
+        if saved is None or self._snapshots is None:
+            self._restart()
+            return
+        self._set_muted()
+        self.stride.restore(self._snapshots, saved.snapshot)
+        self._failed, self._parted, self._checked_until = False, False, saved.step
+        self._catch_up()
+
+    def advance(
+        self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str], *, small: bool = False
+    ) -> Advance:
+        """Raises Diverged when a replay turns out not to be the recorded run."""
+        ahead = self.journal.ahead
+        if self._parted or (ahead and ahead.kind == "halt" and ahead.step == self.step):
+            self.branch()
+            ahead = None
+        started, wanted = self.step, len(limit.marks)
+        marks = [ahead.mark] if ahead and ahead.step == started and ahead.mark else []
+        limit = replace(limit, steps=self._steps_allowed(limit.steps), marks=(*limit.marks, *marks))
+        self._failed = False
+        advance = self.stride.advance(limit, checks, sampled, small=small)
+        if advance.finished:
+            self._finished_at.add(self.step)
+        if advance.error is not None:
+            self._note_failure(advance, SETUP if started == SETUP else self.step)
+        elif self.step > started and not self.stride.is_inside:
+            self._keep_checkpoints()
+        self._catch_up(at_mark=wanted in advance.marks)
+        return replace(advance, marks=tuple(index for index in advance.marks if index < wanted))
+
+    def intervene(self, entry: Entry) -> None:
+        """A god event or an injection. In the past, it starts a new future."""
+        entry, was_replaying = self._stamped(entry), self.is_replaying
+        self._set_muted(False)
+        try:
+            self._perform(entry)
+        except BadInput:
+            self._set_muted(was_replaying)
+            raise
+        except (ModelError, Halted) as error:
+            self._record(entry if isinstance(error, ModelError) else replace(entry, kind="halt"))
+            raise
+        self._record(entry)
+
+    def forget_last_intervention(self) -> Entry:
+        """Make the moment before it the present. The caller then replays to there."""
+        done = self.journal.entries[: self.journal.cursor]
+        index = max(
+            (i for i, entry in enumerate(done) if entry.kind in INTERVENTIONS), default=None
+        )
+        if index is None:
+            raise BadInput("There is no god event or injection to undo.")
+        entry = done[index]
+        self.journal.entries[index:] = [replace(entry, kind="present", arguments=(None,))]
+        self.journal.cursor = index
+        self._forget_after(entry.step)
+        return entry
+
+    def branch(self) -> None:
+        """Make this the present."""
+        if self._parted:
+            self._forget_after(SETUP)
+        self._parted = False
+        self.journal.cut()
+        self._forget_after(self.step)
+        self._set_muted()
+
+    @contextmanager
+    def in_frame(self, frame: int | None) -> Iterator[None]:
+        statements = self.stride.statements
+        if statements is None or frame is None:
+            yield
+            return
+        statements.select(frame)
+        try:
+            yield
+        finally:
+            statements.select(None)
+
+    def _restart(self) -> None:
+        self._set_muted()
+        self.stride.restart()
+        self._failed, self._parted, self._checked_until = False, False, None
+
+    def _steps_allowed(self, steps: int | None) -> int | None:
+        """A slice ends at the next entry of the journal, and at each digest."""
+        ends = []
+        if ahead := self.journal.ahead:
+            ends = [ahead.step, self.digests.next_after(max(self.step, self.check_from - 1))]
+        elif self.keeps_history and self._digesting.is_left():
+            ends = [self.step + 1]
+        allowed = [max(end - self.step, 1) for end in ends if end is not None]
+        return min([*allowed, *([] if steps is None else [steps])], default=None)
+
+    def _keep_checkpoints(self) -> None:
+        if self.is_replaying:
+            if self.step in self.digests.by_step and self.step >= self.check_from:
+                self._verify(self.digests.by_step[self.step])
+        elif self.keeps_history and (self.step == 0 or self._digesting.is_left()):
+            self._digesting.spend(self._take_digest, SHORTEST_DIGEST)
+        if self._snapshots is None or self.step in self._saved.by_step:
+            return
+        is_doubtful = self.is_replaying and self._checked_until != self.step and self._is_risky()
+        if not is_doubtful and (self.step == 0 or self._snapshotting.is_left()):
+            self._snapshotting.spend(self._take_snapshot, SHORTEST_SNAPSHOT)
+
+    def _is_risky(self) -> bool:
+        return cast(Rewinds, self._rewinds).risks().reads is not None
+
+    def _take_digest(self) -> None:
+        self._digesting.share = RISKY_DIGEST_SHARE if self._is_risky() else DIGEST_SHARE
+        self.digests.add(self.step, cast(Rewinds, self._rewinds).digest())
+
+    def _take_snapshot(self) -> None:
+        if snapshot := cast(Snapshots, self._snapshots).snapshot():
+            tape_cursor = self.journal.tape.tell()
+            self._saved.add(Saved(snapshot, self.step, self.journal.cursor, tape_cursor))
+
+    def _note_failure(self, advance: Advance, step: int) -> None:
+        ahead = self.journal.ahead
+        if ahead and ahead.kind == "error" and ahead.step == step:
+            self.journal.cursor += 1
+        elif ahead and isinstance(advance.error, ModelError):
+            self._part(f"in step {step + 1}, which now fails ({advance.error})")
+        elif ahead:
+            self._parted = True  # Halted in a replay: only a rewind leads back to the record.
+            return
+        else:
+            kind: Any = "halt" if isinstance(advance.error, Halted) else "error"
+            self.journal.add(Entry(kind, step=step))
+        self._failed = True
+
+    def _catch_up(self, at_mark: bool = False) -> None:
+        """Replay the entries that belong to this very moment."""
+        if self._parted:
+            return
+        if question := self.journal.tape.ran_out:
+            self._part(f"by step {max(self.step, 0)}: it reads {question} more often")
+        mark = self.journal.ahead.mark if at_mark and self.journal.ahead else None
+        while (entry := self.journal.ahead) and entry.step <= self.step:
+            if entry.step < self.step:
+                self._part(f"in step {entry.step + 1}, which now takes another course")
+            is_here = entry.mark == mark and (mark is not None or not self.stride.is_inside)
+            if not is_here or entry.kind in ("error", "halt"):
+                return
+            self._replay(entry)
+
+    def _replay(self, entry: Entry) -> None:
+        if entry.idle is not None and isinstance(self.target, Idles):
+            self.target.idle_until(entry.idle)
+        if entry.kind == "present":
+            if entry.arguments[0] is not None:
+                self._verify(entry.arguments[0])
+            self.branch()
+            return
+        self.journal.cursor += 1
+        try:
+            with suppress(ModelError):  # It failed the first time too, or a digest will tell.
+                self._perform(entry)
+        except BadInput as error:
+            self._part(f"after step {self.step}, where `{entry}` is now refused ({error})")
+
+    def _verify(self, digest: str) -> None:
+        step, since = max(self.step, 0), self._checked_until
+        if cast(Rewinds, self._rewinds).digest() == digest:
+            self._checked_until = self.step
+        elif step == 0 and since is None:
+            self._part("in setup, at step 0")
+        elif since is not None and since >= step - 1:
+            self._part(f"at step {step}")
+        else:
+            self._part(f"after step {since or 0} and by step {step}")
+
+    def _part(self, where: str) -> None:
+        self._parted = True
+        risk = self._rewinds.risks().reads if self._rewinds else None
+        raise Diverged(
+            f"The replay parts from the recorded run {where}. "
+            + (f"The model {risk}. " if risk else "")
+            + "The world is now not the one that was recorded."
+        )
+
+    def _perform(self, entry: Entry) -> None:
+        with self.in_frame(entry.frame):
+            entry.perform(self.target)
+
+    def _record(self, entry: Entry) -> None:
+        self.branch()
+        self.journal.add(entry)
+
+    def _stamped(self, entry: Entry) -> Entry:
+        idle = self.target.time if isinstance(self.target, Idles) else None
+        frame = entry.frame if self._failed or self.stride.is_inside else None
+        return replace(entry, step=self.step, mark=self.stride.mark(), frame=frame, idle=idle)
+
+    def _forget_after(self, step: int) -> None:
+        self.digests.forget_after(step)
+        self._saved.forget_after(step)
+        self._finished_at = {each for each in self._finished_at if each <= step}
+
+    def _set_muted(self, muted: bool | None = None) -> None:
+        self.journal.tape.is_replaying = self.is_replaying if muted is None else muted
+        if self._rewinds:
+            self._rewinds.mute(self.journal.tape.is_replaying)

@@ -1,0 +1,63 @@
+"""A breakpoint's condition as commands that run inside NetLogo, in the statement's own frame."""
+
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from nldebug.netlogo.jvm.instructions import jump, kind, rebuilt, standing_for
+from nldebug.netlogo.jvm.jobs import Jobs
+from nldebug.netlogo.jvm.machine import java, private_field
+from nldebug.netlogo.probing import Filter
+
+_NO_GENERATOR = "org.nlogo.noGenerator"
+_LOCK = threading.Lock()
+
+
+def filter_commands(
+    only: Filter,
+    variables: Mapping[str, Any],
+    addresses: tuple[int, int, int],
+    jobs: Jobs,
+    workspace: Any,
+) -> list[Any]:
+    """`variables` has each local's index among the frame's inputs, or else its `Let`.
+
+    The condition runs in `carefully`, so that a failing one cannot end the model's run. A true one
+    fails on purpose. Either way the handler is the visit, which looks for itself.
+    """
+    start, visit, statement = addresses
+    test = f'if {only.condition} [ error "" ]'
+    body = f"with-local-randomness [ {test} ]" if only.draws else test
+    system = java("java.lang.System")
+    with _LOCK:  # Only plain instructions can be pointed at another frame's variables.
+        system.setProperty(_NO_GENERATOR, "true")
+        try:
+            procedure = jobs.compile_anew(f"carefully [ {body} ] [ ]", tuple(variables), None)
+        finally:
+            system.clearProperty(_NO_GENERATOR)
+    names = [name.upper() for name in variables]
+
+    def in_frame(node: Any) -> Any:
+        if kind(node) != "_procedurevariable":
+            return node
+        name = names[_input_index(node)]
+        where = variables[name.lower()]
+        if isinstance(where, int):
+            variable = java("org.nlogo.prim._procedurevariable")(where, name)
+        else:
+            variable = java("org.nlogo.prim._letvariable")(where)
+        return standing_for(node, variable, workspace)
+
+    # It ends with the `__done` and `end` of every compiled procedure.
+    commands = [rebuilt(command, in_frame) for command in list(procedure.code())[:-2]]
+    for command in commands:
+        command.next += start
+        command.offset += start
+    commands[0].offset, commands[1] = visit, jump(statement)
+    return commands
+
+
+def _input_index(variable: Any) -> int:
+    fields = variable.getClass().getDeclaredFields()
+    name = next(str(field.getName()) for field in fields if str(field.getType().getName()) == "int")
+    return int(private_field(variable, name).getInt(variable))

@@ -1,0 +1,94 @@
+"""Breakpoints in compiled code, much as a machine debugger sets them.
+
+The model is compiled as it is, so the optimiser, line numbers and exports know nothing of this. A
+procedure's array of commands is made longer, with a stretch for each command. Arming a statement
+puts a jump to its stretch in its place. That calls Python and then runs the statement. Running
+frames share the array, so this takes effect at once, and an unarmed statement costs nothing.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from nldebug.netlogo.jvm.instructions import jump, kind, plain, python_command, standing_for
+from nldebug.netlogo.jvm.machine import java
+
+_BEFORE, _STATEMENT, _ONWARD, _AFTER, _FILTER = range(5)
+_LONGEST_FILTER = 8
+_STRETCH = _FILTER + _LONGEST_FILTER
+
+
+class Code:
+    """One procedure's commands. Make it before the procedure first runs."""
+
+    def __init__(self, procedure: Any) -> None:
+        self.procedure = procedure
+        self.commands = list(procedure.code())
+        length = len(self.commands) * (1 + _STRETCH)
+        self.array = java("java.util.Arrays").copyOf(procedure.code(), length)
+        getattr(procedure, "code_$eq")(self.array)
+
+    def stretch(self, index: int) -> int:
+        return len(self.commands) + index * _STRETCH
+
+    def index_at(self, address: int) -> int:
+        size = len(self.commands)
+        return address if address < size else (address - size) // _STRETCH
+
+
+class Patch:
+    """One statement's stretch. `visit` is called with the context, and whether it has run."""
+
+    def __init__(
+        self, code: Code, index: int, workspace: Any, visit: Callable[[Any, bool], None]
+    ) -> None:
+        self._code, self._index, self._workspace, self._visit = code, index, workspace, visit
+        self._start = start = code.stretch(index)
+        self._statement = code.commands[index]
+        self._entry: Any = None
+        self._before = self._ready(python_command(lambda at: visit(at, False), start + _STATEMENT))
+        code.array[start + _BEFORE] = self._before
+        code.array[start + _STATEMENT] = self._statement
+        # `ask-concurrent` looks for its block right behind itself.
+        code.array[start + _ONWARD] = self._ready(jump(index + 1))
+
+    @property
+    def filter_addresses(self) -> tuple[int, int, int]:
+        """Where a filter is laid, and where it goes on to visit, or not to."""
+        return self._start + _FILTER, self._start + _BEFORE, self._start + _STATEMENT
+
+    def arm(self, filter_commands: Sequence[Any] = ()) -> None:
+        self._enter(self._before)
+        if filter_commands:
+            for place, command in enumerate(filter_commands, self._start + _FILTER):
+                self._code.array[place] = self._ready(command)
+            self._enter(self._ready(jump(self._start + _FILTER)))
+
+    def disarm(self) -> None:
+        self._enter(None)
+
+    def arm_after(self, armed: bool) -> None:
+        """Generated code has its next address built in, so the plain command takes its place."""
+        commands, last = self._code.commands, self._index
+        if kind(commands[last]) in ("_multilet", "_multiassign"):
+            return
+        last += kind(commands[last + 1]) in ("_fdinternal", "_waitinternal")
+        if plain(commands[last]).offset != last or kind(commands[last]) in ("_goto", "_while"):
+            return
+        command = plain(commands[last]) if armed else commands[last]
+        plain(command).next = self._start + _AFTER if armed else last + 1
+        if armed:
+            after = python_command(lambda at: self._visit(at, True), last + 1)
+            self._code.array[self._start + _AFTER] = self._ready(after)
+            command.init(self._workspace)
+        if last == self._index:
+            self._statement = self._code.array[self._start + _STATEMENT] = command
+            self._enter(self._entry)
+        else:
+            self._code.array[last] = command
+
+    def _enter(self, entry: Any) -> None:
+        self._entry = entry
+        self._code.array[self._index] = self._statement if entry is None else entry
+
+    def _ready(self, command: Any) -> Any:
+        return standing_for(self._code.commands[self._index], command, self._workspace)

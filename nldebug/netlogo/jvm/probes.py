@@ -1,0 +1,266 @@
+"""The statements of a model on real NetLogo, and visits to them."""
+
+import threading
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from nldebug.errors import BadInput
+from nldebug.netlogo.engine import Lap
+from nldebug.netlogo.jvm.filters import filter_commands
+from nldebug.netlogo.jvm.frames import JvmFrame
+from nldebug.netlogo.jvm.instructions import kind, plain, with_blocks, word
+from nldebug.netlogo.jvm.jobs import Actor, Jobs
+from nldebug.netlogo.jvm.machine import java, member, scala_values
+from nldebug.netlogo.jvm.patching import Code, Patch
+from nldebug.netlogo.jvm.sources import Sources, index_of
+from nldebug.netlogo.jvm.stack import MOST_FRAMES, Call, agent_name, caller, calls
+from nldebug.netlogo.outline import Body, in_other_agents_block
+from nldebug.netlogo.probing import Activation, Filter, Site, Visit
+
+_SAME_AGENT = frozenset(["_carefully", "_withlocalrandomness", "_withoutinterruption"])
+"""Their blocks are jobs of their own, like those of `ask`, but no new frames."""
+_ASSIGNING = frozenset(["_let", "_setletvariable", "_setprocedurevariable"])
+
+
+@dataclass(frozen=True)
+class _Statement:
+    site: Site
+    code: Code
+    index: int
+
+
+class JvmProbes:
+    def __init__(self, workspace: Any, jobs: Jobs, sources: Sources, myself_is_kept: bool) -> None:
+        self._workspace, self.jobs, self._sources = workspace, jobs, sources
+        self._myself_is_kept = myself_is_kept
+        self._codes: dict[Any, Code] = {}
+        self._statements: list[_Statement] = []
+        for procedure in scala_values(workspace.procedures()):
+            if body := sources.outline.procedures.get(str(procedure.name()).lower()):
+                for part in with_blocks(procedure):
+                    self._codes[part] = Code(part)
+                    self._statements += _statements(self._codes[part], body)
+        order = [source.name for source in sources.all()]
+        self._statements.sort(key=lambda it: (order.index(it.site.source.name), it.site.offset))
+        self.sites = [statement.site for statement in self._statements]
+        self._patches: dict[int, Patch] = {}
+        self._filters_to_lay: dict[int, Filter] = {}
+        self._arming = threading.RLock()
+        self._listener: Callable[[Visit], None] = lambda _: None
+        self._address = java("org.nlogo.nvm.Job").class_.getDeclaredField("address")
+        self._address.setAccessible(True)
+
+    def listen(self, listener: Callable[[Visit], None]) -> None:
+        self._listener = listener
+
+    def arm(self, site: int, only: Filter | None = None) -> None:
+        with self._arming:
+            self._patch(site).arm()
+            self._filters_to_lay.pop(site, None)
+            # Inside `carefully`, NetLogo 6 takes `myself` to be the agent itself.
+            if only and (self._myself_is_kept or not only.uses_myself):
+                self._filters_to_lay[site] = only
+
+    def disarm(self, site: int) -> None:
+        with self._arming:
+            self._filters_to_lay.pop(site, None)
+            self._patch(site).disarm()
+
+    def arm_after(self, site: int, armed: bool) -> None:
+        with self._arming:
+            self._patch(site).arm_after(armed)
+
+    def is_dead(self, agent: Any) -> bool:
+        return bool(agent.id() == -1)
+
+    def end_lap(self) -> Lap | None:
+        return self.jobs.loop.cut_short() if self.jobs.loop else None
+
+    def post_mortem(self) -> Sequence[Activation]:
+        return self.frames(*self.jobs.last_failure) if self.jobs.last_failure else ()
+
+    def frame(self, context: Any, number: int) -> JvmFrame:
+        site = self.sites[number]
+        body = self._sources.outline.procedures[site.procedure]
+        call = Call(member(context, "activation"), body, site.offset)
+        return JvmFrame(self.jobs, call, number, Actor(context.agent, self._asker(context)))
+
+    def frames(self, context: Any, at: int | Any) -> list[JvmFrame]:
+        """`at` is a site, or the instruction that failed."""
+        activation = member(context, "activation")
+        statement = self._statements[at] if isinstance(at, int) else None
+        instruction = statement.code.commands[statement.index] if statement else at
+        found = list(islice(calls(activation, instruction, self._sources), MOST_FRAMES))
+        if statement and found:
+            found[0] = replace(found[0], offset=statement.site.offset)
+        return list(self._frames(context, found))
+
+    def depth(self, context: Any) -> int:
+        depth, activation, job = 0, member(context, "activation"), context.job
+        while activation is not None:
+            depth += not member(activation, "procedure").isLambda()
+            activation = caller(activation)
+        while (parent := job.parentContext) is not None:
+            depth += self._is_frame(job)
+            job = parent.job
+        return depth
+
+    def _frames(self, context: Any, found: Sequence[Call]) -> Iterator[JvmFrame]:
+        """Activations do not know their agents. Jobs do, and nest in the same order."""
+        agent, asker, job = context.agent, self._asker(context), context.job
+        for position, call in enumerate(found):
+            number = self._site_of(call)
+            if not call.is_block_holder:
+                yield JvmFrame(self.jobs, call, number, Actor(agent, asker))
+            while number is not None and (block := self._block_around(job, number)) is not None:
+                parent, is_frame = job.parentContext, self._is_frame(job)
+                number, job = block, parent.job
+                if is_frame:
+                    agent, asker = parent.agent, self._asker(parent)
+                    outer = replace(call, offset=self.sites[block].offset)
+                    yield JvmFrame(self.jobs, outer, block, Actor(agent, asker))
+            callers = found[position + 1 : position + 2]
+            is_in_of = asker is not None and asker != self._asker_of(job)
+            if callers and is_in_of and _is_called_for_another(call, callers[0]):
+                agent, asker = asker, self._asker_of(job)
+
+    def _asker(self, context: Any) -> Any:
+        """The agent of the `of` or `with` that this context is in, or else the one that asked."""
+        job, myself = context.job, member(context, "myself")
+        is_of = myself is not None and job.parentContext and myself != job.parentContext.agent
+        if is_of and not self._myself_is_kept:
+            return myself
+        return myself if is_of and self._is_frame(job) else self._asker_of(job)
+
+    def _asker_of(self, job: Any) -> Any:
+        while job.parentContext is not None and not self._is_frame(job):
+            job = job.parentContext.job
+        return None if job.parentContext is None else job.parentContext.agent
+
+    def _opener(self, job: Any) -> tuple[Code, int] | None:
+        """The command whose block a job runs, if that is in the model's own code."""
+        procedure = job.topLevelProcedure
+        if procedure is None:
+            procedure = member(member(job.parentContext, "activation"), "procedure")
+        code, address = self._codes.get(procedure), int(self._address.getInt(job))
+        if code is None or not address:
+            return None
+        index = code.index_at(address - 1)
+        return code, index - (kind(code.commands[index]) == "_goto")
+
+    def _is_frame(self, job: Any) -> bool:
+        if (opener := self._opener(job)) is None:
+            return bool(self._address.getInt(job)) and job.agentset != self.jobs.world.observers()
+        return kind(opener[0].commands[opener[1]]) not in _SAME_AGENT
+
+    def _block_around(self, job: Any, number: int) -> int | None:
+        """The site whose block this job runs, if the statement is in that block."""
+        statement = self._statements[number]
+        opener = self._opener(job) if job.parentContext is not None else None
+        if opener is None or opener[0] is not statement.code:
+            return None
+        code, index = opener
+        is_inside = index < statement.index < plain(code.commands[index]).offset
+        return self._numbers.get((id(code), index)) if is_inside else None
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[int, int], int]:
+        return {(id(it.code), it.index): number for number, it in enumerate(self._statements)}
+
+    def _site_of(self, call: Call) -> int | None:
+        code = self._codes.get(member(call.activation, "procedure"))
+        numbers = [number for number, it in enumerate(self._statements) if it.code is code]
+        if call.offset is None or not numbers or self.sites[numbers[0]].procedure != call.body.name:
+            return None
+        place = bisect_right(numbers, call.offset, key=lambda number: self.sites[number].offset)
+        return numbers[max(place - 1, 0)]
+
+    def _patch(self, site: int) -> Patch:
+        if site not in self._patches:
+            it = self._statements[site]
+
+            def visit(context: Any, is_after: bool) -> None:
+                self._visit(site, context, is_after)
+
+            self._patches[site] = Patch(it.code, it.index, self._workspace, visit)
+        return self._patches[site]
+
+    def _visit(self, site: int, context: Any, is_after: bool) -> None:
+        if self.jobs.is_observing:
+            return
+        with self.jobs.visiting():
+            if site in self._filters_to_lay and not is_after:
+                self._lay_filter(site, context)
+            self._listener(_Visit(self, site, is_after, context))
+
+    def _lay_filter(self, site: int, context: Any) -> None:
+        """Only a running frame can tell where its locals are kept."""
+        with self._arming:
+            if only := self._filters_to_lay.pop(site, None):
+                patch, variables = self._patches[site], self.frame(context, site).variables
+                try:
+                    laid = filter_commands(
+                        only, variables, patch.filter_addresses, self.jobs, self._workspace
+                    )
+                except BadInput:
+                    return  # The visit will meet the same error, and report it.
+                patch.arm(laid)
+
+
+class _Visit:
+    def __init__(self, probes: JvmProbes, site: int, is_after: bool, context: Any) -> None:
+        self._probes, self._context = probes, context
+        self.site, self.is_after, self.agent = site, is_after, context.agent
+
+    @cached_property
+    def agent_name(self) -> str:
+        return agent_name(self.agent)
+
+    def depth(self) -> int:
+        return self._probes.depth(self._context)
+
+    def frame(self) -> Activation:
+        return self._probes.frame(self._context, self.site)
+
+    def frames(self) -> Sequence[Activation]:
+        return self._all_frames
+
+    @cached_property
+    def _all_frames(self) -> list[JvmFrame]:
+        return self._probes.frames(self._context, self.site)
+
+
+def _statements(code: Code, body: Body) -> Iterator[_Statement]:
+    source = body.source
+    assert source is not None
+    texts = [each.text for each in body.words]
+    empty_loops = (
+        each.offset for i, each in enumerate(body.words) if texts[i : i + 3] == ["loop", "[", "]"]
+    )
+    seen, last = set(), 0
+    for index, command in enumerate(code.commands[:-1]):
+        if token := command.token():
+            # `let [a b] …` goes on with a command for each name.
+            if kind(command) in _ASSIGNING and word(command) not in ("let", "set"):
+                continue
+            last = index_of(source, token.start())
+        elif kind(command) == "_goto" and plain(command).offset == index:
+            last = next((offset for offset in empty_loops if offset > last), last)
+        else:
+            continue
+        if last not in seen:
+            seen.add(last)
+            yield _Statement(Site(source, last, body.name), code, index)
+
+
+def _is_called_for_another(call: Call, calling: Call) -> bool:
+    """Whether this is the reporter that an `of` or `with` in the caller has its agents run."""
+    if not member(call.activation, "procedure").isReporter():
+        return False
+    if calling.offset is not None and in_other_agents_block(calling.body, calling.offset):
+        return True
+    return not member(calling.activation, "procedure").isReporter()

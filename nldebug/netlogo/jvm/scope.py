@@ -1,0 +1,48 @@
+"""Running code on real NetLogo, as the observer or as some agent."""
+
+from collections.abc import Sequence
+from types import MappingProxyType
+from typing import Any
+
+from nldebug.netlogo.engine import Arguments, Held
+from nldebug.netlogo.jvm.conversion import to_java, to_python
+from nldebug.netlogo.jvm.jobs import Actor, Job, Jobs
+from nldebug.netlogo.values import Value
+
+NO_ARGUMENTS: Arguments = MappingProxyType({})
+_RESULT = "__nldebug-result"
+
+
+class JvmScope:
+    def __init__(self, jobs: Jobs, actor: Actor | None = None) -> None:
+        self._jobs, self._actor = jobs, actor
+
+    def compile(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> None:
+        commands, result = (_storing(code), [_RESULT]) if reporter else (code, [])
+        inputs = (*self._own_names(), *result, *parameters)
+        self._jobs.compile(commands, inputs, self._actor.kind if self._actor else "observer")
+
+    def run(self, commands: str, arguments: Arguments = NO_ARGUMENTS) -> None:
+        self._jobs.run(self._job(commands, arguments), own_generator=False)
+
+    def observe(self, reporter: str, arguments: Arguments = NO_ARGUMENTS) -> Value:
+        return to_python(self.hold(reporter, arguments).native)
+
+    def hold(self, reporter: str, arguments: Arguments = NO_ARGUMENTS) -> Held:
+        job = self._job(_storing(reporter), {_RESULT: None, **arguments})
+        self._jobs.run(job, own_generator=True)
+        return Held(job[_RESULT])
+
+    def _job(self, commands: str, arguments: Arguments) -> Job:
+        given = {name: to_java(value, self._jobs.world) for name, value in arguments.items()}
+        return self._jobs.prepare(commands, self._own_inputs() | given, self._actor)
+
+    def _own_names(self) -> Sequence[str]:
+        return ()
+
+    def _own_inputs(self) -> dict[str, Any]:
+        return {}
+
+
+def _storing(reporter: str) -> str:
+    return f"set {_RESULT} ({reporter}\n)"

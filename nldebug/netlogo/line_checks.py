@@ -1,0 +1,99 @@
+"""Breakpoints and log points on a statement."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from nldebug.debugger.target import Check, Fired
+from nldebug.errors import BadInput, ModelError, NldebugError
+from nldebug.netlogo.checks import classified, demand_boolean, grouped
+from nldebug.netlogo.opened import Opened
+from nldebug.netlogo.outline import Outline, in_other_agents_block, names_in_scope
+from nldebug.netlogo.places import Places
+from nldebug.netlogo.probing import OUTSIDE_READS, Filter, Visit
+from nldebug.netlogo.text import written
+
+_DRAWING = frozenset(
+    """one-of n-of up-to-n-of min-one-of max-one-of min-n-of max-n-of shuffle sort-by sort-on
+    ask""".split()
+)
+_ONE_AGENT = frozenset(
+    """self myself patch-here other-end end1 end2 turtle patch link patch-ahead patch-at
+    patch-left-and-ahead patch-right-and-ahead""".split()
+)
+_PRINTING = frozenset(["print", "show", "type", "write"])
+
+
+@dataclass(frozen=True)
+class LineCheck:
+    check: Check
+    site: int
+
+    def ask(self, visit: Visit) -> Fired | NldebugError | None:
+        try:
+            if self.check.condition:
+                answer = visit.frame().observe(self.check.condition)
+                demand_boolean(self.check, answer, f" for {visit.agent_name}")
+                if not answer:
+                    return None
+        except ModelError as error:
+            return classified(error)
+        except BadInput as error:
+            return error
+        return Fired((visit.agent_name,))
+
+    def log_text(self, visit: Visit) -> str:
+        try:
+            value = written(visit.frame().observe(str(self.check.log)))
+        except (ModelError, BadInput) as error:
+            value = f"(fails: {error})"
+        return f"{self.check.place} {visit.agent_name}: {self.check.log} = {value}\n"
+
+
+def line_check(check: Check, opened: Opened, places: Places) -> LineCheck:
+    """Raises BadInput unless its reporters compile there, for some agent, and change nothing."""
+    site = places.find(str(check.place))
+    names = names_in_scope(places.body(site), places.sites[site].offset)
+    for reporter in filter(None, (check.condition, check.log)):
+        _compile_for_any_agent(reporter, names, opened)
+        opened.purity.demand(reporter, names)
+    return LineCheck(check, site)
+
+
+def filter_for(
+    checks: Sequence[LineCheck], outline: Outline, armed_procedures: Collection[str]
+) -> Filter | None:
+    """One condition that holds wherever any of a site's checks does, if it is safe to leave."""
+    if not all(each.check.condition for each in checks):
+        return None
+    condition = " or ".join(f"({grouped(str(each.check.condition))} != false)" for each in checks)
+    bodies = list(outline.reach(condition))
+    if outline.uses(condition, OUTSIDE_READS | _PRINTING):
+        return None
+    if any(body.name in armed_procedures for body in bodies):
+        return None
+    uses_myself = any(
+        word.text == "myself" and not in_other_agents_block(body, word.offset)
+        for body in bodies
+        for word in body.words
+    )
+    return Filter(condition, may_draw(condition, outline), uses_myself)
+
+
+def may_draw(reporter: str, outline: Outline) -> bool:
+    for body in outline.reach(reporter):
+        texts = [word.text for word in body.words]
+        for text, following in zip(texts, [*texts[1:], ""], strict=True):
+            if text in _DRAWING or text.startswith("random") or ":" in text.partition('"')[0]:
+                return True
+            if text == "of" and following not in _ONE_AGENT:
+                return True
+    return False
+
+
+def _compile_for_any_agent(reporter: str, names: Sequence[str], opened: Opened) -> None:
+    for agents in ("turtles", "patches", "links"):
+        with suppress(BadInput):
+            asked = f"[{grouped(reporter)}] of {agents}"
+            return opened.engine.compile(asked, reporter=True, parameters=names)
+    return opened.engine.compile(reporter, reporter=True, parameters=names)

@@ -1,0 +1,190 @@
+"""Everything that happens at a statement: which sites are armed, and whether a visit parks."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from nldebug.debugger.statements import Motion
+from nldebug.debugger.target import Check, Findings, Fired, Mark
+from nldebug.errors import NldebugError
+from nldebug.netlogo.engine import Lap
+from nldebug.netlogo.line_checks import LineCheck, filter_for, line_check
+from nldebug.netlogo.marks import Marks
+from nldebug.netlogo.opened import Opened
+from nldebug.netlogo.places import Places
+from nldebug.netlogo.probing import Filter, Visit
+from nldebug.netlogo.stepping import Aim
+from nldebug.netlogo.watchpoints import Watchpoint
+
+
+@dataclass(frozen=True)
+class Parked:
+    findings: Findings = field(default_factory=dict)
+    arrived: bool = False
+    marks: tuple[int, ...] = ()
+    lap: Lap | None = None
+    """What the lap had done before this step."""
+
+
+class Tripwires:
+    def __init__(
+        self,
+        opened: Opened,
+        park: Callable[[Parked], None],
+        log: Callable[[str], None],
+        covered: set[tuple[str, int]] | None,
+    ) -> None:
+        self._opened, self._park, self._log, self._covered = opened, park, log, covered
+        self.probes = opened.engine.probes()
+        sites, folder = self.probes.sites, opened.model.path.parent
+        self.places = Places(sites, opened.engine.sources, opened.outline, folder)
+        self.marks = Marks(self.places, opened.engine)
+        self.visit: Visit | None = None
+        """Where the step is parked."""
+        self.is_live = False
+        """Whether the model's own run is going on, rather than a god event."""
+        self.logged: Counter[Check] = Counter()
+        self._compiled: dict[Check, LineCheck | Watchpoint] = {}
+        self._by_site: dict[int, list[LineCheck]] = {}
+        self._watchpoints: list[Watchpoint] = []
+        self._suspect: tuple[int, str] | None = None
+        self._aim: Aim | None = None
+        self._interrupted = False
+        self._uncovered = set(range(len(sites))) if covered is not None else set()
+        self._armed: dict[int, Filter | None] = {}
+        self._armed_after: set[int] = set()
+        self._everywhere: dict[int, Filter | None] = dict.fromkeys(range(len(sites)))
+        self._wanted: object = None
+        self._planned = self._armed, self._armed_after
+        self._arming = threading.Lock()
+        self.probes.listen(self._visited)
+
+    @property
+    def needs_single_steps(self) -> bool:
+        return bool(self._aim or self._watchpoints or self.marks.is_counting)
+
+    def accept(self, check: Check) -> LineCheck | Watchpoint:
+        if check not in self._compiled:
+            make = Watchpoint if check.changes else line_check
+            self._compiled[check] = make(check, self._opened, self.places)
+        return self._compiled[check]
+
+    def aim(self, motion: Motion | None) -> None:
+        self._aim = motion and Aim(motion, self.visit, self.probes)
+
+    def interrupt(self) -> None:
+        with self._arming:
+            if self.is_live:
+                self._interrupted = True
+                self._arm(self._everywhere, self._armed_after)
+
+    def prepare(self, checks: Sequence[Check], marks: Sequence[Mark]) -> None:
+        """Arm what the next stretch of running needs, and no more."""
+        compiled = [self.accept(check) for check in checks]
+        self._watchpoints = [each for each in compiled if isinstance(each, Watchpoint)]
+        for watchpoint in self._watchpoints:
+            watchpoint.take_note()
+        self._by_site = {}
+        for each in compiled:
+            if isinstance(each, LineCheck):
+                self._by_site.setdefault(each.site, []).append(each)
+        everywhere = bool(marks or self._aim)
+        self.marks.expect(marks, counting=everywhere, from_start=self.visit is None)
+        with self._arming:
+            self._interrupted = False
+            wanted = (tuple(checks), everywhere, self.marks.after_sites(), len(self._uncovered))
+            if wanted != self._wanted:
+                self._wanted = wanted
+                self._planned = self._arming_for(everywhere)
+            self._arm(*self._planned)
+
+    def step_ended(self) -> Findings:
+        """Changes that no later statement of the step was there to notice."""
+        if self._aim:
+            self._aim.step_ended()
+        findings, self._suspect = self._changes(), None
+        return findings
+
+    def _arming_for(self, everywhere: bool) -> tuple[dict[int, Filter | None], set[int]]:
+        watched = {site for each in self._watchpoints for site in each.sites}
+        always = set(range(len(self.places.sites))) if everywhere else watched | self._uncovered
+        procedures = {self.places.sites[site].procedure for site in always | set(self._by_site)}
+        filtered = {
+            site: filter_for(checks, self._opened.outline, procedures)
+            for site, checks in self._by_site.items()
+        }
+        return filtered | dict.fromkeys(always), watched | self.marks.after_sites()
+
+    def _is_sweeping(self, site: int) -> bool:
+        return any(site in each.sweeping_sites for each in self._watchpoints)
+
+    def _look_everywhere(self, everywhere: bool) -> None:
+        """What `die` or `hatch` changes can be seen only from whichever statement comes next."""
+        with self._arming:
+            if not self._interrupted:
+                self._arm(self._everywhere if everywhere else self._planned[0], self._planned[1])
+
+    def _arm(self, before: dict[int, Filter | None], after: set[int]) -> None:
+        if before is self._armed and after is self._armed_after:
+            return
+        for site in self._armed.keys() - before.keys():
+            self.probes.disarm(site)
+        for site, only in before.items() - self._armed.items():
+            self.probes.arm(site, only)
+        for site in self._armed_after ^ after:
+            self.probes.arm_after(site, site in after)
+        self._armed, self._armed_after = before, after
+
+    def _visited(self, visit: Visit) -> None:
+        if not self.is_live:
+            return
+        findings: dict[Check, Fired | NldebugError] = {}
+        arrived = False
+        if self._watchpoints:
+            if visit.is_after:
+                self._suspect = visit.site, visit.agent_name
+            findings |= self._changes()
+            self._suspect = None if visit.is_after else (visit.site, visit.agent_name)
+            self._look_everywhere(not visit.is_after and self._is_sweeping(visit.site))
+        if not visit.is_after:
+            if visit.site in self._uncovered:
+                self._cover(visit.site)
+            for each in self._by_site.get(visit.site, ()):
+                findings |= self._ask(each, visit)
+            arrived = self._interrupted or bool(self._aim and self._aim.ends_at(visit))
+        marks = self.marks.passed(visit)
+        if findings or arrived or marks:
+            self.visit, self.is_live = visit, False
+            try:
+                self._park(Parked(findings, arrived, marks, self.probes.end_lap()))
+            finally:
+                self.visit = None
+
+    def _ask(self, each: LineCheck, visit: Visit) -> Findings:
+        finding = each.ask(visit)
+        if each.check.log and isinstance(finding, Fired):
+            self.logged[each.check] += 1
+            self._log(each.log_text(visit))
+            return {}
+        return {} if finding is None else {each.check: finding}
+
+    def _changes(self) -> Findings:
+        agent = where = None
+        if self._suspect:
+            place, agent = self.places.place(self._suspect[0]), self._suspect[1]
+            where = f"{place.file}:{place.line}: {place.code.strip()}"
+        changes = {each.check: each.change(agent, where) for each in self._watchpoints}
+        return {check: change for check, change in changes.items() if change}
+
+    def _cover(self, number: int) -> None:
+        """Once is enough, so the site runs at full speed from here on."""
+        site = self.places.sites[number]
+        self._uncovered.remove(number)
+        if self._covered is not None:
+            self._covered.add((site.source.name, site.line))
+        with self._arming:
+            is_needed = self.needs_single_steps or self._interrupted or number in self._by_site
+            if not is_needed and self._armed is self._planned[0]:
+                self.probes.disarm(number)
+                del self._armed[number]

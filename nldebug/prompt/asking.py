@@ -1,0 +1,51 @@
+"""The model's questions, put to the user as text."""
+
+from collections.abc import Callable
+
+from nldebug.debugger.session import Session
+from nldebug.debugger.user import Question, User
+
+_YES, _NO = ("y", "yes", "true"), ("n", "no", "false")
+
+
+class TextUser(User):
+    """`read_answer` shows a prompt and gives a line, or None at the end of the input."""
+
+    def __init__(
+        self,
+        session: Session,
+        say: Callable[[str], None],
+        read_answer: Callable[[str], str | None],
+        *,
+        insists: bool,
+    ) -> None:
+        self._session, self._say, self._read_answer = session, say, read_answer
+        self._insists = insists
+
+    def ask(self, question: Question) -> str | bool | int | None:
+        # Ctrl-C reaches only the main thread, so that is where to wait for an answer.
+        return self._session.on_waiting_thread(lambda: self._ask(question))
+
+    def _ask(self, question: Question) -> str | bool | int | None:
+        self._say(question.text or f"Name a {question.kind}.")
+        if question.kind == "message":
+            return True
+        for number, choice in enumerate(question.choices, 1):
+            self._say(f"  {number}  {choice}")
+        while (line := self._read_answer(f"{question.kind}> ")) is not None:
+            answer = _understood(question, line)
+            if answer is not None or not self._insists:
+                return answer
+        return None
+
+
+def _understood(question: Question, line: str) -> str | bool | int | None:
+    word = line.strip()
+    if question.kind == "text":
+        return line
+    if question.kind == "yes or no":
+        return True if word.lower() in _YES else False if word.lower() in _NO else None
+    if question.kind != "choice":
+        return word or False
+    numbers = [str(number) for number in range(1, len(question.choices) + 1)]
+    return next((list(w).index(word) for w in (question.choices, numbers) if word in w), None)
