@@ -215,6 +215,9 @@ class StructurePicture:
 @runtime_checkable
 class HasStructure(Protocol):
     def structure(
-        self, most: int, wanted: Collection[str], folded: Collection[str]
+        self, most: int, wanted: Collection[str], folded: Collection[str], after: str | None
     ) -> StructurePicture:
-        """About `most` components, the wanted among them, and none inside a folded one."""
+        """About `most` components, the wanted among them, and none inside a folded one.
+
+        `after` names the small step that has just been taken, whose findings are to be marked.
+        """

@@ -19,6 +19,8 @@ from nldebug.ui.threads import Worker, in_background
 
 T = TypeVar("T")
 Failed = Callable[[BaseException], object]
+Complaint = Callable[[BaseException | None], object]
+"""Shows an error, or with None stops showing it."""
 AT_REST = ("not set up", "paused", "finished")
 
 
@@ -34,7 +36,7 @@ class Feed(Generic[T]):
         link: "Link",
         reading: Callable[[Any], T],
         show: Callable[[T], object],
-        failed: Failed | None,
+        failed: Complaint | None,
         every: float,
         share: float,
     ) -> None:
@@ -42,7 +44,7 @@ class Feed(Generic[T]):
         self._every, self._share = every, share
         self.is_ready: Callable[[], bool] = lambda: True
         self._version: int | None = None
-        self._is_asking = False
+        self._is_asking = self._has_failed = False
         self._due = self._cost = 0.0
 
     @property
@@ -74,11 +76,15 @@ class Feed(Generic[T]):
 
     def _answered(self, answer: T) -> None:
         self._is_asking = False
+        if self._has_failed and self._failed:
+            self._failed(None)
+        self._has_failed = False
         self._show(answer)
 
     def _unanswered(self, error: BaseException) -> None:
         self._is_asking = False
-        if not isinstance(error, Halted):
+        if not isinstance(error, Halted) and self._link.status.mode != "not set up":
+            self._has_failed = True
             (self._failed or self._link.complain)(error)
 
 
@@ -117,7 +123,7 @@ class Link:
         self,
         reading: Callable[[Any], T],
         show: Callable[[T], object],
-        failed: Failed | None = None,
+        failed: Complaint | None = None,
         *,
         every: float = 0.25,
         share: float = 0.02,
@@ -198,7 +204,7 @@ class Link:
             self._answers.popleft()()
 
     def poll(self) -> None:
-        for feed in self._feeds:
+        for feed in self._feeds if self.version else ():  # Nothing is asked before setup.
             feed.poll(time.perf_counter())
 
     def close(self) -> Future[None]:

@@ -110,6 +110,16 @@ class Look:
             relief="flat",
             padding=self.px(3),
         )
+        if "Quiet.thumb" not in style.element_names():
+            style.element_create("Quiet.thumb", "from", "default", "thumb")
+        for orient, along in (("Vertical", "ns"), ("Horizontal", "ew")):
+            name, thumb = f"Quiet.{orient}.TScrollbar", ("Quiet.thumb", {"sticky": "nsew"})
+            style.layout(name, [("Scrollbar.trough", {"sticky": along, "children": [thumb]})])
+            style.configure(name, troughcolor=colors.paper, bordercolor=colors.paper, borderwidth=0)
+            style.configure(name, background=colors.wash(colors.faint, 0.35), relief="flat")
+            style.configure(name, width=self.px(8), arrowsize=self.px(8))
+            style.map(name, background=[("active", colors.faint)])
+        style.configure("TCombobox", padding=(self.px(5), self.px(2)))
         style.map("List.Treeview.Heading", background=[("active", colors.chrome)])
 
 

@@ -2,6 +2,7 @@
 
 import tkinter as tk
 from collections.abc import Callable, Iterable, Sequence
+from tkinter.ttk import Scrollbar
 from typing import Any
 
 import ttkbootstrap as ttk
@@ -118,7 +119,7 @@ class Field(tk.Entry):
         if text or not self._hint.text:
             self._hint.place_forget()
         else:
-            self._hint.place(x=3, rely=0.5, anchor="w", relwidth=1, width=-4)
+            self._hint.place(x=4, rely=0.5, anchor="w", relwidth=1, width=-4)
         self.on_change()
         return True
 
@@ -134,11 +135,12 @@ class Field(tk.Entry):
         )
 
 
-class Bar(ttk.Scrollbar):
+class Bar(Scrollbar):
     """A scrollbar, laid out by `grid`, that shows only when there is something to scroll."""
 
     def __init__(self, parent: tk.Misc, command: Callable[..., Any], orient: Any = "vertical"):
-        super().__init__(parent, command=command, orient=orient, bootstyle="round")
+        super().__init__(parent, command=command, orient=orient)
+        self.configure(style=f"Quiet.{orient.title()}.TScrollbar")
 
     def set(self, first: float | str, last: float | str) -> None:
         (self.grid_remove if float(first) <= 0 and float(last) >= 1 else self.grid)()

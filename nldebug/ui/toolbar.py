@@ -65,6 +65,8 @@ class Toolbar(tk.Frame):
                 takefocus=False,
                 padding=(look.px(8), look.px(4)),
             )
+            if each.name != "halt":
+                look.follow(button, partial(_legible_when_disabled, str(button["style"])))
             ttk.apply_icon(button, each.icon, size=15, icon_only=not each.label)
             button.pack(side="right" if each is THEME else "left", padx=look.px(1))
             tip(button, f"{each.hint}  ({each.key})")
@@ -93,6 +95,10 @@ class Toolbar(tk.Frame):
         on_enter(box, changed)
         tip(box, "How many times as fast as real time")
         return box
+
+
+def _legible_when_disabled(style: str, colors: Palette) -> None:
+    ttk.Style().map(style, foreground=[("disabled", colors.wash(colors.faint, 0.55))])
 
 
 def _pressed(command: Callable[[str], None], name: str, _: object) -> str:

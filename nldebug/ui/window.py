@@ -1,4 +1,4 @@
-"""The window itself. Its modes are in statecharts/window.yaml, whose actions are the methods here."""
+"""The window itself. Its modes are in statecharts/window.yaml, which calls the methods here."""
 
 import sys
 import time

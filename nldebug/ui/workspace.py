@@ -47,6 +47,10 @@ class Split(tk.PanedWindow):
                 part.arrange()
         self._apportion()
 
+    def destroy(self) -> None:
+        self.unbind("<Configure>")  # Tk crashes if a part is configured while it is being removed.
+        super().destroy()
+
     def _length(self, widget: tk.Misc) -> int:
         return widget.winfo_width() if self._is_across else widget.winfo_height()
 

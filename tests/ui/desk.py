@@ -25,6 +25,10 @@ def start_screen(size="1280x720", dpi=96):
     return display
 
 
+_CLOSED = []
+"""Tcl aborts if an interpreter is collected on any thread but its own, so none ever is."""
+
+
 class Desk:
     """Clicks and keys go through the X server, as a person's do."""
 
@@ -33,9 +37,13 @@ class Desk:
         self.window = Window(launch, theme=theme, density=density, view=view)
         self.root, self.faults = self.window.root, []
         self.root.report_callback_exception = lambda _, error, __: self.faults.append(error)
-        self.until(self.root.winfo_viewable)
-        self.root.focus_force()
-        self.settle()
+        try:
+            self.until(self.root.winfo_viewable)
+            self.root.focus_force()
+            self.settle()
+        except BaseException:
+            self.close()
+            raise
 
     @property
     def session(self):
@@ -51,6 +59,7 @@ class Desk:
     def close(self):
         self.window.send("quit")
         self.window.run()
+        _CLOSED.append(self.root.tk)
 
     def wait(self, seconds):
         self.root.after(round(seconds * 1000), self.root.quit)
@@ -58,7 +67,7 @@ class Desk:
         if self.faults:
             raise self.faults.pop()
 
-    def until(self, condition, seconds=60):
+    def until(self, condition, seconds=8):
         deadline = time.monotonic() + seconds
         while not (found := condition()):
             assert time.monotonic() < deadline, (
@@ -110,7 +119,8 @@ class Desk:
     def enter(self, field, text):
         self.click(field)
         field.delete(0, "end")
-        self.type(f"{text}\n")
+        self.type(text)
+        self.key("Return")
 
     def command(self, line):
         self.enter(self.pane(ConsolePane).field, line)

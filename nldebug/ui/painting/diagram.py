@@ -1,16 +1,19 @@
 """Where the components of a structure go: in rows, inside their parents."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from nldebug.debugger.pictures import Component, Socket, StructurePicture
 
 LETTER = 7.2
 LONGEST_LABEL = 22
 LONGEST_MESSAGE = 18
-PITCH, HEADER, MARGIN = 13, 30, 26
-GAP_ACROSS, GAP_DOWN = 42, 26
+PITCH, HEADER, MARGIN = 13, 30, 36
+LANES = 0, -6, 6, -3, 3
+GAP_ACROSS, GAP_DOWN = 46, 28
 
 
 @dataclass
@@ -20,6 +23,8 @@ class Box:
     height: float
     x: float = 0
     y: float = 0
+    floor: float = 0
+    """How far below its top its row ends."""
     inside: list["Box"] = field(default_factory=list)
 
     def holds(self, x: float, y: float) -> bool:
@@ -52,7 +57,7 @@ class Diagram:
     def __init__(self, picture: StructurePicture, width: float, height: float) -> None:
         """The rows fill this width, or if there is too much for that, keep to this shape."""
         self.picture = picture
-        root = _box(picture.root, width - 2 * PITCH, width / max(height, 1))
+        root = _box(picture.root, width - 2 * PITCH, max(width, 1) / max(height, 1))
         root.x, root.y = PITCH, 4
         self.extent = root.width + 2 * PITCH, root.height + 8
         self.boxes: dict[str, Box] = {}
@@ -62,6 +67,27 @@ class Diagram:
             for child in box.inside:
                 child.x, child.y = child.x + box.x, child.y + box.y
             self._pin(box)
+        self._degrees = Counter(end for wire in picture.wires for end in wire)
+        hubs = dict.fromkeys(map(self._hub, picture.wires))
+        self._lanes = {hub: LANES[place % len(LANES)] for place, hub in enumerate(hubs)}
+
+    def route(self, wire: tuple[str, str]) -> list[tuple[float, float]]:
+        """Along the gaps between the boxes. The wires that meet at one port share a lane."""
+        source, target, hub = self.pins[wire[0]], self.pins[wire[1]], self._hub(wire)
+        lane = self._lanes[hub]
+        out, back = source.x + 14 + lane, target.x - 14 + lane
+        start, end = (source.x, source.y), (target.x, target.y)
+        if 0 < target.x - source.x <= GAP_ACROSS + 1:
+            across = out if hub == wire[0] else back
+            return [start, (across, source.y), (across, target.y), end]
+        is_child = {source: not source.socket.is_input, target: target.socket.is_input}
+        spoke = max((source, target), key=lambda pin: (is_child[pin], pin.socket.path != hub))
+        box = self.boxes[spoke.owner]
+        level = box.y + box.floor + GAP_DOWN / 2 + lane
+        return [start, (out, source.y), (out, level), (back, level), (back, target.y), end]
+
+    def _hub(self, wire: tuple[str, str]) -> str:
+        return max(wire, key=self._degrees.__getitem__)
 
     def box_at(self, x: float, y: float) -> Box | None:
         return next((box for box in reversed(self.boxes.values()) if box.holds(x, y)), None)
@@ -103,5 +129,9 @@ def _box(component: Component, room: float, aspect: float) -> Box:
         box.x, box.y = MARGIN + x, HEADER + y
         right, bottom = max(right, x + box.width), max(bottom, y + box.height)
         x += box.width + GAP_ACROSS
-    height = max(HEADER + bottom + MARGIN, HEADER + pins)
+    for _, row in groupby(inside, lambda box: box.y):
+        boxes = list(row)
+        for box in boxes:
+            box.floor = max(each.height for each in boxes)
+    height = max(HEADER + bottom + GAP_DOWN, HEADER + pins)
     return Box(component, max(right + 2 * MARGIN, width + 110), height, inside=inside)

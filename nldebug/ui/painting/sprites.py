@@ -34,7 +34,7 @@ def draw_sprites(
 ) -> None:
     """Places and sizes are in pixels."""
     if not len(x):
-        return None
+        return
     size = np.clip(np.rint(size), SMALLEST, 20_000).astype(np.intp)
     shape = shape % len(shapes)
     is_crowd = len(x) > CROWD
@@ -46,7 +46,8 @@ def draw_sprites(
     if is_crowd:
         small = size <= LARGEST_IN_CROWD
         if small.all():
-            return _scatter(image, shapes, *columns)
+            _scatter(image, shapes, *columns)
+            return
         if small.any():
             _scatter(image, shapes, *(column[small] for column in columns))
         columns = [column[~small] for column in columns]

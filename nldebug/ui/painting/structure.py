@@ -3,8 +3,8 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
-import numpy as np
 from PIL import Image, ImageDraw
 
 from nldebug.debugger.pictures import Component, Role
@@ -21,9 +21,7 @@ TONES: dict[Role, str] = {
     "rescheduled": "amber",
 }
 SMALLEST_TEXT = 0.55
-MOST_QUIET_WIRES = 600
-_ALONG = np.linspace(0, 1, 25)[:, None]
-_CUBIC = np.hstack([math.comb(3, k) * _ALONG**k * (1 - _ALONG) ** (3 - k) for k in range(4)])
+MOST_QUIET_WIRES = 1500
 
 
 @dataclass(frozen=True)
@@ -67,8 +65,8 @@ class _Painting:
         for box in boxes:
             if not box.inside:
                 self._card(box)
-        for source, target, color in lively:
-            self._wire(source, target, color, 1.5)
+        for wire, color in lively:
+            self._wire(wire, color, 2)
         seen = {box.component.path for box in boxes}
         pins = [pin for pin in self._diagram.pins.values() if pin.owner in seen]
         for pin in pins:
@@ -136,35 +134,30 @@ class _Painting:
         tone = colors.ink if component.role == "rescheduled" else colors.faint
         self._write(x, y + 9, _beneath(component), tone, 11, "center")
 
-    def _quiet_wires(self) -> list[tuple[Pin, Pin, str]]:
+    def _quiet_wires(self) -> list[tuple[tuple[str, str], str]]:
         """Draw the wires that lie behind the cards. Give those that go in front."""
         pins, picture, colors = self._diagram.pins, self._diagram.picture, self._colors
         marked = {self._style.pointed, *self._style.selected} - {picture.root.path}
-        quiet = colors.wash(colors.faint, 0.55 if len(picture.wires) < 30 else 0.22)
+        quiet = colors.wash(colors.faint, 0.45)
         lively = []
         for count, wire in enumerate(picture.wires):
             source, target = pins[wire[0]], pins[wire[1]]
             if wire in picture.carrying:
-                lively.append((source, target, colors.amber))
+                lively.append((wire, colors.amber))
             elif not picture.carrying and marked & {*wire, source.owner, target.owner}:
                 is_outgoing = marked & {wire[0], source.owner}
-                lively.append((source, target, colors.purple if is_outgoing else colors.green))
+                lively.append((wire, colors.purple if is_outgoing else colors.green))
             elif count < MOST_QUIET_WIRES:
-                self._wire(source, target, quiet, 1)
+                self._wire(wire, quiet, 1)
         return lively
 
-    def _wire(self, source: Pin, target: Pin, color: str, weight: float) -> None:
-        across = target.x - source.x
-        bend = min(max(abs(across) / 2, 24), 70)
-        sag = 48 if across < 0 and abs(target.y - source.y) < 40 else 0  # Back along its own row.
-        points = _CUBIC @ [
-            (source.x, source.y),
-            (source.x + bend, source.y + sag),
-            (target.x - bend, target.y + sag),
-            (target.x, target.y),
-        ]
-        line = np.column_stack(self._camera.to_screen(*points.T)) * self._fine
-        self._draw.line(line.ravel().tolist(), color, round(weight * self._hair))
+    def _wire(self, wire: tuple[str, str], color: str, weight: float) -> None:
+        corners = (self._camera.to_screen(*corner) for corner in self._diagram.route(wire))
+        points = [(round(x) * self._fine, round(y) * self._fine) for x, y in corners]
+        width = round(weight * self._hair)
+        for (x1, y1), (x2, y2) in pairwise(points):
+            box = min(x1, x2), min(y1, y2), max(x1, x2) + width - 1, max(y1, y2) + width - 1
+            self._draw.rectangle(box, color)
 
     def _pin(self, pin: Pin) -> None:
         x, y = (each * self._fine for each in self._camera.to_screen(pin.x, pin.y))

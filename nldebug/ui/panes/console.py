@@ -13,12 +13,13 @@ from nldebug.prompt.shell import Shell, commands
 from nldebug.ui.bus import Commanded, Said
 from nldebug.ui.look import CODE, Palette
 from nldebug.ui.pane import Pane
-from nldebug.ui.parts import Bar, Field, fill_with, on_enter, panel
+from nldebug.ui.parts import Bar, Field, fill_with, fitted, on_enter, panel
 
 MOST_LINES = 5000
 MOST_AT_ONCE = 12_000
 """Characters. Of a faster flood, only the end is shown."""
 LONGEST_LINE = 1000
+LONGEST_FINDING = 140
 FLUSH_SECONDS = 0.05
 TONES = ("ink", "faint", "red", "amber", "blue", "purple")
 
@@ -40,9 +41,9 @@ class ConsolePane(Pane):
         field.pack(side="bottom", fill="x", padx=px(10), pady=(px(4), px(6)))
         holder = panel(self.body, self.look)
         holder.pack(fill="both", expand=True)
-        self.text = text = tk.Text(holder, font=CODE, wrap="word", state="disabled", padx=px(10))
+        self.text = text = tk.Text(holder, font=CODE, wrap="word", state="disabled")
         bar = Bar(holder, text.yview)
-        text.configure(yscrollcommand=bar.set, borderwidth=0, highlightthickness=0, pady=0)
+        text.configure(yscrollcommand=bar.set)
         fill_with(holder, self.look, text, bar)
         self.look.follow(self, self._restyle)
         self.tool("eraser", "Clear the console", self._clear)
@@ -91,7 +92,7 @@ class ConsolePane(Pane):
         def offer(words: Sequence[str]) -> None:
             fitting = [word for word in words if word.startswith(start)]
             if fitting and self.field.get() == line:
-                self.field.put(line + commonprefix(fitting)[len(start) :])
+                self.field.put(line + commonprefix(fitting)[len(start) :])  # noqa: RUF071
             if len(fitting) > 1:
                 self._say("  ".join(fitting[:40]), "faint")
 
@@ -111,7 +112,9 @@ class ConsolePane(Pane):
 
     def _stopped(self, stop: Stop) -> None:
         tone = "red" if stop.failure else "amber" if stop.hits or stop.abandoned else "faint"
-        self._say(self.session.explain(stop), tone)
+        lines = self.session.explain(stop).splitlines()
+        longest = LONGEST_LINE if stop.failure else LONGEST_FINDING
+        self._say("\n".join(fitted(line, longest) for line in lines), tone)
 
     def _say(self, line: str, tone: str) -> None:
         self._last_intervention = ""
@@ -152,5 +155,6 @@ class ConsolePane(Pane):
 
     def _restyle(self, colors: Palette) -> None:
         self.text.configure(background=colors.paper, selectbackground=colors.wash(colors.blue, 0.3))
+        self.text.configure(borderwidth=0, highlightthickness=0, padx=self.look.px(10), pady=0)
         for tone in TONES:
             self.text.tag_configure(tone, foreground=getattr(colors, tone))

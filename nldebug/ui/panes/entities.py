@@ -22,6 +22,11 @@ SETTLE_SECONDS = 0.3
 MOST_COLUMNS = 40
 
 
+def _is_sparse(column: Sequence[Any]) -> bool:
+    some = column[:: len(column) // 100 + 1]
+    return 2 * sum(value is None for value in some) > len(some)
+
+
 class EntitiesPane(Pane):
     title = "Entities"
     dock = "right"
@@ -82,7 +87,9 @@ class EntitiesPane(Pane):
         found = target.inspect(self._group or groups[0])
         if isinstance(found, Entity):
             found = Table([found.name], {name: [value] for name, value in found.variables.items()})
-        columns = {name: found.columns[name] for name in own_first(target, found.columns)}
+        every = found.columns
+        fullest_first = sorted(every, key=lambda name: _is_sparse(every[name]))
+        columns = {name: every[name] for name in own_first(target, fullest_first)}
         return groups, Tabled(Table(found.names, columns), moment_of(target))
 
     def _was_read(self, found: tuple[list[str], Tabled]) -> None:
@@ -158,7 +165,7 @@ class EntitiesPane(Pane):
             column = self.table.columns.get(heading, ())
             anchor = "e" if any(map(is_number, column[:50])) else "w"
             layout.append(
-                (min(max(widest / look.density + 22, 58 if index else 90), 190), anchor, False)
+                (min(max(widest / look.density + 22, 58 if index else 96), 150), anchor, False)
             )
         self.listing.lay_out(layout)
         for index, (_, anchor, _) in enumerate(layout):

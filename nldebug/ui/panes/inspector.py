@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from nldebug.debugger.events import Stop
@@ -30,6 +31,15 @@ class Reading:
     briefly: dict[str, str]
     others: list[tuple[str, str]]
     """The entities that it is connected to, each with how."""
+
+
+def _owner(name: str, target: Any) -> str:
+    """The entity of this name, or if the name is that of a port, the entity that has it."""
+    try:
+        is_entity = isinstance(target.inspect(name), Entity)
+    except (BadInput, ModelError):
+        is_entity = False
+    return name if is_entity else name.rpartition(".")[0] or name
 
 
 class InspectorPane(Pane):
@@ -145,7 +155,8 @@ class InspectorPane(Pane):
         if row is None or (reading := self._now) is None:
             return
         if row >= len(reading.written):
-            self.link.select(reading.others[row - len(reading.written)][1])
+            other = reading.others[row - len(reading.written)][1]
+            self.link.when_done(self.session.read(partial(_owner, other)), self.link.select)
             return
         variable, text = list(reading.written.items())[row]
 

@@ -11,6 +11,7 @@ from nldebug.debugger.session import Session
 from nldebug.debugger.target import Injects, Typed
 from nldebug.prompt.table import real_number
 from nldebug.ui.bus import Said, Selected
+from nldebug.ui.link import AT_REST
 from nldebug.ui.look import BODY, SMALL, STRONG
 from nldebug.ui.painting import structure as painting
 from nldebug.ui.painting.diagram import Diagram, Pin
@@ -80,7 +81,10 @@ class StructurePane(Pane):
 
     def _read(self, target: Any) -> StructurePicture:
         wanted = self.link.selected[:MOST_COMPONENTS]
-        picture: StructurePicture = target.structure(MOST_COMPONENTS, wanted, self._folded)
+        stop = self.session.last_stop
+        is_fresh = self.session.status.mode in AT_REST and not stop.abandoned
+        after = stop.small_step.name if stop.small_step and is_fresh else None
+        picture: StructurePicture = target.structure(MOST_COMPONENTS, wanted, self._folded, after)
         return picture
 
     def _show(self, picture: StructurePicture) -> None:

@@ -1,0 +1,84 @@
+"""What the targets give a window to draw, and what is painted from it."""
+
+
+import numpy as np
+import pytest
+
+pytest.importorskip("tkinter", reason="this Python has no Tk")
+
+from nldebug.netlogo.files import read_model
+from nldebug.netlogo.files.shapes import read_shapes
+from nldebug.ui.painting.frames import Camera
+from nldebug.ui.painting.world import paint
+from nldebug.ui.welcome import EXAMPLES, example_path
+from tests.modelling import write_model
+
+RED, BLACK = (255, 0, 0), (0, 0, 0)
+WIDE = Camera(110, 110, 10)
+
+
+@pytest.fixture
+def world_of(opened, model):
+    def read(setup, declarations=""):
+        session = opened(model(f"{declarations} to setup {setup} end to go end"))
+        return session.read(lambda target: target.world()).result()
+
+    return read
+
+
+def test_the_picture_has_what_netlogo_would_draw(world_of):
+    world = world_of(
+        """create-dogs 1 [ setxy 4 1 set color sky ] create-cats 1 [ setxy -4 1 set size 3 ]
+        create-turtles 1 [ ht set label 1 ] ask dog 0 [ create-chase-to cat 1 [ set label [1 2] ] ]
+        ask patch -5 5 [ set pcolor red ]""",
+        "breed [cats cat] breed [dogs dog] directed-link-breed [chases chase]",
+    )
+    assert [world.naming.sprite(index) for index in range(len(world.sprites.x))] == [
+        "cat 1",
+        "dog 0",
+    ]
+    assert (world.sprites.color[1], world.cells[0, 0]) == (0xFF2D8DBE, 0xFFD73229)
+    assert (world.naming.line(0), world.lines.arrow.tolist()) == ("chase 0 1", [1.5])
+    assert world.lines.ends.tolist() == [[4, 1, 7, 1]]  # The short way, across the edge.
+    assert [label.text for label in world.labels] == ["[1 2]"]
+
+
+@pytest.mark.parametrize("count", [1, 2000])
+def test_a_turtle_turns_and_wraps_alone_and_in_a_crowd(world_of, count):
+    world = world_of(f"crt {count} [ setxy 5.4 0 set size 2.5 set heading 90 set color [255 0 0] ]")
+    image = paint(world, WIDE, (), 1).image
+    tip, behind_it, beside_it = (3, 55), (103, 50), (5, 48)
+    assert [image.getpixel(each) for each in (tip, behind_it, beside_it)] == [RED, RED, BLACK]
+
+
+def test_a_world_out_of_view_paints_nothing(world_of):
+    world = world_of("crt 1 [ set size 1e9 ] crt 1 [ set size -1 ]")
+    assert paint(world, Camera(100, 100, 10, left=500), (), 1).image is None
+    assert np.asarray(paint(world, WIDE, ["turtle 0", "gone 9"], 1).image).any()
+
+
+def test_shapes_are_read_from_both_formats(tmp_path):
+    old = tmp_path / "old.nlogo"
+
+    text = write_model(old, "").read_text()
+    old.write_text(
+        text.replace("Polygon -7500403", "Circle -65536 true false 1 2 3\nOval\nPolygon 0")
+    )
+    new = write_model(tmp_path / "new.nlogox", "")
+    strokes = (
+        '<circle x="1" y="2" diameter="3" color="-16776961" filled="true" marked="false"/>'
+        '<polygon color="0" filled="true" marked="true"><point x="150" y="5"/>'
+        '<point x="40" y="250"/><point x="260" y="250"/></polygon></shape>'
+    )
+    new.write_text(new.read_text().replace("</shape>", strokes))
+    first, second = (read_shapes(read_model(path))["default"].strokes for path in (old, new))
+    assert first == second
+    assert [(each.kind, each.color) for each in first] == [
+        ("ellipse", 0xFFFF0000),
+        ("polygon", None),
+    ]
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_each_offered_example_exists(name):
+    assert example_path(name).is_file()
