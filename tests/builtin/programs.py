@@ -61,7 +61,7 @@ GRAMMAR = {
     "Near": """other turtles-here | (turtles in-radius Size) | (bees in-cone Size 120)
         | (other ants with [ u > [ u ] of myself ]) | ants-on neighbors4 | out-road-neighbors
         | (Turtles in-radius Size) | turtles-at Constant 1""",
-    "Act": """fd Number | bk Size | rt Number | lt Mine | jump Size | setxy Number Number | wander
+    "Act": """fd (Number mod 9) | bk Size | rt Number | lt Mine | jump Size | setxy Number Number | wander
         | set u Mine | set p Number | set load Mine | set color Number | set breed bees | pen-down
         | move-to one-of Patches | face one-of Turtles | uphill p | downhill4 p | hatch 1
         | hatch-ants 1 [ Act ] | if MyTest [ die ] | if MyTest [ stop ] | Act Act | Act Act Act
@@ -77,7 +77,7 @@ GRAMMAR = {
         | note min-one-of Turtles [ Mine ] | ask Patches [ set p Number sprout-bees random 2 ]
         | diffuse p 0.37 | diffuse4 p 0.6 | layout-spring turtles links 0.2 3 1
         | layout-circle Turtles 3 | layout-radial turtles links one-of turtles
-        | foreach sort ants [ one -> if one != nobody [ ask one [ wander fd Number ] ] ]
+        | foreach sort ants [ one -> if one != nobody [ ask one [ wander fd Size ] ] ]
         | set h [ [ y z ] -> y + Number * (z - 1) ] | set h table:from-list (list (list 1 Set))
         | run (word "set g " Number) | cro 3 | crt 2 [ Act ]
         | note matrix:inverse matrix:from-row-list n-values 3 [ n-values 3 [ random-float 5 ] ]""",

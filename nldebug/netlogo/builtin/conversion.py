@@ -6,7 +6,13 @@ from nldebug.errors import BadInput
 from nldebug.netlogo import values
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, AgentSet, Link, Patch
-from nldebug.netlogo.builtin.runtime.values import ExtensionObject, from_utf16, text, to_utf16
+from nldebug.netlogo.builtin.runtime.values import (
+    ExtensionObject,
+    from_utf16,
+    order_key,
+    text,
+    to_utf16,
+)
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import KIND_NAMES, Logo
 from nldebug.netlogo.engine import Held
@@ -41,7 +47,7 @@ def outward(value: Logo) -> Value:
     if value is NOBODY or isinstance(value, Agent):
         return _agent(value) if value.id >= 0 else None
     if isinstance(value, AgentSet):
-        members = tuple(map(_agent, value.living()))
+        members = tuple(map(_agent, sorted(value.living(), key=order_key)))
         return values.AgentSet(cast("Kind", KIND_NAMES[value.kind]), members, value.name)
     if not isinstance(value, ExtensionObject):
         return values.Opaque(from_utf16(text(value)))
