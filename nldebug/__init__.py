@@ -17,6 +17,7 @@ from nldebug.debugger.events import (
 )
 from nldebug.debugger.session import RunFailed, Session
 from nldebug.debugger.target import Entity, Table
+from nldebug.debugger.user import Mouse, Question, User
 from nldebug.errors import BadInput, Failure, Frame, Halted, ModelError, NldebugError, Unsupported
 from nldebug.netlogo.values import Agent, AgentSet, Opaque
 
@@ -54,10 +55,12 @@ __all__ = [
     "Hit",
     "Intervention",
     "ModelError",
+    "Mouse",
     "NldebugError",
     "Notice",
     "Opaque",
     "Output",
+    "Question",
     "RunFailed",
     "Sampled",
     "Session",
@@ -65,6 +68,7 @@ __all__ = [
     "Stop",
     "Table",
     "Unsupported",
+    "User",
     "compare",
     "experiment",
     "open",

@@ -1,5 +1,6 @@
 """The NetLogo target's statements: running through tripwires, and the frames of a parked step."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -41,7 +42,7 @@ class Probed:
 
     def place(self) -> Place | None:
         visit = self._wires.visit
-        return visit and self._wires.places.place(visit.site, visit.agent_name)
+        return self._wires.places.place(visit.site, visit.agent_name) if visit else None
 
     def frames(self) -> Sequence[StackFrame]:
         def place(frame: Activation) -> Place:
@@ -72,7 +73,7 @@ class Probed:
 
     def mark(self) -> Mark | None:
         visit = self._wires.visit
-        return visit and self._wires.marks.mark(visit)
+        return self._wires.marks.mark(visit) if visit else None
 
     def mark_before(self, agent: str | None) -> Mark | None:
         return self._wires.marks.before(self._wires.visit, agent)
@@ -120,23 +121,22 @@ class Probed:
             wires.is_live = False
             self._setup_is_next &= parking.is_parked
         if isinstance(outcome, Parked):
-            advance = self._laps.park(outcome.lap)
-            news = {
-                "findings": outcome.findings,
-                "arrived": outcome.arrived,
-                "marks": outcome.marks,
-            }
-            advance = replace(advance, **news)  # type: ignore[arg-type]
+            advance = replace(
+                self._laps.park(outcome.lap),
+                findings=outcome.findings,
+                arrived=outcome.arrived,
+                marks=outcome.marks,
+            )
         else:
             advance = self._ended(outcome, limit, between, sampled)
-        logged, wires.logged = wires.logged, type(wires.logged)()
+        logged, wires.logged = wires.logged, Counter()
         return replace(advance, logged=logged)
 
     def _ended(
         self, outcome: Any, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
     ) -> Advance:
-        if outcome is None or isinstance(outcome, Exception):  # It was setup.
-            advance = Advance(0, error=outcome)  # type: ignore[arg-type]
+        if outcome is None or isinstance(outcome, ModelError | Halted):  # It was setup.
+            advance = Advance(0, error=outcome)
         else:
             advance = self._laps.end(outcome, limit, checks, sampled)
         if isinstance(advance.error, ModelError):

@@ -71,7 +71,7 @@ class Tripwires:
         return self._compiled[check]
 
     def aim(self, motion: Motion | None) -> None:
-        self._aim = motion and Aim(motion, self.visit, self.probes)
+        self._aim = Aim(motion, self.visit, self.probes) if motion else None
 
     def interrupt(self) -> None:
         with self._arming:

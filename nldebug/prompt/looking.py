@@ -55,6 +55,8 @@ def watch(shell: "Shell", expression: str) -> None:
         shell.session.watch(expression)
     if not shell.show_watches():
         shell.say("No watches.")
+    elif expression and not stops:
+        shell.say(f"To stop when it changes: watch stop {expression}")
 
 
 @GROUP.command("unwatch EXPR")

@@ -64,6 +64,7 @@ def test_a_hunt_with_breakpoints_and_watches(debug):
     """)
     assert out == [
         "  count cats = 25",
+        "To stop when it changes: watch stop count cats",
         "Breakpoint 1: for cats if lives = 0",
         "Breakpoint 2: on death of cats (once)",
         "Breakpoint 1 (for cats if lives = 0): cat 0",
