@@ -61,7 +61,8 @@ GRAMMAR = {
     "Near": """other turtles-here | (turtles in-radius Size) | (bees in-cone Size 120)
         | (other ants with [ u > [ u ] of myself ]) | ants-on neighbors4 | out-road-neighbors
         | (Turtles in-radius Size) | turtles-at Constant 1""",
-    "Act": """fd (Number mod 9) | bk Size | rt Number | lt Mine | jump Size | setxy Number Number | wander
+    "Act": """fd (Number mod 9) | bk Size | rt Number
+        | lt Mine | jump Size | setxy Number Number | wander
         | set u Mine | set p Number | set load Mine | set color Number | set breed bees | pen-down
         | move-to one-of Patches | face one-of Turtles | uphill p | downhill4 p | hatch 1
         | hatch-ants 1 [ Act ] | if MyTest [ die ] | if MyTest [ stop ] | Act Act | Act Act Act
