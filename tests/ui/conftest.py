@@ -1,4 +1,3 @@
-import gc
 import shutil
 
 import pytest
@@ -30,7 +29,6 @@ def desk(screen, monkeypatch):
     yield open_
     while desks:
         desks.pop().close()
-    gc.collect()
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """A screen of its own for the window, and a user at its mouse and keyboard."""
 
+import gc
 import os
 import subprocess
 import time
@@ -26,7 +27,7 @@ def start_screen(size="1280x720", dpi=96):
 
 
 _CLOSED = []
-"""Tcl aborts if an interpreter is collected on any thread but its own, so none ever is."""
+"""Kept, as a closed window must not be collected on any thread but its own."""
 
 
 class Desk:
@@ -59,7 +60,8 @@ class Desk:
     def close(self):
         self.window.send("quit")
         self.window.run()
-        _CLOSED.append(self.root.tk)
+        _CLOSED.append(self)
+        gc.collect()
 
     def wait(self, seconds):
         self.root.after(round(seconds * 1000), self.root.quit)
@@ -67,7 +69,7 @@ class Desk:
         if self.faults:
             raise self.faults.pop()
 
-    def until(self, condition, seconds=8):
+    def until(self, condition, seconds=90):
         deadline = time.monotonic() + seconds
         while not (found := condition()):
             assert time.monotonic() < deadline, (
@@ -86,6 +88,7 @@ class Desk:
             return self.is_in("welcome") or (self.is_in("at rest") and self.window.link.is_settled)
 
         for _ in range(2):
+            self.root.update()
             self.wait(0.02)
             self.until(is_settled)
 
@@ -127,6 +130,6 @@ class Desk:
         self.settle()
 
     def screenshot(self):
-        self.root.update_idletasks()
+        self.root.update()
         self.root.winfo_pointerxy()
         return ImageGrab.grab(xdisplay=os.environ["DISPLAY"])

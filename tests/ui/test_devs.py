@@ -1,6 +1,5 @@
 """The window on DEVS models, through the mouse and the keyboard."""
 
-
 import pytest
 
 pytest.importorskip("tkinter", reason="this Python has no Tk")

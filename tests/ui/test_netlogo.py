@@ -1,6 +1,5 @@
 """The window on NetLogo models, through the mouse and the keyboard."""
 
-
 import pytest
 
 pytest.importorskip("tkinter", reason="this Python has no Tk")
@@ -262,14 +261,14 @@ def test_a_failure_says_where_and_selects_the_agent(desk, model, line_of):
     path = model("""
         to setup create-turtles 3 end
         to go print "{[$hello"
-          ask turtle 1 [ fd 1 / 0 ]
+          ask turtle 1 [ fd 1 / xcor ]
         end
     """)
     desk = desk(path)
     desk.press("big step")
     desk.settle()
     assert "Division by zero" in desk.window.banner.text
-    assert f"{path.name}:{line_of(path, '1 / 0')}" in desk.window.banner.text
+    assert f"{path.name}:{line_of(path, '1 / xcor')}" in desk.window.banner.text
     assert desk.pane(InspectorPane).name.text == "turtle 1"
     assert "{[$hello\n" in desk.console
 

@@ -1,6 +1,5 @@
 """What the targets give a window to draw, and what is painted from it."""
 
-
 import numpy as np
 import pytest
 

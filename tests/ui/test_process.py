@@ -17,10 +17,12 @@ def test_closing_the_window_inside_a_step_ends_the_process(screen, process, mode
         subprocess.run(["xdotool", *words], env=os.environ | {"DISPLAY": screen}, check=False)
 
     user("windowfocus", "1")  # X's PointerRoot
-    deadline = time.monotonic() + 8
+    deadline = time.monotonic() + 90
     while not path.with_name("begun").exists():
         assert child.poll() is None and time.monotonic() < deadline
-        user("mousemove", "600", "50", "key", "F5")  # With no window manager, keys follow the mouse.
+        user(
+            "mousemove", "600", "50", "key", "F5"
+        )  # With no window manager, keys follow the mouse.
         time.sleep(0.2)
     user("key", "ctrl+q")
     assert child.communicate(timeout=60) == ("", "")

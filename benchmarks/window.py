@@ -1,0 +1,124 @@
+"""The window: how fast it answers, how many frames it draws, and what drawing costs the run."""
+
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.common import show
+from nldebug.netlogo.jvm.installations import find_installations
+from nldebug.ui.painting import world as painting
+from nldebug.ui.panes import EntitiesPane, WorldPane
+from nldebug.ui.welcome import example_path
+from tests.modelling import write_model
+from tests.ui.desk import Desk, start_screen
+
+SECONDS = 4.0
+CROWD = """
+to setup
+  resize-world 0 99 0 99
+  ask patches [ set pcolor green - 3 + random 3 ]
+  create-turtles {} [ setxy random-xcor random-ycor ]
+  reset-ticks
+end
+to go ask turtles [ right 5 forward 0.2 ] tick end
+"""
+HANGS = "to setup end to go loop [ ] end"
+
+
+def answer_times(desk: Desk) -> list[float]:
+    """From when a key is due to be pressed until the screen has the letter, in milliseconds."""
+    field, times = desk.pane(EntitiesPane).filter, []
+    field.focus_force()
+
+    def press(due: float) -> None:
+        field.event_generate("<BackSpace>" if field.get() else "<Key-1>")
+        desk.root.update_idletasks()
+        desk.root.winfo_pointerxy()
+        times.append(1000 * (time.perf_counter() - due))
+
+    for _ in range(int(SECONDS / 0.06)):
+        desk.root.after(30, press, time.perf_counter() + 0.03)
+        desk.wait(0.06)
+    return times
+
+
+def show_answers(what: str, times: list[float]) -> None:
+    figure = f"{statistics.median(times):.0f}, worst {max(times):.0f}"
+    show(f"{what}: ms to answer a key", figure, "worst <= 100", max(times) <= 100)
+
+
+def answering(what: str, model: Path, **options: str) -> None:
+    desk = Desk(model, **options)
+    desk.window.command("run")
+    desk.wait(1)
+    show_answers(what, answer_times(desk))
+    desk.close()
+
+
+def rates(desk: Desk) -> tuple[float, float]:
+    """Frames and steps a second."""
+    stage = desk.pane(WorldPane).stage
+    desk.wait(0.5)
+    frames, steps, started = stage.frames_shown, desk.session.step, time.perf_counter()
+    desk.wait(SECONDS)
+    elapsed = time.perf_counter() - started
+    return (stage.frames_shown - frames) / elapsed, (desk.session.step - steps) / elapsed
+
+
+def drawing(engine: str, model: Path) -> None:
+    desk = Desk(model, engine=engine)
+    desk.window.command("real time")
+    desk.wait(2)
+    frames, _ = rates(desk)
+    show(f"{engine}, 10,000 turtles, real time: frames/s", f"{frames:.1f}", ">= 30", frames >= 29.5)
+    desk.window.command("run")
+    frames, drawn = rates(desk)
+    show(f"{engine}, 10,000 turtles, flat out: frames/s", f"{frames:.1f}", ">= 30", frames >= 30)
+    show_answers(f"{engine}, flat out", answer_times(desk))
+
+    paint = painting.paint
+    painting.paint = lambda *arguments: time.sleep(0.5) or paint(*arguments)
+    frames, behind = rates(desk)
+    painting.paint = paint
+    desk.pane(WorldPane).live_button.invoke()
+    _, undrawn = rates(desk)
+    share = behind / undrawn
+    what = f"{engine}, painter held to {frames:.0f} frames/s: speed of run"
+    show(what, f"{share:.0%}", ">= 90% undrawn", share >= 0.9)
+    print(f"  drawing every frame it can: {drawn:,.0f} steps/s; not drawing: {undrawn:,.0f}")
+    desk.close()
+
+
+def table(model: Path) -> None:
+    desk = Desk(model)
+    pane, times = desk.pane(EntitiesPane), []
+    for place in range(50):
+        started = time.perf_counter()
+        desk.root.tk.call(pane.listing.bar["command"], "moveto", place / 50)
+        desk.root.update_idletasks()
+        times.append(1000 * (time.perf_counter() - started))
+    show("100,000 entities: ms to scroll, worst", f"{max(times):.0f}", "<= 100", max(times) <= 100)
+    show_answers("100,000 entities, filtering", answer_times(desk))
+    desk.close()
+
+
+def main() -> None:
+    if not shutil.which("Xvfb"):
+        sys.exit("This benchmark draws on Xvfb. Install it.")
+    os.environ["DISPLAY"] = start_screen()
+    engines = sys.argv[1:] or ["builtin", *(["netlogo"] if find_installations() else [])]
+    with tempfile.TemporaryDirectory() as folder:
+        for engine in engines:
+            drawing(engine, write_model(Path(folder, "crowd.nlogo"), CROWD.format(10_000)))
+            hangs = write_model(Path(folder, "hangs.nlogo"), HANGS)
+            answering(f"{engine}, hung in a step", hangs, engine=engine)
+        answering("DEVS particles, flat out", example_path("examples/particles.py"))
+        table(write_model(Path(folder, "many.nlogo"), CROWD.format(100_000)))
+
+
+if __name__ == "__main__":
+    main()
