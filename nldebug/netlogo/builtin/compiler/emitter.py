@@ -134,7 +134,8 @@ class Emitter(ExpressionEmitter):
     def anonymous(self, node: Node) -> Code:
         inputs = node.subject.inputs
         function, captured = self.lifted(node.args[0], inputs, node.agents)
-        signature = self.use(values.Signature(node.type, len(inputs), node.agents, printed(node)))
+        text = printed(node, self.program.version)
+        signature = self.use(values.Signature(node.type, len(inputs), node.agents, text))
         return Code(self.call(values.Anonymous, function, signature, captured), node.type)
 
     def statements(self, body: Sequence[Node], last: bool = False) -> None:
@@ -209,6 +210,8 @@ class Emitter(ExpressionEmitter):
 
     def own_turn(self, block: Node, *, is_loop: bool = False) -> None:
         exclusive, self.exclusive = self.exclusive, True
+        if self.program.uses_every:
+            self.line(f"w.last_times.pop({self.me.name}, None)")
         with self.turn(is_loop=is_loop):
             self.statements(block.args, last=True)
         self.exclusive = exclusive

@@ -7,6 +7,7 @@ names become numbers, and strings become escaped literals.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -136,7 +137,7 @@ class ExpressionEmitter:
     def place(self, node: Node) -> str:
         """A local or agent variable, as a Python place."""
         if node.op == nodes.LOCAL:
-            return self.name(node.subject) + "[0]" * node.subject.boxed
+            return self.name(node.subject) + ("[0]" if node.subject.boxed else "")
         owners = node.subject.owners
         owner = "G" if owners == OBSERVER else self.me.patch if owners == PATCH else self.me.name
         return f"{owner}.{node.subject.slot}"
@@ -177,7 +178,7 @@ class ExpressionEmitter:
         raise NotImplementedError
 
     def invocation(self, node: Node, prefix: str = "p") -> str:
-        arguments = self.in_order([lambda arg=arg: self.value(arg) for arg in node.args])  # type: ignore[misc]
+        arguments = self.in_order([partial(self.value, arg) for arg in node.args])
         for local, argument in zip(node.subject.inputs, arguments, strict=True):
             self.program.widen(local, argument.type)
         inputs = ", ".join([self.me.name, self.caller.name, *map(str, arguments)])
@@ -263,11 +264,14 @@ class ExpressionEmitter:
 
     def operands(self, args: Sequence[Node], wanted: Sequence[int]) -> list[Code]:
         pairs = zip(args, wanted, strict=True)
-        return self.in_order([lambda a=arg, w=mask: self.operand(a, w) for arg, mask in pairs])  # type: ignore[misc]
+        return self.in_order([partial(self.operand, *pair) for pair in pairs])
 
     def inputs(self, node: Node) -> list[Code]:
         """All of a primitive's inputs, checked against its declared syntax."""
-        return self.operands(node.args, node.word.syntax.input_types(len(node.args)))
+        wanted = node.word.syntax.input_types(len(node.args))
+        if node.word.syntax.left & AGENTSET:
+            wanted[0] |= AGENTSET  # NetLogo leaves it to the primitive to mind their kind.
+        return self.operands(node.args, wanted)
 
     def detached(self, make: Callable[[], Code]) -> tuple[list[Line], Code]:
         """An expression and the statements that it needs, to be put in place by `resume`."""

@@ -52,6 +52,7 @@ class Program:
         self._concurrent: set[Procedure] = set()
         self._stale = dict.fromkeys(reversed(structure.procedures))
         self._trusting = True
+        self.uses_every = False
         for procedure in structure.procedures:
             procedure.body = Parser(self.vocabulary, procedure.text, procedure.inputs).commands()
         check_procedures(structure.procedures)
@@ -98,6 +99,13 @@ class Program:
             for procedure in self.structure.procedures:
                 for slot in (*procedure.inputs, procedure.result):
                     self.widen(slot, ANY)
+
+    def note_every(self) -> None:
+        """From now on, each turn of an agent must start with no memory of `every`."""
+        if not self.uses_every:
+            self.uses_every = True
+            self.epoch += 1
+            self._stale |= dict.fromkeys(self.structure.procedures)
 
     def needs_concurrent(self, procedure: Procedure) -> None:
         if procedure not in self._concurrent:

@@ -25,7 +25,7 @@ def _cell_value(cell: str) -> Logo:
 def from_string(source: str, delimiter: str = ",", *_: str) -> list[Logo]:
     csv.field_size_limit(max(csv.field_size_limit(), len(source)))
     try:
-        rows = csv.reader(io.StringIO(source, newline=""), delimiter=delimiter[:1])
+        rows = csv.reader(io.StringIO(source, newline=""), delimiter=delimiter[:1], strict=True)
         return [[_cell_value(cell) for cell in row] for row in rows if row]
     except (csv.Error, TypeError, ValueError) as error:
         raise ExtensionError(str(error)) from None

@@ -195,7 +195,8 @@ def submatrix(world: World, matrix: Logo, top: int, left: int, bottom: int, righ
     ):
         if not low <= index < len(line) + low:
             raise ExtensionError(
-                f"{what} index ({index}) is invalid.  Should be between {low} and {len(line) + low - 1} inclusive."
+                f"{what} index ({index}) is invalid.  "
+                f"Should be between {low} and {len(line) + low - 1} inclusive."
             )
     return made(world, [row[left:right] for row in rows[top:bottom]])
 
@@ -235,7 +236,7 @@ def arithmetic(world: World, name: str, *inputs: Logo) -> Matrix:
         result = reduce(
             partial(_combined, name), [x if type(x) is float else _rows(x) for x in inputs]
         )
-    if type(result) is float:
+    if not isinstance(result, list):
         raise ExtensionError(f"You must give {name.lower()} at least one matrix argument.")
     return made(world, result)
 

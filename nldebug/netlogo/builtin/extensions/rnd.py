@@ -92,7 +92,8 @@ def choose(
     needed = min(count, 1) if repeats else count
     if len(candidates) < needed:
         raise ExtensionError(
-            f"Requested {_counted(needed, 'random item')} from {_counted(len(candidates), 'candidate')}."
+            f"Requested {_counted(needed, 'random item')} "
+            f"from {_counted(len(candidates), 'candidate')}."
         )
     weights = []
     for weight in map(weigh, candidates):

@@ -108,7 +108,7 @@ def n_of(world: World, name: str, wanted: float, source: Logo) -> Logo:
         )
     count = how_many(name, wanted)
     if count > len(source):
-        raise LogoError(f"Requested {count} random items from a list of length {len(source)}.")
+        raise LogoError(f"Requested {count:,} random items from a list of length {len(source):,}.")
     return source if count == len(source) else world.rng.sample(source, count)
 
 

@@ -14,17 +14,27 @@ from nldebug.netlogo.builtin.runtime.values import Anonymous, checked
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.lexer import CompileError
-from nldebug.netlogo.builtin.syntax.nodes import Node
+from nldebug.netlogo.builtin.syntax.nodes import Local, Node
 from nldebug.netlogo.builtin.types import ANY, BOOLEAN, LIST, NUMBER, STRING, Logo
 
 if TYPE_CHECKING:
     from nldebug.netlogo.builtin.machine import Machine
 
 
+def _stretch(node: Node, given: int) -> None:
+    """A primitive such as `word`, standing for an anonymous procedure, takes all it is given."""
+    if node.op == nodes.LAMBDA and node.subject.heading is None:
+        call = next(inner for inner in node.args[0].walk() if inner.op != nodes.COMMANDS)
+        while call.word.syntax.variadic and len(call.args) < given:
+            node.subject.inputs.append(local := Local(f"_{len(call.args)}", shallow=False))
+            call.args.append(Node(nodes.LOCAL, call.token, [], ANY, local))
+
+
 class Applied:
     """The anonymous procedure that a primitive is given, ready to be applied to some inputs."""
 
     def __init__(self, e: Emitter, node: Node, wanted: int, given: int) -> None:
+        _stretch(node, given)
         self._e, self._node = e, node
         self._inline = node.op == nodes.LAMBDA and len(node.subject.inputs) <= given
         if not self._inline:
@@ -139,12 +149,10 @@ def sort_by(world: World, me: Logo, myself: Logo, reporter: Anonymous, items: Lo
     precedes = reporter.bound(me, myself, 2)
 
     def compare(first: Logo, second: Logo) -> int:
-        for sign, answer in (
-            (1, lambda: precedes(second, first)),
-            (-1, lambda: precedes(first, second)),
-        ):
-            if checked(answer(), "SORT-BY", BOOLEAN):
-                return sign
+        if (answer := precedes(second, first)) is not False:
+            return int(checked(answer, "SORT-BY", BOOLEAN))
+        if (answer := precedes(first, second)) is not False:
+            return -int(checked(answer, "SORT-BY", BOOLEAN))
         return 0
 
     return timsort(items if type(items) is list else list(items.turns(world.rng)), compare)

@@ -12,12 +12,11 @@ from nldebug.netlogo.builtin.runtime.agents import heading_difference
 from nldebug.netlogo.builtin.runtime.grid import bearing
 from nldebug.netlogo.builtin.runtime.rounding import rounded_in_binary, rounded_in_decimal
 from nldebug.netlogo.builtin.runtime.signals import LogoError
-from nldebug.netlogo.builtin.runtime.values import exact_whole, finite, kind_of_value, text
+from nldebug.netlogo.builtin.runtime.values import exact_whole, finite, kind_of_value, prose, text
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.syntax.vocabulary import NEGATION
 from nldebug.netlogo.builtin.types import NUMBER, PATCH, Logo, within
-from nldebug.netlogo.numbers import double_text
 
 
 @form("+", "number ~ number -> number", precedence=-3)
@@ -97,14 +96,14 @@ def round_(version: int, number: float) -> float:
 @primitive("sqrt", "number -> number", bound=1e155)
 def square_root(number: float) -> float:
     if number < 0:
-        raise LogoError(f"The square root of {double_text(number)} is an imaginary number.")
+        raise LogoError(f"The square root of {prose(number)} is an imaginary number.")
     return sqrt(number)
 
 
 @primitive("ln", "number -> number", bound=1e3)
 def natural_log(number: float) -> float:
     if number <= 0:
-        raise LogoError(f"Can't take logarithm of {double_text(number)}.")
+        raise LogoError(f"Can't take logarithm of {prose(number)}.")
     return strictmath.log(number)
 
 
@@ -112,7 +111,7 @@ def natural_log(number: float) -> float:
 def logarithm(number: float, base: float) -> float:
     above = natural_log(number)
     if base <= 0:
-        raise LogoError(f"{double_text(base)} isn't a valid base for a logarithm.")
+        raise LogoError(f"{prose(base)} isn't a valid base for a logarithm.")
     return above / strictmath.log(base) if base != 1 else finite(above * inf)
 
 

@@ -131,15 +131,17 @@ def repeat(e: Emitter, node: Node) -> None:
 
 def is_due(world: World, place: int, agent: Logo, seconds: float) -> bool:
     """NetLogo times it for each job, so the first visit in a job always counts."""
-    now, last = world.outside.read("clock"), world.last_times.get((place, agent))
+    times = world.last_times.setdefault(agent, {})
+    now, last = world.outside.read("clock"), times.get(place)
     due = last is None or now >= last + seconds
     if due:
-        world.last_times[place, agent] = now
+        times[place] = now
     return due
 
 
 @form("every", "number commands", switches=True)
 def every(e: Emitter, node: Node) -> None:
+    e.program.note_every()
     seconds = e.operand(node.args[0], NUMBER)
     with e.block(f"if {e.call(is_due, 'w', id(node), e.me.name, seconds)}:"):
         e.statements(node.args[1].args)
@@ -165,7 +167,7 @@ template("__linkcode", "", "pass", agents="L")
 
 
 def _alone(e: Emitter, block: Node) -> None:
-    """NetLogo runs such a block as a job of its own, asked by the same agent."""
+    """NetLogo runs such a block as a job of its own, in which `myself` is the same agent."""
     with e.running_as(e.me.name, e.me.kinds):
         e.own_turn(block)
 
@@ -174,7 +176,10 @@ def _alone(e: Emitter, block: Node) -> None:
 def carefully(e: Emitter, node: Node) -> None:
     message, outer = Local("error-message", shallow=False), e.error_message
     with e.block("try:"):
-        _alone(e, node.args[0])
+        if e.program.version == 6:
+            _alone(e, node.args[0])
+        else:
+            e.own_turn(node.args[0])
     with e.block(f"except {e.use(CAUGHT)} as error:"):
         e.bind(message, Code(e.call(message_of, "error"), STRING))
         e.error_message = message

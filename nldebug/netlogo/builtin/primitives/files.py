@@ -181,7 +181,7 @@ def file_read(world: World) -> Logo:
     try:
         return read_literal(next(stream), stream, lambda rest: _braces(world)(rest))
     except CompileError as error:
-        before = contents[: error.token.offset + len(error.token.text)]
+        before = contents[: error.token.offset]
         lines = before.split("\n")
         place = f"line number {len(lines)}, character {len(lines[-1]) + 1}"
         world.files.pop(file.path)

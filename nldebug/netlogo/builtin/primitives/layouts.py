@@ -26,11 +26,11 @@ def _place_inside(grid: Grid, turtle: Turtle, x: float, y: float) -> None:
 @primitive("layout-circle", "turtleset|list number", switches=True)
 def layout_circle(world: World, members: Logo, radius: float) -> None:
     grid = world.grid
-    members = members if type(members) is list else list(members.turns(world.rng))
+    count = len(members) if type(members) is list else members.count()
     centre = grid.patch_at(grid.min_x + grid.width // 2, grid.min_y + grid.height // 2)
-    for index, turtle in enumerate(members):
+    for index, turtle in enumerate(members if type(members) is list else members.turns(world.rng)):
         if isinstance(turtle, Turtle) and turtle.id >= 0:
-            heading = index * 360.0 / len(members)
+            heading = index * 360.0 / count
             if grid.patch_along(centre, direction(heading), radius) is NOBODY:
                 raise LogoError("Cannot access patches beyond the limits of current world.")
             turtle.place(centre.x, centre.y)

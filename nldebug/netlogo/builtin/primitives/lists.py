@@ -28,6 +28,7 @@ from nldebug.netlogo.builtin.runtime.values import (
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import (
     AGENT,
+    LINK,
     LIST,
     NUMBER,
     STRING,
@@ -47,7 +48,7 @@ def last_put(item: Logo, items: list[Logo]) -> list[Logo]:
 
 @primitive("sentence se", "any* -> list", default=2, minimum=0)
 def sentence(*parts: Logo) -> list[Logo]:
-    items = []
+    items: list[Logo] = []
     for part in parts:
         items += part if type(part) is list else (part,)
     return items
@@ -72,14 +73,18 @@ def last(items: Logo) -> Logo:
     return items[-1] if items else fail(f"{_noun(items).title()} is empty.")
 
 
+def _empty_input(name: str, items: Logo) -> NoReturn:
+    fail(f"{name if type(items) is list else name.lower()} got an empty {_noun(items)} as input.")
+
+
 @primitive("but-first butfirst bf", "list|string -> list|string", like=0)
 def but_first(name: str, items: Logo) -> Logo:
-    return items[1:] if items else fail(f"{name} got an empty {_noun(items)} as input.")
+    return items[1:] if items else _empty_input(name, items)
 
 
 @primitive("but-last butlast bl", "list|string -> list|string", like=0)
 def but_last(name: str, items: Logo) -> Logo:
-    return items[:-1] if items else fail(f"{name} got an empty {_noun(items)} as input.")
+    return items[:-1] if items else _empty_input(name, items)
 
 
 @primitive("reverse", "list|string -> list|string", like=0)
@@ -89,10 +94,10 @@ def reverse(items: Logo) -> Logo:
 
 def _no_such_index(index: int, items: Logo, noun: str) -> NoReturn:
     if index < 0:
-        raise LogoError(f"{index} isn't greater than or equal to zero.")
+        raise LogoError(f"{index:,} isn't greater than or equal to zero.")
     raise LogoError(
-        f"Can't find element {index} of the {noun} {text(items)}, "
-        f"which is only of length {len(items)}."
+        f"Can't find element {index:,} of the {noun} {text(items)}, "
+        f"which is only of length {len(items):,}."
     )
 
 
@@ -134,14 +139,14 @@ def insert_item(name: str, index: int, items: Logo, value: Logo) -> Logo:
 @primitive("substring", "string int int -> string")
 def part(items: Logo, start: int, end: int) -> Logo:
     if start < 0:
-        raise LogoError(f"{start} is less than zero.")
+        raise LogoError(f"{start:,} is less than zero.")
     if end < start:
-        raise LogoError(f"{end} is less than {start}.")
+        raise LogoError(f"{end:,} is less than {start:,}.")
     if end <= len(items):
         return items[start:end]
     if type(items) is list:
-        raise LogoError(f"{end} is greater than the length of the input list ({len(items)}).")
-    raise LogoError(f"{end} is too big for {items}, which is only of length {len(items)}.")
+        raise LogoError(f"{end:,} is greater than the length of the input list ({len(items):,}).")
+    raise LogoError(f"{end:,} is too big for {items}, which is only of length {len(items):,}.")
 
 
 def _python_compares(value: Logo) -> bool:
@@ -218,10 +223,9 @@ def sort(items: Logo) -> list[Logo]:
     if strings := [item for item in items if type(item) is str]:
         return sorted(strings)
     agents = [item for item in items if isinstance(item, Agent)]
-    if len({agent.kind for agent in agents}) > 1:
-        raise Unsupported(
-            "The built-in engine does not support sorting agents of different kinds together."
-        )
+    kinds = {agent.kind for agent in agents}
+    if LINK in kinds and len(kinds) > 1:
+        raise Unsupported("The built-in engine does not support sorting links with other agents.")
     return sorted(agents, key=order_key)
 
 

@@ -30,6 +30,7 @@ from nldebug.netlogo.builtin.types import (
     PATCH,
     Logo,
     members_of,
+    sets_of,
     within,
 )
 
@@ -70,13 +71,19 @@ def wrong_owner(kind: int, owners: int) -> NoReturn:
     raise LogoError(f"a{message[1:]}" if kind == LINK else f"{message}.")
 
 
-def _admit(e: Emitter, kind: str, kinds: int, block: Node) -> int:
+def _variable_owners(e: Emitter, block: Node) -> int:
+    """For `[variable] of`, which NetLogo treats apart: the agents that have the variable."""
+    body = block.args[0]
+    simple = e.node.op == "of" and body.op == nodes.VARIABLE and body.subject.owners != OBSERVER
+    return int(body.subject.owners) if simple else 0
+
+
+def _admit(e: Emitter, kind: str, kinds: int, block: Node, anyone: str = "True") -> int:
     """Check that agents of a kind can answer a block. Gives the kinds that remain possible."""
     if not within(kinds, block.agents):
-        body = block.args[0]
         complaint = e.call(wrong_agent, kind, block.agents)
-        if e.node.op == "of" and body.op == nodes.VARIABLE and body.subject.owners != OBSERVER:
-            complaint = e.call(wrong_owner, kind, body.subject.owners)
+        if owners := _variable_owners(e, block):
+            complaint = f"{anyone} and {e.call(wrong_owner, kind, owners)}"
         e.line(f"if not {kind} & {block.agents}: {complaint}")
     return kinds & block.agents
 
@@ -91,7 +98,7 @@ class Survey:
         self._e, self._block = e, block
         code = e.settled(code)
         self.source, self.type, self.kind = code, code.type, e.members(code).kind
-        self._kinds = _admit(e, self.kind, members_of(code.type), block)
+        self._kinds = _admit(e, self.kind, members_of(code.type), block, e.members(code).text)
         self._agents = e.shuffled(code) if shuffled else e.members(code).text
         self.agent = e.temporary()
 
@@ -296,10 +303,19 @@ def _answers_of(e: Emitter, agents: Code, block: Node) -> Code:
     return Code(result, LIST, items=answer.type)
 
 
+def unanswerable(target: Logo, wanted: int) -> NoReturn:
+    raise dead(target) if isinstance(target, Agent) else wrong_type(target, "OF", wanted)
+
+
+def _no_answer(e: Emitter, target: Code, block: Node) -> str:
+    kinds = block.agents if _variable_owners(e, block) else AGENT
+    return e.call(unanswerable, target, kinds | sets_of(kinds))
+
+
 def _answer_of(e: Emitter, agent: Code, block: Node) -> Code:
     agent = e.settled(agent)
     if agent.type != PATCH:
-        e.line(f"if {agent}.id < 0: {e.call(agents_in_turn, 'w', 'G', agent, e.title)}")
+        e.line(f"if {agent}.id < 0: {_no_answer(e, agent, block)}")
     with e.running_as(agent.text, _admit(e, f"{agent}.kind", agent.type & AGENT, block)):
         return e.value(block)
 
@@ -319,7 +335,7 @@ def of(e: Emitter, node: Node) -> Code:
             code = answer(e, Code(target.text, target.type & mask), block)
             result.type |= code.type
             e.line(f"{result} = {code}")
-    e.line("else: " * bool(possible) + e.call(wrong_type, target, e.title, AGENT | AGENTSET))
+    e.line("else: " * bool(possible) + _no_answer(e, target, block))
     return result
 
 
@@ -346,7 +362,7 @@ def how_many(name: str, wanted: float, available: int | None = None) -> int:
         raise LogoError(f"First input to {name} can't be negative.")
     if available is not None and int(wanted) > available:
         raise LogoError(
-            f"Requested {int(wanted)} random agents from a set of only {available} agents."
+            f"Requested {int(wanted):,} random agents from a set of only {available:,} agents."
         )
     return int(wanted)
 

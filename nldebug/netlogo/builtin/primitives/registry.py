@@ -6,6 +6,7 @@ Types are joined by `|`; `*` marks an input that can be repeated, and `?` a bloc
 out. An `int` is a number that arrives truncated.
 """
 
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import TypedDict, TypeVar, Unpack
@@ -161,7 +162,7 @@ def template(
 
     pure = (
         ":" not in names
-        and "w." not in python
+        and not re.search(r"\bw\b", python)
         and not any(f"{{{name}}}" in python for name in _CONTEXT)
     )
     _declare(names, signature, write, pure, options)

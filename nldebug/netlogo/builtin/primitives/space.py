@@ -21,7 +21,7 @@ from nldebug.netlogo.builtin.runtime.agents import (
 )
 from nldebug.netlogo.builtin.runtime.grid import bearing
 from nldebug.netlogo.builtin.runtime.signals import LogoError
-from nldebug.netlogo.builtin.runtime.values import kind_of_value, text, wrong_type
+from nldebug.netlogo.builtin.runtime.values import kind_of_value, prose, text, wrong_type
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.lexer import CompileError
@@ -36,7 +36,6 @@ from nldebug.netlogo.builtin.types import (
     Logo,
     sets_of,
 )
-from nldebug.netlogo.numbers import double_text
 
 
 def located(agent: Any) -> Any:
@@ -127,7 +126,7 @@ def turtles_on(e: Emitter, node: Node) -> Code:
 
 @primitive("at-points", "turtleset|patchset ~ list -> agentset", precedence=3, agents="OTP", like=0)
 def at_points(world: World, me: Logo, agents: AgentSet, points: list[Logo]) -> AgentSet:
-    found = {}
+    found: dict[Any, None] = {}
     for point in points:
         if type(point) is not list or [type(part) for part in point] != [float, float]:
             raise LogoError(f"Invalid list of points: {text(points)}")
@@ -163,6 +162,7 @@ def _nearby(
     keep: Callable[[Iterable[Any]], list[Any]],
 ) -> AgentSet:
     """NetLogo scans the patches around, so the result is in their order and not the set's."""
+    located(agents)
     if radius < 0:
         raise LogoError(f"{name} cannot take a negative radius.")
     size = len(agents.members) if isinstance(agents, Breed) else len(agents.agents)
@@ -280,7 +280,7 @@ def spread(world: World, variable: Variable, share: float, directions: int) -> N
     from nldebug.netlogo.builtin.runtime.diffusion import diffused
 
     if not 0 <= share <= 1:
-        raise LogoError(f"{double_text(share)} is not in the range 0.0 to 1.0")
+        raise LogoError(f"{prose(share)} is not in the range 0.0 to 1.0")
     patches, slot = world.grid.patches, variable.slot
     before = list(map(attrgetter(slot), patches))
     if set(map(type, before)) != {float}:

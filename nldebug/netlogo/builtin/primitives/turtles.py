@@ -18,7 +18,7 @@ from nldebug.netlogo.builtin.runtime.colors import wrap_color
 from nldebug.netlogo.builtin.runtime.failures import halted
 from nldebug.netlogo.builtin.runtime.grid import wrap
 from nldebug.netlogo.builtin.runtime.signals import LogoError
-from nldebug.netlogo.builtin.runtime.values import exact_whole
+from nldebug.netlogo.builtin.runtime.values import exact_whole, prose
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import KIND_NAMES, LINK, NUMBER, TURTLE, Logo
@@ -157,7 +157,7 @@ def set_xy(me: Turtle, x: float, y: float) -> None:
         y = _nearest_image(me.y, y, grid.bottom, grid.height) if grid.wraps_y else y
     if not me.place(x, y):
         raise LogoError(
-            f"The point [ {double_text(x)} , {double_text(y)} ] is outside of the boundaries "
+            f"The point [ {prose(x)} , {prose(y)} ] is outside of the boundaries "
             "of the world and wrapping is not permitted in one or both directions."
         )
 

@@ -11,7 +11,7 @@ for _name, _attribute in {
     template(_name, "-> number", f"w.grid.{_attribute}", bound=1e9)
 
 template("patch-size", "-> number", "w.patch_size")
-template("set-patch-size", "number", "w.patch_size = {0}", agents="O")
+template("set-patch-size", "number", "w.set_patch_size({0})", agents="O")
 template("set-topology", "boolean boolean", "w.grid.set_wrapping({inputs})", version=7)
 template("__change-topology", "boolean boolean", "w.grid.set_wrapping({inputs})", version=6)
 template("shapes", "-> list", "w.turtle_shapes")
@@ -29,8 +29,8 @@ template("reset-ticks", "", _RESET_TICKS, agents="O")
 template("__clear-all-and-reset-ticks", "", f"w.clear_all(); {_RESET_TICKS}", agents="O")
 template("netlogo-web?", "-> boolean", "False")
 template("netlogo-applet?", "-> boolean", "False", version=6)
-template("behaviorspace-run-number", "-> number", "0.0")
-template("behaviorspace-experiment-name", "-> string", "''")
+template("behaviorspace-run-number", "-> number", "w.run_number")
+template("behaviorspace-experiment-name", "-> string", "w.experiment_name")
 
 
 @primitive("netlogo-version", "-> string")
@@ -45,7 +45,7 @@ def ticks(world: World) -> float:
     return world.ticks
 
 
-template("tick", "", "w.ticks = {ticks}(w) + 1.0; M.run_plots(False)", ticks, agents="O")
+template("tick", "", "w.ticks = {ticks}(w) + 1.0; M.plot_tick()", ticks, agents="O")
 
 
 @primitive("tick-advance", "number", agents="O")

@@ -359,4 +359,6 @@ class Breed(AgentSet):
 
 
 def dead(agent: Any) -> LogoError:
-    return LogoError(f"That {agent.breed.singular} is dead.")
+    return LogoError(
+        f"That {'patch' if agent.kind == types.PATCH else agent.breed.singular} is dead."
+    )

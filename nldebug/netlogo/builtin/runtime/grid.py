@@ -8,7 +8,7 @@ from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin.runtime.agents import NOBODY, Patch, squashed
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.strictmath import atan2
-from nldebug.netlogo.numbers import double_text
+from nldebug.netlogo.builtin.runtime.values import prose
 
 MOST_PATCHES = 2**24 - 1
 _CACHED_PATCHES = 4_000_000
@@ -131,7 +131,7 @@ class Grid:
 
     def towards(self, x1: float, y1: float, x2: float, y2: float, wrapping: bool = True) -> float:
         if x1 == x2 and y1 == y2:
-            point = f"({double_text(x1)},{double_text(y1)})"
+            point = f"({prose(x1)},{prose(y1)})"
             raise LogoError(f"No heading is defined from a point {point} to that same point.")
         east, north = x2 - x1, y2 - y1
         if wrapping and (self.wraps_x or self.wraps_y):

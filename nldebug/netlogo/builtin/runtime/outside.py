@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Literal
 
+from nldebug.errors import Halted
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
 from nldebug.netlogo.builtin.types import Logo
@@ -59,6 +60,8 @@ class Outside:
         end = time.monotonic() + seconds
         while not self.halting and (left := end - time.monotonic()) > 0:
             time.sleep(min(left, 0.02))
+        if self.halting:
+            raise Halted
 
     def show(self, text: str) -> None:
         self._output(from_utf16(text))

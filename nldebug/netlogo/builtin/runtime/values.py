@@ -123,6 +123,11 @@ def wrong_agent(kind: int, allowed: int) -> NoReturn:
     raise LogoError(f"this code can't be run by {named(kind)}{only}")
 
 
+def prose(number: float) -> str:
+    """A number as most of NetLogo's messages give it: `1,234.568`."""
+    return f"{number:,.3f}".rstrip("0").removesuffix(".")
+
+
 def too_large() -> NoReturn:
     raise LogoError("math operation produced a number too large for NetLogo")
 
@@ -221,7 +226,7 @@ def identity(value: Logo) -> Hashable:
     if isinstance(value, AgentSet):
         return value.kind, frozenset(value.living())
     if isinstance(value, ExtensionObject):
-        return kind, identity(value.contents())
+        return value.extension, identity(value.contents())
     return value  # type: ignore[no-any-return]
 
 

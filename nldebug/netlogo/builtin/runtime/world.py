@@ -39,8 +39,10 @@ class World:
             self.breeds.append(Breed(declared.kind, names, declared.index, slots, everyone))
             self.breeds[-1].directed = declared.directed
         self.turtles, self.links = self.breeds[:2]
-        self.turtle_shapes, self.link_shapes = list(model.turtle_shapes), list(model.link_shapes)
+        self.turtle_shapes = list(model.turtle_shapes or ["default"])
+        self.link_shapes = list(model.link_shapes or ["default"])
         self.next_who = 0
+        self.run_number, self.experiment_name, self.updates_plots = 0.0, "", True
         self.has_ties = False
         self.ticks = NO_TICKS
         self.perspective = 0
@@ -54,7 +56,7 @@ class World:
         self.has_output_area = any(isinstance(widget, Output) for widget in model.widgets)
         self.output: list[str] = []
         self.timer_start: float = outside.read("clock")
-        self.last_times: dict[tuple[int, object], float] = {}
+        self.last_times: dict[object, dict[int, float]] = {}
         """When each `every` last ran, for each agent."""
         self.directory: Path = model.path.parent
         self.files: dict[Path, OpenFile] = {}
@@ -68,9 +70,25 @@ class World:
 
     def resize(self, bounds: tuple[int, int, int, int]) -> None:
         if bounds != self.grid.bounds:
-            self.clear_turtles()
-            self._lay_patches(bounds, (self.grid.wraps_x, self.grid.wraps_y))
-            self.observe()
+            self._start_over(bounds)
+
+    def set_patch_size(self, size: float) -> None:
+        """A headless NetLogo makes new patches for this too, and so loses all agents."""
+        if size != self.patch_size:
+            self.patch_size = size
+            self._start_over(self.grid.bounds)
+
+    def _start_over(self, bounds: tuple[int, int, int, int]) -> None:
+        next_who = self.next_who
+        self.clear_turtles()
+        if self.version == 6:
+            self.next_who = next_who
+        else:
+            self.ticks = NO_TICKS
+            for patch in self.grid.patches:
+                patch.id = -1
+        self._lay_patches(bounds, (self.grid.wraps_x, self.grid.wraps_y))
+        self.observe()
 
     def observe(self) -> None:
         self.look(0, NOBODY)

@@ -15,6 +15,7 @@ from nldebug.netlogo.builtin.syntax.lexer import (
     LITERAL,
     WORD,
     CompileError,
+    MissingFeature,
     Token,
     read_literal,
 )
@@ -47,6 +48,8 @@ class Parser:
 
     def reporter(self) -> Node:
         node = self._typed(self._expression(True, _LOWEST, ANY), ANY, "REPORT")
+        if self._is_command(self._next):
+            raise CompileError("No closing parenthesis for this open parenthesis.", self._next)
         if self._next.kind != END:
             raise CompileError("Expected a closing parenthesis here.", self._next)
         return node
@@ -113,6 +116,8 @@ class Parser:
             start = self._at
             self._skip_brackets()
             names = self._text[start + 1 : self._at - 1]
+            if any(name.kind == "[" for name in names):
+                raise MissingFeature(f"nested lists of names in {token.value}", token)
             if not names:
                 raise CompileError(
                     f"The list of variables names given to {token.name} must contain "
@@ -121,7 +126,7 @@ class Parser:
                 )
         else:
             names = [self._take()]
-        places = [self._place(name) for name in names] if word.op == "set" else []
+        places = [self._place(name, several) for name in names] if word.op == "set" else []
         value = self._typed(self._input(word.syntax, token, ANY), ANY, token.name)
         node = self._node(word, token, places)
         if word.op == "let":
@@ -133,9 +138,11 @@ class Parser:
         node.subject = several
         return node
 
-    def _place(self, name: Token) -> Node:
+    def _place(self, name: Token, several: bool) -> Node:
         word = self._word(name)
         if word is None and name.kind == WORD:
+            if several and name.value not in self._scope:
+                raise CompileError(f"There is no variable called {name.name}.", name)
             node = self._local(name)
             node.subject.reassigned = True
             return node
@@ -163,7 +170,7 @@ class Parser:
         right, last = syntax.right, len(syntax.right) - 1
         inputs: list[Node] = []
         if parenthesised and syntax.variadic:
-            while self._next.kind != ")":
+            while self._next.kind not in (")", END):
                 goal = right[min(len(inputs), last)]
                 if goal != REPORTER and (word := self._word(self._next)) and word.syntax.left:
                     if len(inputs) == syntax.default:
