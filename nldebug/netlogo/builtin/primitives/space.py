@@ -104,10 +104,11 @@ def turtles_at(e: Emitter, node: Node) -> Code:
     return _of_breed(e, node, f"getattr({patch}, 'turtles', [])")
 
 
-def standing_on(place: Logo, name: str) -> list[Turtle]:
-    """A turtle appears once for each agent of the set that shares its patch."""
+def standing_on(place: Logo, name: str, version: int) -> list[Turtle]:
+    """In NetLogo 6, a turtle appears once for each agent of the set that shares its patch."""
     if isinstance(place, AgentSet) and place.kind != LINK:
-        return [turtle for agent in place.living() for turtle in agent.patch.turtles]
+        found = [turtle for agent in place.living() for turtle in agent.patch.turtles]
+        return found if version == 6 else list(dict.fromkeys(found))
     if not isinstance(place, Turtle | Patch):
         wrong_type(
             place,
@@ -121,7 +122,9 @@ def standing_on(place: Logo, name: str) -> list[Turtle]:
 
 @form("turtles-on <turtles>-on", "turtle|patch|turtleset|patchset -> turtleset")
 def turtles_on(e: Emitter, node: Node) -> Code:
-    return _of_breed(e, node, e.call(standing_on, e.value(node.args[0]), e.title))
+    return _of_breed(
+        e, node, e.call(standing_on, e.value(node.args[0]), e.title, e.program.version)
+    )
 
 
 @primitive("at-points", "turtleset|patchset ~ list -> agentset", precedence=3, agents="OTP", like=0)
