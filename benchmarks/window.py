@@ -24,7 +24,7 @@ to setup
   create-turtles {} [ setxy random-xcor random-ycor ]
   reset-ticks
 end
-to go ask turtles [ right 5 forward 0.2 ] tick end
+to go ask turtles [ forward 0.2 ] tick end
 """
 HANGS = "to setup end to go loop [ ] end"
 
@@ -74,7 +74,7 @@ def drawing(engine: str, model: Path) -> None:
     desk.window.command("real time")
     desk.wait(2)
     frames, _ = rates(desk)
-    show(f"{engine}, 10,000 turtles, real time: frames/s", f"{frames:.1f}", ">= 30", frames >= 29.5)
+    show(f"{engine}, 10,000 turtles, real time: frames/s", f"{frames:.1f}", ">= 30", frames >= 30)
     desk.window.command("run")
     frames, drawn = rates(desk)
     show(f"{engine}, 10,000 turtles, flat out: frames/s", f"{frames:.1f}", ">= 30", frames >= 30)
@@ -113,7 +113,8 @@ def main() -> None:
     engines = sys.argv[1:] or ["builtin", *(["netlogo"] if find_installations() else [])]
     with tempfile.TemporaryDirectory() as folder:
         for engine in engines:
-            drawing(engine, write_model(Path(folder, "crowd.nlogo"), CROWD.format(10_000)))
+            crowd = write_model(Path(folder, "crowd.nlogo"), CROWD.format(10_000), frame_rate=35)
+            drawing(engine, crowd)
             hangs = write_model(Path(folder, "hangs.nlogo"), HANGS)
             answering(f"{engine}, hung in a step", hangs, engine=engine)
         answering("DEVS particles, flat out", example_path("examples/particles.py"))

@@ -64,6 +64,8 @@ statechart:
                             target: real time
                           - event: is small step
                             target: stepping
+                          - event: is travelling
+                            target: stepping
                         states:
                           - name: paused
                             transitions:

@@ -28,6 +28,8 @@ class Goal:
     scale: float | None = None
     """Keep to real time, this many times as fast."""
     motion: Motion | None = None
+    slice_seconds: float = SLICE_SECONDS
+    """How long a question may have to wait, besides the step in progress."""
 
 
 class Run:
@@ -44,7 +46,7 @@ class Run:
 
     def limit(self, due_by: float | None) -> Limit:
         steps = None if self._last_step is None else self._last_step - self._target.steps
-        return Limit(SLICE_SECONDS, steps, self.goal.time, due_by)
+        return Limit(self.goal.slice_seconds, steps, self.goal.time, due_by)
 
     def before_start(self) -> Stop | None:
         """The stop, if the goal is met with no step at all."""

@@ -9,6 +9,8 @@ from nldebug.ui.bus import Refused
 from nldebug.ui.link import Link
 
 SILENT_SECONDS = 1.0
+SLICE_SECONDS = 0.008
+"""The world is read between slices, so a slice and a reading must fit in a frame."""
 
 
 class Driver:
@@ -22,7 +24,8 @@ class Driver:
         return self._link.silence() > SILENT_SECONDS
 
     def start(self, scale: float | None = None) -> None:
-        self._link.when_done(self._session.start(realtime=scale), lambda _: None, self._refused)
+        run = self._session.start(realtime=scale, slice_seconds=SLICE_SECONDS)
+        self._link.when_done(run, lambda _: None, self._refused)
 
     def big_step(self) -> None:
         self._link.poll()  # The panes first read the state that the step will be compared with.
@@ -30,7 +33,7 @@ class Driver:
 
     def small_step(self) -> None:
         self._link.poll()
-        self._link.call(self._session.small_step, failed=self._refused)
+        self._link.when_done(self._session.start_small_step(), lambda _: None, self._refused)
 
     def change_pace(self, scale: float | None) -> None:
         self._link.call(lambda: self._session.set_scale(scale), failed=self._refused)

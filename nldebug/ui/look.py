@@ -4,6 +4,7 @@ import tkinter as tk
 from collections.abc import Callable
 from dataclasses import dataclass
 from tkinter import font
+from typing import Any
 
 import ttkbootstrap as ttk
 
@@ -54,7 +55,7 @@ def hexed(argb: int) -> str:
 class Look:
     def __init__(self, root: ttk.App, theme: str) -> None:
         self._root = root
-        self.density = ttk.scale_size(root, 100) / 100
+        self.density: float = ttk.scale_size(root, 100) / 100
         self._followers: list[tuple[tk.Misc, Callable[[Palette], object]]] = []
         self._fonts = _fonts(root)
         light, dark = PALETTES["light"], PALETTES["dark"]
@@ -113,7 +114,8 @@ class Look:
         if "Quiet.thumb" not in style.element_names():
             style.element_create("Quiet.thumb", "from", "default", "thumb")
         for orient, along in (("Vertical", "ns"), ("Horizontal", "ew")):
-            name, thumb = f"Quiet.{orient}.TScrollbar", ("Quiet.thumb", {"sticky": "nsew"})
+            name = f"Quiet.{orient}.TScrollbar"
+            thumb: Any = "Quiet.thumb", {"sticky": "nsew"}
             style.layout(name, [("Scrollbar.trough", {"sticky": along, "children": [thumb]})])
             style.configure(name, troughcolor=colors.paper, bordercolor=colors.paper, borderwidth=0)
             style.configure(name, background=colors.wash(colors.faint, 0.35), relief="flat")

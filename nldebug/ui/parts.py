@@ -31,7 +31,13 @@ class Words(tk.Label):
         surface: str = "paper",
         **options: Any,
     ) -> None:
-        usual = {"font": BODY, "anchor": "w", "justify": "left", "borderwidth": 0, "padx": 0}
+        usual: dict[str, Any] = {
+            "font": BODY,
+            "anchor": "w",
+            "justify": "left",
+            "borderwidth": 0,
+            "padx": 0,
+        }
         super().__init__(parent, text=text, **usual | options)
         self._look, self._surface = look, surface
         self.text, self._tone = text, tone
@@ -98,7 +104,12 @@ class Field(tk.Entry):
     """A flat entry, with a hint while it is empty."""
 
     def __init__(self, parent: tk.Misc, look: Look, hint: str = "", **options: Any) -> None:
-        usual = {"font": CODE, "relief": "flat", "width": 4, "borderwidth": look.px(3)}
+        usual: dict[str, Any] = {
+            "font": CODE,
+            "relief": "flat",
+            "width": 4,
+            "borderwidth": look.px(3),
+        }
         super().__init__(parent, highlightthickness=look.px(1), **usual | options)
         self._hint = Words(self, look, hint, "faint", cursor="xterm", pady=0)
         self._hint.bind("<Button-1>", lambda _: self.focus_set())

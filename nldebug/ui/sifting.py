@@ -26,7 +26,7 @@ def sift(table: Table, query: str, by: str | None, descending: bool) -> Sequence
     rows: Sequence[int] = range(len(table.names))
     for part in filter(None, re.split(r"\s+and\s+", query.strip().lower())):
         rows = _fitting(table, rows, part)
-    if by in table.columns:
+    if by is not None and by in table.columns:
         column = table.columns[by]
         numbers = [row for row in rows if is_number(column[row])]
         others = [row for row in rows if not is_number(column[row])]

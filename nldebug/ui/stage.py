@@ -47,8 +47,7 @@ class Sheet(tk.Canvas):
             self.coords(self._image, *frame.corner)
         before = self._items
         self._items = {
-            each: before.pop(each, None) or self._write(each)
-            for each in dict.fromkeys(frame.captions)
+            each: before.pop(each, 0) or self._write(each) for each in dict.fromkeys(frame.captions)
         }
         if before:
             self.delete(*before.values())
@@ -68,7 +67,7 @@ class Stage(Sheet):
         super().__init__(parent, look, "chrome", width=1, height=1)
         self._link, self._look, self._scales = link, look, scales
         self.camera = Camera()
-        self.scale: float | None = None
+        self.magnification: float | None = None
         """None fits the whole picture."""
         self.centre: tuple[float, float] | None = None
         self.extent = 1.0, 1.0
@@ -109,7 +108,7 @@ class Stage(Sheet):
         self._link.when_done(self._link.painter.submit(lambda: paint(camera)), painted, painted)
 
     def fit(self) -> None:
-        self.scale = self.centre = None
+        self.magnification = self.centre = None
         self.repaint()
 
     def zoom(self, notches: int, at: tuple[float, float] | None = None) -> None:
@@ -119,7 +118,9 @@ class Stage(Sheet):
         at = at or middle
         fixed = camera.to_picture(*at)
         least = min(self._fitting_scale(), self._whole_scale()) / 2
-        self.scale = scale = min(max(camera.scale * ZOOM_STEP**notches, least), self._scales[1] * 3)
+        self.magnification = scale = min(
+            max(camera.scale * ZOOM_STEP**notches, least), self._scales[1] * 3
+        )
         self.centre = fixed[0] + (middle[0] - at[0]) / scale, fixed[1] + (middle[1] - at[1]) / scale
         self.repaint()
 
@@ -167,7 +168,7 @@ class Stage(Sheet):
 
     def _aim(self) -> Camera:
         width, height = self.winfo_width(), self.winfo_height()
-        scale = self.scale or self._fitting_scale()
+        scale = self.magnification or self._fitting_scale()
         if self.centre:
             x, y = (min(max(at, 0), end) for at, end in zip(self.centre, self.extent, strict=True))
             return Camera(width, height, scale, width / 2 - x * scale, height / 2 - y * scale)
@@ -182,9 +183,17 @@ class Stage(Sheet):
         self.bind("<ButtonRelease-1>", lambda e: self._has_dragged or self.on_click(e.x, e.y))
         self.bind("<Double-Button-1>", lambda event: self.on_double_click(event.x, event.y))
         self.bind("<Motion>", self._moved)
-        self.bind("<Leave>", lambda _: (self._forget_hover(), self.on_leave()))
-        on_right_click(self, lambda e: (self._forget_hover(), self.on_right_click(e.x, e.y)))
+        self.bind("<Leave>", lambda _: self._left())
+        on_right_click(self, self._right_clicked)
         on_wheel(self, lambda notches, event: self.zoom(-notches, (event.x, event.y)))
+
+    def _left(self) -> None:
+        self._forget_hover()
+        self.on_leave()
+
+    def _right_clicked(self, event: Any) -> None:
+        self._forget_hover()
+        self.on_right_click(event.x, event.y)
 
     def _pressed(self, event: Any) -> None:
         self._forget_hover()
@@ -195,7 +204,7 @@ class Stage(Sheet):
         across, down = event.x - self._pointer[0], event.y - self._pointer[1]
         if self._has_dragged or abs(across) + abs(down) > self._look.px(5):
             camera = self._aim()
-            self.scale = camera.scale
+            self.magnification = camera.scale
             self.centre = camera.to_picture(camera.width / 2 - across, camera.height / 2 - down)
             self._pointer, self._has_dragged = (event.x, event.y), True
             self.on_drag()

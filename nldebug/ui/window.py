@@ -136,7 +136,8 @@ class Window:
         if self.link:
             self.link.session.pause()
         self._news = f"Opening {Path(launch.model).name}…", "blue"
-        self._events = events = deque()
+        events: deque[Event] = deque()
+        self._events = events
         view = self._view if launch is self._template else None
 
         def load() -> tuple[Session, list[type[Pane]]]:
@@ -268,4 +269,4 @@ class Window:
     def _ask_for_model(self) -> str:
         from tkinter.filedialog import askopenfilename
 
-        return askopenfilename(parent=self.root, title="Open a model", filetypes=MODEL_FILES)
+        return askopenfilename(parent=self.root, title="Open a model", filetypes=MODEL_FILES) or ""

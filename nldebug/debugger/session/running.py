@@ -2,10 +2,11 @@
 
 import math
 from concurrent.futures import Future
+from dataclasses import replace
 
 from nldebug.debugger.events import Stop
 from nldebug.debugger.pacer import checked_scale
-from nldebug.debugger.run import Goal
+from nldebug.debugger.run import SLICE_SECONDS, Goal
 from nldebug.debugger.session.core import Core
 from nldebug.debugger.statements import Motion, MotionKind, Statements
 from nldebug.debugger.target import SmallSteps
@@ -37,12 +38,14 @@ class Running(Core):
         until: str | None = None,
         until_time: float | None = None,
         realtime: float | None = None,
+        slice_seconds: float = SLICE_SECONDS,
     ) -> Future[Stop]:
         """As `run`, but return at once."""
         if until_time is not None and math.isnan(until_time):
             raise BadInput("The time to run until must be a number.")
         scale = None if realtime is None else checked_scale(realtime)
         goal = Goal(None if steps is None else whole_steps(steps), until_time, until, scale)
+        goal = replace(goal, slice_seconds=slice_seconds)
         return self._owner.submit("run" if scale is None else "run in real time", goal)
 
     def advance(self, steps: int = 1) -> Stop:

@@ -105,7 +105,8 @@ def _thinned(points: NDArray[Any], columns: int) -> NDArray[Any]:
     rest = np.arange(len(starts) * stretch - 1, len(points))
     lifts = np.flatnonzero(points[:, 2] == 0)[:MOST_MARKS]
     kept = [[0], starts + heights.argmin(1), starts + heights.argmax(1), lifts, rest]
-    return points[np.unique(np.concatenate(kept))]
+    thinned: NDArray[Any] = points[np.unique(np.concatenate(kept))]
+    return thinned
 
 
 def _runs(points: NDArray[Any]) -> Iterator[NDArray[Any]]:

@@ -154,5 +154,5 @@ def _scatter(image: Image.Image, shapes: Sequence[Shape], *columns: NDArray[Any]
         if tints.min() < _BLACK:
             pixels = (pixels >> 24) * (tints >> 24) // 255 << 24 | pixels & 0xFFFFFF
         layer[(offsets.take(kinds, 0) + origin[part, None]).ravel()] = pixels.ravel()
-    crowd = Image.frombuffer("RGBA", (width, height), layer.data, "raw", "BGRA", 0, 1)
+    crowd = Image.frombuffer("RGBA", (width, height), layer, "raw", "BGRA", 0, 1)
     image.paste(crowd, (-margin, -margin), crowd)

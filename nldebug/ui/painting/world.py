@@ -19,7 +19,7 @@ MOST_CAPTIONS = 150
 MOST_RINGS = 200
 MOST_SMOOTH_LINES = 3000
 LARGEST_RING = 200
-RING = "#ffd23f"
+RING = "#4de3ff"
 
 
 def on_screen(world: WorldPicture, camera: Camera, x: Any, y: Any) -> tuple[Any, Any]:

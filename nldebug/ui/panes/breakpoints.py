@@ -33,7 +33,7 @@ class BreakpointsPane(Pane):
         self.kind.pack(side="left")
         self.kind.bind("<<ComboboxSelected>>", lambda _: self._kind_chosen())
         tip(self.kind, "Ask the whole model, ask each of a group, or stop at a birth or a death")
-        self.field = Field(row, self.look, "a condition, then Enter")
+        self.field = Field(row, self.look, "a condition")
         self.field.pack(side="left", fill="both", expand=True, padx=(px(4), 0))
         on_enter(self.field, self._add)
         self.listing = listing = Listing(

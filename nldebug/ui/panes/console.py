@@ -33,7 +33,7 @@ class _Shell(Shell):
 class ConsolePane(Pane):
     title = "Console"
     dock = "bottom"
-    share = 1.6
+    share = 1.55
 
     def build(self) -> None:
         px, link = self.look.px, self.link

@@ -20,6 +20,8 @@ LIVE_ROWS = 1500
 """A larger table is read only at rest: reading it would hold up the run."""
 SETTLE_SECONDS = 0.3
 MOST_COLUMNS = 40
+GAP = "  "
+"""Keeps text clear of a right-aligned number before it."""
 
 
 def _is_sparse(column: Sequence[Any]) -> bool:
@@ -61,7 +63,7 @@ class EntitiesPane(Pane):
         listing.pack(fill="both", expand=True, padx=(self.look.px(6), 0))
         tree, across = listing.tree, Bar(listing, listing.tree.xview, "horizontal")
         across.grid(row=1, column=0, sticky="ew")
-        tree.configure(show="headings", selectmode="none", yscrollcommand="")
+        tree.configure(show="headings", selectmode="none", yscrollcommand=lambda *_: None)
         tree.configure(xscrollcommand=across.set)
         listing.bar.configure(command=self._scrolled)
         tree.bind("<Configure>", lambda _: self._draw())
@@ -152,10 +154,12 @@ class EntitiesPane(Pane):
 
     def _row(self, row: int, picked: set[str]) -> Row:
         name, columns = self.table.names[row], list(self.table.columns.values())[: MOST_COLUMNS - 1]
-        cells = (
-            "" if c[row] is None else fitted(brief(self.session, c[row], 4), 40) for c in columns
-        )
+        cells = (self._cell(column[row]) for column in columns)
         return (name, *cells), "picked" if name in picked else ""
+
+    def _cell(self, value: Any) -> str:
+        text = "" if value is None else fitted(brief(self.session, value, 4), 40)
+        return text if is_number(value) else GAP + text
 
     def _lay_columns(self, rows: Sequence[Row]) -> None:
         look, layout = self.look, []
@@ -177,7 +181,9 @@ class EntitiesPane(Pane):
         for index, heading in enumerate(self._headings):
             is_key = (heading or None) == self._sorted_by and bool(heading or self._descending)
             arrow = " \u25be" if self._descending else " \u25b4"
-            self.listing.tree.heading(index, text=(heading or "name") + arrow * is_key)
+            self.listing.tree.heading(
+                index, text=(GAP + heading if heading else "name") + arrow * is_key
+            )
 
     # The user.
 

@@ -15,7 +15,7 @@ SWITCH, EXPRESSION, VALUE, PLOT, REMOVE = range(5)
 class WatchesPane(Pane):
     title = "Watches"
     dock = "bottom"
-    share = 1.15
+    share = 1.35
 
     def build(self) -> None:
         px = self.look.px
@@ -24,14 +24,14 @@ class WatchesPane(Pane):
         self._plotted: list[str] = []
         self._values: dict[str, tuple[str, str]] = {}
         """Each watch that is on: its text, and whether that is a number, a value or an error."""
-        self.field = Field(self.body, self.look, "an expression, then Enter")
+        self.field = Field(self.body, self.look, "an expression")
         self.field.pack(fill="x", padx=px(10), pady=(0, px(4)), ipady=px(2))
         on_enter(self.field, self._add)
         self.listing = listing = Listing(
             self.body, self.look, "Keep a value in view. A number can be plotted over time."
         )
-        fixed = [(40, "center", False), (24, "center", False)]
-        listing.lay_out([(28, "e", False), (110, "w", True), (60, "e", True), *fixed])
+        fixed = [(38, "center", False), (22, "center", False)]
+        listing.lay_out([(26, "e", False), (145, "w", True), (64, "e", True), *fixed])
         listing.pack(fill="both", expand=True)
         listing.tree.bind("<Button-1>", self._clicked)
         listing.tree.bind("<Double-Button-1>", self._double_clicked)

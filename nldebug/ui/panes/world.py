@@ -45,7 +45,7 @@ class WorldPane(Pane):
             self._show,
             self.complain,
             every=FRAME_SECONDS,
-            share=0.35,
+            share=0.45,
         )
         feed.is_ready = lambda: not stage.is_behind and (self._is_live or not self.link.is_running)
         self.link.bus.on(Selected, lambda _: stage.repaint())
@@ -85,7 +85,9 @@ class WorldPane(Pane):
             self._follow(None)
             self.note.say("" if was_following else "Click an agent first")
             return
-        self.stage.scale = self.stage.scale or self.stage.camera.scale * FOLLOWING_ZOOM
+        self.stage.magnification = (
+            self.stage.magnification or self.stage.camera.scale * FOLLOWING_ZOOM
+        )
         self._follow(self.link.selected[0])
         self.stage.repaint()
 
