@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import jpype
@@ -165,8 +165,8 @@ class Jobs:
         )
 
         def under(parent: Any) -> Any:
-            make = java(f"org.nlogo.nvm.{kind}")
-            return make(self._owner, agents, job.procedure, 0, parent, workspace, random)
+            make, flags = _job_class(kind)
+            return make(self._owner, agents, job.procedure, 0, parent, workspace, random, *flags)
 
         # A job takes its inputs from its parent, without copying them. This parent never runs.
         inputs = java("org.nlogo.nvm.Activation")(job.procedure, None, job.slots, 0)
@@ -253,6 +253,13 @@ class Jobs:
             return "NetLogo ran out of memory. Reset to go on."
         reason = last_words.partition("\n")[0].partition('"JobThread" ')[2]
         return f"NetLogo has stopped working{f' ({reason})' if reason else ''}. Reset to go on."
+
+
+@cache
+def _job_class(kind: str) -> tuple[Any, list[bool]]:
+    """NetLogo 7's exclusive jobs also take whether to keep the parent's `myself`."""
+    make = java(f"org.nlogo.nvm.{kind}")
+    return make, [False] * (make.class_.getConstructors()[0].getParameterCount() - 7)
 
 
 def _internal(exception: Any) -> Failure:
