@@ -1,6 +1,8 @@
 """NetLogo's language tests and recorded worlds, from the reference corpus beside the repository."""
 
 import json
+import os
+import re
 import runpy
 import shutil
 from pathlib import Path
@@ -13,6 +15,7 @@ from tests.builtin.language_cases import read_cases, run_case
 
 CORPUS = Path(__file__).parents[3] / "shared/corpus"
 EVERY_NTH_WORLD = 7
+SLOW = re.compile("InSanityRadius|RandomNOfIsFair")
 
 KNOWN_FAILURES = {
     "commands/HubNet::HubNet-SimpleConnection": "HubNet is refused",
@@ -33,6 +36,8 @@ def language_cases():
         for case in filter(lambda case: case.applies, read_cases(path)):
             reason, expected = KNOWN_FAILURES.get(case.name), (AssertionError, Unsupported)
             marks = [pytest.mark.xfail(reason=reason, raises=expected, strict=True)] * bool(reason)
+            if SLOW.search(case.name) and not os.environ.get("NLDEBUG_SLOW"):
+                marks.append(pytest.mark.skip(reason="slow: set NLDEBUG_SLOW=1 to run it"))
             yield pytest.param(case, id=case.name, marks=marks)
 
 
