@@ -104,6 +104,8 @@ def _collect(e: Emitter, header: str, reporter: Applied, inputs: Sequence[Code])
 
 @form("map", "reporter list* -> list")
 def map_(e: Emitter, node: Node) -> Code:
+    if len(node.args) == 1:
+        return e.constant([])
     reporter = Applied(e, node.args[0], types.REPORTER, len(node.args) - 1)
     header, items = _loop_over(e, node.args[1:])
     return _collect(e, header, reporter, items)

@@ -359,9 +359,9 @@ def _lambda(token: Token, body: Node, subject: Lambda) -> Node:
 
 
 def _block_type(result: int) -> int:
-    if result & ~REFERENCE == types.BOOLEAN:
+    if result == types.BOOLEAN:
         return types.BOOLEAN_BLOCK
-    if result & ~REFERENCE == types.NUMBER:
+    if result == types.NUMBER:
         return types.NUMBER_BLOCK
     return types.REPORTER_BLOCK if result & (types.BOOLEAN | types.NUMBER) else types.OTHER_BLOCK
 

@@ -21,8 +21,9 @@ def _placeholders(breed: BreedDeclaration) -> dict[str, str]:
 
 def _variable_word(variable: Variable, description: str) -> Word:
     agents = {OBSERVER: ANYONE, PATCH: TURTLE | PATCH}.get(variable.owners, variable.owners)
+    result = variable.declared_type if variable.built_in else ANY
     return Word(
-        VARIABLE, Syntax(result=ANY | types.REFERENCE, agents=agents), description, variable
+        VARIABLE, Syntax(result=result | types.REFERENCE, agents=agents), description, variable
     )
 
 
