@@ -79,7 +79,11 @@ def pytest_runtest_makereport(
         _hide_our_frames(call.excinfo)
     report = yield
     if models and models.sessions and report.failed:
-        words = ["pytest", item.config.cwd_relative_nodeid(item.nodeid)]
+        inside = item.nodeid.partition("::")[2]
+        words = [
+            "pytest",
+            f"{os.path.relpath(item.path, item.config.invocation_params.dir)}::{inside}",
+        ]
         for option in ("--model-seeds", "--model-engine", "--model-netlogo"):
             if value := item.config.getoption(option):
                 seed = getattr(item, "funcargs", {}).get("model_seed")

@@ -31,13 +31,17 @@ _KINDS = {
 }
 _SIDE_KEYS: dict[str, Any] = {
     **dict.fromkeys(["model", "engine", "netlogo_home", "setup", "go"], str),
-    "netlogo": str, "classic": bool, "settings": dict, "time_per_tick": _NUMBER,
+    "netlogo": str,
+    "classic": bool,
+    "settings": dict,
+    "time_per_tick": _NUMBER,
 }
 _KEYS: dict[str, Any] = {
     **dict.fromkeys(["steps", "every", "runs", "seed"], int),
     **dict.fromkeys(["tolerance", "relative_tolerance", "alpha", "margin", "timeout"], _NUMBER),
     **dict.fromkeys(["a", "b", "observables"], dict),
-    "mode": str, "ignore": list,
+    "mode": str,
+    "ignore": list,
 }
 _OBSERVABLE_KEYS: dict[str, Any] = {"a": str, "b": str, "tolerance": _NUMBER}
 
@@ -126,7 +130,7 @@ def pair(mapping: Mapping[str, Any]) -> Pairing:
         raise BadInput("Name two models, or a TOML file that has a model under [a] and under [b].")
     kinds = [is_netlogo(mapping[name]["model"]) for name in "ab"]
     mode = mapping.get("mode", "lockstep" if kinds[0] == kinds[1] else "distribution")
-    observables = {
+    observables: dict[str, Any] = {
         name: {"a": each, "b": each} if isinstance(each, str) else each
         for name, each in mapping.get("observables", {}).items()
     }

@@ -114,8 +114,9 @@ class Comparison:
             return f"Different: {names} ({figures})."
         if self.verdict == "inconclusive":
             return (
-                f"Inconclusive: no difference showed, but {pairing.runs} runs a side could miss one "
-                f"of {pairing.margin:g} standard deviations. Use --runs {self.runs_needed} or more."
+                f"Inconclusive: no difference showed, but {pairing.runs} runs a side could miss "
+                f"one of {pairing.margin:g} standard deviations. "
+                f"Use --runs {self.runs_needed} or more."
             )
         return (
             f"Same: no difference showed in {pairing.runs} runs a side ({figures}). One of "
@@ -136,11 +137,11 @@ class Comparison:
 
     def as_json(self) -> dict[str, Any]:
         pairing = self.pairing
-        sides = {
+        sides: dict[str, Any] = {
             side.name: {"model": side.launch.model, "engine": about.engine, **about.versions}
             for side, about in zip(pairing.sides, self.abouts, strict=True)
         }
-        result = {
+        result: dict[str, Any] = {
             "verdict": self.verdict,
             "mode": pairing.mode,
             "seed": pairing.sides[0].launch.seed,

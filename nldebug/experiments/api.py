@@ -138,7 +138,7 @@ def experiment(
             frame = pd.DataFrame(rows, columns=summaries.header(design))
         else:
             frame = tidy.data_frame(design, done.store)
-        frame.attrs = {"engine": done.work.about.engine, **done.work.about.versions}
+        frame.attrs.update([("engine", done.work.about.engine), *done.work.about.versions.items()])
         failures = list(done.store.failed()) if check else []
     if failures:
         raise ExperimentFailed(frame, failures, done.reasons.total())

@@ -121,7 +121,7 @@ class ClusterWorkers:
             room = TASKS_A_THREAD * max(self.size, 1) - len(given)
             for run in islice(runs, max(room, 0)):
                 given[self._submit(work, partial(Station.perform, run=run))] = run
-            with suppress(TimeoutError):
+            with self._client.as_current(), suppress(TimeoutError):
                 self._dask.wait(list(given), worker.LONGEST_SILENCE, "FIRST_COMPLETED")
             ready = []
             for future in [each for each in given if each.done()]:

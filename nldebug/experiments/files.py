@@ -40,7 +40,8 @@ def code_files(model: str) -> list[Path]:
 def data_files(model: str, also_named: Iterable[str]) -> set[Path]:
     """The files that the code or the settings name by a relative path, and local extensions."""
     path, named = model_file(model), set(also_named)
-    folders, found = [path.parent], set()
+    folders = [path.parent]
+    found: set[Path] = set()
     if is_netlogo(model):
         for code in netlogo_code(path).values():
             named.update(strings_in_netlogo(code))

@@ -18,7 +18,9 @@ _SCHEMA = f"""
     pragma synchronous = normal;
     pragma application_id = {_APPLICATION};
     create table if not exists facts (name primary key, value);
-    create table if not exists runs (number integer primary key, reason, variables, parameters, json);
+    create table if not exists runs (
+        number integer primary key, reason, variables, parameters, json
+    );
 """
 
 

@@ -63,7 +63,7 @@ class Work:
         debug = self.command("debug", run, stop)
         step = stop.step + (stop.abandoned == "step") if at_known_step else None
         explanation += f"\nDebug it with:  {debug}"
-        details = asdict(stop.failure) | {"stack": [asdict(each) for each in stop.failure.stack]}
+        details = asdict(stop.failure)
         return Fault(step=step, repeat=repeat, debug=debug, explanation=explanation, **details)
 
 

@@ -14,7 +14,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from nldebug.debugger.owner import POLL_SECONDS, STACK_BYTES
+from nldebug.debugger.owner import POLL_SECONDS
+from nldebug.debugger.threads import STACK_BYTES
 from nldebug.experiments.design import Run
 from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome, Work

@@ -1,0 +1,61 @@
+"""A real Dask cluster, on loopback."""
+
+import pytest
+
+import nldebug
+
+distributed = pytest.importorskip("distributed", reason="Dask is an optional extra")
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    import dask
+
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=2,
+            host="127.0.0.1",
+            dashboard_address=None,
+            worker_dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            silence_logs=50,
+        ) as cluster,
+    ):
+        yield cluster.scheduler_address
+
+
+def test_a_netlogo_models_files_travel(scheduler, model, tmp_path):
+    code = """
+        __includes ["../lib/go.nls"] globals [x]
+        to setup ca file-open "data/x.txt" set x file-read file-close reset-ticks end
+    """
+    path = model(code, name="models/main")
+    files = {"lib/go.nls": "to go set x x + random 9 tick end", "models/data/x.txt": "100"}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    options = {"repetitions": 6, "seed": 1, "steps": 3, "reports": "x", "engine": "builtin"}
+    there = nldebug.experiment(path, scheduler=scheduler, **options)
+    assert there.equals(nldebug.experiment(path, threads=1, **options))
+    assert there["x"][0] == 100
+
+
+def test_a_devs_model_runs_from_a_copy_and_may_kill_a_worker(scheduler, clock, tmp_path):
+    (tmp_path / "main.py").write_text(
+        "import clock\nHERE = __file__\nclass Main(clock.Clock):\n    pass\n"
+    )
+    frame = nldebug.experiment(
+        f"{tmp_path}/main.py:Main", vary={"mischief": ["a", "die", "b", "c"]}, seeds=[4], steps=2,
+        reports=["HERE", "model.luck"], final=True, scheduler=scheduler, check=False,
+    )  # fmt: skip
+    assert list(frame["reason"]) == ["steps", "lost", "steps", "steps"]
+    assert frame["model.luck"].nunique() == 1
+    assert frame["HERE"][0] != str(tmp_path / "main.py")
+    assert not (tmp_path / "log").exists()
+
+
+def test_bad_input_comes_back_as_such(scheduler, walk, experiment):
+    done = experiment(walk, "--steps", 1, "--report", "totl", "--scheduler", scheduler)
+    assert (done.status, done.err) == (2, "nldebug: `totl`: Nothing named TOTL has been defined.\n")
