@@ -27,6 +27,7 @@ from nldebug.netlogo.files.source import Source, read_text
 from nldebug.netlogo.values import Value
 
 if TYPE_CHECKING:
+    from nldebug.netlogo import probing
     from nldebug.netlogo.scenery import Scenery
 
 _DEEPEST_RECURSION = 50_000
@@ -170,6 +171,12 @@ class BuiltinEngine(Unprobed):
             return Lap(done, False, False, rows, kept, error)
         return Lap(done, stopped, unsettled, rows, kept)
 
+    def connect(self, outside: "probing.Outside") -> None:
+        self._machine.world.outside.surroundings = outside
+
+    def mute(self, muted: bool) -> None:
+        self._machine.world.outside.mute(muted)
+
     def scenery(self) -> "Scenery":
         from nldebug.netlogo.builtin.scenery import BuiltinScenery
 
@@ -189,7 +196,7 @@ class BuiltinEngine(Unprobed):
         world = self._machine.world
         try:
             with self._executing():
-                world.outside.write(path, exported_world(world))
+                world.outside.save(path, exported_world(world))
         except OSError as error:
             raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
 
@@ -257,10 +264,12 @@ class BuiltinEngine(Unprobed):
         """Evaluate with a copy of the run's generator."""
         world = self._machine.world
         world.rng = world.main_rng.borrow()
+        was_observed, world.outside.is_observed = world.outside.is_observed, True
         try:
             return function(world.observer, world.observer, *inputs)
         finally:
             world.rng = world.main_rng
+            world.outside.is_observed = was_observed
 
     @contextmanager
     def _executing(self) -> Iterator[None]:

@@ -17,12 +17,6 @@ class Unprobed:
     def probes(self) -> Any:
         return _NoProbes()
 
-    def connect(self, outside: object) -> None:
-        """Reads from outside are not journalled."""
-
-    def mute(self, muted: bool) -> None:
-        """Files are written in a replay too."""
-
     def snapshot(self) -> None:
         """Going back replays from the seed."""
 

@@ -13,8 +13,8 @@ __all__ = ["lacking", "vocabulary"]
 EXTENSIONS = ("array", "csv", "matrix", "rnd", "table")
 _GROUPS = (
     "agentsets", "anonymous", "arithmetic", "chance", "colors", "control", "files", "interface",
-    "layouts", "links", "lists", "logic", "plots", "queries", "space", "turtles", "variables",
-    "world",
+    "layouts", "links", "lists", "logic", "outside", "plots", "queries", "space", "turtles",
+    "variables", "world",
 )  # fmt: skip
 
 

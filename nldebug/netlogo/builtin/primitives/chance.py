@@ -22,7 +22,6 @@ template("random-ycor", "-> number", f"w.grid.bottom + {_FRACTION} * w.grid.heig
 template("random-pxcor", "-> number", "w.grid.min_x + w.rng.below(int(w.grid.width))", bound=1e9)
 template("random-pycor", "-> number", "w.grid.min_y + w.rng.below(int(w.grid.height))", bound=1e9)
 template("random-exponential", "number -> number", f"-{{0}} * {{log}}({_FRACTION})", log, bound=inf)
-template("new-seed", "-> number", "w.outside.read('new-seed')")
 template("__random-state", "-> string", "w.main_rng.save()")
 
 

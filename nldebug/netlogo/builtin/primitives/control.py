@@ -8,6 +8,7 @@ from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
+from nldebug.netlogo.builtin.primitives.outside import is_due
 from nldebug.netlogo.builtin.primitives.queries import agents_in_turn, check_not_everyone
 from nldebug.netlogo.builtin.primitives.registry import form, template
 from nldebug.netlogo.builtin.runtime.agents import (
@@ -18,7 +19,6 @@ from nldebug.netlogo.builtin.runtime.values import (
     exact_whole,
     text,
 )
-from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.lexer import (
     CompileError,
@@ -129,21 +129,12 @@ def repeat(e: Emitter, node: Node) -> None:
         e.statements(node.args[1].args)
 
 
-def is_due(world: World, place: int, agent: Logo, seconds: float) -> bool:
-    """NetLogo times it for each job, so the first visit in a job always counts."""
-    times = world.last_times.setdefault(agent, {})
-    now, last = world.outside.read("clock"), times.get(place)
-    due = last is None or now >= last + seconds
-    if due:
-        times[place] = now
-    return due
-
-
 @form("every", "number commands", switches=True)
 def every(e: Emitter, node: Node) -> None:
     e.program.note_every()
     seconds = e.operand(node.args[0], NUMBER)
-    with e.block(f"if {e.call(is_due, 'w', id(node), e.me.name, seconds)}:"):
+    due = e.call(is_due, "w", id(node), e.me.name, bool(e.procedure.name), seconds)
+    with e.block(f"if {due}:"):
         e.statements(node.args[1].args)
 
 

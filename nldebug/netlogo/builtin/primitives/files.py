@@ -86,7 +86,6 @@ for _style in "print", "show", "type", "write":
         append,
         formatted,
     )
-template("file-exists?", "string -> boolean", "w.outside.exists({resolved}(w, {0}))", resolved)
 template("set-current-directory", "string", "w.directory = {resolved}(w, {0})", resolved)
 template("home-directory", "-> string", "str({Path}.home())", Path, version=7)
 
@@ -124,7 +123,7 @@ def file_delete(world: World, filename: str) -> None:
     path = resolved(world, filename)
     if path in world.files:
         raise LogoError("You need to close the file before deletion")
-    if not world.outside.exists(path):
+    if not (world.outside.exists(path) or world.outside.is_muted):  # The first run deleted it.
         raise LogoError("You cannot delete a non-existent file.")
     if path.is_dir():
         raise LogoError("You can only delete files.")

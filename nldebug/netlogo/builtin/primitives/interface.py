@@ -1,4 +1,4 @@
-"""Output, time, the mouse, dialogs and the view, as a headless NetLogo has them."""
+"""Output and the view, as a headless NetLogo has them."""
 
 from typing import NoReturn
 
@@ -49,25 +49,6 @@ def subject(world: World) -> Logo:
     return world.subject if world.subject.id >= 0 else NOBODY
 
 
-def _outside(name: str, signature: str) -> None:
-    template(name, signature, f"w.outside.read({name!r}, {{inputs}})")
-
-
-_outside("date-and-time", "-> string")
-_outside("mouse-down?", "-> boolean")
-_outside("mouse-inside?", "-> boolean")
-_outside("mouse-xcor", "-> number")
-_outside("mouse-ycor", "-> number")
-_outside("user-message", "any")
-_outside("user-input", "any* -> string")
-_outside("user-one-of", "any list -> any")
-_outside("user-yes-or-no?", "any -> boolean")
-_outside("user-file", "-> string|boolean")
-_outside("user-new-file", "-> string|boolean")
-_outside("user-directory", "-> string|boolean")
-template("reset-timer", "", "w.timer_start = w.outside.read('clock')")
-template("timer", "-> number", "int((w.outside.read('clock') - w.timer_start) * 1000) / 1000")
-template("__nano-time", "-> number", "w.outside.read('clock') * 1e9 // 1.0")
 template("__stdout __stderr", "any", "w.outside.show({text}({0}) + '\\n')", text)
 template("wait", "number", "w.outside.sleep({0})", switches=True)
 template("clear-output", "", "w.output = []")

@@ -1,60 +1,44 @@
 """The one door between a run and everything around it.
 
-Whatever a model reads that its seed does not decide passes through `read`, and whatever it leaves
-behind passes through `write`, `delete`, `make_directory` or `show`. The answers are those of a
-headless NetLogo.
+What a model reads from the clock, the mouse and the user is put to `surroundings`. Whatever it
+leaves behind passes through `write`, `delete`, `make_directory` or `show`.
 """
 
 import os
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, TYPE_CHECKING
 
 from nldebug.errors import Halted
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
-from nldebug.netlogo.builtin.types import Logo
 
-Question = Literal[
-    "clock", "date-and-time", "new-seed", "mouse-down?", "mouse-inside?", "mouse-xcor",
-    "mouse-ycor", "user-message", "user-input", "user-one-of", "user-yes-or-no?", "user-file",
-    "user-new-file", "user-directory",
-]  # fmt: skip
+if TYPE_CHECKING:
+    from nldebug.netlogo import probing
 
 
-def _date_and_time() -> str:
-    now = time.time()
-    return time.strftime(f"%I:%M:%S.{int(now % 1 * 1000):03} %p %d-%b-%Y", time.localtime(now))
-
-
-_ANSWERS: dict[Question, Callable[[], Logo]] = {
-    "clock": time.monotonic,
-    "date-and-time": _date_and_time,
-    "new-seed": lambda: float(int.from_bytes(os.urandom(4), signed=True)),
-    "mouse-down?": bool,
-    "mouse-inside?": bool,
-    "mouse-xcor": float,
-    "mouse-ycor": float,
-    "user-message": bool,
-}
+def new_seed() -> int:
+    return int.from_bytes(os.urandom(4), signed=True)
 
 
 class Outside:
-    """Not part of the run's state: a copy of a world shares it."""
+    """Not part of the run's state, so a snapshot leaves it out."""
 
     def __init__(self, model: Path, output: Callable[[str], None]) -> None:
         self.model, self._output = model, output
-        self.halting = False
+        self.surroundings: probing.Outside | None = None
+        self.is_observed = False
+        """Whether the running code only looks at the world, so that its reads are not recorded."""
+        self.halting = self.is_muted = False
         self._appending: dict[Path, IO[str]] = {}
 
-    def __deepcopy__(self, memo: object) -> "Outside":
-        return self
+    def mute(self, muted: bool) -> None:
+        self.is_muted = muted
+        self.close()
 
-    def read(self, question: Question, *details: Logo) -> Logo:
-        if question not in _ANSWERS:
-            raise LogoError("You can't get user input headless.")
-        return _ANSWERS[question]()
+    def nanoseconds(self) -> float:
+        return float(time.monotonic_ns())
 
     def sleep(self, seconds: float) -> None:
         end = time.monotonic() + seconds
@@ -74,6 +58,13 @@ class Outside:
         return to_utf16(path.read_bytes().decode("utf-8-sig", "replace"))
 
     def write(self, path: Path, text: str, *, append: bool = False) -> None:
+        if self.is_muted:
+            self._guard(path)
+        else:
+            self.save(path, text, append=append)
+
+    def save(self, path: Path, text: str, *, append: bool = False) -> None:
+        """Write, muted or not."""
         if path not in self._appending or not append:
             self._guard(path)
             self.release(path)
@@ -85,10 +76,12 @@ class Outside:
 
     def delete(self, path: Path) -> None:
         self._guard(path)
-        path.unlink()
+        if not self.is_muted:
+            path.unlink()
 
     def make_directory(self, path: Path) -> None:
-        path.mkdir(parents=True, exist_ok=True)
+        if not self.is_muted:
+            path.mkdir(parents=True, exist_ok=True)
 
     def release(self, path: Path) -> None:
         """Bring what was appended to a file onto the disk."""

@@ -1,5 +1,6 @@
 """Everything that changes during a run, reachable from one object."""
 
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,7 @@ from nldebug.netlogo.builtin.runtime.agents import NOBODY, AgentSet, Breed, Link
 from nldebug.netlogo.builtin.runtime.blueprint import Blueprint, own_slots
 from nldebug.netlogo.builtin.runtime.generator import Generator
 from nldebug.netlogo.builtin.runtime.grid import Grid
-from nldebug.netlogo.builtin.runtime.outside import Outside
+from nldebug.netlogo.builtin.runtime.outside import Outside, new_seed
 from nldebug.netlogo.builtin.runtime.plots import Plot
 from nldebug.netlogo.builtin.runtime.values import ExtensionObject
 from nldebug.netlogo.builtin.types import OBSERVER, PATCH, TURTLE
@@ -26,8 +27,8 @@ class World:
     def __init__(self, model: ModelFile, blueprint: Blueprint, outside: Outside) -> None:
         self.blueprint, self.outside = blueprint, outside
         self.version = 7 if model.is_xml else 6
-        self.main_rng = Generator(int(outside.read("new-seed")), signed_words=self.version == 6)
-        self.plot_rng = Generator(int(outside.read("new-seed")), signed_words=self.version == 6)
+        self.main_rng = Generator(new_seed(), signed_words=self.version == 6)
+        self.plot_rng = Generator(new_seed(), signed_words=self.version == 6)
         self.rng = self.main_rng
         """The generator of the code that is running."""
         self.observer = blueprint.observer()
@@ -55,7 +56,7 @@ class World:
         self.plot = self.plots[-1] if self.plots else None
         self.has_output_area = any(isinstance(widget, Output) for widget in model.widgets)
         self.output: list[str] = []
-        self.timer_start: float = outside.read("clock")
+        self.timer_start = time.monotonic()
         self.last_times: dict[object, dict[int, float]] = {}
         """When each `every` last ran, for each agent."""
         self.directory: Path = model.path.parent
