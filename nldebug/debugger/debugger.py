@@ -129,10 +129,10 @@ class Debugger:
     def travel(self) -> None:
         def one_leg() -> Stop | None:
             try:
-                advance = next(cast(Way[Arrival], self._journey))
+                next(cast(Way[Arrival], self._journey))
             except StopIteration as end:
                 return self._run.arrive(end.value)
-            return self._run.stop("paused") if advance and advance.arrived else None
+            return None
 
         self._decide(one_leg)
 

@@ -79,6 +79,13 @@ class Stop:
     place: Place | None = None
     remark: str | None = None
 
+    def __repr__(self) -> str:
+        """Short, for a notebook. `Session.explain` has the whole story."""
+        where = f"inside step {self.step + 1}" if self.inside == "step" else f"at step {self.step}"
+        causes = [f"{hit.breakpoint} {list(hit.entities[:8])}" for hit in self.hits]
+        causes += filter(None, [self.failure and self.failure.message, self.remark])
+        return f"<Stop {where}: {'; '.join(causes) or self.reason}>"
+
 
 @dataclass(frozen=True)
 class Status:

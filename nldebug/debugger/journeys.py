@@ -14,7 +14,7 @@ from nldebug.debugger.journal import INTERVENTIONS, SETUP, Moment
 from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.run import SLICE_SECONDS
 from nldebug.debugger.stride import WHOLE_STEP
-from nldebug.debugger.target import Advance, Check, Fired, Limit
+from nldebug.debugger.target import Advance, Check, Findings, Fired, Limit
 from nldebug.debugger.timeline import Timeline
 from nldebug.errors import BadInput, Diverged, NldebugError
 
@@ -30,6 +30,8 @@ class Arrival:
     advance: Advance | None = None
     """The last slice, which may have ended in the model's error or its end."""
     remark: str | None = None
+    failing: Findings | None = None
+    """The assertions that do not hold here, where they were asked."""
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,10 @@ class Journeys:
         while self._timeline.is_replaying:
             advance = self._timeline.advance(Limit(SLICE_SECONDS), (), ())
             yield None
-        return Arrival(advance=advance)
+        if self._stride.is_inside or (advance and advance.error):
+            return Arrival(advance=advance)
+        asserted = [point.check for point in self._breakpoints.enabled() if point.check.assertion]
+        return Arrival(advance=advance, failing=self._target.check(asserted))
 
     def reload(self) -> Way[Arrival]:
         """A new run of the new code, with the god events that were made between steps."""

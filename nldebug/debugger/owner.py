@@ -120,7 +120,9 @@ class Owner:
                 self._thread.join()  # Python aborts if it exits while a thread is inside Java.
 
     def _grace(self) -> float:
-        return max(SHORTEST_GRACE, 2 * self.debugger.step_seconds)
+        """Parking a step loses nothing, but abandoning one does, so that waits for a slow one."""
+        can_park = self.debugger.stride.statements is not None
+        return SHORTEST_GRACE if can_park else max(SHORTEST_GRACE, 2 * self.debugger.step_seconds)
 
     def _interrupt(self) -> bool:
         if statements := self.debugger.stride.statements:

@@ -85,7 +85,9 @@ class Run:
 
     def arrive(self, arrival: "Arrival") -> Stop:
         ending = arrival.advance
-        if ending and (ending.error or ending.finished):
+        if arrival.failing:
+            stop = self.judge(Advance(0, findings=arrival.failing))
+        elif ending and (ending.error or ending.finished):
             ending = Advance(0, finished=ending.finished, error=ending.error)
             stop = self.judge(ending, with_breakpoints=False)
         else:

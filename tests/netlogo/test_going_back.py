@@ -357,6 +357,12 @@ def test_a_failure_in_ci_leaves_a_replay_file(
     assert "has changed since" in done.err and "parts from the recorded run" in done.out
 
 
+def test_a_recorded_assertion_fails_again(model, command, engine_options, tmp_path):
+    path, file = model("to setup reset-ticks end to go tick end"), tmp_path / "run.nlreplay"
+    command("run", path, "--assert", "ticks < 4", "--record", file, *engine_options)
+    assert "Assertion failed: ticks < 4\n  at step 4" in command("replay", file).out
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [

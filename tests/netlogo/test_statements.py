@@ -118,7 +118,7 @@ SCENARIOS = {
         "o@a 1@b o@tick",
     ),
     "several statements on a line": (
-        "set total 1 let [a b] [1 2] set total 2 ; <a>",
+        "set total 1 let a [1 2] set total 2 ; <a>",
         "step step step step",
         "o@a o@a o@a o@tick",
     ),
