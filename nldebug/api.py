@@ -152,8 +152,10 @@ def load_target(launch: Launch, console: Console) -> Target:
         from nldebug.netlogo.target import NetLogoTarget
 
         return NetLogoTarget(launch, console)
-    if name.endswith(".py") or name.rpartition(":")[0].endswith(".py"):
+    if any(each.endswith((".py", ".esiml")) for each in (name, name.rpartition(":")[0])):
         from nldebug.devs.target import DevsTarget
 
         return DevsTarget(launch, console)
-    raise BadInput(f"{launch.model} is not a model: its name must end in .nlogo, .nlogox or .py.")
+    raise BadInput(
+        f"{launch.model} is not a model: its name must end in .nlogo, .nlogox, .esiml or .py."
+    )

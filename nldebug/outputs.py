@@ -11,7 +11,7 @@ from pathlib import Path
 from nldebug.errors import BadInput
 
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
-_MODEL_SUFFIXES = (".nlogo", ".nlogo3d", ".nlogox", ".nlogox3d", ".nls", ".py")
+_MODEL_SUFFIXES = (".nlogo", ".nlogo3d", ".nlogox", ".nlogox3d", ".nls", ".py", ".esiml")
 
 
 def check_writable(path: Path) -> None:

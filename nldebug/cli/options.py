@@ -18,7 +18,9 @@ class EngineName(StrEnum):
     builtin = "builtin"
 
 
-Model = Annotated[str, Argument(metavar="MODEL", help="A .nlogo, .nlogox or file.py[:Name].")]
+Model = Annotated[
+    str, Argument(metavar="MODEL", help="A .nlogo, .nlogox, file.esiml[:Name] or file.py[:Name].")
+]
 Engine = Annotated[
     EngineName,
     Option("--engine", help="auto takes an installed NetLogo, else the built-in engine."),

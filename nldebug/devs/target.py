@@ -23,6 +23,7 @@ from nldebug.debugger.target import (
 )
 from nldebug.devs import god, purity, stage, views
 from nldebug.devs.agenda import not_after
+from nldebug.devs.esiml.loader import EsimlFile, is_esiml
 from nldebug.devs.expressions import Expression, Scope
 from nldebug.devs.failures import MODEL_FAULTS, failure_of
 from nldebug.devs.imports import Modules
@@ -44,7 +45,7 @@ class DevsTarget:
         if launch.setup is not None or launch.go is not None:
             raise BadInput("--setup and --go are for NetLogo. A DEVS model takes --set.")
         self._launch = launch
-        self._file = ModelFile(launch.model)
+        self._file = (EsimlFile if is_esiml(launch.model) else ModelFile)(launch.model)
         self._stage = stage.Stage(console.output, console.notice)
         self._stepper = Stepper(self._perform)
         self._compiled = lru_cache(maxsize=1024)(Expression)

@@ -33,10 +33,10 @@ def attributes(value: Any) -> dict[str, Any]:
 
 
 def variables(kernel: Kernel, node: Node) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+    found: dict[str, Any] = getattr(node.model, "_devs_shown", dict)()
     if node.children is None:
         state = node.model.state
-        found = {f"state.{k}": v for k, v in attributes(state).items()} or {"state": state}
+        found |= {f"state.{k}": v for k, v in attributes(state).items()} or {"state": state}
         found |= {"elapsed": kernel.agenda.now - node.last, "time_next": node.next}
     for name, value in attributes(node.model).items():
         if name not in ("name", "state", "elapsed") and not isinstance(value, Port | BaseDEVS):

@@ -16,7 +16,7 @@ from nldebug.netlogo.words import unescape, words
 def model_file(model: str) -> Path:
     """Of `file.py:Name`, the file."""
     file = model.rpartition(":")[0]
-    return Path(file if file.lower().endswith(".py") else model)
+    return Path(file if file.lower().endswith((".py", ".esiml")) else model)
 
 
 def netlogo_code(model: Path) -> dict[Path, str]:

@@ -1,0 +1,1 @@
+"""ESimL files: XML for the structure and JavaScript for the behaviour, on the DEVS kernel."""

@@ -1,0 +1,146 @@
+// What scripts see. A call gets all that it needs as arguments, and answers in JSON with all that
+// it changed. Everything else that a script can reach is frozen, so the engine remembers nothing.
+// scripts.py puts EVENTS, and the code of each class, around this file.
+
+let $now, $seed, $generator, $actions, $interfaces;
+
+const $fits = {
+  Double: (value) => typeof value === "number",
+  Integer: Number.isSafeInteger,
+  Boolean: (value) => typeof value === "boolean",
+  String: (value) => typeof value === "string",
+  Object: (value) => true,
+};
+
+function $mistyped(value, type, name) {
+  const shown = typeof value === "string" ? JSON.stringify(value) : String(value);
+  throw new TypeError(`${name} is of type ${type}, so it cannot be ${shown}`);
+}
+
+// JSON, with NaN and Infinity as Python reads them.
+function $written(value, name, depth = 0) {
+  const type = typeof value;
+  if (type === "number" || type === "boolean" || value === null) return `${value}`;
+  if (type === "string") return JSON.stringify(value);
+  if (type === "undefined") return "null";
+  if (depth > 100) throw new TypeError(`${name} contains itself, or is nested too deeply`);
+  const part = (each) => $written(each, name, depth + 1);
+  if (Array.isArray(value)) return `[${Array.from(value, part)}]`;
+  const prototype = Object.getPrototypeOf(value);
+  if (type !== "object" || !(prototype === Object.prototype || !prototype || $guards.has(prototype)))
+    throw new TypeError(`${name} holds a ${value.constructor.name}, but only plain data can be kept`);
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${part(value[key])}`)}}`;
+}
+
+function $read(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return (0, eval)(`(${text})`); // It is JSON of our own, with NaN or Infinity in it.
+  }
+}
+
+// A prototype that is reached only by a name that was not declared.
+const $guards = new Set();
+function $guard(owner) {
+  const refuse = (key) => {
+    throw new TypeError(`${owner} has no property ${String(key)}`);
+  };
+  const guard = new Proxy(Object.freeze({}), {
+    get(target, key, object) {
+      if (key === "time" && Object.hasOwn(object, "Time")) return object.Time;
+      return typeof key === "symbol" || key in target || key === "toJSON" ? target[key] : refuse(key);
+    },
+    set(target, key, value, object) {
+      if (key !== "time" || !Object.hasOwn(object, "Time")) refuse(key);
+      object.Time = value;
+      return true;
+    },
+  });
+  $guards.add(guard);
+  return guard;
+}
+
+function Event(name) {
+  const kind = EVENTS[name];
+  if (kind === undefined) throw new TypeError(`There is no EventClass ${name}`);
+  return kind.create();
+}
+
+// A time that differs from the present only by rounding is the present.
+function $act(verb, target, event, wanted) {
+  const kind = EVENTS[event?.EventClass];
+  if (kind === undefined) throw new TypeError(`${String(event)} is not an event: use new Event(name)`);
+  if (wanted !== undefined && event.EventClass !== wanted)
+    throw new TypeError(`${target} takes events of class ${wanted}, not ${event.EventClass}`);
+  const fields = kind.write(event);
+  if (verb === "send") $actions += `,["send",${$interfaces.quoted[target]},${fields}]`;
+  else if (event.Time >= $now * (1 - 1e-13) || event.Time <= $now && verb === "broadcast")
+    $actions += `,["${verb}",${$interfaces.quoted[target] ?? `"${target}"`},${fields}]`;
+  else throw new RangeError(`The event's Time is ${event.Time}, but it is ${$now} already`);
+}
+
+function $classAt(kind, name) {
+  const found = $interfaces[kind][name];
+  if (found === undefined) throw new TypeError(`There is no ${kind} ${name} here`);
+  return found;
+}
+
+const Simulation = {
+  get CurrentTime() {
+    return $now;
+  },
+  SendEvent(name, event) {
+    $act("send", name, event, $classAt("EventDispatcher", name));
+  },
+  PostEvent(name, event) {
+    $act("post", name, event, $classAt("EventDispatcher", name));
+  },
+  ScheduleEvent(name, event) {
+    $act("schedule", name, event, $classAt("EventSink", name));
+  },
+  BroadcastEvent(event, down = true) {
+    if (typeof down !== "boolean") $mistyped(down, "Boolean", "The direction");
+    $act("broadcast", down ? "down" : "up", event);
+  },
+};
+const { SendEvent, PostEvent, ScheduleEvent, BroadcastEvent } = Simulation;
+
+const console = {
+  log(...values) {
+    const words = values.map((each) => (typeof each === "object" ? JSON.stringify(each) : String(each)));
+    $actions += `,["log","",${JSON.stringify(words.join(" "))}]`;
+  },
+};
+
+// Doty-Humphrey's SFC32, seeded for each call from the run's generator.
+function $draw() {
+  const [a, b, c, count] = $generator;
+  const result = (a + b + count) | 0;
+  $generator = [b ^ (b >>> 9), (c + (c << 3)) | 0, (((c << 21) | (c >>> 11)) + result) | 0, count + 1];
+  return result >>> 0;
+}
+
+Math.random = () => {
+  if ($generator === null) {
+    $generator = [0, ($seed * 2 ** 53) | 0, ($seed * 2 ** 21) | 0, 1];
+    for (let round = 0; round < 12; round++) $draw();
+  }
+  return (($draw() >>> 5) * 2 ** 26 + ($draw() >>> 6)) / 2 ** 53;
+};
+
+// These read the clock, or depend on what happens between calls.
+const unrepeatable = "Date performance Promise queueMicrotask WeakRef FinalizationRegistry Atomics";
+for (const name of unrepeatable.split(" ")) delete globalThis[name];
+
+(function freeze(seen, value) {
+  if (Object(value) !== value || seen.has(value)) return;
+  seen.add(Object.freeze(value));
+  freeze(seen, Object.getPrototypeOf(value));
+  for (const key of Reflect.ownKeys(value))
+    for (const part of Object.values(Object.getOwnPropertyDescriptor(value, key))) freeze(seen, part);
+})(new Set(), [
+  [globalThis, Simulation, Event, console, function* () {}, async () => {}],
+  [[], "", new Map(), new Set()].map((each) => each[Symbol.iterator]()),
+]);

@@ -1,0 +1,93 @@
+"""Running a scenario: the order of simultaneous events, the clock, and the end condition."""
+
+import json
+from typing import Any, ClassVar
+
+from nldebug.devs.esiml.items import BasicItem, CompositeItem
+from nldebug.devs.esiml.scripts import Routine
+from nldebug.devs.kernel import Kernel
+from nldebug.devs.simulator import Simulator
+from nldebug.devs.structure import Node
+from nldebug.errors import BadInput
+
+
+class Batch(CompositeItem):
+    """One run of the scenario."""
+
+    _condition: ClassVar[Routine | None]
+    _named: ClassVar[list[str]]
+    """The items that the condition may look at."""
+
+    def modelTransition(self, state: dict[Any, Any]) -> bool:
+        kernel = self._devs.kernel
+        assert kernel is not None
+        # Sending is synchronous, so the condition waits until all that was sent has arrived.
+        if not any(getattr(node.model, "_sent", None) for node in kernel.transitioning):
+            for batch in self.parent.component_set if self.parent else [self]:
+                batch._end_if_met(kernel)
+        return False
+
+    def _end_if_met(self, kernel: Kernel) -> None:
+        condition = type(self)._condition
+        if condition is None or vars(self).get("ended") is not None:
+            return
+        items = {name: _properties(self._devs_children[name]) for name in self._named}
+        if condition(self, kernel.agenda.now, json.dumps([vars(self.state), items])):
+            self.ended = kernel.agenda.now
+            for node in self._devs.walk():
+                if node.children is None:
+                    node.model._stopped = True
+                    kernel.restart(node)
+
+
+def _properties(node: Node) -> dict[str, Any]:
+    inside = {name: _properties(child) for name, child in (node.children or {}).items()}
+    return inside | vars(node.model.state)
+
+
+class ScenarioKernel(Kernel):
+    injected = False
+    """Whether this step brings an event from outside, which no script has checked."""
+
+    def start(self) -> None:
+        models = [node.model for node in self.root.walk()]
+        for model in models:
+            if isinstance(model, BasicItem) and model._routines:
+                model._run(None, None, self.agenda.now)
+        super().start()
+        for model in models:
+            if isinstance(model, Batch):
+                model._end_if_met(self)
+
+    def select(self) -> None:
+        """Injections, else what was sent, else the events of the highest priority."""
+        due = self.imminents
+        chosen = [node for node in due if node in self.injections] if self.injections else []
+        self.injected = bool(chosen)
+        if not chosen:
+            chosen = [node for node in due if node.model._sent]
+            if len(chosen) > 1:
+                chosen.sort(key=_priority, reverse=True)
+        if not chosen:
+            highest = max(map(_priority, due))
+            chosen = [node for node in due if node.model.priority == highest]
+        self.selected = chosen
+        if len(chosen) < len(due):
+            going = set(chosen)
+            self.agenda.due |= {node: None for node in due if node not in going}
+
+
+def _priority(node: Node) -> tuple[int, ...]:
+    return node.model.priority  # type: ignore[no-any-return]
+
+
+class ScenarioSimulator(Simulator):
+    start_time = 0.0
+
+    def kernel(self) -> Kernel:
+        if self.classic:
+            raise BadInput("--classic is for DEVS models in Python. ESimL has Priority instead.")
+        if self._kernel is None:
+            self._kernel = ScenarioKernel(self.model)
+            self._kernel.agenda.now = self.start_time
+        return super().kernel()
