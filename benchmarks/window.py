@@ -20,12 +20,12 @@ SECONDS = 4.0
 CROWD = """
 to setup
   resize-world 0 99 0 99
-  ask patches [ set pcolor green - 3 + random 3 ]
-  create-turtles {} [ setxy random-xcor random-ycor ]
+  ask patches [ set pcolor green - 3 + random 3 sprout {} [ forward random-float 3 ] ]
   reset-ticks
 end
 to go ask turtles [ forward 0.2 ] tick end
 """
+"""Takes the number of turtles on each of its 10,000 patches."""
 HANGS = "to setup end to go loop [ ] end"
 
 
@@ -113,12 +113,12 @@ def main() -> None:
     engines = sys.argv[1:] or ["builtin", *(["netlogo"] if find_installations() else [])]
     with tempfile.TemporaryDirectory() as folder:
         for engine in engines:
-            crowd = write_model(Path(folder, "crowd.nlogo"), CROWD.format(10_000), frame_rate=35)
+            crowd = write_model(Path(folder, "crowd.nlogo"), CROWD.format(1), frame_rate=35)
             drawing(engine, crowd)
             hangs = write_model(Path(folder, "hangs.nlogo"), HANGS)
             answering(f"{engine}, hung in a step", hangs, engine=engine)
         answering("DEVS particles, flat out", example_path("examples/particles.py"))
-        table(write_model(Path(folder, "many.nlogo"), CROWD.format(100_000)))
+        table(write_model(Path(folder, "many.nlogo"), CROWD.format(10)))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """`nldebug gui`: the window."""
 
+import signal
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -63,4 +64,5 @@ def gui(
             f"The window cannot open: {error}. Start it on a desktop, or connect with ssh -X. "
             f"{_HEADLESS}"
         ) from None
+    signal.signal(signal.SIGINT, lambda *_: window.root.quit())
     window.run()

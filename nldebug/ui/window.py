@@ -36,8 +36,9 @@ STATUS_SECONDS = 0.1
 SWITCH_SECONDS = 0.0001
 """Tk's thread must win back the interpreter after every call into Tcl. At Python's usual 5 ms,
 a model that runs flat out would make each repaint take seconds."""
-PATIENCE_AT_EXIT = 8.0
-MODEL_FILES = [("Models", "*.nlogo *.nlogox *.py"), ("All files", "*")]
+PATIENCE_AT_EXIT = 20.0
+"""Java cannot be left while it starts, and on a busy machine that takes many seconds."""
+MODEL_FILES = [("Models", "*.nlogo *.nlogox *.esiml *.py"), ("All files", "*")]
 _MODES = "paused,finished,not set up,flat out,real time,stepping,pausing,resetting".split(",")
 
 
@@ -79,6 +80,7 @@ class Window:
         self._chart = Interpreter(load_chart("window"), initial_context={"window": self})
         root.protocol("WM_DELETE_WINDOW", lambda: self.send("quit"))
         root.bind("<Control-q>", lambda _: self.send("quit"))
+        root.unbind_class("Entry", "<Control-t>")  # It would also swap two letters.
         self._timer = root.after(PUMP_MILLISECONDS, self._pump)
         self._execute()
         if template.model:
@@ -104,6 +106,8 @@ class Window:
         """What a button or a shortcut does."""
         if name == "theme":
             self.look.toggle()
+        elif name == "quit":
+            self.root.quit()
         elif name == "open":
             if name in self._commands_taken() and (path := self._ask_for_model()):
                 self.open(path)

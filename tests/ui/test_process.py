@@ -1,15 +1,18 @@
 """`nldebug gui` as a process: how it ends, and what it says when it cannot start."""
 
 import os
+import signal
 import subprocess
 import time
 
 import pytest
 
+ENDINGS = [("netlogo", "key"), ("builtin", "key"), ("builtin", "interrupt")]
 HANGS = 'to setup end to go file-open "begun" file-print 1 file-close loop [ ] end'
 
 
-def test_closing_the_window_inside_a_step_ends_the_process(screen, process, model, engine_options):
+@pytest.mark.parametrize(("engine", "how"), ENDINGS, indirect=["engine"])
+def test_closing_inside_a_step_ends_the_process(screen, process, model, engine_options, how):
     path = model(HANGS)
     child = process("-m", "nldebug", "gui", path, *engine_options, env={"DISPLAY": screen})
 
@@ -24,7 +27,7 @@ def test_closing_the_window_inside_a_step_ends_the_process(screen, process, mode
             "mousemove", "600", "50", "key", "F5"
         )  # With no window manager, keys follow the mouse.
         time.sleep(0.2)
-    user("key", "ctrl+q")
+    user("key", "ctrl+q") if how == "key" else child.send_signal(signal.SIGINT)
     assert child.communicate(timeout=60) == ("", "")
     assert child.returncode == 0
 

@@ -77,7 +77,7 @@ class ConsolePane(Pane):
 
         def done(goes_on: bool) -> None:
             if not goes_on:
-                self.link.later(0, lambda: self.link.bus.publish(Commanded("quit")))
+                self.link.bus.publish(Commanded("quit"))
 
         self.link.call(lambda: self._shell.execute(line), done, in_turn=False)
 
