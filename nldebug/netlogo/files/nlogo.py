@@ -39,6 +39,12 @@ _INPUT_TYPES: dict[str, Any] = {
 
 def read_nlogo(path: Path, text: str) -> ModelFile:
     sections = re.split(f"(?m)^{re.escape(SEPARATOR)}$", text)
+    if padded := re.search(f"(?m)^{re.escape(SEPARATOR)}[ \t]+$", text):
+        line = text.count("\n", 0, padded.start()) + 1
+        raise BadInput(
+            f"{path.name}:{line}: the line that ends a section has spaces after it, "
+            "and NetLogo cannot read that. Remove the spaces at the ends of the file's lines."
+        )
     if len(sections) <= LINK_SHAPES + 1:
         raise BadInput(
             f"{path.name} is cut short or is not a NetLogo model: "
