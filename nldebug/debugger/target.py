@@ -103,6 +103,8 @@ class Check:
     place: str | None = None
     log: str | None = None
     changes: str | None = None
+    is_template: bool = False
+    """Whether `log` is text with `{expression}` parts, rather than one expression."""
 
     @property
     def is_inside(self) -> bool:

@@ -1,5 +1,6 @@
 """Breakpoints and log points on a statement."""
 
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ _ONE_AGENT = frozenset(
     patch-left-and-ahead patch-right-and-ahead""".split()
 )
 _PRINTING = frozenset(["print", "show", "type", "write"])
+_TEMPLATE_PART = re.compile(r"\{([^{}]+)\}")
 
 
 @dataclass(frozen=True)
@@ -43,18 +45,25 @@ class LineCheck:
         return Fired((visit.agent_name,))
 
     def log_text(self, visit: Visit) -> str:
-        try:
-            value = written(visit.frame().observe(str(self.check.log)))
-        except (ModelError, BadInput) as error:
-            value = f"(fails: {error})"
-        return f"{self.check.place} {visit.agent_name}: {self.check.log} = {value}\n"
+        def text(reporter: str) -> str:
+            try:
+                value = visit.frame().observe(reporter)
+            except (ModelError, BadInput) as error:
+                return f"(fails: {error})"
+            return value if self.check.is_template and isinstance(value, str) else written(value)
+
+        log = str(self.check.log)
+        if self.check.is_template:
+            return _TEMPLATE_PART.sub(lambda part: text(part[1]), log) + "\n"
+        return f"{self.check.place} {visit.agent_name}: {log} = {text(log)}\n"
 
 
 def line_check(check: Check, opened: Opened, places: Places) -> LineCheck:
     """Raises BadInput unless its reporters compile there, for some agent, and change nothing."""
     site = places.find(str(check.place))
     names = names_in_scope(places.body(site), places.sites[site].offset)
-    for reporter in filter(None, (check.condition, check.log)):
+    logged = _TEMPLATE_PART.findall(str(check.log)) if check.is_template else [check.log]
+    for reporter in filter(None, (check.condition, *logged)):
         _compile_for_any_agent(reporter, names, opened)
         opened.purity.demand(reporter, names)
     return LineCheck(check, site)

@@ -282,6 +282,17 @@ def test_a_log_point_prints_and_goes_on(world, events):
     assert session.breakpoints[0].hits == 2
 
 
+def test_a_log_point_can_be_a_text_with_expressions_in_it(world, events):
+    session = world("ask turtle 1 [ eat 4 ]")
+    log = '{self} {"ate"} {amount}, {1 / (who - 1)} {}'
+    session.add_breakpoint(Check(place="eat", log=log, is_template=True))
+    session.advance()
+    (text,) = (event.text for event in events if isinstance(event, Output))
+    assert re.fullmatch(r"\(turtle 1\) ate 4, \(fails: Division by zero.*\) {}\n", text)
+    with pytest.raises(BadInput, match="AMONT"):
+        session.add_breakpoint(Check(place="eat", log="ate {amont}", is_template=True))
+
+
 def test_questions_do_not_trip_breakpoints(world):
     session = world("")
     session.break_at("double")
