@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from nldebug.cli.compare import compare
+from nldebug.cli.dap import dap
 from nldebug.cli.debug import debug
 from nldebug.cli.doctor import doctor
 from nldebug.cli.experiment import experiment
@@ -22,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # NetLogo's brackets in help texts are not markup.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, debug, gui, experiment, compare, replay, doctor):
+for command in (run, debug, gui, experiment, compare, replay, dap, doctor):
     app.command()(command)
 
 

@@ -1,0 +1,55 @@
+"""What the requests share. The breakpoints outlast a restart, and the rest does not."""
+
+from collections.abc import Callable
+from queue import SimpleQueue
+
+from nldebug.dap.asking import Questions
+from nldebug.dap.driver import Driver
+from nldebug.dap.editor import Editor
+from nldebug.dap.points import Points
+from nldebug.dap.table import Request
+from nldebug.dap.view import View
+from nldebug.errors import BadInput
+
+
+class Adapter:
+    request: Request
+    """The one that is being answered."""
+
+    def __init__(self, editor: Editor) -> None:
+        self.editor = editor
+        self.tasks: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
+        self.sequels: list[Callable[[], object]] = []
+        self.points = Points(editor)
+        self.questions = Questions()
+        self.launched: Driver | None = None
+        self.is_configured = self.is_closed = False
+
+    @property
+    def driver(self) -> Driver:
+        if self.launched is None:
+            raise BadInput("No model is open.")
+        return self.launched
+
+    @property
+    def is_running(self) -> bool:
+        return self.launched is not None and self.launched.is_running
+
+    @property
+    def view(self) -> View:
+        """The model at rest."""
+        return self.driver.view
+
+    def after_response(self, sequel: Callable[[], object]) -> None:
+        """The protocol wants a response before the events that follow from it."""
+        self.sequels.append(sequel)
+
+    def close_model(self) -> None:
+        launched, self.launched = self.launched, None
+        if launched:
+            launched.close()
+        self.points.detach()
+
+    def close(self) -> None:
+        self.is_closed = True
+        self.close_model()

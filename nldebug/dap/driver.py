@@ -1,0 +1,234 @@
+"""Moves one session, on a thread of its own, and tells the editor where it came to rest."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from nldebug.dap import stops
+from nldebug.dap.asking import ConsoleUser, Questions
+from nldebug.dap.configuration import Configuration
+from nldebug.dap.editor import THREAD, Editor, words_for
+from nldebug.dap.points import Points
+from nldebug.dap.view import View
+from nldebug.debugger.events import Stop
+from nldebug.debugger.session import RunFailed, Session
+from nldebug.debugger.statements import Statements
+from nldebug.errors import BadInput
+from nldebug.prompt.shell import Shell
+
+MOMENT = 0.5
+"""Seconds after which something is no longer taken to be about to end."""
+MOMENTS_TO_PAUSE = 4
+_AT_REST = ("not set up", "paused", "finished")
+
+
+@dataclass
+class _Job:
+    work: Future[Any]
+    can_resume: bool = False
+    is_pausing: bool = False
+    is_held: bool = False
+    """Paused only so that a request could be answered."""
+    requests: list[Future[Any]] = field(default_factory=list)
+
+
+class Driver:
+    def __init__(
+        self,
+        session: Session,
+        begin: Callable[[], Stop],
+        configuration: Configuration,
+        editor: Editor,
+        points: Points,
+        questions: Questions,
+        post: Callable[[Callable[[], object]], None],
+    ) -> None:
+        """`post` has the thread that answers requests do something, in its turn."""
+        self.session, self.configuration = session, configuration
+        self.title = f"{Path(session.launch.model).name}, seed {session.seed}"
+        self.shell = Shell(session, editor.say, editor.warn)
+        self.shell.follows = configuration.follow == "agent"
+        self._begin, self._editor, self._points = begin, editor, points
+        self._questions, self._post = questions, post
+        self._view = View(session, editor)
+        self._job: _Job | None = None
+        self._runner, self._errands = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        session.user = ConsoleUser(session, editor, questions)
+
+    @property
+    def is_running(self) -> bool:
+        return self._job is not None
+
+    @property
+    def view(self) -> View:
+        self.demand_rest()
+        return self._view
+
+    def demand_rest(self) -> None:
+        if self._job:
+            raise BadInput("The model is running. Pause it first.")
+
+    def begin(self) -> None:
+        self._start(self._begin, self._begun)
+
+    def go_on(self, steps: int | None = None) -> None:
+        if self.session.status.mode in ("finished", "not set up"):
+            self._end()
+        else:
+            self._start(partial(self.session.run, steps), self._ran).can_resume = steps is None
+
+    def motion(self, work: Callable[[], Stop]) -> Callable[[], object]:
+        """What starts the work, which is refused now if it cannot start."""
+        self.demand_rest()
+        return partial(self._start, work, self._arrived)
+
+    def command(self, work: Callable[[], object], done: Callable[[Exception | None], None]) -> None:
+        """A command of the prompt. It may or may not move the model, and may never end."""
+        before = self.session.last_stop
+
+        def ended(job: _Job, error: Exception | None) -> None:
+            done(error)
+            self._points.follow_reload()
+            if not self.shell.is_open:
+                self._end()
+            elif is_long or self.session.last_stop is not before:
+                self._stopped(is_explained=True)
+            else:
+                self._view.forget_values()
+                self._points.follow_session()
+                self._editor.refresh_variables()
+
+        job = self._job = _Job(self._runner.submit(work))
+        if is_long := not wait([job.work], MOMENT).done:
+            self._editor.tell("continued", threadId=THREAD, allThreadsContinued=True)
+            self._when_done(job, ended)
+        else:
+            self._settle(job, ended)
+
+    def pause(self) -> None:
+        """A step that can be neither ended nor parked is abandoned only at the second request."""
+        if (job := self._job) is None:
+            return
+        insists, job.is_pausing = job.is_pausing, True
+        for _ in range(MOMENTS_TO_PAUSE):  # The run may not have reached the session yet.
+            self.session.pause()
+            self._questions.answer(None)
+            if wait([job.work], MOMENT).done:
+                return
+            if insists or self.session.status.mode in _AT_REST:
+                self.session.halt()
+        if not job.work.done():
+            self._editor.warn("The step has not ended yet. Pause again to abandon it.")
+
+    def beside_run(self, request: Callable[[], object]) -> None:
+        """A step that keeps the request waiting is parked for it, and then goes on."""
+        job = self._job
+        assert job is not None
+
+        def hold() -> None:
+            job.is_held = True
+            self.session.pause()
+
+        def answer() -> None:
+            timer = threading.Timer(MOMENT, hold if job.can_resume else lambda: None)
+            timer.start()
+            request()
+            timer.cancel()
+            timer.join()
+
+        job.requests.append(self._errands.submit(answer))
+
+    def close(self) -> None:
+        self._job = None
+        self._questions.answer(None)
+        self.session.close()
+        for pool in (self._runner, self._errands):
+            pool.shutdown(wait=False)
+
+    def _start(self, work: Callable[[], Stop], then: Callable[[_Job], None]) -> _Job:
+        def ended(job: _Job, error: Exception | None) -> None:
+            if error is None or isinstance(error, RunFailed):
+                then(job)
+            elif self.session.status.mode == "not set up":
+                self._editor.warn(words_for(error))
+                self._end(getattr(error, "exit_status", 1))
+            else:
+                self._editor.warn(words_for(error))
+                self._stopped(is_explained=True)
+
+        job = self._job = _Job(self._runner.submit(work))
+        self._when_done(job, ended)
+        return job
+
+    def _when_done(self, job: _Job, ended: Callable[[_Job, Exception | None], None]) -> None:
+        job.work.add_done_callback(lambda _: self._post(partial(self._settle, job, ended)))
+
+    def _settle(self, job: _Job, ended: Callable[[_Job, Any], None]) -> None:
+        if job is self._job:
+            wait(job.requests)
+            self._job = None
+            ended(job, job.work.exception())
+
+    def _begun(self, job: _Job) -> None:
+        wanted = self.configuration
+        if self.session.last_stop.reason != "reset" or wanted.replay:
+            self._arrived(job)
+        elif job.is_pausing:
+            self._enter("pause")
+        elif wanted.stop_on_entry and not (wanted.no_debug or wanted.steps):
+            self._enter("entry")
+        else:
+            self.go_on(wanted.steps)
+
+    def _ran(self, job: _Job) -> None:
+        stop = self.session.last_stop
+        is_paused = stop.reason == "paused" and not stop.abandoned
+        if is_paused and job.is_held and not job.is_pausing:
+            self.go_on()
+        elif (stop.reason == "finished" and not self._stops_at("end")) or (
+            stop.reason == "steps" and self.configuration.no_debug
+        ):
+            self._end()
+        elif is_paused and job.is_pausing and not stop.inside:
+            self._enter("pause")
+        else:
+            self._arrived(job)
+
+    def _enter(self, reason: str) -> None:
+        """On to the next step's first statement, so that the editor has a line to show."""
+        if self.session.can(Statements):
+            self._start(self.session.small_step, partial(self._arrived, reason=reason))
+        else:
+            self._stopped(reason)
+
+    def _arrived(self, _: _Job, reason: str | None = None) -> None:
+        if self.session.last_stop.failure and not self._stops_at("error"):
+            self._end()
+        else:
+            self._stopped(reason)
+
+    def _stops_at(self, what: str) -> bool:
+        return what in self._points.filters and not self.configuration.no_debug
+
+    def _stopped(self, reason: str | None = None, *, is_explained: bool = False) -> None:
+        stop = self.session.last_stop
+        self._view, self.shell.frame = View(self.session, self._editor, self._view), 0
+        if not is_explained and stops.needs_words(stop):
+            self._explain()
+        self._points.follow_session()
+        self._editor.tell("stopped", **stops.event(stop, self._points, reason))
+
+    def _end(self, status: int | None = None) -> None:
+        if status is None:
+            self._explain()
+            status = int(self.session.last_stop.failure is not None)
+        self._editor.tell("exited", exitCode=status)
+        self._editor.tell("terminated")
+
+    def _explain(self) -> None:
+        say = self._editor.warn if self.session.last_stop.failure else self._editor.say
+        say(self.session.explain())

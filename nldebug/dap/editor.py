@@ -1,0 +1,91 @@
+"""The editor at the other end: what it can do, how it names places, and what we tell it."""
+
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from nldebug.dap.table import Arguments, Body, Request
+from nldebug.dap.wire import Json, Sender
+from nldebug.debugger.events import Event, Notice, Output
+from nldebug.errors import NldebugError
+
+THREAD = 1
+"""Agents take turns, so a model is one thread."""
+_ASKED_IN_PASSING = ("evaluate", "variables", "scopes", "stackTrace", "completions")
+
+
+class Abilities(Arguments):
+    lines_start_at1: bool = True
+    columns_start_at1: bool = True
+    path_format: str = "path"
+    supports_variable_paging: bool = False
+    supports_invalidated_event: bool = False
+
+
+class Source(Arguments):
+    path: str = ""
+
+
+class Editor:
+    def __init__(self, sender: Sender) -> None:
+        self._sender = sender
+        self.abilities = Abilities()
+        self._mid_line = False
+
+    def respond(self, request: Request, body: Body = None) -> None:
+        self._respond(request, success=True, body=body or {})
+
+    def refuse(self, request: Request, error: Exception) -> None:
+        shown = request.command not in _ASKED_IN_PASSING
+        details = {"id": 1, "format": words_for(error), "showUser": shown}
+        self._respond(request, success=False, message=words_for(error), body={"error": details})
+
+    def tell(self, event: str, **body: Any) -> None:
+        self._sender.send({"type": "event", "event": event, "body": body})
+
+    def say(self, text: str, category: Literal["console", "stderr"] = "console") -> None:
+        self.tell("output", category=category, output="\n" * self._mid_line + text + "\n")
+        self._mid_line = False
+
+    def warn(self, text: str) -> None:
+        self.say(text, "stderr")
+
+    def listen(self, event: Event) -> None:
+        if isinstance(event, Output) and event.text:
+            self.tell("output", category="stdout", output=event.text)
+            self._mid_line = not event.text.endswith("\n")
+        elif isinstance(event, Notice):
+            self.warn(event.text)
+
+    def refresh_variables(self) -> None:
+        if self.abilities.supports_invalidated_event:
+            self.tell("invalidated", areas=["variables"])
+
+    @property
+    def first_column(self) -> int:
+        return int(self.abilities.columns_start_at1)
+
+    def our_line(self, line: int) -> int:
+        return line + (not self.abilities.lines_start_at1)
+
+    def its_line(self, line: int) -> int:
+        return line - (not self.abilities.lines_start_at1)
+
+    def our_path(self, source: Source) -> Path:
+        is_uri = source.path.startswith("file:")
+        return Path(url2pathname(urlsplit(source.path).path) if is_uri else source.path).resolve()
+
+    def its_source(self, path: Path) -> Json:
+        path = path.resolve() if ".." in path.parts else path.absolute()
+        is_uri = self.abilities.path_format == "uri"
+        return {"name": path.name, "path": path.as_uri() if is_uri else str(path)}
+
+    def _respond(self, request: Request, **outcome: Any) -> None:
+        about = {"request_seq": request.seq, "command": request.command}
+        self._sender.send({"type": "response", **about, **outcome})
+
+
+def words_for(error: BaseException) -> str:
+    is_ours = isinstance(error, NldebugError | OSError)
+    return str(error) if is_ours else f"nldebug failed: {error!r}"

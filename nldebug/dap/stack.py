@@ -1,0 +1,88 @@
+"""Requests about where the model stands."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from nldebug.dap import stops
+from nldebug.dap.adapter import Adapter
+from nldebug.dap.editor import THREAD
+from nldebug.dap.table import Arguments, Body, Group, supports
+from nldebug.dap.view import View
+from nldebug.dap.wire import Json
+from nldebug.errors import BadInput
+
+GROUP = Group(supports("DelayedStackTraceLoading", "ExceptionInfoRequest", "LoadedSourcesRequest"))
+_FAILURES = {"error": "Runtime error", "assertion": "Assertion", "diverged": "Replay diverged"}
+
+
+class InFrame(Arguments):
+    frame_id: int | None = None
+
+    def frame(self, view: View) -> int | None:
+        """As the session counts them. None is the model as a whole."""
+        if self.frame_id is None or not view.frames:
+            return None
+        if not 1 <= self.frame_id <= len(view.frames):
+            raise BadInput(f"There is no frame {self.frame_id}.")
+        return self.frame_id - 1
+
+
+class Levels(Arguments):
+    start_frame: int = Field(0, ge=0)
+    levels: int = Field(0, ge=0)
+
+
+@GROUP.request("threads")
+def threads(adapter: Adapter, _: Arguments) -> Body:
+    name = adapter.launched.title if adapter.launched else "model"
+    return {"threads": [{"id": THREAD, "name": name}]}
+
+
+@GROUP.request("stackTrace")
+def stack_trace(adapter: Adapter, wanted: Levels) -> Body:
+    editor, entries = adapter.editor, _entries(adapter.view)
+
+    def described(number: int) -> Json:
+        name, path, line = entries[number]
+        frame = {"id": number + 1, "name": name, "line": 0, "column": 0}
+        if path is None or line is None:
+            return frame
+        place = {"line": editor.its_line(line), "column": editor.first_column}
+        return frame | place | {"source": editor.its_source(path)}
+
+    numbers = range(len(entries))[wanted.start_frame :][: wanted.levels or None]
+    return {"stackFrames": list(map(described, numbers)), "totalFrames": len(entries)}
+
+
+@GROUP.request("exceptionInfo")
+def exception_info(adapter: Adapter, _: Arguments) -> Body:
+    session = adapter.view.session
+    stop = session.last_stop
+    if stop.failure is None:
+        raise BadInput("The model has not failed.")
+    return {
+        "exceptionId": _FAILURES.get(stop.reason, stop.reason),
+        "description": stop.failure.message,
+        "breakMode": "unhandled",
+        "details": {"message": stop.failure.message, "stackTrace": session.explain()},
+    }
+
+
+@GROUP.request("loadedSources")
+def loaded_sources(adapter: Adapter, _: Arguments) -> Body:
+    return {"sources": [adapter.editor.its_source(each.path) for each in adapter.points.listings]}
+
+
+def _entries(view: View) -> list[tuple[str, Path | None, int | None]]:
+    """The frames; else the stack of a failure; else one entry for the model as a whole."""
+    stop = view.session.last_stop
+    if view.frames:
+        places = [frame.place for frame in view.frames]
+        return [
+            (f"{p.procedure} ({p.agent or 'an agent'})", view.path(p.file), p.line) for p in places
+        ]
+    if stop.failure and stop.failure.stack:
+        return [(each.name, view.path(each.file), each.line) for each in stop.failure.stack]
+    phase = view.session.position()
+    return [(f"before phase {phase}" if phase else stops.when(stop), None, None)]

@@ -1,0 +1,50 @@
+"""The protocol's frames: a header that gives a length, an empty line, and JSON."""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from typing import Any, BinaryIO, TypeAlias
+
+from nldebug.errors import BadInput
+
+Json: TypeAlias = dict[str, Any]
+LONGEST_HEADER = 1024
+LONGEST_MESSAGE = 16 * 2**20
+
+
+def frames(stream: BinaryIO) -> Iterator[bytes]:
+    """Until the input ends. Raises BadInput where the start of the next frame is unknown."""
+    length = None
+    while line := stream.readline(LONGEST_HEADER):
+        name, colon, value = (part.strip() for part in line.partition(b":"))
+        if not line.endswith(b"\n") and len(line) < LONGEST_HEADER:
+            return
+        if not name and length is not None:
+            content, wanted, length = stream.read(length), length, None
+            if len(content) == wanted:
+                yield content
+        elif name.lower() == b"content-length" and value.isdigit():
+            if (length := int(value)) > LONGEST_MESSAGE:
+                raise BadInput(f"A message may be {LONGEST_MESSAGE >> 20} MB long at most.")
+        elif not (colon and name.lower() == b"content-type"):
+            found = line[:40].decode(errors="replace")
+            raise BadInput(
+                f"Expected a Content-Length header, not {found!r}. `nldebug dap` is for an "
+                "editor to start. To type commands, use `nldebug debug`."
+            )
+
+
+class Sender:
+    """Any thread may send."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream, self._numbers, self._lock = stream, count(1), threading.Lock()
+
+    def send(self, message: Json) -> None:
+        # An editor that has gone is noticed at the end of its input.
+        with self._lock, suppress(OSError, ValueError):
+            content = json.dumps({"seq": next(self._numbers), **message}).encode()
+            self._stream.write(b"Content-Length: %d\r\n\r\n%b" % (len(content), content))
+            self._stream.flush()
