@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal
@@ -27,7 +28,9 @@ from nldebug.netlogo.files.source import Source, read_text
 from nldebug.netlogo.values import Value
 
 if TYPE_CHECKING:
+    from nldebug.debugger.rewinding import Snapshot
     from nldebug.netlogo import probing
+    from nldebug.netlogo.builtin.snapshots import Copier
     from nldebug.netlogo.scenery import Scenery
 
 _DEEPEST_RECURSION = 50_000
@@ -176,6 +179,18 @@ class BuiltinEngine(Unprobed):
 
     def mute(self, muted: bool) -> None:
         self._machine.world.outside.mute(muted)
+
+    def snapshot(self) -> "Snapshot | None":
+        return self._copier.snapshot()
+
+    def restore(self, snapshot: "Snapshot") -> None:
+        self._copier.restore(snapshot)
+
+    @cached_property
+    def _copier(self) -> "Copier":
+        from nldebug.netlogo.builtin.snapshots import Copier
+
+        return Copier(self._machine.world)
 
     def scenery(self) -> "Scenery":
         from nldebug.netlogo.builtin.scenery import BuiltinScenery

@@ -1,4 +1,4 @@
-"""What the built-in engine does not have yet: statements to stop at, muting and snapshots."""
+"""What the built-in engine does not have yet: statements to stop at."""
 
 from typing import Any
 
@@ -16,9 +16,3 @@ class _NoProbes:
 class Unprobed:
     def probes(self) -> Any:
         return _NoProbes()
-
-    def snapshot(self) -> None:
-        """Going back replays from the seed."""
-
-    def restore(self, snapshot: object) -> None:
-        raise AssertionError("There are no snapshots.")

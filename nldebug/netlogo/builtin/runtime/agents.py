@@ -26,9 +26,6 @@ class Nobody:
     id = -1
     kind = types.NOBODY
 
-    def __reduce__(self) -> str:
-        return "NOBODY"
-
 
 NOBODY = Nobody()
 

@@ -28,9 +28,6 @@ class Blueprint:
         self.patch = self._subclass(Patch, PATCH)
         self.link = self._subclass(Link, LINK)
 
-    def __deepcopy__(self, memo: object) -> "Blueprint":
-        return self
-
     def _subclass(self, base: type, kind: int) -> Any:
         common = own_slots(self.structure.variables[kind])
         breeds = [breed for breed in self.structure.breeds if breed.kind == kind]

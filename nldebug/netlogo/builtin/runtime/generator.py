@@ -63,8 +63,14 @@ class Generator:
         copy._own_source()
         return copy
 
-    def __deepcopy__(self, memo: object) -> "Generator":
-        return self.copy()
+    def __getstate__(self) -> tuple[object, ...]:
+        return self._source.getstate(), self.signed_words, self.spare, self.has_spare
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        words, self.signed_words, self.spare, self.has_spare = state
+        self._source = Random(0)
+        self._source.setstate(words)
+        self.bits = self._source.getrandbits
 
     def save(self) -> str:
         *words, index = self._source.getstate()[1]

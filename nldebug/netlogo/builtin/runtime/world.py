@@ -22,7 +22,7 @@ VERSIONS = {6: "6.4.0", 7: "7.0.4"}
 
 
 class World:
-    """Plain data, but for `blueprint` and `outside`, which a copy shares with its original."""
+    """Plain data, but for `blueprint` and `outside`, which `snapshots` leaves out."""
 
     def __init__(self, model: ModelFile, blueprint: Blueprint, outside: Outside) -> None:
         self.blueprint, self.outside = blueprint, outside
@@ -51,7 +51,7 @@ class World:
         view = model.view
         self.patch_size = float(view.patch_size)
         bounds = view.min_pxcor, view.max_pxcor, view.min_pycor, view.max_pycor
-        self._lay_patches(bounds, (view.wraps_x, view.wraps_y))
+        self.lay_patches(bounds, (view.wraps_x, view.wraps_y))
         self.plots = [Plot(plot, self.version) for plot in model.plots]
         self.plot = self.plots[-1] if self.plots else None
         self.has_output_area = any(isinstance(widget, Output) for widget in model.widgets)
@@ -65,7 +65,7 @@ class World:
         self.serials: dict[str, int] = {}
         """How many objects each extension has made."""
 
-    def _lay_patches(self, bounds: tuple[int, int, int, int], wraps: tuple[bool, bool]) -> None:
+    def lay_patches(self, bounds: tuple[int, int, int, int], wraps: tuple[bool, bool]) -> None:
         self.grid = Grid(bounds, wraps, self.blueprint.patch)
         self.patches = AgentSet(PATCH, self.grid.patches, "patches")
 
@@ -88,7 +88,7 @@ class World:
             self.ticks = NO_TICKS
             for patch in self.grid.patches:
                 patch.id = -1
-        self._lay_patches(bounds, (self.grid.wraps_x, self.grid.wraps_y))
+        self.lay_patches(bounds, (self.grid.wraps_x, self.grid.wraps_y))
         self.observe()
 
     def observe(self) -> None:
