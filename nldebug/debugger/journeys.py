@@ -95,7 +95,10 @@ class Journeys:
         here = self._timeline.here()
         known = here if after_why or not here.is_between_steps else None
         found = None
-        if not here.is_between_steps:
+        if not here.is_between_steps and self._stride.phases:
+            if remark := (yield from self._last_phase_to_change(expression, here, after_why)):
+                return Arrival("change", remark=remark)
+        elif not here.is_between_steps:
             found = yield from self._last_hit([point.check], here.step, here, here)
         for start, until in self._windows(Moment(here.step), inside=False) if not found else ():
             change = yield from self._last_change(expression, max(start, 0), until, known)
@@ -230,10 +233,7 @@ class Journeys:
         self, expression: str, start: int, until: Moment, skipped: Moment | None
     ) -> Way[int | Moment | None]:
         """The step that changed the value, by its start, or the moment of a god event that did."""
-
-        def text(value: Any) -> str | None:
-            return None if isinstance(value, NldebugError) else self._target.format(value)
-
+        text = self._text
         yield from self._seek(Moment(start))
         journal, last = self._timeline.journal, cast(int | Moment | None, None)
         before, cursor = text(self._stride.value_or_error(expression)), journal.cursor
@@ -248,6 +248,25 @@ class Journeys:
                     before, last = now, last if here == skipped else here
             yield None
         return last
+
+    def _last_phase_to_change(self, expression: str, here: Moment, again: bool) -> Way[str | None]:
+        """In a step that has not ended, for which no check fires."""
+        yield from self._seek(Moment(here.step))
+        before, last, remark = self._text(self._stride.value_or_error(expression)), None, None
+        for _ in self._run_to(replace(here, mark=here.mark or WHOLE_STEP)):
+            now, moment = self._text(self._stride.value_or_error(expression)), self._timeline.here()
+            if now != before and self._stride.last_phase and not (again and moment == here):
+                phase = self._stride.last_phase.name
+                remark = f"`{expression}` went from {before} to {now} in phase {phase}."
+                last = moment
+            before = now
+            yield None
+        if last is not None:
+            yield from self._seek(replace(last, mark=last.mark or WHOLE_STEP))
+        return remark
+
+    def _text(self, value: Any) -> str | None:
+        return None if isinstance(value, NldebugError) else self._target.format(value)
 
     def _blame_intervention(self, expression: str) -> Arrival:
         step = self._timeline.step

@@ -64,6 +64,7 @@ class Stride:
 
     def restore(self, snapshots: Snapshots, snapshot: Snapshot) -> None:
         snapshots.restore(snapshot)
+        self.last_phase = None
         self._in_setup, self.is_set_up, self._phases_taken = False, True, 0
 
     def advance(
