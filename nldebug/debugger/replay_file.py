@@ -11,7 +11,7 @@ from typing import Any
 from nldebug.debugger import values
 from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.journal import Entry
-from nldebug.debugger.rewinding import Rewinds
+from nldebug.debugger.rewinding import LoadsLate, Rewinds
 from nldebug.debugger.target import Check, Launch, Trial, Typed
 from nldebug.errors import BadInput
 from nldebug.outputs import replacing
@@ -41,6 +41,11 @@ class Recording:
     def watches(self) -> Sequence[str]:
         return list(self.content["watches"])
 
+    @property
+    def writes(self) -> str | None:
+        """The effects that the recorded run was seen to have."""
+        return self.content.get("writes")
+
     def launch(self, model: str | None) -> Launch:
         """The model is looked for where it lay beside the file, then as it was named."""
         saved = self.content["launch"]
@@ -58,7 +63,11 @@ class Recording:
         )
 
     def changed_files(self, target: Rewinds) -> list[str]:
-        now, then = _files(target), self.content["files"]
+        then = self.content["files"]
+        if isinstance(target, LoadsLate):
+            folder = next(iter(target.files())).parent
+            target.expect([Path(os.path.normpath(folder / name)) for name in list(then)[1:]])
+        now = _files(target)
         # The model's own file may have been renamed on its way here.
         then = dict(zip([next(iter(now)), *list(then)[1:]], then.values(), strict=True))
         return sorted(name for name in now.keys() | then.keys() if now.get(name) != then.get(name))
@@ -111,6 +120,7 @@ def write(path: Path, launch: Launch, debugger: Debugger, watches: Sequence[str]
             for p in debugger.breakpoints.all()
         ],
         "watches": list(watches),
+        "writes": target.risks().writes,
     }
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in _sealed(content).items())
     with replacing(path) as draft:

@@ -1,6 +1,6 @@
 """The optional protocols of targets that can go back in time."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, runtime_checkable
@@ -36,6 +36,14 @@ class Rewinds(Protocol):
 
         After BadInput, the target is as it was.
         """
+
+
+@runtime_checkable
+class LoadsLate(Protocol):
+    """The model's files become known only as its code runs."""
+
+    def expect(self, files: Sequence[Path]) -> None:
+        """Load those of these files that exist, so that `files` has them."""
 
 
 @dataclass(frozen=True)

@@ -74,18 +74,20 @@ class Travelling(Core):
 
     def replay(self, recording: "Recording") -> Stop:
         """Take over a recorded run, and go to where it was saved."""
+        self._seek_consent(recording.writes)
         self._ask(lambda debugger: recording.load_into(debugger))
         self._watches[:] = recording.watches
         return self._travel(Journeys.to_present)
 
     def _travel(self, way: Callable[[Journeys], Way[Arrival]]) -> Stop:
         self._require(Rewinds, "This session keeps no history, so it cannot go back.")
-        if not self._may_repeat_effects:
-            self._seek_consent()
+        self._seek_consent(
+            self._ask(lambda debugger: cast(Rewinds, debugger.target).risks().writes)
+        )
         return self.wait(cast(Future[Stop], self._owner.submit("travel", way)))
 
-    def _seek_consent(self) -> None:
-        if risk := self._ask(lambda debugger: cast(Rewinds, debugger.target).risks().writes):
+    def _seek_consent(self, risk: str | None) -> None:
+        if risk and not self._may_repeat_effects:
             warning = f"The model {risk}. Going back runs it again, and may do so a second time."
             if self.user.ask(Question("yes or no", f"{warning} Go on?")) is not True:
                 raise BadInput(f"{warning} It needs your consent: `allow-repeated-effects`.")
