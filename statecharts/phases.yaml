@@ -4,6 +4,7 @@ statechart:
     Sequences the small steps of DSDEVS. A state is named after the phase that comes next.
     Running flat out calls the same phases in a loop, and stays in `between steps`.
     A step that fails part-way leaves some models changed and others not, so only a reset goes on.
+    Going back is a reset too.
   root state:
     name: phases
     initial: sound

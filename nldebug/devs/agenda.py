@@ -15,6 +15,13 @@ def not_after(time: float, limit: float) -> bool:
     return time <= limit * _STRETCH
 
 
+def _snapped(time: float) -> float:
+    """Rounding errors would pile up if the clock did not snap back to short decimals."""
+    decimal = (time * 1e6 + _TO_WHOLE - _TO_WHOLE) / 1e6
+    is_close = decimal <= time * _STRETCH and time <= decimal * _STRETCH and time < 1e9
+    return decimal if is_close else time
+
+
 class Agenda:
     """Models that are due together share a bucket, and only the buckets' times are in a heap."""
 
@@ -62,11 +69,8 @@ class Agenda:
             due = buckets.pop(time)
             if not due:
                 continue
-            # Rounding errors would pile up if the clock did not snap back to short decimals.
-            decimal = (time * 1e6 + _TO_WHOLE - _TO_WHOLE) / 1e6
             latest = time * _STRETCH
-            if decimal <= latest and time <= decimal * _STRETCH and time < 1e9:
-                time = decimal
+            time = _snapped(time)
             while times and times[0] <= latest:
                 due |= buckets.pop(heappop(times))
             if time > self.now:
@@ -77,7 +81,7 @@ class Agenda:
 
     def idle_until(self, time: float) -> None:
         """Let time pass, but not beyond the next event."""
-        time = min(time, self.next_time())
+        time = min(time, due := self.next_time(), _snapped(due))
         if self.now < time < INFINITY:
             self.now = time
 

@@ -171,6 +171,8 @@ class Scope:
     def findings(self, checks: Sequence[Check], after_step: bool) -> Findings:
         found: dict[Check, Fired | NldebugError] = {}
         for check in checks:
+            if check.changes is not None:
+                continue
             try:
                 if (causes := self._causes(check, after_step)) is not None:
                     found[check] = Fired(tuple(node.path for node in causes), self._details())

@@ -53,6 +53,7 @@ def execute(scope: Scope, code: str) -> None:
     tree, kernel = parse(code, "exec"), scope.kernel
     before = {node: _fingerprint(node) for node in kernel.atomics}
     space = scope.namespace(scope.words())
+    space["__name__"] = scope.globals.get("__name__")
     given = dict(space)
     try:
         exec(compile(tree, "<do>", "exec"), space)

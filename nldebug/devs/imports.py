@@ -15,24 +15,35 @@ from typing import Any
 
 from nldebug.devs.model import AtomicDEVS, BaseDEVS, CoupledDEVS
 from nldebug.devs.simulator import RandomGenerator, Simulator
+from nldebug.devs.sources import Sources
 from nldebug.devs.structure import INFINITY, DEVSException, Port
+
+
+def _ignored(*arguments: object) -> None:
+    """Tracers do not run, but a script that defines one still loads."""
+
 
 _MODELLING = (BaseDEVS, AtomicDEVS, CoupledDEVS, Port, DEVSException)
 _PYPDEVS: dict[str, dict[str, Any]] = {
     "DEVS": {each.__name__: each for each in _MODELLING},
     "infinity": {"INFINITY": INFINITY},
-    "util": {"DEVSException": DEVSException},
+    "util": {"DEVSException": DEVSException, "runTraceAtController": _ignored},
+    "tracer": {"Tracers": type("Tracers", (), {"registerTracer": _ignored})},
     "randomGenerator": {"RandomGenerator": RandomGenerator},
     "simulator": {each.__name__: each for each in (*_MODELLING, Simulator)},
     "minimal": {each.__name__: each for each in (*_MODELLING, Simulator)},
 }
 _numbers = count(1)
 
+Imported = tuple[dict[str, ModuleType], dict[str, ModuleType]]
+
 
 class Modules:
-    def __init__(self, folder: Path) -> None:
-        self.sources: dict[str, bytes] = {}
-        """The model's files, as they were read."""
+    def __init__(self, folder: Path, files: Sources | None = None) -> None:
+        self.files = files or Sources()
+        self.borrowed: dict[int, Any] = {}
+        """By id, what the model imported from libraries, which is not its state."""
+        self._registered: dict[str, ModuleType] = {}
         self.builtins = {**vars(builtins), "__import__": self._import}
         self._folder = folder
         self._usual_path = set(sys.path)
@@ -48,14 +59,29 @@ class Modules:
         module = self._modules[name] = ModuleType(f"{self._prefix}.{name}")
         vars(module).update(__builtins__=self.builtins, __package__=name.rpartition(".")[0])
         module.__file__ = None if file is None else str(file)
-        sys.modules.setdefault(self._prefix, ModuleType(self._prefix))
-        sys.modules[module.__name__] = module  # dataclasses and pickle look for it there.
+        self._registered[module.__name__] = module
+        self._register()
         return module
+
+    def loaded(self) -> list[ModuleType]:
+        return list(self._registered.values())
+
+    def imported(self) -> Imported:
+        return dict(self._modules), dict(self._registered)
+
+    def return_to(self, imported: Imported) -> None:
+        """Forget what functions have imported since, so that it runs again when they do."""
+        self.close()
+        self._modules, self._registered = map(dict, imported)
+        self._register()
+
+    def anonymous(self, text: str) -> str:
+        """The text without what differs between two loads: the prefix and the folder."""
+        return text.replace(self._prefix, "").replace(repr(str(self._folder))[1:-1], "")
 
     def execute(self, module: ModuleType) -> None:
         if (file := module.__file__) is not None:
-            source = self.sources[file] = Path(file).read_bytes()
-            exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+            exec(self.files.compiled(file), vars(module))
 
     def adopt_path(self) -> None:
         """Keep what the model added to `sys.path` for the model alone."""
@@ -65,6 +91,10 @@ class Modules:
     def close(self) -> None:
         for name in ["", *(f".{name}" for name in self._modules)]:
             sys.modules.pop(self._prefix + name, None)
+
+    def _register(self) -> None:
+        sys.modules.setdefault(self._prefix, ModuleType(self._prefix))
+        sys.modules.update(self._registered)  # dataclasses and pickle look for them there.
 
     def _search_path(self) -> list[str]:
         added = [str(entry) for entry in sys.path if entry not in self._usual_path]
@@ -85,7 +115,11 @@ class Modules:
             name = ".".join(filter(None, [package.rsplit(".", level - 1)[0], name]))
         top = name.partition(".")[0]
         if top == "nldebug" or self._load(top) is None:
-            return builtins.__import__(name, globals, locals, fromlist)
+            library = builtins.__import__(name, globals, locals, fromlist)
+            for member in vars(library) if "*" in (fromlist or ()) else fromlist or ():
+                value = vars(library).get(member)
+                self.borrowed[id(value)] = value
+            return library
         module = self._load(name)
         if module is None:
             lack = ", in nldebug's version of PythonPDEVS" if top == "pypdevs" else ""
@@ -102,7 +136,7 @@ class Modules:
         parent_name, _, last = name.rpartition(".")
         parent = self._load(parent_name) if parent_name else None
         path = getattr(parent, "__path__", []) if parent_name else self._search_path()
-        spec = PathFinder.find_spec(last, path)
+        spec = self.files.find(last, path)
         if spec is None or (spec.origin is not None and not spec.origin.endswith(".py")):
             return None
         if spec.origin is None and parent is None and _is_installed(name):
@@ -114,7 +148,8 @@ class Modules:
         try:
             self.execute(module)
         except Exception:
-            del self._modules[name], sys.modules[f"{self._prefix}.{name}"]
+            full_name = f"{self._prefix}.{name}"
+            del self._modules[name], self._registered[full_name], sys.modules[full_name]
             raise
         if parent is not None:
             setattr(parent, last, module)

@@ -67,6 +67,8 @@ class Kernel:
 
         self.agenda = Agenda()
         self.steps = 0
+        self.instant = 0.0
+        """The time of the last step. The agenda's clock may have idled on from there."""
         self.atomics: dict[Node, None] = {}
         self.injections: dict[Node, None] = {}
         self.shared: dict[Any, Any] = {}
@@ -83,15 +85,15 @@ class Kernel:
         self._ranks = 0
         self._joined: dict[Node, None] = {}
         self._left: dict[Node, None] = {}
-        self._instant = 0.0
         self._steps_at_instant = 0
         self._allowance: int | None = getattr(root, "max_steps_per_instant", None)
         self._patience = self._allowance or _STEPS_PER_INSTANT
         self._extended = 0
-        self._warned: set[str] = set()
+        self._warned: dict[str, None] = {}
 
     def start(self) -> None:
         """Schedule the initial models."""
+        self.instant = self.agenda.now
         self.admit(self.root)
         self.settle()
         self.changes = []
@@ -126,8 +128,8 @@ class Kernel:
                 return False
         elif not agenda.move_on(limit if limit < self.end_time else self.end_time):
             return False
-        if agenda.now != self._instant:
-            self._instant = agenda.now
+        if agenda.now != self.instant:
+            self.instant = agenda.now
             self._steps_at_instant = 0
         elif self._steps_at_instant >= self._patience:
             self._doubt_progress()
@@ -368,7 +370,7 @@ class Kernel:
             for port, bag in node.inputs.items():
                 node.inputs[port] = bag[-1]
                 if len(bag) > 1 and port.path not in self._warned:
-                    self._warned.add(port.path)
+                    self._warned[port.path] = None
                     self.notice(
                         f"{port.path} got {len(bag)} messages in one step, at time "
                         f"{self.agenda.now:.12g}. Classic DEVS delivers only the last."
@@ -386,7 +388,7 @@ class Kernel:
                 )
 
     def _ended(self) -> bool:
-        condition, clock = self.end_condition, (self.agenda.now, self._steps_at_instant)
+        condition, clock = self.end_condition, (self.instant, self._steps_at_instant)
         return condition is not None and bool(condition(clock, self.root.model))
 
     def _doubt_progress(self) -> None:

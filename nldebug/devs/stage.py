@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from numpy import random as numpy_random
 
+from nldebug.devs.outside import witness
 from nldebug.errors import Halted
 
 T = TypeVar("T")
@@ -19,6 +20,7 @@ T = TypeVar("T")
 _TURN = threading.RLock()
 # A step keeps many short-lived bags alive at once, which the usual threshold would scan in vain.
 _YOUNG_OBJECTS = 50_000
+RANDOM_STATE_BYTES = 28_000
 
 
 class _Halt(BaseException):
@@ -46,7 +48,9 @@ class _Diverted:
 class Stage:
     def __init__(self, output: Callable[[str], None], notice: Callable[[str], None]) -> None:
         self._output, self._notice = output, notice
-        self._randomness = _random_state()
+        self.randomness = _random_state()
+        """The model's, while it is not running."""
+        self.witness: Callable[[str, bool], None] | None = None
         self._printing: int | None = None
         self._haltable: int | None = None
         self._halting = False
@@ -84,9 +88,11 @@ class Stage:
     def _tell(self, listener: Callable[[str], None], text: str) -> None:
         # Listeners run on this thread too, and what they print is not the model's.
         printing, self._printing = self._printing, None
+        watching = witness.set(None)
         try:
             listener(text)
         finally:
+            witness.reset(watching)
             self._printing = printing
 
     def _disarm(self) -> None:
@@ -99,18 +105,20 @@ class Stage:
     @contextmanager
     def _surroundings(self) -> Iterator[None]:
         outside, thresholds, stream = _random_state(), gc.get_threshold(), sys.stdout
-        _set_random_state(self._randomness)
+        _set_random_state(self.randomness)
         gc.set_threshold(thresholds[0] and max(thresholds[0], _YOUNG_OBJECTS), *thresholds[1:])
         sys.stdout = diverted = _Diverted(stream, self)
         self._printing = threading.get_ident()
+        watching = witness.set(self.witness)
         try:
             yield
         finally:
+            witness.reset(watching)
             self._printing = None
             if sys.stdout is diverted:
                 sys.stdout = stream
             gc.set_threshold(*thresholds)
-            self._randomness = _random_state()
+            self.randomness = _random_state()
             _set_random_state(outside)
 
 

@@ -2,11 +2,13 @@
 
 import builtins
 import math
-from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from nldebug.debugger.rewinding import Risks, Snapshot
 from nldebug.debugger.target import (
     About,
     Advance,
@@ -21,15 +23,19 @@ from nldebug.debugger.target import (
     SmallStep,
     Table,
 )
-from nldebug.devs import god, purity, stage, views
+from nldebug.devs import god, outside, purity, snapshots, stage, views
 from nldebug.devs.agenda import not_after
+from nldebug.devs.changes import Changes
+from nldebug.devs.digests import Digest
 from nldebug.devs.esiml.loader import EsimlFile, is_esiml
 from nldebug.devs.expressions import Expression, Scope
 from nldebug.devs.failures import MODEL_FAULTS, failure_of
+from nldebug.devs.holders import Holders
 from nldebug.devs.imports import Modules
 from nldebug.devs.kernel import PHASES, Kernel
-from nldebug.devs.loader import ModelFile, constant
+from nldebug.devs.loader import ModelFile, bad_syntax, constant
 from nldebug.devs.rules import TimeStandsStill
+from nldebug.devs.sources import Sources
 from nldebug.devs.stepper import Stepper
 from nldebug.devs.structure import INFINITY
 from nldebug.errors import BadInput, Halted, HasEffects, ModelError, NldebugError
@@ -47,6 +53,13 @@ class DevsTarget:
         self._launch = launch
         self._file = (EsimlFile if is_esiml(launch.model) else ModelFile)(launch.model)
         self._stage = stage.Stage(console.output, console.notice)
+        self._sources = Sources()
+        self._sources.read(self._file.path)
+        self._dealings = outside.Dealings()
+        if launch.history_budget is not None:
+            outside.listen()
+            self._stage.witness = lambda text, has_effect: self._dealings.note(text, has_effect)
+        self._changes = Changes(lambda: self._scope)
         self._stepper = Stepper(self._perform)
         self._compiled = lru_cache(maxsize=1024)(Expression)
         self._modules: Modules | None = None
@@ -69,7 +82,7 @@ class DevsTarget:
 
     def reset(self) -> None:
         self.close()
-        self._modules = modules = Modules(self._file.path.parent)
+        self._modules = modules = Modules(self._file.path.parent, self._sources)
         self._stepper.send("fail")
 
         def load() -> None:
@@ -83,7 +96,11 @@ class DevsTarget:
             self._loaded = Scope(kernel, names, self._compiled)
             kernel.start()
 
-        self._run(load)
+        self._dealings.in_setup = True
+        try:
+            self._run(load)
+        finally:
+            self._dealings.in_setup = False
         self._stepper.send("reset")
 
     def relaunch(self, launch: Launch) -> None:
@@ -117,9 +134,12 @@ class DevsTarget:
             deadline, horizon = perf_counter() + limit.wall_seconds, end
             later = end if limit.due_by is None else min(end, limit.due_by)
             watched = bool(checks or sampled)
+            step: Callable[[float], bool] = kernel.step
+            if self._changes.watch(checks, mid_step=False):
+                step = partial(self._changes.during, step)
             while kernel.steps < last:
                 try:
-                    if not kernel.step(horizon):
+                    if not step(horizon):
                         break
                 except BaseException as error:
                     if not isinstance(error, TimeStandsStill):
@@ -150,6 +170,7 @@ class DevsTarget:
         self._refuse_if_broken()
         name = self._stepper.position or PHASES[0]
         self._kernel.recording = True
+        self._run(lambda: self._changes.watch(checks, mid_step=name != PHASES[0]))
         self._stepper.send("small step")
         outcome = self._outcome
         if outcome is None:
@@ -184,6 +205,9 @@ class DevsTarget:
     def accept(self, watched: Check | str) -> None:
         if isinstance(watched, str):
             return self._accept(watched, ())
+        if watched.changes is not None:
+            self._messages_watched = True
+            self._accept(watched.changes, ())
         if watched.among is not None and watched.among.endswith((")", "]")):
             self._accept(watched.among, ())
         if watched.condition is not None:
@@ -261,6 +285,64 @@ class DevsTarget:
             raise BadInput(f"Cannot inject at {when:g}: the time is {self.time:.12g} already.")
         self._run(lambda: kernel.inject(ports[name], constant(value), max(when, self.time)))
 
+    # Going back
+
+    def digest(self) -> str:
+        if self._loaded is None or self._modules is None:
+            return ""
+        kernel, holders, randomness = self._kernel, self._holders(), self._stage.randomness
+        digest = self._run(lambda: Digest(kernel, holders, randomness))
+        self._dealings.may_hold_a_file |= digest.met_opaque
+        return digest.text
+
+    def mute(self, muted: bool) -> None:
+        """Python code cannot be kept from its files, so `risks` has the user asked first."""
+
+    def risks(self) -> Risks:
+        return self._dealings.risks(self._sources.python(), past_setup=self.steps > 0)
+
+    def files(self) -> Mapping[Path, str]:
+        return self._sources.hashes()
+
+    def expect(self, files: Sequence[Path]) -> None:
+        for path in filter(Path.is_file, files):
+            self._sources.read(path)
+
+    def reread(self) -> bool:
+        file = type(self._file)(self._launch.model)
+        try:
+            sources = self._sources.afresh()
+        except (SyntaxError, ValueError) as error:
+            raise bad_syntax(error) from None
+        has_changed = sources.hashes() != self._sources.hashes()
+        self._file, self._sources, self._writers = file, sources, None
+        if has_changed:
+            self._dealings = outside.Dealings()
+        return has_changed
+
+    def snapshot(self) -> Snapshot | None:
+        kernel, holders = self._kernel, self._holders()
+        if self._stepper.broken or not (
+            frozen := self._run(lambda: snapshots.freeze(kernel, holders))
+        ):
+            return None
+        imported, names = holders.modules.imported(), self._scope.globals
+        state = frozen, holders, imported, names, self._stage.randomness
+        return Snapshot(state, frozen.size + stage.RANDOM_STATE_BYTES)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        frozen, holders, imported, names, randomness = cast(Any, snapshot.state)
+        self.close()
+        self._modules = holders.modules
+        holders.modules.return_to(imported)
+        kernel = frozen.thaw(holders)
+        kernel.agenda.now = kernel.instant  # Idling is no part of a step. The journal has it.
+        self._loaded, self._stage.randomness = Scope(kernel, names, self._compiled), randomness
+        self._stepper.send("reset")
+
+    def _holders(self) -> Holders:
+        return Holders(cast(Modules, self._modules), self._stage)
+
     @property
     def _scope(self) -> Scope:
         if self._loaded is None:
@@ -281,7 +363,7 @@ class DevsTarget:
 
     def _perform(self, phase: str) -> None:
         def perform() -> SmallStep | None:
-            if getattr(self._kernel, phase)() is False:
+            if self._changes.during(getattr(self._kernel, phase)) is False:
                 return None
             return SmallStep(phase, views.found_by(self._kernel, phase))
 
@@ -295,7 +377,7 @@ class DevsTarget:
     ) -> Findings:
         if sampled:
             samples.append(Sample(self.steps, self.time, [self._sample(each) for each in sampled]))
-        return self._scope.findings(checks, after_step=True)
+        return {**self._scope.findings(checks, after_step=True), **self._changes.findings()}
 
     def _sample(self, expression: str) -> Any:
         try:
@@ -307,7 +389,7 @@ class DevsTarget:
         expression = self._compiled(text)
         self._messages_watched |= bool(expression.names & {"inputs", "outputs"})
         if self._writers is None:
-            self._writers = purity.writers(self._modules.sources.values() if self._modules else ())
+            self._writers = purity.writers(self._sources.python())
         if (effect := purity.effect(expression.tree, self._writers)) is not None:
             raise HasEffects(f"`{text}` could change the model, through {effect}. Use do for that.")
         if self._loaded is not None:
@@ -326,4 +408,6 @@ class DevsTarget:
 
     def _refuse_if_broken(self) -> None:
         if self._stepper.broken:
-            raise BadInput("The last step did not complete, so the run cannot go on. Reset it.")
+            raise BadInput(
+                "The last step did not complete, so the run cannot go on. Go back, or reset."
+            )

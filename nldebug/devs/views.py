@@ -1,14 +1,21 @@
 """The kernel as plain data: entities, tables, and what each phase found."""
 
 import math
+import re
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy
+
 from nldebug.debugger.target import Entity, Table
 from nldebug.devs.kernel import Bags, Kernel
+from nldebug.devs.messages import IMMUTABLE
 from nldebug.devs.model import BaseDEVS
 from nldebug.devs.structure import Node, Port
+
+_BRACKETS = {list: "[{}]", tuple: "({})", set: "{{{}}}", deque: "deque([{}])"}
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 
 
 def locate(kernel: Kernel, name: str) -> Node | None:
@@ -134,15 +141,37 @@ def plain(value: Any, finite: bool = True, within: tuple[int, ...] = ()) -> Any:
     return plain(parts, finite, within) if parts else written(value)
 
 
-def written(value: Any) -> str:
-    """As Python writes it, except that an address says less than an object's attributes."""
+def written(value: Any, within: tuple[int, ...] = ()) -> str:
+    """As Python writes it, except that an address says less than an object's attributes.
+
+    Two values that are written alike count as the same, when one is watched for changes.
+    """
     kind: Any = type(value)
+    if kind in IMMUTABLE:
+        return repr(value)
+    if id(value) in within or len(within) > 20:
+        return "..."
+
+    def part(item: Any) -> str:
+        return written(item, (*within, id(value)))
+
     try:
+        if kind is dict:
+            return f"{{{', '.join(f'{part(key)}: {part(item)}' for key, item in value.items())}}}"
+        if kind in _BRACKETS and value:
+            items = sorted(map(part, value)) if kind is set else [*map(part, value)]
+            return _BRACKETS[kind].format(
+                ", ".join(items) + "," * (kind is tuple and len(items) < 2)
+            )
+        if isinstance(value, numpy.ndarray | numpy.generic):
+            return f"array({part(value.tolist())})" if value.shape else repr(value.item())
         if kind.__repr__ is not object.__repr__:
-            return repr(value.item() if kind.__module__ == "numpy" and not value.shape else value)
-        if kind.__str__ is not object.__str__:
-            return str(value)
-        parts = ", ".join(f"{name}={part!r}" for name, part in attributes(value).items())
+            text = repr(value)
+        else:
+            text = "" if kind.__str__ is object.__str__ else str(value)
+        if text and not (_ADDRESS.search(text) and attributes(value)):
+            return _ADDRESS.sub(">", text)
+        parts = ", ".join(f"{name}={part(item)}" for name, item in attributes(value).items())
     except Exception as error:
         parts = f"<cannot be shown: {error!r}>"
     return f"{kind.__name__}({parts})"

@@ -109,7 +109,7 @@ def test_an_endless_loop_is_halted(pair):
     session = pair("def intTransition(self):\n        while True: pass")
     with pytest.raises(RunFailed, match="Timed out"), session.time_limit(0.1):
         session.run()
-    with pytest.raises(BadInput, match="Reset"):
+    with pytest.raises(BadInput, match="Go back, or reset"):
         session.advance()
     assert session.reset().step == 0
 
@@ -176,7 +176,7 @@ def test_a_question_that_changes_the_model_is_refused(pair, expression):
 
 
 def test_particles_are_born_selected_deleted_and_freed():
-    with nldebug.open(EXAMPLES / "particles.py", seed=1) as session:
+    with nldebug.open(EXAMPLES / "particles.py", seed=1, history_mb=0) as session:
         session.break_on("birth", "Particle", once=True)
         assert session.run().hits[0].entities == ("field.particle1",)
         session.inject("select", 1)

@@ -38,7 +38,7 @@ class EsimlFile:
         """Gives the model with its settings, and the names that expressions see."""
         from nldebug.devs.esiml.building import Builder
 
-        content = document.read(self._file)
+        content = modules.files.read(self.path)
         root = document.parse(content, self._file)
         builder = Builder(root, self._scenario(root), settings)
         return builder.simulator(), {"__builtins__": vars(builtins), **builder.types}

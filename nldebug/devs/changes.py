@@ -1,0 +1,121 @@
+"""Watching values through a step, to tell which model changed them, and in which function."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from types import FrameType
+from typing import Any, TypeVar
+
+from nldebug.debugger.target import Check, Fired
+from nldebug.devs import views
+from nldebug.devs.expressions import Scope
+from nldebug.devs.kernel import Injection, Kernel
+from nldebug.devs.structure import Node, Port
+from nldebug.errors import BadInput, ModelError
+
+T = TypeVar("T")
+
+NOTHING = "nothing"
+_CALLERS = {
+    Kernel.output.__code__: "outputFnc",
+    Kernel.transition.__code__: "transition",
+    Kernel.structure.__code__: "modelTransition",
+    Kernel.schedule.__code__: "timeAdvance",
+    Kernel.settle.__code__: "timeAdvance",
+}
+
+
+class Changes:
+    """The values are read again between any two calls that the kernel makes into the model."""
+
+    def __init__(self, scope: Callable[[], Scope]) -> None:
+        self._scope = scope
+        self._before: dict[str, str] = {}
+        self._latest: dict[str, str] = {}
+        self._causes: dict[str, list[tuple[Node, str]]] = {}
+        self._running: tuple[Node, str] | None = None
+
+    def watch(self, checks: Sequence[Check], *, mid_step: bool) -> bool:
+        """Take these checks' values as they are now, or as this step found them."""
+        wanted = [check.changes for check in checks if check.changes is not None]
+        known = self._before if mid_step else {}
+        self._before = {text: known.get(text) or self._read(text) for text in wanted}
+        if not mid_step:
+            self._causes = {}
+        self._latest = {text: self._read(text) for text in wanted} if mid_step else {**self._before}
+        return bool(wanted)
+
+    def during(self, work: Callable[..., T], *arguments: Any) -> T:
+        if not self._before:
+            return work(*arguments)
+        # A hook keeps this out of the kernel, which so pays nothing when no value is watched.
+        outer = sys.getprofile()
+        sys.setprofile(self._called)
+        try:
+            return work(*arguments)
+        finally:
+            sys.setprofile(outer if callable(outer) else None)
+            self._compare()
+
+    def findings(self) -> dict[Check, Fired]:
+        """After a step. The next is compared with what this one left."""
+        found = {
+            Check(changes=text): self._fired(text)
+            for text, value in self._latest.items()
+            if value != self._before[text]
+        }
+        self._before, self._causes = {**self._latest}, {}
+        return found
+
+    def _called(self, frame: FrameType, event: str, _: object) -> None:
+        caller = frame.f_back
+        if event != "call" or caller is None or caller.f_code not in _CALLERS:
+            return
+        names = caller.f_locals
+        if names["self"] is self._scope().kernel and (node := names.get("node")) is not None:
+            self._compare()
+            self._running = node, _CALLERS[caller.f_code]
+
+    def _compare(self) -> None:
+        running, self._running = self._running, None
+        for text, old in self._latest.items():
+            self._latest[text] = self._read(text)
+            if running is not None and self._latest[text] != old:
+                self._causes.setdefault(text, []).append(running)
+
+    def _read(self, text: str) -> str:
+        try:
+            return views.written(self._scope().value(text)) or "''"
+        except (ModelError, BadInput):
+            return NOTHING
+
+    def _fired(self, text: str) -> Fired:
+        details: dict[str, Any] = {"old": self._before[text], "new": self._latest[text]}
+        causes = self._causes.get(text, [])
+        if causes:
+            details |= self._account(*causes[-1])
+        return Fired(tuple(dict.fromkeys(node.path for node, _ in causes)), details)
+
+    def _account(self, node: Node, function: str) -> dict[str, Any]:
+        kernel = self._scope().kernel
+        outputs, inputs = kernel.record or kernel.messages()
+        if function == "transition":
+            kind = "ext" if node.output is None else "int" if node.inputs is None else "conf"
+            function = f"{kind}Transition"
+        account: dict[str, Any] = {"model": node.path, "transition": function}
+        if node in inputs:
+            account["message"] = views.plain(views.messages(kernel, inputs).get(node.path), False)
+            feeding = _upstream(inputs[node])
+            sent = [(sender, port) for sender, bag in outputs.items() for port in bag]
+            account["from"] = [
+                "an injection" if isinstance(sender.model, Injection) else port.path
+                for sender, port in sent
+                if (sender.model.port if isinstance(sender.model, Injection) else port) in feeding
+            ]
+        return account
+
+
+def _upstream(ports: Iterable[Port]) -> set[Port]:
+    reached = list(ports)
+    for port in reached:
+        reached += port.sources
+    return set(reached)

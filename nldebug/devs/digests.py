@@ -1,0 +1,123 @@
+"""A hash of a run's state, whatever the process, the hash seed, the addresses or the folder."""
+
+import hashlib
+from collections import deque
+from enum import Enum
+from pathlib import PurePath
+from types import ModuleType
+from typing import Any
+
+import numpy
+
+from nldebug.devs.holders import Holders
+from nldebug.devs.kernel import Kernel
+from nldebug.devs.messages import IMMUTABLE
+from nldebug.devs.model import BaseDEVS
+from nldebug.devs.structure import Node, Port
+
+_all_immutable = IMMUTABLE.issuperset
+
+
+class Digest:
+    """Objects are numbered as they are met, breadth first, and written out once each."""
+
+    def __init__(self, kernel: Kernel, holders: Holders, randomness: object) -> None:
+        self.met_opaque = False
+        """Whether the state holds something that cannot be looked into, such as an open file."""
+        self._holders, self._used = holders, holders.modules.files.used_names()
+        self._numbers: dict[int, int] = {}
+        self._met: list[Any] = []
+        modules = sorted(holders.modules.loaded(), key=lambda module: module.__name__)
+        lines = [self._word((kernel, randomness)), *map(self._word, modules)]
+        for value in self._met:
+            lines.append(self._word(self._parts(value)))
+        text = holders.modules.anonymous("\n".join(lines))
+        self.text = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+    def _word(self, value: Any) -> str:
+        kind = type(value)
+        if kind in IMMUTABLE:
+            return hex(value) if kind is int else repr(value)
+        if kind is tuple:
+            if _all_immutable(map(type, value)) and int not in map(type, value):
+                return repr(value)
+            return f"({','.join(map(self._word, value))})"
+        if (number := self._numbers.get(id(value))) is None:
+            if isinstance(value, numpy.dtype | numpy.generic | frozenset):
+                return _sketch(value)
+            number = self._numbers[id(value)] = len(self._met)
+            self._met.append(value)
+        return f"@{number}"
+
+    def _parts(self, value: Any) -> tuple[Any, ...]:
+        """Caches are left out, and so is what only tells of the last step."""
+        kind = type(value)
+        if kind is Port:
+            return value.node, value.name, value.is_input, (*value.targets.items(),)
+        if kind is Node:
+            children = (*value.children.values(),) if value.children else ()
+            return (
+                value.model,
+                value.label,
+                value.rank,
+                value.last,
+                value.next,
+                children,
+                *value.ports,
+            )
+        if isinstance(value, BaseDEVS):
+            state = object.__getstate__(value)
+            named = {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else vars(value)
+            return kind, (*named.keys(),), *named.values()
+        if isinstance(value, Kernel):
+            return value.steps, value.instant, value.root, value.shared, *value.injections
+        if self._holders.is_holder(value):
+            return self._held(value)
+        if kind is list or kind is deque:
+            return (*value,)
+        if kind is dict:
+            return (*value.keys(),), (*value.values(),)
+        if isinstance(value, PurePath):
+            return (str(value),)
+        if isinstance(value, set):
+            return (_sketch(value),)
+        if isinstance(value, numpy.ndarray):
+            items = (*value.flat,) if value.dtype.hasobject else hashlib.sha256(value.tobytes())
+            return value.dtype, value.shape, items if isinstance(items, tuple) else items.digest()
+        return self._reduced(value)
+
+    def _held(self, holder: Any) -> tuple[Any, ...]:
+        held = self._holders.held(holder) or {}
+        if isinstance(holder, ModuleType):
+            held = {name: held[name] for name in held.keys() & self._used}
+        if isinstance(holder, Enum):
+            return type(holder), holder.name
+        # A library's functions and classes go by their names: their insides vary with its version.
+        label = getattr(holder, "__name__", None)
+        return (label if isinstance(label, str) else None), *sorted(held.items())
+
+    def _reduced(self, value: Any) -> tuple[Any, ...]:
+        try:
+            recipe = value.__reduce_ex__(4)
+            if isinstance(recipe, str):
+                return (recipe,)
+            _, arguments, state, *contents = (*recipe, None, None)
+            items = [(*each,) for each in contents[:2] if each is not None]
+        except Exception:
+            self.met_opaque = True
+            return (type(value),)
+        return type(value), arguments, (*state.items(),) if type(state) is dict else state, *items
+
+
+def _sketch(value: Any, deep: bool = True) -> str:
+    """A set's order is no part of the state, so its members are told without numbering them."""
+    if type(value) in IMMUTABLE or isinstance(value, numpy.dtype | numpy.generic | Enum):
+        return str(value)
+    if isinstance(value, set | frozenset):
+        return f"{{{','.join(sorted(_sketch(member, deep) for member in value))}}}"
+    if isinstance(value, tuple):
+        return f"({','.join(_sketch(member, deep) for member in value)})"
+    if isinstance(value, BaseDEVS | Port):
+        return repr(value)
+    parts = getattr(value, "__dict__", {}).values() if deep and not callable(value) else ()
+    return f"{type(value).__name__}({','.join(_sketch(part, False) for part in parts)})"

@@ -1,0 +1,97 @@
+"""State that hides in a model's code: globals, class attributes, closures and default arguments."""
+
+import random
+import sys
+from contextlib import suppress
+from enum import Enum
+from functools import cached_property
+from types import CellType, FunctionType, ModuleType
+from typing import Any
+
+import numpy
+
+from nldebug.devs.imports import Modules
+
+_WRAPPERS = (staticmethod, classmethod, property, cached_property)
+_KINDS = (ModuleType, type, FunctionType, CellType, Enum, *_WRAPPERS)
+_WRAPPED = ("__func__", "func", "fget", "fset")
+_GLOBAL_GENERATORS = (random.random.__self__, numpy.random.random.__self__)  # type: ignore[attr-defined]
+
+
+class Holders:
+    """A holder keeps its identity for as long as a load lasts. Only what it holds is state."""
+
+    def __init__(self, modules: Modules, *fixtures: object) -> None:
+        """The fixtures are reachable from the model, but no part of it."""
+        self.modules = modules
+        self._fixtures = {id(each) for each in (*fixtures, *_GLOBAL_GENERATORS, modules.builtins)}
+        self._names = {module.__name__ for module in modules.loaded()}
+        self._spaces = {id(vars(module)) for module in modules.loaded()}
+
+    def is_holder(self, value: object) -> bool:
+        return (
+            isinstance(value, _KINDS)
+            or type(value) is object
+            or id(value) in self._fixtures
+            or id(value) in self._spaces
+            or id(value) in self.modules.borrowed
+        )
+
+    def is_modellers(self, function: object) -> bool:
+        code = getattr(getattr(function, "__func__", function), "__code__", None)
+        return code is not None and self.modules.files.has_code(code.co_filename)
+
+    def held(self, holder: Any) -> dict[str, Any] | None:
+        """What it holds now, by name. None if that is not the model's business."""
+        if id(holder) in self.modules.borrowed:
+            return None
+        if isinstance(holder, ModuleType):
+            if id(vars(holder)) not in self._spaces:
+                return None
+            return {name: value for name, value in vars(holder).items() if name[:2] != "__"}
+        if isinstance(holder, type):
+            if holder.__module__ not in self._names:
+                return None
+            own = {n: v for n, v in vars(holder).items() if self._is_attribute(n, v)}
+            return own | {"__bases__": holder.__bases__}
+        if isinstance(holder, FunctionType):
+            return self._held_by_function(holder)
+        if isinstance(holder, CellType):
+            with suppress(ValueError):
+                return {"cell_contents": holder.cell_contents}
+            return {}
+        if isinstance(holder, _WRAPPERS):
+            return {name: getattr(holder, name) for name in _WRAPPED if hasattr(holder, name)}
+        return None
+
+    def put_back(self, holder: Any, held: dict[str, Any]) -> None:
+        if isinstance(holder, _WRAPPERS):
+            return
+        now = self.held(holder) or {}
+        for name in now.keys() - held.keys():
+            delattr(holder, name)
+        for name, value in held.items():
+            if name == "__globals__":
+                holder.__globals__.update(value)
+            elif name not in ("__bases__", "__closure__") and now.get(name, self) is not value:
+                setattr(holder, name, value)
+
+    def _held_by_function(self, function: FunctionType) -> dict[str, Any] | None:
+        space = function.__globals__
+        is_own = id(space) in self._spaces
+        home = sys.modules.get(space.get("__name__", ""))
+        is_library = not is_own and getattr(home, "__dict__", None) is space
+        if is_library and function.__closure__ is None:
+            return None
+        held = {name: getattr(function, name) for name in ("__defaults__", "__kwdefaults__")}
+        held |= {**vars(function), "__closure__": function.__closure__}
+        if not is_own and not is_library:  # Made by `exec`, as in a god event.
+            held["__globals__"] = {n: space[n] for n in function.__code__.co_names if n in space}
+        return held
+
+    def _is_attribute(self, name: str, value: object) -> bool:
+        """As opposed to the bookkeeping of Python, abc, enum and dataclasses."""
+        if name.startswith("_abc_") or (name[:1] == name[-1:] == "_"):
+            return self.is_modellers(value)
+        is_field = hasattr(type(value), "__set__") and not isinstance(value, property)
+        return not (is_field and type(value).__module__ not in self._names)

@@ -1,0 +1,3 @@
+"""State in a helper's globals."""
+
+SEEN = []
