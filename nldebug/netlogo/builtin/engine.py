@@ -4,11 +4,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
 from nldebug.errors import BadInput, Halted, ModelError, Unsupported
 from nldebug.netlogo.builtin.compiler.program import Program
@@ -16,12 +16,11 @@ from nldebug.netlogo.builtin.conversion import inward, outward
 from nldebug.netlogo.builtin.machine import Function, Machine, refusal
 from nldebug.netlogo.builtin.runtime.failures import CAUGHT
 from nldebug.netlogo.builtin.runtime.outside import Outside
-from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
+from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16, type_of
 from nldebug.netlogo.builtin.runtime.world import NO_TICKS, VERSIONS, World
 from nldebug.netlogo.builtin.syntax.lexer import CONSTANTS, CompileError, MissingFeature
 from nldebug.netlogo.builtin.syntax.nodes import Variable
 from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE, Logo
-from nldebug.netlogo.builtin.unprobed import Unprobed
 from nldebug.netlogo.engine import MEMORY, Arguments, Breed, Declarations, Held, Lap, Plan
 from nldebug.netlogo.files.model import ModelFile, Pen, Plot
 from nldebug.netlogo.files.source import Source, read_text
@@ -30,28 +29,31 @@ from nldebug.netlogo.values import Value
 if TYPE_CHECKING:
     from nldebug.debugger.rewinding import Snapshot
     from nldebug.netlogo import probing
+    from nldebug.netlogo.builtin.probes import BuiltinProbes
     from nldebug.netlogo.builtin.snapshots import Copier
     from nldebug.netlogo.scenery import Scenery
+
+P = TypeVar("P", bound=Program)
 
 _DEEPEST_RECURSION = 50_000
 _NO_ARGUMENTS: Arguments = MappingProxyType({})
 _KEPT_PROGRAMS = 8
-_programs: dict[tuple[Path, str, str], Program] = {}
+_programs: dict[tuple[type[Program], Path, str, str], Program] = {}
 _programs_lock = threading.Lock()
 
 
-def _compiled(model: ModelFile) -> Program:
+def _compiled(model: ModelFile, kind: type[P]) -> P:
     """The model's program; that of an earlier opening if nothing has changed since."""
-    key = model.path, model.code.text, repr((model.controls, model.code.lines, model.is_xml))
+    key = kind, model.path, model.code.text, repr((model.controls, model.code.lines, model.is_xml))
     with _programs_lock:
         program = _programs.pop(key, None)
         included = program.structure.included.items() if program else ()
         if not program or any(not p.is_file() or read_text(p) != text for p, text in included):
-            program = Program(model)
+            program = kind(model)
         _programs[key] = program
         if len(_programs) > _KEPT_PROGRAMS:
             del _programs[next(iter(_programs))]
-    return program
+    return cast("P", program)
 
 
 @contextmanager
@@ -68,7 +70,7 @@ def _compiling(widget: str = "") -> Iterator[None]:
         raise BadInput(f"{widget}The code is nested too deeply.") from None
 
 
-class BuiltinEngine(Unprobed):
+class BuiltinEngine:
     name: Literal["builtin"] = "builtin"
 
     def __init__(self, model: ModelFile, output: Callable[[str], None]) -> None:
@@ -77,11 +79,14 @@ class BuiltinEngine(Unprobed):
                 raise Unsupported(f"The built-in engine does not support {lacking} models.")
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST_RECURSION))
         with _compiling():
-            self._program = program = _compiled(model)
+            self._program = program = _compiled(model, Program)
         world = World(model, program.blueprint, Outside(model.path, output))
         self._machine = Machine(program, world)
         self._interrupted = self._running = False
         self._halt_lock = threading.Lock()
+        self._model = model
+        self._probes: BuiltinProbes | None = None
+        self._lap_so_far: Callable[[], Lap] | None = None
         for variable in program.structure.variables[OBSERVER]:
             if variable.control:
                 setattr(world.observer, variable.slot, inward(world, variable.control.value))
@@ -137,7 +142,10 @@ class BuiltinEngine(Unprobed):
     def run(self, commands: str, arguments: Arguments = _NO_ARGUMENTS) -> None:
         function, world = self._function(commands, False, *arguments), self._machine.world
         inputs = [inward(world, value) for value in arguments.values()]
-        with self._executing():
+        if self._probes:
+            given = dict(zip(arguments, map(type_of, inputs), strict=True))
+            self._probes.demand_harmless(commands, OBSERVER, given)
+        with self._executing(), self._changing():
             function(world.observer, world.observer, *inputs)
 
     def observe(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> Value:
@@ -159,20 +167,37 @@ class BuiltinEngine(Unprobed):
         observer, deadline = self._machine.world.observer, time.monotonic() + wall_seconds
         kept, done, stopped, unsettled = list(memories), 0, False, False
         rows: list[list[Value]] = []
+        self._lap_so_far = lambda: Lap(done, False, False, rows[:], kept[:])
         try:
-            with self._executing():
+            with self._executing(), self._changing():
                 while True:
                     self._machine.world.last_times.clear()
                     stopped = bool(go(observer, observer))
                     done += 1
-                    unsettled = stopped or not self._settle(guards, sampled, kept, rows)
-                    if unsettled or done == steps or self._interrupted:
+                    # After a stop inside the step, the guards may rely on outdated types.
+                    unsettled = stopped or self._interrupted
+                    unsettled = unsettled or not self._settle(guards, sampled, kept, rows)
+                    if unsettled or done == steps:
                         break
                     if time.monotonic() >= deadline:
                         break
         except (ModelError, Halted) as error:
             return Lap(done, False, False, rows, kept, error)
+        finally:
+            self._lap_so_far = None
         return Lap(done, stopped, unsettled, rows, kept)
+
+    def probes(self) -> "probing.Probes":
+        from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
+        from nldebug.netlogo.builtin.probes import BuiltinProbes, Executor
+
+        with _compiling():
+            self._program = program = _compiled(self._model, ProbedProgram)
+        self._machine, self._plots_epoch = Machine(program, self._machine.world), None
+        lent = self._function, self._executing, self._aside, self._suspended, self._end_lap
+        self._probes = BuiltinProbes(program, self._machine, Executor(*lent))
+        self._compile_plots()
+        return self._probes
 
     def connect(self, outside: "probing.Outside") -> None:
         self._machine.world.outside.surroundings = outside
@@ -215,9 +240,6 @@ class BuiltinEngine(Unprobed):
         except OSError as error:
             raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
 
-    def interrupt(self) -> None:
-        self._interrupted = True
-
     def halt(self) -> None:
         with self._halt_lock:
             self._machine.set_halting(self._running)
@@ -225,10 +247,36 @@ class BuiltinEngine(Unprobed):
     def close(self) -> None:
         self._machine.world.outside.close()
 
-    def _function(self, code: str, reporter: bool, *parameters: str) -> Function:
+    def _end_lap(self) -> Lap | None:
+        self._interrupted = True
+        return self._lap_so_far() if self._lap_so_far else None
+
+    def _changing(self) -> AbstractContextManager[None]:
+        return self._probes.running() if self._probes else nullcontext()
+
+    @contextmanager
+    def _suspended(self) -> Iterator[None]:
+        """Other code may run meanwhile. The running code then finds all as it left it."""
+        machine, world = self._machine, self._machine.world
+        rng, last_times, world.last_times = world.rng, world.last_times, {}
+        with self._halt_lock:
+            halting, self._running = world.outside.halting, False
+            machine.set_halting(False)
+        world.rng = world.main_rng
+        try:
+            yield
+        finally:
+            world.rng, world.last_times = rng, last_times
+            with self._halt_lock:
+                self._running = True
+                machine.set_halting(halting)
+
+    def _function(
+        self, code: str, reporter: bool, *parameters: str, kind: int = OBSERVER
+    ) -> Function:
         while True:
             with _compiling():
-                function = self._machine.function(to_utf16(code), reporter, OBSERVER, parameters)
+                function = self._machine.function(to_utf16(code), reporter, kind, parameters)
             if self._plots_epoch == self._program.epoch:
                 return function
             self._compile_plots()

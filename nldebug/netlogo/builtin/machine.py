@@ -31,7 +31,7 @@ def refusal(error: MissingFeature) -> Unsupported:
 class Machine:
     def __init__(self, program: Program, world: World) -> None:
         self.program = program
-        self._namespace: dict[str, Any] = {"HALT": False, "M": self}
+        self.namespace: dict[str, Any] = {"HALT": False, "M": self}
         self._installed = self._known_names = 0
         self._function = lru_cache(maxsize=2000)(self._load)
         self.bind(world)
@@ -39,11 +39,11 @@ class Machine:
     def bind(self, world: World) -> None:
         """Make all compiled code work on this world. Call it while none is running."""
         self.world = world
-        self._namespace |= {f"B{breed.index}": breed for breed in world.breeds}
-        self._namespace |= {"w": world, "G": world.observer}
+        self.namespace |= {f"B{breed.index}": breed for breed in world.breeds}
+        self.namespace |= {"w": world, "G": world.observer}
 
     def set_halting(self, halting: bool) -> None:
-        self._namespace["HALT"] = self.world.outside.halting = halting
+        self.namespace["HALT"] = self.world.outside.halting = halting
 
     def function(
         self, text: str, reporter: bool, kind: int = OBSERVER, parameters: tuple[str, ...] = ()
@@ -51,7 +51,7 @@ class Machine:
         """Compiled code. Compiling more can outdate it, so ask anew for it after that."""
         program = self.program
         if self._installed != len(program.revisions):
-            self._catch_up()
+            self.catch_up()
         return self._function(text, reporter, kind, parameters, program.epoch)[0]
 
     def _load(
@@ -62,17 +62,17 @@ class Machine:
                 unit = self.program.snippet(text, reporter, kind, parameters)
             except MissingFeature as error:
                 raise refusal(error) from None
-            self._catch_up()
-        exec(unit.code, self._namespace)
-        return self._namespace.pop(SNIPPET), unit
+            self.catch_up()
+        exec(unit.code, self.namespace)
+        return self.namespace.pop(SNIPPET), unit
 
-    def _catch_up(self) -> None:
+    def catch_up(self) -> None:
         program = self.program
         with program.lock:
             if self._known_names != len(program.names):
-                self._namespace |= program.names
+                self.namespace |= program.names
             for unit in program.revisions[self._installed :]:
-                exec(unit.code, self._namespace)
+                exec(unit.code, self.namespace)
             self._installed, self._known_names = len(program.revisions), len(program.names)
 
     def plot_tick(self) -> None:

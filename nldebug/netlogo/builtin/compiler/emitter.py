@@ -1,6 +1,6 @@
 """Turning commands, procedures and anonymous procedures into Python statements and functions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -71,6 +71,8 @@ class Emitter(ExpressionEmitter):
             # NetLogo runs such a procedure as a loop, however many times it goes round.
             with self.loop("while True:"):
                 self.statements(body[:-1])
+                self.step_to(body[-1])
+                self.probe(body[-1])
         else:
             self.statements(body)
 
@@ -90,10 +92,11 @@ class Emitter(ExpressionEmitter):
     ) -> Iterator[None]:
         parameters = ["a", "m", *["captured"] * (captured is not None), *map(self.name, inputs)]
         with self.block(f"def {name}({', '.join(parameters)}):"):
+            self.enter(", ".join(parameters))
             if captured:
                 self.line(f"{', '.join(map(self.name, captured))}, = captured")
             for local in inputs:
-                if local.boxed:
+                if local.boxed and not local.arrives_boxed:
                     self.line(f"{self.name(local)} = [{self.name(local)}]")
             yield
             if self.concurrent:
@@ -104,16 +107,15 @@ class Emitter(ExpressionEmitter):
         self, body: Node, inputs: Sequence[Local], kinds: int, *, concurrent: bool = False
     ) -> tuple[str, str]:
         """Make a function of a block. Gives its name, and code for the values that it captures."""
-        seen = dict.fromkeys(node.subject for node in body.walk() if node.op == nodes.LOCAL)
         own = {*inputs, *(arg.subject for n in body.walk() if n.op == "let" for arg in n.args[:-1])}
         own |= {local for n in body.walk() if n.op == nodes.LAMBDA for local in n.subject.inputs}
-        captured = [local for local in seen if local not in own]
+        captured = self.captures(body, own)
         captured += [self.error_message] if self.error_message else []
         for local in captured:
             if local.reassigned and not local.boxed:
                 local.boxed = True
                 self.program.revisit(self.procedure)
-        inner = Emitter(self.program, self.procedure, self.unit)
+        inner = self.inner(concurrent=concurrent)
         inner.names, inner.listing, inner.node = self.names, Listing(), self.node
         inner.me, inner.error_message = Runner("a", kinds), self.error_message
         inner.escaping, inner.own_locals = True, own
@@ -130,6 +132,27 @@ class Emitter(ExpressionEmitter):
             else:
                 inner.line(f"return {inner.value(body)}")
         return name, "(" + "".join(f"{self.name(local)}, " for local in captured) + ")"
+
+    def captures(self, body: Node, own: Collection[Local]) -> list[Local]:
+        seen = dict.fromkeys(node.subject for node in body.walk() if node.op == nodes.LOCAL)
+        return [local for local in seen if local not in own]
+
+    def inner(self, *, concurrent: bool) -> "Emitter":
+        return Emitter(self.program, self.procedure, self.unit)
+
+    def enter(self, parameters: str) -> None:
+        """Code with probes has something to do first in a function."""
+
+    def probe(self, node: Node) -> None:
+        """Code with probes visits the statement here."""
+
+    def probed(self, node: Node, condition: str) -> str:
+        """Code with probes visits the statement ahead of this condition of its."""
+        return condition
+
+    def step_to(self, node: Node) -> None:
+        """Go on to a statement that is merged with the one being written."""
+        self.node = node
 
     def anonymous(self, node: Node) -> Code:
         inputs = node.subject.inputs

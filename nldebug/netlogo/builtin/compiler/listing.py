@@ -1,16 +1,30 @@
 """Generated Python, line by line, and the way back from any spot in it to the model's code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count, islice
 from types import CodeType
 from typing import NamedTuple
 
-from nldebug.netlogo.builtin.syntax.nodes import Node
+from nldebug.netlogo.builtin.syntax.nodes import Local, Node
 
 _MARK = re.compile("\x01([0-9]+)\x02|\x03")
 _NUMBERS = count()
+
+
+class Standing(NamedTuple):
+    """The statement that one of the model's frames is in the middle of."""
+
+    node: Node
+    agent: str
+    asker: str
+    outer: "Standing | None"
+    """The statement in the same function whose block this is, if another agent runs that."""
+    names: Mapping[Local, str]
+    trusting: bool
+    """Whether the function relies on inferred types."""
+    is_anonymous: bool = False
 
 
 class Site(NamedTuple):
@@ -23,6 +37,8 @@ class Site(NamedTuple):
     """The Python variable that holds the running agent."""
     exclusive: bool
     """Whether it is within `ask` or the like, where `ask-concurrent` takes no turns."""
+    standing: Standing | None = None
+    """Only in code that has probes."""
 
 
 class Line(NamedTuple):
@@ -54,10 +70,12 @@ class Unit:
     """The Python functions that one procedure became."""
 
     def __init__(self) -> None:
-        self.filename = f"<NetLogo {next(_NUMBERS)}>"
+        self.number = next(_NUMBERS)
+        self.filename = f"<NetLogo {self.number}>"
         self.lines: list[Line] = []
         self._sites: list[Site] = []
         self._code: CodeType | None = None
+        self._found: dict[tuple[int, int], Site] = {}
 
     def mark(self, expression: str, site: Site) -> str:
         """The expression, wrapped in marks that tie its columns to a site."""
@@ -76,6 +94,12 @@ class Unit:
 
     def site_at(self, code: CodeType, instruction: int) -> Site:
         """The innermost site around a bytecode offset of one of this unit's functions."""
+        key = code.co_firstlineno, instruction
+        if key not in self._found:
+            self._found[key] = self._find(code, instruction)
+        return self._found[key]
+
+    def _find(self, code: CodeType, instruction: int) -> Site:
         row, _, first, last = next(islice(code.co_positions(), max(instruction, 0) // 2, None))
         line = self.lines[(row or 1) - 1]
         opened, removed = [], -line.depth

@@ -27,6 +27,8 @@ SNIPPET = "snippet"
 """The name of the function that a piece of further code defines."""
 FURTHER_CODE = object()
 """Stands for all snippets among the readers of a type."""
+SHARED = "@"
+"""Leads the name of a parameter that is given in a list of one item, where it can be set."""
 
 
 class Program:
@@ -53,9 +55,7 @@ class Program:
         self._stale = dict.fromkeys(reversed(structure.procedures))
         self._trusting = True
         self.uses_every = False
-        for procedure in structure.procedures:
-            procedure.body = Parser(self.vocabulary, procedure.text, procedure.inputs).commands()
-        check_procedures(structure.procedures)
+        self._parse_procedures()
         self._settle()
 
     def snippet(self, text: str, reporter: bool, kind: int, parameters: tuple[str, ...]) -> Unit:
@@ -112,6 +112,11 @@ class Program:
             self._concurrent.add(procedure)
             self.revisit(procedure)
 
+    def _parse_procedures(self) -> None:
+        for procedure in self.structure.procedures:
+            procedure.body = Parser(self.vocabulary, procedure.text, procedure.inputs).commands()
+        check_procedures(self.structure.procedures)
+
     def _emit(self, procedure: Procedure) -> Unit:
         unit = Unit()
         number = self.numbers.get(procedure)
@@ -120,14 +125,20 @@ class Program:
             Emitter(self, procedure, unit).define(f"c{number}", concurrent=True)
         return unit
 
+    def _complete(self, procedure: Procedure, unit: Unit) -> None:
+        """Add to a unit what need not be written again and again while types settle."""
+
     def _settle(self) -> dict[Procedure, Unit]:
         """Compile what is stale until no type widens any more."""
         made: dict[Procedure, Unit] = {}
+        incomplete: dict[Procedure, Unit] = {}
         try:
             while self._stale:
                 procedure = next(iter(self._stale))
                 del self._stale[procedure]
-                made[procedure] = self._emit(procedure)
+                made[procedure] = incomplete[procedure] = self._emit(procedure)
+                while incomplete and not self._stale:
+                    self._complete(*incomplete.popitem())
         except BaseException:
             self._stale = {p: None for p in (*made, *self._stale) if p.name}
             raise
@@ -144,9 +155,15 @@ class Program:
         self, text: str, reporter: bool, kind: int, parameters: Sequence[str], epoch: int
     ) -> Unit:
         """`epoch` only keeps the cache from giving code that relies on outdated types."""
-        inputs = [Local(name.lower(), shallow=True) for name in parameters]
-        for local in inputs:
+        procedure = self._parsed(text, reporter, kind, parameters)
+        self.revisit(procedure)
+        return self._settle()[procedure]
+
+    def _parsed(self, text: str, reporter: bool, kind: int, parameters: Sequence[str]) -> Procedure:
+        inputs = [Local(name.lower().removeprefix(SHARED), shallow=True) for name in parameters]
+        for local, name in zip(inputs, parameters, strict=True):
             local.type = ANY
+            local.boxed = local.arrives_boxed = name.startswith(SHARED)
         words = list(tokens(text))
         procedure = Procedure(Token(WORD, "", "", 0, None), reporter, inputs, words)
         parser = Parser(self.vocabulary, words, inputs)
@@ -157,5 +174,4 @@ class Program:
         else:
             procedure.body = parser.commands()
         check_procedures([procedure], kind)
-        self.revisit(procedure)
-        return self._settle()[procedure]
+        return procedure

@@ -46,23 +46,34 @@ def _condition(e: Emitter, node: Node) -> Code:
 
 
 def _branches(
-    e: Emitter, args: Sequence[Node], write: Callable[[Node | None], None], keyword: str = "if"
+    e: Emitter,
+    args: Sequence[Node],
+    write: Callable[[Node | None], None],
+    keyword: str = "if",
+    merged: Node | None = None,
 ) -> None:
-    """Pairs of a condition and a branch, and perhaps a last branch. None stands for its absence."""
+    """Pairs of a condition and a branch, and perhaps a last branch. None stands for its absence.
+
+    They belong to `merged`, if that is an `ifelse` which was alone in the last branch of another.
+    """
     if len(args) < 2:
         write(args[0] if args else None)
         return
-    with e.block(f"{keyword} {_condition(e, args[0])}:"):
+    condition = _condition(e, args[0]).text
+    with e.block(f"{keyword} {e.probed(merged, condition) if merged else condition}:"):
         write(args[1])
-    rest, node = args[2:], e.node
+    rest, node, merged = args[2:], e.node, None
     if len(rest) == 1 and rest[0].op == nodes.COMMANDS and len(rest[0].args) == 1:
         inner = rest[0].args[0]
         if inner.op == "ifelse" and within(e.me.kinds, inner.agents):
-            rest, e.node = inner.args, inner
+            rest, merged = inner.args, inner
+            e.step_to(inner)
     if len(rest) > 1 and not e.needs_statements(rest[0]):
-        _branches(e, rest, write, "elif")
+        _branches(e, rest, write, "elif", merged)
     elif rest or node.type:
         with e.block("else:"):
+            if merged:
+                e.probe(merged)
             _branches(e, rest, write)
     e.node = node
 
@@ -113,6 +124,7 @@ def if_else_value(e: Emitter, node: Node) -> Code:
 @form("while", "boolean_block commands")
 def while_(e: Emitter, node: Node) -> None:
     with e.loop("while True:"):
+        e.probe(node)
         e.line(f"if not {_condition(e, node.args[0])}: break")
         e.statements(node.args[1].args)
 
@@ -120,6 +132,7 @@ def while_(e: Emitter, node: Node) -> None:
 @form("loop", "commands")
 def loop(e: Emitter, node: Node) -> None:
     with e.loop("while True:"):
+        e.probe(node)
         e.statements(node.args[0].args)
 
 

@@ -63,6 +63,8 @@ class Local(Slot):
         self.is_input = False
         self.reassigned = False
         self.boxed = False
+        self.arrives_boxed = False
+        """An input that is shared with whoever gave it."""
 
 
 class Variable(Slot):

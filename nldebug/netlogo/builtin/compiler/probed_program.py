@@ -1,0 +1,122 @@
+"""A model compiled for sessions that can stop inside a step.
+
+Each procedure has a fast version, which relies on inferred types, and a careful one, which relies
+on none and runs while any site is armed. A god event can therefore store anything in a step that
+stopped at a breakpoint. Only a pause finds fast code running, and `would_break` protects that.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from nldebug.netlogo.builtin.compiler.listing import Unit
+from nldebug.netlogo.builtin.compiler.probed_emitter import CAREFUL, ProbedEmitter
+from nldebug.netlogo.builtin.compiler.program import FURTHER_CODE, SNIPPET, Program
+from nldebug.netlogo.builtin.syntax import nodes
+from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure, Slot
+from nldebug.netlogo.builtin.types import ANY
+from nldebug.netlogo.files.model import ModelFile
+
+
+class ProbedProgram(Program):
+    def __init__(self, model: ModelFile) -> None:
+        self.statements: list[tuple[Node, Procedure]] = []
+        """The sites, in order."""
+        self.site_numbers: dict[Node, int] = {}
+        self.widenings: list[tuple[Slot, int]] = []
+        """Each slot that outgrew a type on which code relied, and that type."""
+        self._is_inferring = True
+        self._assumed: dict[Slot, int] | None = None
+        self._outgrown: list[Slot] = []
+        super().__init__(model)
+
+    def widen(self, slot: Slot, mask: int) -> None:
+        if not (self._is_inferring and mask & ANY & ~slot.type):
+            return
+        if self._assumed is not None and slot in self._assumed:
+            self._outgrown.append(slot)
+            return
+        if any(reader is FURTHER_CODE or reader.name for reader in slot.readers):
+            self.widenings.append((slot, slot.type))
+        super().widen(slot, mask)
+
+    def distrust(self) -> None:
+        if self._assumed is not None:
+            self._outgrown += self._assumed
+        elif self._is_inferring:
+            super().distrust()
+
+    def let_be_set(self, code: str, kind: int, parameters: Mapping[str, Local | int]) -> None:
+        """Be ready for commands to give new values to the locals that are their parameters."""
+        with self.lock:
+            inputs = self._parsed(code, False, kind, tuple(parameters)).inputs
+            for copy, local in zip(inputs, parameters.values(), strict=True):
+                if copy.reassigned and isinstance(local, Local):
+                    self.widen(local, ANY)
+            self._settle()
+
+    def would_break(
+        self, since: int, code: str, kind: int, parameters: Mapping[str, Local | int]
+    ) -> Slot | None:
+        """A slot to which compiled commands could give a type that older code does not expect.
+
+        That code was current after `since` widenings. A parameter is a local, or has a known type.
+        """
+        with self.lock, self._types_as_before(since) as assumed:
+            procedure = self._parsed(code, False, kind, tuple(parameters))
+            for copy, given in zip(procedure.inputs, parameters.values(), strict=True):
+                copy.type = assumed[copy] = given.type if isinstance(given, Local) else given
+            self.revisit(procedure)
+            while procedure in self._stale:
+                del self._stale[procedure]
+                self._emit(procedure)
+            return next(iter(self._outgrown), None)
+
+    @contextmanager
+    def _types_as_before(self, since: int) -> Iterator[dict[Slot, int]]:
+        assumed = dict(reversed(self.widenings[since:]))
+        current = {slot: slot.type for slot in assumed}
+        self._assumed, self._outgrown = assumed, []
+        for slot, mask in assumed.items():
+            slot.type = mask
+        try:
+            yield assumed
+        finally:
+            self._assumed = None
+            for slot, mask in current.items():
+                slot.type = mask
+
+    def _parse_procedures(self) -> None:
+        super()._parse_procedures()
+        for procedure in self.structure.procedures:  # They are in the order of their sources.
+            sites = sorted(_sites(procedure), key=lambda node: node.token.offset)
+            self.statements += [(node, procedure) for node in sites]
+        self.site_numbers = {node: number for number, (node, _) in enumerate(self.statements)}
+
+    def _emit(self, procedure: Procedure) -> Unit:
+        unit, number = Unit(), self.numbers.get(procedure)
+        name = SNIPPET if number is None else f"p{number}"
+        ProbedEmitter(self, procedure, unit).define_fast(name, self._careful_name(procedure, unit))
+        return unit
+
+    def _complete(self, procedure: Procedure, unit: Unit) -> None:
+        """Careful code stores only what the fast code would, so it tells nothing about types."""
+        self._is_inferring = False
+        try:
+            if name := self._careful_name(procedure, unit):
+                ProbedEmitter(self, procedure, unit).define_careful(name)
+            if procedure in self._concurrent:
+                name = f"c{self.numbers[procedure]}"
+                ProbedEmitter(self, procedure, unit).define_careful(name, concurrent=True)
+        finally:
+            self._is_inferring = True
+
+    def _careful_name(self, procedure: Procedure, unit: Unit) -> str | None:
+        if procedure.name:
+            return f"{CAREFUL}{self.numbers[procedure]}"
+        return None if procedure.is_reporter else f"{SNIPPET}{unit.number}"
+
+
+def _sites(procedure: Procedure) -> Iterator[Node]:
+    blocks = [n.args for top in procedure.body for n in top.walk() if n.op == nodes.COMMANDS]
+    for block in procedure.body, *blocks:
+        yield from (node for node in block if node.op != "loop" or not node.args[0].args)

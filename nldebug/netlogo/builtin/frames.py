@@ -1,0 +1,161 @@
+"""The model's frames, read from Python's own, and code run in them."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from types import FrameType, MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
+
+from nldebug.errors import Failure, ModelError
+from nldebug.netlogo.builtin.compiler.listing import Site, Standing
+from nldebug.netlogo.builtin.compiler.program import SHARED
+from nldebug.netlogo.builtin.conversion import inward, outward
+from nldebug.netlogo.builtin.runtime.signals import TurnOver
+from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16, type_of
+from nldebug.netlogo.builtin.syntax.nodes import Local
+from nldebug.netlogo.builtin.types import KIND_NAMES, OBSERVER, Logo
+from nldebug.netlogo.engine import Arguments, Held
+from nldebug.netlogo.values import Value
+
+if TYPE_CHECKING:
+    from nldebug.netlogo.builtin.probes import BuiltinProbes
+
+_NO_ARGUMENTS: Arguments = MappingProxyType({})
+
+
+class Call(NamedTuple):
+    """A running function of generated code. Its `ask`s are loops, so it can be several frames."""
+
+    python: FrameType
+    site: Site
+    standing: Standing
+
+    def value(self, variable: str) -> Logo:
+        return self.python.f_locals.get(variable)
+
+    def levels(self) -> Iterator[Standing]:
+        level: Standing | None = self.standing
+        while level:
+            yield level
+            level = level.outer
+
+    @property
+    def is_for_another(self) -> bool:
+        """Whether it is in the block of `of`, `with` or the like."""
+        return self.site.agent != self.standing.agent
+
+
+def levels(calls: Iterable[Call]) -> Iterator[tuple[Call, Standing]]:
+    """One for each frame, innermost first."""
+    callee = None
+    for call in calls:
+        found = call.levels() if call.site.routine else iter(())
+        if callee and callee.standing.is_anonymous and callee.site.routine == call.site.routine:
+            next(found, None)  # The anonymous procedure has stood for it.
+        yield from ((call, level) for level in found)
+        callee = call
+
+
+def agent_name(agent: Logo) -> str:
+    return f"a dead {_kind_name(agent)}" if agent.id < 0 else from_utf16(str(agent))
+
+
+def _kind_name(agent: Logo) -> str:
+    return from_utf16(agent.breed.singular) if hasattr(agent, "breed") else KIND_NAMES[agent.kind]
+
+
+class BuiltinFrame:
+    def __init__(
+        self, probes: "BuiltinProbes", call: Call, level: Standing, callers: Iterable[Call]
+    ) -> None:
+        self._probes, self._call, self._level, self._callers = probes, call, level, callers
+        self._agent = call.value(level.agent)
+        self.procedure = from_utf16(call.site.routine or "")
+        self.site = probes.program.site_numbers.get(level.node)
+
+    @property
+    def agent(self) -> str:
+        return agent_name(self._agent)
+
+    @property
+    def asked_by(self) -> str | None:
+        return None if self._agent.kind == OBSERVER else agent_name(self._asker)
+
+    def locals(self) -> Mapping[str, Value]:
+        return {from_utf16(local.name): outward(box[0]) for local, box in self._boxes().items()}
+
+    def compile(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> None:
+        self._probes.executor.function(
+            code, reporter, *self._parameters, *parameters, kind=self._agent.kind
+        )
+
+    def run(self, commands: str, arguments: Arguments = _NO_ARGUMENTS) -> None:
+        probes, kind, boxes = self._probes, self._agent.kind, self._boxes()
+        given = self._given(arguments)
+        parameters = {**self._parameters, **dict(zip(arguments, map(type_of, given), strict=True))}
+        self.compile(commands, reporter=False, parameters=list(arguments))
+        probes.program.let_be_set(to_utf16(commands), kind, parameters)
+        probes.demand_harmless(commands, kind, parameters)
+        function = probes.executor.function(commands, False, *parameters, kind=kind)
+        try:
+            with probes.executor.executing(), probes.running(), suppress(TurnOver):
+                function(self._agent, self._asker, *boxes.values(), *given)
+        finally:
+            names = self._level.names
+            unboxed = {names[local]: box[0] for local, box in boxes.items() if not local.boxed}
+            _assign(self._call.python, unboxed)
+
+    def observe(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> Value:
+        value = self.hold(reporter, arguments).native
+        with self._probes.executor.executing():
+            return outward(value)
+
+    def hold(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> Held:
+        executor, kind = self._probes.executor, self._agent.kind
+        function = executor.function(reporter, True, *self._parameters, *arguments, kind=kind)
+        inputs = [*self._boxes().values(), *self._given(arguments)]
+        with executor.executing():
+            return Held(executor.aside(lambda *_: function(self._agent, self._asker, *inputs)))
+
+    def _given(self, arguments: Arguments) -> list[Logo]:
+        if self._agent.id < 0:
+            raise ModelError(Failure(f"That {_kind_name(self._agent)} is dead."))
+        return [inward(self._probes.machine.world, value) for value in arguments.values()]
+
+    @cached_property
+    def _asker(self) -> Logo:
+        """Within `carefully` and the like `myself` is the agent itself, which did not ask."""
+        asker = self._call.value(self._level.asker)
+        if asker is self._agent and self._level.outer is None:
+            for caller in self._callers:
+                if caller.is_for_another or caller.value(caller.standing.agent) is not self._agent:
+                    break
+                asker = caller.value(caller.standing.asker)
+                if asker is not self._agent or caller.standing.outer:
+                    break
+        return asker
+
+    @cached_property
+    def _locals(self) -> list[Local]:
+        level, bound = self._level, self._call.python.f_locals
+        node = self._call.site.node if level is self._call.standing else level.node
+        scope = getattr(node, "scope", None) or getattr(level.node, "scope", {})
+        return [local for local in scope.values() if level.names.get(local) in bound]
+
+    @cached_property
+    def _parameters(self) -> dict[str, Local]:
+        return {SHARED + local.name: local for local in self._locals}
+
+    def _boxes(self) -> dict[Local, list[Logo]]:
+        bound, names = self._call.python.f_locals, self._level.names
+        values = {local: bound[names[local]] for local in self._locals}
+        return {local: value if local.boxed else [value] for local, value in values.items()}
+
+
+def _assign(frame: FrameType, values: Mapping[str, Logo]) -> None:
+    frame.f_locals.update(values)
+    if sys.version_info < (3, 13):  # Until then `f_locals` is a copy.
+        import ctypes
+
+        ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(frame), ctypes.c_int(0))

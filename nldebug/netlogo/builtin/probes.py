@@ -1,0 +1,233 @@
+"""The statements of a model on the built-in engine, and visits to them."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+from itertools import islice
+from types import FrameType, TracebackType
+from typing import NamedTuple
+
+from nldebug.errors import NldebugError, Unsupported
+from nldebug.netlogo.builtin.compiler.probed_emitter import AFTER, ARMED, BEFORE, VISIT
+from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
+from nldebug.netlogo.builtin.frames import BuiltinFrame, Call, agent_name, levels
+from nldebug.netlogo.builtin.machine import Function, Machine
+from nldebug.netlogo.builtin.runtime.agents import dead
+from nldebug.netlogo.builtin.runtime.failures import CAUGHT
+from nldebug.netlogo.builtin.runtime.signals import TurnOver
+from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
+from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure
+from nldebug.netlogo.builtin.types import MORTAL, Logo
+from nldebug.netlogo.engine import Lap
+from nldebug.netlogo.probing import Activation, Filter, Site, Visit
+
+MOST_FRAMES = 1000
+
+
+class Executor(NamedTuple):
+    """What the engine lends to its probes."""
+
+    function: Callable[..., Function]
+    executing: Callable[[], AbstractContextManager[None]]
+    aside: Callable[..., Logo]
+    suspended: Callable[[], AbstractContextManager[None]]
+    end_lap: Callable[[], Lap | None]
+
+
+class BuiltinProbes:
+    def __init__(self, program: ProbedProgram, machine: Machine, executor: Executor) -> None:
+        self.program, self.machine, self.executor = program, machine, executor
+        self.end_lap = executor.end_lap
+        self.sites = [_site(*statement) for statement in program.statements]
+        self._globals = machine.namespace
+        self._globals |= {ARMED: False, VISIT: self._visit}
+        for guard in BEFORE, AFTER:
+            self._globals |= {f"{guard}{number}": None for number in range(len(self.sites))}
+        self._armed: set[str] = set()
+        self._arming = threading.Lock()
+        self._listener: Callable[[Visit], None] = lambda _: None
+        self._visits: list[_Visit] = []
+        self._widenings_at_start = 0
+        self._failure: TracebackType | None = None
+
+    def listen(self, listener: Callable[[Visit], None]) -> None:
+        self._listener = listener
+
+    def arm(self, site: int, only: Filter | None = None) -> None:
+        probe = self._filtered(site, only) if only else lambda agent, *_: self._visit(site, agent)
+        self._set(f"{BEFORE}{site}", probe)
+
+    def disarm(self, site: int) -> None:
+        self._set(f"{BEFORE}{site}", None)
+
+    def arm_after(self, site: int, armed: bool) -> None:
+        self._set(f"{AFTER}{site}", armed)
+
+    def is_dead(self, agent: Logo) -> bool:
+        return bool(agent.id < 0)
+
+    def post_mortem(self) -> Sequence[Activation]:
+        places, step = [], self._failure
+        while step:
+            places.append((step.tb_frame, step.tb_lasti))
+            step = step.tb_next
+        return self.frames(self._calls(reversed(places)))
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Around code that can change the world."""
+        if self._visits:
+            self._visits[-1].has_intervened = True
+        else:
+            with self.program.lock:
+                self.machine.catch_up()
+                self._widenings_at_start = len(self.program.widenings)
+        try:
+            yield
+        except CAUGHT as error:
+            self._failure = error.__traceback__
+            raise
+
+    def demand_harmless(self, code: str, kind: int, parameters: Mapping[str, Local | int]) -> None:
+        """Refuse a god event that could give fast code a value of a type that it does not check."""
+        if not any(call.standing.trusting for visit in self._visits for call in visit.calls()):
+            return
+        slot = self.program.would_break(self._widenings_at_start, to_utf16(code), kind, parameters)
+        if slot:
+            name = from_utf16(getattr(slot, "name", "a reporter"))
+            raise Unsupported(
+                f"This could give {name} a new type of value, which the built-in engine cannot do "
+                "in a step that was paused. It can between steps, and in a step that stopped at a "
+                "breakpoint or by stepping."
+            )
+
+    def calls(self, frame: FrameType | None) -> Iterator[Call]:
+        return self._calls((each, each.f_lasti) for each in _callers(frame))
+
+    def frames(self, calls: Iterable[Call]) -> list[BuiltinFrame]:
+        found = list(islice(calls, MOST_FRAMES))
+        after = {id(call): position for position, call in enumerate(found, 1)}
+        return [
+            BuiltinFrame(self, call, level, islice(found, after[id(call)], None))
+            for call, level in levels(found)
+        ]
+
+    def _calls(self, places: Iterable[tuple[FrameType, int]]) -> Iterator[Call]:
+        for frame, instruction in places:
+            site = self.machine.site_of(frame, instruction)
+            if site and site.standing:
+                yield Call(frame, site, site.standing)
+
+    def _set(self, guard: str, value: object) -> None:
+        with self._arming:
+            (self._armed.add if value else self._armed.discard)(guard)
+            self._globals[guard], self._globals[ARMED] = value, bool(self._armed)
+
+    def _visit(self, site: int, agent: Logo, is_after: bool = False) -> None:
+        if self.machine.world.outside.is_observed:
+            return
+        visit = _Visit(self, site, is_after, agent, sys._getframe(1))
+        self._visits.append(visit)
+        try:
+            with self.executor.suspended():
+                self._listener(visit)
+        finally:
+            self._visits.pop()
+        if visit.has_intervened:
+            _mourn(visit)
+
+    def _filtered(self, site: int, only: Filter) -> Callable[..., None]:
+        """A probe that is given the agent, its asker and its locals, and visits if it must."""
+        program, machine, outside = self.program, self.machine, self.machine.world.outside
+        names = tuple(program.statements[site][0].scope)
+        tests: dict[int, Function] = {}
+        epoch, uses_myself = program.epoch, only.uses_myself
+
+        def probe(agent: Logo, asker: Logo, *values: Logo) -> None:
+            nonlocal epoch
+            if outside.is_observed:
+                return
+            if epoch != program.epoch or agent.kind not in tests:
+                test = self._test(only, agent.kind, names)
+                if epoch != program.epoch:
+                    tests.clear()
+                tests[agent.kind], epoch = test, program.epoch
+            rng, outside.is_observed = machine.world.rng, True
+            try:
+                # Only a frame can tell who asked an agent that is within `carefully`.
+                is_wanted = (uses_myself and asker is agent) or tests[agent.kind](
+                    agent, asker, *values
+                )
+            except CAUGHT:
+                is_wanted = True
+            finally:
+                machine.world.rng, outside.is_observed = rng, False
+            if is_wanted is not False:
+                self._visit(site, agent)
+
+        return probe
+
+    def _test(self, only: Filter, kind: int, names: Sequence[str]) -> Function:
+        try:
+            test = self.executor.function(only.condition, True, *names, kind=kind)
+        except NldebugError:
+            return lambda *_: True  # The visit will meet the same error, and report it.
+        if only.draws:
+            return lambda *inputs: self.executor.aside(lambda *_: test(*inputs))
+        return test
+
+
+class _Visit:
+    def __init__(
+        self, probes: BuiltinProbes, site: int, is_after: bool, agent: Logo, frame: FrameType
+    ) -> None:
+        self._probes, self._frame = probes, frame
+        self.site, self.is_after, self.agent = site, is_after, agent
+        self.has_intervened = False
+
+    @cached_property
+    def agent_name(self) -> str:
+        return agent_name(self.agent)
+
+    def calls(self) -> Iterator[Call]:
+        return self._probes.calls(self._frame)
+
+    def depth(self) -> int:
+        return sum(1 for _ in levels(self.calls()))
+
+    def frame(self) -> Activation:
+        calls = self.calls()
+        call = next(calls)
+        return BuiltinFrame(self._probes, call, call.standing, calls)
+
+    def frames(self) -> Sequence[Activation]:
+        return self._all_frames
+
+    @cached_property
+    def _all_frames(self) -> list[BuiltinFrame]:
+        return self._probes.frames(self.calls())
+
+
+def _mourn(visit: _Visit) -> None:
+    """A god event may have killed agents that are running. Those that wait in `ask` notice."""
+    for call in visit.calls():
+        if call.is_for_another and (waiting := call.value(call.standing.agent)).id < 0:
+            raise dead(waiting)
+    if visit.agent.kind & MORTAL and visit.agent.id < 0:
+        raise TurnOver
+
+
+def _callers(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def _site(node: Node, procedure: Procedure) -> Site:
+    source, offset = node.token.source, node.token.offset
+    assert source
+    if not source.text.isascii():  # Tokens count UTF-16 units.
+        offset = len(from_utf16(to_utf16(source.text)[:offset]))
+    return Site(source, offset, from_utf16(procedure.name))
