@@ -1,6 +1,7 @@
 """What is compared with what, from a TOML file and from options that override it."""
 
 import math
+import os
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -84,7 +85,7 @@ class Pairing:
         if scale is None:
             design = replace(design, steps=self.ticks[-1], every=self.every)
         else:
-            every = float(f"{scale * self.every:.12g}")
+            every = float(f"{scale * self.every:.15g}")
             # Half a stride more, so that rounding cannot cut off the last point.
             design = replace(design, until_time=every * (len(self.ticks) - 0.5), every=every)
         design.check()
@@ -109,7 +110,9 @@ def read_mapping(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path}: {error}") from None
     for side in (mapping.get(name, {}) for name in "ab"):
         for key in {"model", "netlogo_home"} & side.keys():
-            side[key] = str(path.parent / side[key])
+            side[key] = os.path.normpath(path.resolve().parent / side[key])
+            if not path.is_absolute():
+                side[key] = os.path.relpath(side[key])
     return mapping
 
 

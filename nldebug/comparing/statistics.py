@@ -126,12 +126,17 @@ def _detectable(critical: float, runs: int) -> float:
 
 
 def _rounded(values: Runs) -> Runs:
+    """Make ties of near ties. Ranks would put a side that always rounds down below the other."""
     if np.all(values == np.round(values)):
         return values
-    size = np.abs(values).max(axis=0)
-    unit = 10.0 ** (np.ceil(np.log10(np.maximum(size, 1e-290))) - SIGNIFICANT_DIGITS)
-    is_noise = np.ptp(values, axis=0) <= unit
-    return np.where(is_noise, values[0], values)
+    tied = values.copy()
+    for column in tied.T:
+        order = column.argsort()
+        ordered = column[order]
+        noise = 10.0**-SIGNIFICANT_DIGITS * np.maximum(np.abs(ordered[1:]), np.median(abs(column)))
+        is_new = np.concatenate([[True], np.diff(ordered) > noise])
+        column[order] = ordered[is_new][np.cumsum(is_new) - 1]
+    return tied
 
 
 def _spans(ticks: int) -> list[tuple[int, int]]:

@@ -11,7 +11,7 @@ from nldebug.experiments.course import Course
 from nldebug.experiments.work import Row, Work
 
 TIME_SLACK = 1e-9
-"""Three steps of 0.1 end just after 0.3 and ten just before 1. Both count as being on time."""
+"""Ten ticks of 0.1 end just before 1, which counts as being there. DEVS allows for that itself."""
 
 
 class Measuring:
@@ -57,8 +57,8 @@ class Measuring:
         design, course = self._design, self._course
         course.uphold()
         for point in design.grid():
-            slack = TIME_SLACK * point * (-1 if self._work.view else 1)
-            steps, time = (design.steps, point + slack) if design.is_timed else (int(point), None)
+            slack = TIME_SLACK * point if self._work.view else 0
+            steps, time = (design.steps, point - slack) if design.is_timed else (int(point), None)
             ended = self._end(steps, None)
             while not ended:
                 advance = self._advance(steps, time)

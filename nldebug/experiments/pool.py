@@ -126,7 +126,7 @@ class _Lane(Process):
 
 class LocalWorkers:
     def __init__(self, size: int, in_java: bool, warn: Callable[[str], None]) -> None:
-        self.size, self._warn, self._in_java = size, warn, in_java
+        self.size, self._warn = size, warn
         self._folder = tempfile.TemporaryDirectory(prefix="nldebug-")
         count = math.ceil(size / RUNS_IN_ONE_JAVA) if in_java else size
         self._lanes = [
@@ -142,7 +142,7 @@ class LocalWorkers:
         first, *others = self._lanes
         prepared = first.call(partial(Station.prepare, work=work, runs_commands=runs_commands))
         for lane in others:
-            lane.call(Station.close)  # They start meanwhile.
+            lane.call(partial(Station.prepare, work=work, runs_commands=False))  # To warm up.
         if work.design.timeout and not wait([prepared], work.design.timeout + OPENING_SECONDS).done:
             raise NldebugError("Timed out while opening the model, before any run.")
         return answer(prepared)
@@ -217,7 +217,7 @@ class LocalWorkers:
         """A run that ignores being halted ends with its process."""
         if (timeout := work.design.timeout) is None:
             return []
-        patience = timeout + PATIENCE_WITH_HALT + OPENING_SECONDS * self._in_java
+        patience = timeout + PATIENCE_WITH_HALT + (OPENING_SECONDS if work.view else 0)
         stuck = {number for number, age in lane.under_way().items() if age > patience}
         if not stuck:
             return []

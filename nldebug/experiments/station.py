@@ -148,7 +148,7 @@ class Station:
         for part in design.parts():
             for name, values in part.items():
                 for value in islice(values, VALUES_TRIED_FIRST):
-                    if value != first.settings.get(name):
+                    if repr(value) != repr(first.settings.get(name)):
                         self.open(work, work.launch_of(replace(first, settings={name: value})))
 
     def _run_first_commands(self, work: Work, launch: Launch, notices: list[str]) -> dict[str, Any]:
@@ -162,7 +162,9 @@ class Station:
         except ModelError as error:
             raise NldebugError(f"The commands before the experiment failed: {error}") from None
         after = cast(Entity, target.inspect(None)).variables
-        changed = {name: value for name, value in after.items() if value != before[name]}
+        changed = {
+            name: value for name, value in after.items() if repr(value) != repr(before[name])
+        }
         carried = {name: value for name, value in changed.items() if exported(value) == value}
         left = [name for name in changed if name not in carried]
         left += ["the turtles"] if target.evaluate("any? turtles") else []

@@ -88,6 +88,8 @@ def test_few_runs_are_never_the_same_and_the_advice_is_enough(runs):
 def test_rounding_is_no_difference_but_a_constant_offset_is():
     a = np.full((30, 4, 1), 0.3)
     assert verdict(a, a * 0 + (0.1 + 0.2)).verdict == "same"
+    coins = np.random.default_rng(4).integers(1, 3, (60, 20, 1)) / 10
+    assert verdict(coins, coins * (1 - 1e-15)).p == 1
     found = verdict(a, a + 0.001)
     assert (found.verdict, found.findings[0].effect) == ("different", None)
 

@@ -51,7 +51,7 @@ EXPERIMENTS = {
         "runMetricsEveryStep": False,
         "runMetricsCondition": "ticks mod 2 = 0",
         "exitCondition": "total > 8",
-        "metrics": ["total", "behaviorspace-experiment-name", "one-of ants", "ants with [who < 2]"],
+        "metrics": ["total", "behaviorspace-experiment-name"],
         "values": {"number": [2, 4], "rate": (2, -1, 1)},
     },
     "final": {
@@ -59,9 +59,11 @@ EXPERIMENTS = {
         "metrics": ["total", '(list "a b" true nobody [1])', "total > 9"],
         "values": {"mood": ['"calm"', r'"very \"wild\", really"']},
     },
+    "agents": {"steps": 1, "metrics": ["one-of ants", "ants", "n-of 2 patches", "turtles"]},
     "unmeasured": {"steps": 3, "values": {"number": [1, 9]}},
 }
-LAYOUTS = {"rich": oracle.LAYOUTS} | dict.fromkeys(
+# BehaviorSpace writes a spreadsheet so late that the agents in it have died.
+LAYOUTS = {"rich": oracle.LAYOUTS, "agents": ["table"]} | dict.fromkeys(
     ["conditional", "final", "unmeasured"], ("table", "spreadsheet")
 )
 
@@ -119,7 +121,7 @@ def test_a_corpus_experiment_from_a_setup_file(theirs, corpus_case, experiment, 
 
 
 def test_the_printed_command_repeats_a_run_of_a_saved_experiment(saved_model, experiment, command):
-    words = ["--experiment", "rich", "--assert", "total < 12 or behaviorspace-run-number != 10"]
+    words = ["--experiment", "rich", "--assert", "total < 1.5 or behaviorspace-run-number != 10"]
     done = experiment(saved_model, *words, "--table", "-")
     assert done.status == 1
     last = [row for row in csv.reader(done.out.splitlines()) if row[:1] == ["10"]][-1]
