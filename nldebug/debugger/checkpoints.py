@@ -39,7 +39,7 @@ class Digests:
     def add(self, step: int, digest: str) -> None:
         self.by_step[step] = digest
         if len(self.by_step) > MOST_DIGESTS:
-            self.by_step = dict(sorted(self.by_step.items())[::2])
+            self._thin()
 
     def next_after(self, step: int) -> int | None:
         return min((each for each in self.by_step if each > step), default=None)
@@ -49,6 +49,14 @@ class Digests:
 
     def forget_after(self, step: int) -> None:
         self.by_step = {each: digest for each, digest in self.by_step.items() if each <= step}
+
+    def _thin(self) -> None:
+        """Keep the latest quarter, and the rest at even distances over the whole run."""
+        steps = sorted(self.by_step)
+        older, latest = steps[: -MOST_DIGESTS // 4], steps[-MOST_DIGESTS // 4 :]
+        stride = 1 << (older[-1] // (MOST_DIGESTS // 2)).bit_length()
+        spread = {step // stride: step for step in reversed(older)}
+        self.by_step = {step: self.by_step[step] for step in sorted([*spread.values(), *latest])}
 
 
 @dataclass(frozen=True)
@@ -66,6 +74,8 @@ class SavedStates:
         self._size = 0
 
     def add(self, saved: Saved) -> None:
+        if saved.snapshot.size > self._budget:
+            return
         self.by_step[saved.step] = saved
         self._size += saved.snapshot.size
         while self._size > self._budget or len(self.by_step) > MOST_SNAPSHOTS:
