@@ -1,10 +1,9 @@
 """`nldebug dap`: the debugger for an editor."""
 
 import os
-import sys
-from contextlib import suppress
+import threading
 
-from nldebug.errors import NldebugError
+LONGEST_EXIT = 3.0
 
 
 def dap() -> None:
@@ -15,15 +14,11 @@ def dap() -> None:
     os.dup2(2, 1)
     from nldebug.dap.server import serve
 
-    status = 0
+    # Nobody is left to end this process, should a model be beyond halting.
+    last_resort = threading.Timer(LONGEST_EXIT, os._exit, [1])
+    last_resort.daemon = True
     try:
-        with suppress(KeyboardInterrupt):
-            serve(incoming, outgoing)
-    except NldebugError as error:
-        print(f"nldebug: {error}", file=sys.stderr)
-        status = error.exit_status
-    # The model is closed. What may be left is one that is still loading, or beyond halting.
-    with suppress(OSError):
-        sys.stdout.flush()
-        sys.stderr.flush()
-    os._exit(status)
+        if not serve(incoming, outgoing):
+            os._exit(0)  # Python aborts if it exits while a thread is inside Java.
+    finally:
+        last_resort.start()

@@ -1,9 +1,9 @@
 """What the requests share. The breakpoints outlast a restart, and the rest does not."""
 
 from collections.abc import Callable
+from pathlib import Path
 from queue import SimpleQueue
 
-from nldebug.dap.asking import Questions
 from nldebug.dap.driver import Driver
 from nldebug.dap.editor import Editor
 from nldebug.dap.points import Points
@@ -21,7 +21,8 @@ class Adapter:
         self.tasks: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
         self.sequels: list[Callable[[], object]] = []
         self.points = Points(editor)
-        self.questions = Questions()
+        self.folder = Path.cwd()
+        """Where the editor started us, whatever `cwd` a launch has had since."""
         self.launched: Driver | None = None
         self.is_configured = self.is_closed = False
 

@@ -43,12 +43,12 @@ class Configuration(Arguments):
     allow_repeated_effects: bool = False
     no_debug: bool = False
 
-    def open(self, editor: Editor) -> tuple[Session, Callable[[], Stop]]:
+    def open(self, editor: Editor, folder: Path) -> tuple[Session, Callable[[], Stop]]:
         """The session, and what sets it up or takes it to the recorded moment."""
         self._warn_of_typos(editor)
         if self.cwd:
             try:
-                os.chdir(Path(self.cwd).expanduser())
+                os.chdir(folder / Path(self.cwd).expanduser())
             except OSError as error:
                 raise BadInput(f"`cwd`: {self.cwd}: {error.strerror}.") from None
         session, begin = self._load(editor)

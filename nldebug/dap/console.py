@@ -37,7 +37,7 @@ def take_as_answer(adapter: Adapter, request: Request) -> bool:
     """Out of turn, since the requests before it may be waiting for the model that has asked."""
     match request.command, request.arguments:
         case "evaluate", {"expression": str(line), **rest} if rest.get("context", "repl") == "repl":
-            if adapter.questions.answer(line):
+            if (driver := adapter.launched) and driver.questions.answer(line):
                 adapter.editor.respond(request, _text(""))
                 return True
     return False
@@ -80,7 +80,7 @@ def completions(adapter: Adapter, given: Typing) -> Body:
     choices = dict.fromkeys(_names(view, given.frame(view)), "variable")
     if typed.removesuffix(start).split() in ([], ["help"]):
         choices = {command.name: "keyword" for command in commands()} | choices
-    # Without a start, clients replace that many characters before the cursor.
+    # No `start`: editors disagree on where it counts from, and find the word without it.
     return {
         "targets": [
             {"label": name, "type": kind, "length": _units(start)}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from nldebug.dap import stops
-from nldebug.dap.asking import ConsoleUser, Questions
+from nldebug.dap.asking import ConsoleUser
 from nldebug.dap.configuration import Configuration
 from nldebug.dap.editor import THREAD, Editor, words_for
 from nldebug.dap.points import Points
@@ -44,7 +44,6 @@ class Driver:
         configuration: Configuration,
         editor: Editor,
         points: Points,
-        questions: Questions,
         post: Callable[[Callable[[], object]], None],
     ) -> None:
         """`post` has the thread that answers requests do something, in its turn."""
@@ -53,11 +52,11 @@ class Driver:
         self.shell = Shell(session, editor.say, editor.warn)
         self.shell.follows = configuration.follow == "agent"
         self._begin, self._editor, self._points = begin, editor, points
-        self._questions, self._post = questions, post
+        self.questions, self._post = ConsoleUser(session, editor), post
         self._view = View(session, editor)
         self._job: _Job | None = None
         self._runner, self._errands = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        session.user = ConsoleUser(session, editor, questions)
+        session.user = self.questions
 
     @property
     def is_running(self) -> bool:
@@ -116,7 +115,7 @@ class Driver:
         insists, job.is_pausing = job.is_pausing, True
         for _ in range(MOMENTS_TO_PAUSE):  # The run may not have reached the session yet.
             self.session.pause()
-            self._questions.answer(None)
+            self.questions.answer(None)
             if wait([job.work], MOMENT).done:
                 return
             if insists or self.session.status.mode in _AT_REST:
@@ -143,9 +142,10 @@ class Driver:
         job.requests.append(self._errands.submit(answer))
 
     def close(self) -> None:
-        self._job = None
-        self._questions.answer(None)
+        job, self._job = self._job, None
+        self.questions.close()
         self.session.close()
+        wait(job.requests if job else (), MOMENT)
         for pool in (self._runner, self._errands):
             pool.shutdown(wait=False)
 

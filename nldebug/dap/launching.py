@@ -44,7 +44,7 @@ def terminate(adapter: Adapter, _: Arguments) -> None:
 
 def _open(adapter: Adapter, configuration: Configuration) -> None:
     """A model that does not load leaves the one before it as it was."""
-    session, begin = configuration.open(adapter.editor)
+    session, begin = configuration.open(adapter.editor, adapter.folder)
     adapter.close_model()
     driver = adapter.launched = Driver(
         session,
@@ -52,7 +52,6 @@ def _open(adapter: Adapter, configuration: Configuration) -> None:
         configuration,
         adapter.editor,
         adapter.points,
-        adapter.questions,
         adapter.tasks.put,
     )
     if adapter.is_closed:  # The editor left while the model was loading.

@@ -34,7 +34,8 @@ def initialize(adapter: Adapter, abilities: Abilities) -> Body:
     return {name: value for group in _GROUPS for name, value in group.capabilities.items()}
 
 
-def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
+def serve(incoming: BinaryIO, outgoing: BinaryIO) -> bool:
+    """Whether all is at rest. A model that is still loading cannot be stopped."""
     adapter = Adapter(Editor(Sender(outgoing)))
     worker = threading.Thread(target=_work, args=[adapter], name="nldebug dap", daemon=True)
     worker.start()
@@ -57,6 +58,8 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
         adapter.close()
         if farewell:  # Only now, as an editor may end this process once it is answered.
             adapter.editor.respond(farewell)
+    worker.join(PATIENCE_AT_THE_END)
+    return not worker.is_alive()
 
 
 def _work(adapter: Adapter) -> None:

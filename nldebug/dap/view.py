@@ -87,11 +87,9 @@ class View:
             return slot.value.slots()[start:][:most]
         if not _is_collection(slot.value):
             return ()
-        if slot.expression and not self.dialect.reachable(slot):
-            slot = Slot(slot.name, slot.value)
         span = range(len(slot.value))[start:][:most]
         is_paged = most is not None or self._editor.abilities.supports_variable_paging
-        return self._items(slot, span) if is_paged else self._pages(slot, span)
+        return self._items(number, span) if is_paged else self._pages(number, span)
 
     def child(self, number: int, name: str) -> Slot:
         for slot in self.children(number, 0, sys.maxsize):
@@ -162,21 +160,24 @@ class View:
         groups = [Slot(group, self.dialect.members(group)) for group in session.groups()]
         return [Slot("step", session.step), Slot("time", session.time), *groups]
 
-    def _items(self, parent: Slot, span: range) -> list[Slot]:
-        parts = parent.value
+    def _items(self, number: int, span: range) -> list[Slot]:
+        parent = self.dialect.opened(self._branch(number))
+        parts = parent.value if _is_collection(parent.value) else ()
+        if parent.expression and not self.dialect.reachable(parent):
+            parent = Slot(parent.name, parts)
         pairs = parts.items() if isinstance(parts, Mapping) else enumerate(parts)
         return [self.dialect.item(parent, *each) for each in islice(pairs, span.start, span.stop)]
 
-    def _pages(self, parent: Slot, span: range) -> list[Slot]:
+    def _pages(self, number: int, span: range) -> list[Slot]:
         """For an editor that would fetch every item at once: a hundred branches at most."""
         size = 1
         while len(span) > size * PAGE:
             size *= PAGE
         if size == 1:
-            return self._items(parent, span)
+            return self._items(number, span)
         pages = [span[start : start + size] for start in range(0, len(span), size)]
         return [
-            Slot(f"[{page[0]}..{page[-1]}]", Branch(partial(self._pages, parent, page)))
+            Slot(f"[{page[0]}..{page[-1]}]", Branch(partial(self._pages, number, page)))
             for page in pages
         ]
 
