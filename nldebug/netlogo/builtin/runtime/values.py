@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, ClassVar, NoReturn
 
 from nldebug.netlogo.builtin import types
@@ -148,6 +149,8 @@ def exact_whole(value: float) -> int:
     return int(value)
 
 
+_number_text = lru_cache(maxsize=4096)(number_text)
+"""Digests and exports write out every patch, and patches mostly hold the same few numbers."""
 _ESCAPES = str.maketrans({"\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\", '"': '\\"'})
 
 
@@ -155,7 +158,7 @@ def text(value: Logo, readable: bool = False, exporting: bool = False) -> str:
     """The value as `print` gives it, or `write` if readable, or `export-world` if exporting."""
     kind = type(value)
     if kind is float:
-        return number_text(value)
+        return _number_text(value)
     if kind is str:
         return f'"{value.translate(_ESCAPES)}"' if readable else str(value)
     if kind is bool:
