@@ -1,0 +1,66 @@
+"""Replay files outlive the nldebug and the engine that wrote them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import nldebug
+from nldebug import Notice
+from nldebug.netlogo.probing import OUTSIDE_READS
+from tests.modelling import plot
+from tests.netlogo.test_going_back import Someone, said
+
+KEPT = Path(__file__).parent / "fixtures/flock.nlreplay"
+"""Format version 1, recorded on NetLogo 6.4.0. Never write it again: add a file beside it."""
+
+
+def test_the_kept_replay_file_opens_where_it_stopped(engine, version, events):
+    if engine == "netlogo" and not version.startswith("6"):
+        pytest.skip("it was recorded on NetLogo 6")
+    with nldebug.replay(KEPT, engine=engine, listener=events.append) as session:
+        place = session.last_stop.place
+        assert (session.step, place.line, place.agent) == (7, 19, "turtle 2")
+        assert session.evaluate("(list name flock count links)") == ["answer 1", 5, 5]
+        assert session.format(session.evaluate("notes")) == '[(turtle 0) "é" "right"]'
+        assert session.evaluate("table:get visits 6") == 25.849
+        assert session.evaluate("[energy] of turtle 1") == 155.77302304746254
+        assert session.evaluate("list energy random 1000000") == [-3.8802839339239767, 339961]
+        assert [each.step for each in session.journal] == [2, 2, 4]
+        assert [point.check.place for point in session.breakpoints] == ["flock.nlogo:19"]
+        assert (session.goto(1).step, session.evaluate("count turtles")) == (1, 5)
+        assert (session.goto(7).step, session.evaluate("count turtles")) == (7, 6)
+    assert "changed" not in said(events, Notice)
+
+
+def test_both_engines_read_from_outside_equally_often(real_netlogo, model, version, tmp_path):
+    code = """
+        globals [n]
+        to setup random-seed new-seed create-turtles 3 reset-timer reset-ticks end
+        to go
+          ask turtles [ every 60 [ set label mouse-inside? ] set heading mouse-xcor + mouse-ycor ]
+          repeat 2 [ every 60 [ set n date-and-time ] ]
+          foreach [ "a" "b" ] user-message
+          set n map file-exists? [ "absent.txt" "model.nlogo" ]
+          set n [ -> timer ]
+          if false and mouse-down? [ stop ]
+          set n (list runresult n user-input 1 user-yes-or-no? self-made user-one-of "?" [ 1 2 ])
+          set n (list user-file user-new-file user-directory)
+          tick
+        end
+        to-report self-made report timer end
+    """
+    path, counts = model(code, plot("Time", "spent", "plotxy timer self-made")), []
+    for options in {"engine": "netlogo", "netlogo_version": version}, {"engine": "builtin"}:
+        with nldebug.open(path, seed=1, listener=lambda _: None, **options) as session:
+            session.user = Someone()
+            session.watch("timer")
+            session.break_if("self-made < 0 or mouse-down? and false")
+            session.advance(2)
+            session.do("set n list timer mouse-down?")
+            session.watches()
+            session.save(tmp_path / "run.nlreplay")
+        answers = json.loads((tmp_path / "run.nlreplay").read_text("utf-8"))["answers"]
+        counts.append({name: sum(times for _, times in runs) for name, runs in answers.items()})
+    assert counts[1] == counts[0]
+    assert counts[0].keys() == OUTSIDE_READS
