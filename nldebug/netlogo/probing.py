@@ -11,7 +11,7 @@ observed never does: `observe`, `hold`, guards and samples.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.values import Value
@@ -161,3 +161,9 @@ class Outside(Protocol):
 
     def peek(self, name: str, details: Sequence[Value], usual: Callable[[], Value]) -> Value:
         """For code that is only observed."""
+
+
+def place_of_choice(answer: Value, details: Sequence[Value]) -> int:
+    """For `user-one-of`. An engine reports its own item, as a table has no way back from a copy."""
+    choices = cast(list[Value], details[1])
+    return next(index for index, choice in enumerate(choices) if choice is answer)

@@ -64,3 +64,16 @@ def test_both_engines_read_from_outside_equally_often(real_netlogo, model, versi
         counts.append({name: sum(times for _, times in runs) for name, runs in answers.items()})
     assert counts[1] == counts[0]
     assert counts[0].keys() == OUTSIDE_READS
+
+
+def test_a_choice_is_the_very_item_that_was_offered(model, opened):
+    code = """
+        extensions [table]
+        globals [offered chosen]
+        to setup set offered list table:make table:make end
+        to go set chosen user-one-of "Which?" offered table:put chosen 1 2 end
+    """
+    session = opened(model(code))
+    session.user = Someone()
+    session.advance()
+    assert session.evaluate("offered") == [{}, {1: 2}]

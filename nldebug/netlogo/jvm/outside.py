@@ -17,7 +17,7 @@ from nldebug.netlogo.jvm.instructions import (
 )
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.machine import java
-from nldebug.netlogo.probing import OUTSIDE_READS, Outside
+from nldebug.netlogo.probing import OUTSIDE_READS, Outside, place_of_choice
 from nldebug.netlogo.values import Value
 
 
@@ -45,6 +45,8 @@ class Diversion:
             details = [to_python(each) for each in inputs]
             read = self._outside.peek if self._jobs.is_observing else self._outside.read
             answer = read(name, details, self._usual(name, node, details, context))
+            if name == "user-one-of":
+                return inputs[1].get(place_of_choice(answer, details))
             return to_java(
                 answer is not False if name == "user-message" else answer, self._jobs.world
             )

@@ -14,6 +14,7 @@ from nldebug.netlogo.builtin.runtime.outside import new_seed
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import Logo
+from nldebug.netlogo.probing import place_of_choice
 
 
 def read(
@@ -28,8 +29,8 @@ def read(
     ask = outside.surroundings.peek if only_looks else outside.surroundings.read
     details = [outward(each) for each in inputs]
     answer = ask(name, details, lambda: outward(usual(world, *inputs)))
-    if name == "user-one-of" and isinstance(shown := details[1], list):
-        return next(item for item, each in zip(inputs[1], shown, strict=True) if each is answer)
+    if name == "user-one-of":
+        return inputs[1][place_of_choice(answer, details)]
     return inward(world, answer)
 
 
