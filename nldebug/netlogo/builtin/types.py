@@ -3,7 +3,7 @@
 from typing import Any, TypeAlias
 
 Logo: TypeAlias = Any
-"""A value in a run: float, bool, str, list (never changed in place), or a runtime object."""
+"""A value in a run: float, bool, str, list (never changed while shared), or a runtime object."""
 
 OBSERVER, TURTLE, PATCH, LINK = 1, 2, 4, 8
 TURTLESET, PATCHSET, LINKSET = 16, 32, 64

@@ -212,7 +212,9 @@ class ExpressionEmitter:
         if within(code.type, wanted) or not wanted:
             return code
         code = self.value_of(code)
-        first, again = self.twice(code)
+        # A temporary would keep hold of a variable's list, which must then be copied to be edited.
+        is_variable = wanted & types.LIST and unmarked(code.text).replace(".", "").isidentifier()
+        first, again = (code.text, code.text) if is_variable else self.twice(code)
         if likeliest := next((name for mask, name in _PYTHON_TYPES.items() if mask & wanted), None):
             test = f"type({first}) is {likeliest}"
         elif within(AGENTSET, wanted):

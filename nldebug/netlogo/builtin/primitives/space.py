@@ -142,14 +142,20 @@ def _among(world: World, agents: AgentSet, patches: list[Patch]) -> list[Any]:
     """The members of a set that are on some patches, or are those patches, patch by patch."""
     if agents is world.patches:
         return patches
+    found: list[Any] = patches if agents.kind == PATCH else _turtles_on(patches)
     if agents is world.turtles:
-        return [turtle for patch in patches for turtle in patch.turtles]
+        return found
     if agents.name:
-        return [turtle for patch in patches for turtle in patch.turtles if turtle.breed is agents]
-    members = set(agents.agents)
-    if agents.kind == PATCH:
-        return [patch for patch in patches if patch in members]
-    return [turtle for patch in patches for turtle in patch.turtles if turtle in members]
+        return [turtle for turtle in found if turtle.breed is agents]
+    return list(filter(set(agents.agents).__contains__, found))
+
+
+def _turtles_on(patches: list[Patch]) -> list[Turtle]:
+    turtles: list[Turtle] = []
+    for patch in patches:
+        if patch.turtles:
+            turtles += patch.turtles
+    return turtles
 
 
 def _arrival_order(agent: Any) -> tuple[int, int]:
@@ -188,6 +194,16 @@ def in_radius(world: World, me: Logo, name: str, agents: AgentSet, radius: float
 
     def keep(candidates: Iterable[Any]) -> list[Any]:
         near = []
+        margin = radius + 1.0
+        if grid.left + margin < x < grid.right - margin and (
+            grid.bottom + margin < y < grid.top - margin
+        ):
+            # No way round the world is short enough.
+            for agent in candidates:
+                dx, dy = agent.x - x, agent.y - y
+                if sqrt(dx * dx + dy * dy) <= radius:
+                    near.append(agent)
+            return near
         for agent in candidates:
             dx, dy = abs(agent.x - x), abs(agent.y - y)
             if dx + dx > width:

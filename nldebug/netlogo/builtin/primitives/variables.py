@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
+from nldebug.netlogo.builtin.primitives.editing import in_place
 from nldebug.netlogo.builtin.primitives.registry import form
 from nldebug.netlogo.builtin.runtime.agents import (
     BEYOND_EDGE,
@@ -193,6 +194,8 @@ def enough(name: str, items: list[Logo], needed: int) -> list[Logo]:
 @form("set", "any any")
 def assignment(e: Emitter, node: Node) -> None:
     *places, source = node.args
+    if node.op == "set" and not node.subject:
+        source = in_place(places[0], source)
     values = [e.value(source)]
     if node.subject:
         items = e.store(e.call(enough, e.title, e.checked(values[0], LIST), len(places)))

@@ -178,7 +178,7 @@ class Turtle(Mortal):
     def jump(self, distance: float) -> bool:
         heading = self.heading
         if heading != self.aim:
-            self.aim, self.step = heading, direction(heading)
+            self.aim, self.step = heading, _WHOLE_DIRECTIONS.get(heading) or direction(heading)
         east, north = self.step
         return self.place(self.x + distance * east, self.y + distance * north)
 

@@ -7,7 +7,7 @@ from typing import Any
 from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin.runtime.agents import NOBODY, Patch, squashed
 from nldebug.netlogo.builtin.runtime.signals import LogoError
-from nldebug.netlogo.builtin.runtime.strictmath import atan2
+from nldebug.netlogo.builtin.runtime.strictmath import atan2, remembering
 from nldebug.netlogo.builtin.runtime.values import prose
 
 MOST_PATCHES = 2**24 - 1
@@ -32,6 +32,7 @@ def wrap(position: float, low: float, high: float) -> float:
     return position
 
 
+@remembering
 def bearing(east: float, north: float) -> float:
     if east == 0:
         return 0.0 if north > 0 else 180.0
@@ -135,9 +136,9 @@ class Grid:
             raise LogoError(f"No heading is defined from a point {point} to that same point.")
         east, north = x2 - x1, y2 - y1
         if wrapping and (self.wraps_x or self.wraps_y):
-            if self.wraps_x:
+            if self.wraps_x and not -self.width <= east + east < self.width:
                 east = wrap(east, self.width / -2, self.width / 2)
-            if self.wraps_y:
+            if self.wraps_y and not -self.height <= north + north < self.height:
                 north = wrap(north, self.height / -2, self.height / 2)
             if north == 0:
                 return 90.0 if east > 0 else 270.0

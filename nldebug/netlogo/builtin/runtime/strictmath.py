@@ -4,10 +4,14 @@ Python's `math` calls the platform's library, whose last bit differs for a few i
 Thresholds that fdlibm tests on the upper word of a double are written as that word.
 """
 
-from math import copysign, floor, frexp, inf, ldexp, nan, pi, sqrt
+from functools import lru_cache
+from math import copysign, floor, fmod, frexp, inf, ldexp, nan, pi, sqrt, ulp
 from struct import Struct
 
 _DOUBLE, _WORDS = Struct(">d"), Struct(">II")
+
+remembering = lru_cache(maxsize=4096)
+"""For a dear function that models tend to give the same numbers. It takes -0 for 0."""
 
 
 def _from_word(high: int) -> float:
@@ -20,10 +24,7 @@ def _word(x: float) -> int:
 
 def _upper(x: float) -> float:
     """The number with its lower 32 bits cleared."""
-    if 2.3e-308 < abs(x) < 1e300:
-        from_top = ldexp(1.0, frexp(x)[1] - 21)
-        return int(x / from_top) * from_top
-    return _from_word(_word(x))
+    return x - fmod(x, ulp(x) * 4294967296.0)
 
 
 _QUARTER_TURN_HEADS = (
@@ -130,12 +131,14 @@ def sin_cos(x: float) -> tuple[float, float]:
     return (-sine, -cosine) if turns & 2 else (sine, cosine)
 
 
+@remembering
 def sin(x: float) -> float:
     turns, head, tail = _reduce(abs(x))
     result = _cosine(head, tail) if turns & 1 else _sine(head, tail if turns else _NO_TAIL)
     return -result if (x < 0) != (turns & 2 > 0) else result
 
 
+@remembering
 def cos(x: float) -> float:
     turns, head, tail = _reduce(abs(x))
     result = _sine(head, tail) if turns & 1 else _cosine(head, tail)
@@ -358,6 +361,11 @@ def power(x: float, y: float) -> float:
         return 1.0 if x else 0.0 if y > 0 else inf
     if y == -1 or y == 0.5:
         return 1.0 / x if y < 0 else sqrt(x)
+    return _general_power(x, y)
+
+
+@remembering
+def _general_power(x: float, y: float) -> float:
     huge = abs(y) >= 2.0**31 + 2048
     if huge and not 1 - 2.0**-21 <= x < 1 + 2.0**-20:
         return inf if (x > 1) == (y > 0) else 0.0
