@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from types import SimpleNamespace
+from typing import Any
 
 from nldebug.devs.circuits.components import LEAK, Branch, Component, Digital
 from nldebug.devs.circuits.nodes import Monitor, Node
@@ -68,6 +69,9 @@ class Circuit(CoupledDEVS):
             return bool(driver._driven[self._drivers[net]])
         return any(port.node.model._levels[port] for port in self._readers.get(net, ()))
 
+    def select(self, imm_children: list[Any]) -> Any:
+        raise DEVSException("A circuit's components act together. Run it without --classic.")
+
     def _wire_analog(self, branches: list[Branch], tolerance: float) -> None:
         monitor = self.addSubModel(Monitor("monitor"))
         for part in branches:
@@ -85,8 +89,9 @@ class Circuit(CoupledDEVS):
                 self.connectPorts(part._outs[pole], inward)
                 self.connectPorts(outward, part._ins[pole])
                 part._outside[pole] = LEAK
-        for net in self._drivers.keys() & self._nodes.keys():
-            self.connectPorts(self._drivers[net], self._nodes[net].add_driver(net, False))
+        for net, port in self._drivers.items():
+            if net in self._nodes:
+                self.connectPorts(port, self._nodes[net].add_driver(net, False))
 
     def _wire_digital(self, parts: list[Digital]) -> None:
         for part in parts:

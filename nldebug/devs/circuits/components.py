@@ -6,7 +6,6 @@ and after every god event. Phase 2, state from inputs, is in the transitions.
 
 from collections.abc import Mapping
 from numbers import Real
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from nldebug.devs.agenda import not_after
@@ -38,13 +37,19 @@ LEAK = Norton(0.0, 1e-12)
 """From every node to ground, so that none is without a voltage."""
 
 
+class State:
+    """A component's variables."""
+
+
 class Component(AtomicDEVS):
     template = ""
     """Its state as text for the inspector, with fields as in `str.format`."""
 
     def __init__(self, name: str, state: Mapping[str, Any]) -> None:
         super().__init__(name)
-        self.state = SimpleNamespace(**state)
+        self.state = State()
+        for variable, value in state.items():
+            setattr(self.state, variable, value)
 
     @property
     def now(self) -> float:
@@ -88,12 +93,14 @@ class Digital(Component):
         self._pending: dict[Port, float] = {}
         """When each output that is about to flip does so."""
         self._due = self._alarm = INFINITY
+        self._flips: dict[Port, list[bool]] = {}
+        """The next output."""
 
     def outputs(self) -> tuple[Any, ...]:
         """Phase 1: the level of each output pin, from the state alone."""
         raise NotImplementedError(f"{type(self).__name__} needs the method outputs")
 
-    def update(self, *levels: bool) -> None:
+    def update(self, *levels: Any, **_: Any) -> None:
         """Phase 2: change the state, given the level of each input pin."""
 
     def wake(self) -> None:
@@ -101,38 +108,31 @@ class Digital(Component):
 
     def wake_in(self, seconds: float) -> None:
         self._alarm = self.now + seconds
+        self._look_ahead()
 
     def timeAdvance(self) -> float:
-        now = self._devs.kernel.agenda.now  # type: ignore[union-attr]
-        pending = self._pending
         if (wanted := self.outputs()) != self._planned:
-            self._planned = wanted
-            for (port, driven), level in zip(self._driven.items(), wanted, strict=True):
-                if driven != (not level):
-                    pending.pop(port, None)  # The pulse was shorter than the delay.
-                elif port not in pending:
-                    pending[port] = now + self.state.delay
-        due = self._alarm
-        for time in pending.values():
-            if time < due:
-                due = time
-        self._due = due
-        return 0.0 if due < now and not_after(now, due) else due - now
+            self._plan(wanted)
+        if self._due == INFINITY:
+            return INFINITY
+        wait: float = self._due - self._devs.kernel.agenda.now  # type: ignore[union-attr]
+        return wait if wait > 0 else 0.0
 
     def outputFnc(self) -> dict[Port, Any]:
-        changes = {}
-        for port, time in self._pending.items():
-            if time == self._due or not_after(time, self._due):
-                changes[port] = [not self._driven[port]]
-        return changes
+        return self._flips
 
     def intTransition(self) -> Any:
-        for port, (level,) in self._devs.output.items():  # type: ignore[union-attr]
-            self._driven[port] = level
-            del self._pending[port]
+        pending, driven = self._pending, self._driven
+        for port in self._flips:
+            driven[port] = not driven[port]
+            del pending[port]
         if self._alarm != INFINITY and not_after(self._alarm, self._due):
             self._alarm = INFINITY
             self.wake()
+        if pending:
+            self._look_ahead()
+        else:
+            self._due, self._flips = self._alarm, {}
         return self.state
 
     def extTransition(self, inputs: dict[Port, Any]) -> Any:
@@ -143,6 +143,29 @@ class Digital(Component):
             levels[port] = level
         self.update(*levels.values())
         return self.state
+
+    def _plan(self, wanted: tuple[Any, ...]) -> None:
+        self._planned, pending = wanted, self._pending
+        was_idle, flips = self._due == INFINITY, {}
+        time = self._devs.kernel.agenda.now + self.state.delay  # type: ignore[union-attr]
+        for pin, (port, driven) in enumerate(self._driven.items()):
+            if driven is (not wanted[pin]):
+                if port not in pending:
+                    pending[port], flips[port] = time, [not driven]
+            elif port in pending:
+                del pending[port]  # The pulse was shorter than the delay.
+        if was_idle and flips:
+            self._due, self._flips = time, flips
+        else:
+            self._look_ahead()
+
+    def _look_ahead(self) -> None:
+        self._due, self._flips = self._alarm, {}
+        for time in self._pending.values():
+            self._due = min(time, self._due)
+        for port, time in self._pending.items():
+            if not_after(time, self._due):
+                self._flips[port] = [not self._driven[port]]
 
     def _power_up(self) -> None:
         levels = self.outputs()

@@ -84,8 +84,7 @@ class FlipFlop(Digital):
     def outputs(self) -> tuple[Any, ...]:
         return self.state.q, not self.state.q
 
-    def update(self, *levels: bool) -> None:
-        d, clock, reset = levels
+    def update(self, d: bool, clock: bool, reset: bool) -> None:
         state = self.state
         if reset:
             state.q = False

@@ -14,7 +14,7 @@ class Node(Component):
 
     def __init__(self, name: str, rules: SimpleNamespace) -> None:
         super().__init__(name, {"volts": 0.0, "level": False, "iterations": 0})
-        self._rules = rules
+        self._rules, self._instant = rules, 0.0
         self._offers: dict[Port, Norton] = {}
         self._replies: dict[Port, Port] = {}
         """For each analog pole, where it is told about the rest of the node."""
@@ -56,9 +56,9 @@ class Node(Component):
                 )
             if state.iterations > rules.max_iterations or not isfinite(self._total().volts):
                 raise DEVSException(
-                    f"Node {self.name} found no balance in {state.iterations - 1:,} iterations, and "
-                    f"is at {self._total().volts:.6g} V. Put a capacitor across a nonlinear part, "
-                    "give a loop a path to ground, or raise max_iterations."
+                    f"Node {self.name} found no balance in {state.iterations - 1:,} iterations, "
+                    f"and is at {self._total().volts:.6g} V. Put a capacitor across a nonlinear "
+                    "part, give a loop a path to ground, or raise max_iterations."
                 )
             self._iterate()
         elif self._busy not in (self._devs.output or ()):
@@ -69,8 +69,6 @@ class Node(Component):
             if level != state.level:
                 state.level, self._outbox = level, {self._level: [level]}
         return state
-
-    _instant = 0.0
 
     def _iterate(self) -> None:
         self._outbox = {self._busy: [True]}

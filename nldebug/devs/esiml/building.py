@@ -34,7 +34,7 @@ class Builder:
         """The Python class of each item class, so that breakpoints can name them as groups."""
         for kind in sorted(self._classes.items.values(), key=lambda each: len(each.lineage)):
             self.types[kind.name] = self._type(kind)
-        self._batch: Any = self._type(self._top)
+        self._batch = self._type(self._top)
         self._batch._condition = self._engine.routines.get(None, {}).get(None)
         self._batch._named = [each for each in labels if mentioned & {each, "Items"}]
 
@@ -67,18 +67,17 @@ class Builder:
         simulator.setTerminationTime(end)
         return simulator
 
-    def _type(self, kind: ItemClass) -> type:
+    def _type(self, kind: ItemClass) -> Any:
         members: dict[str, Any] = {"_kind": kind}
         members["_state"] = type(f"{kind.name} properties", (Properties,), dict(members))
         base = Batch if kind is self._top else CompositeItem if kind.all("Item") else BasicItem
         if base is BasicItem:
-            events = [self._classes.event_class(sink) for sink in kind.sinks.values()]
             members |= {
                 "_events": self._classes.events,
                 "_routines": self._engine.routines.get(kind, {}),
-                "_watched": bool(self._scenario["EndCondition"]),
-                "_flat": not any("Object" in each.types.values() for each in (kind, *events)),
             }
+        if self._scenario["EndCondition"] and base is not Batch:
+            members["modelTransition"] = lambda self, state: True  # Up to the batch, which checks.
         parent = self.types.get(kind.lineage[-1]["SuperClass"], base)
         return type(kind.name, (parent if issubclass(parent, base) else base,), members)
 
@@ -116,7 +115,8 @@ class Builder:
             model = cls(name, state, priority + (0,) * (self._depth - 1 - len(priority)))
             self._wire(model, {}, kind.all("Event"), model)
             return model
-        model, members = cls(name, state), {}
+        model = cls(name, state)
+        members: dict[str, Any] = {}
         for item in kind.all("Item"):
             part, given = self._classes.of(item)
             given = given | part.given_by(item, vars(state))

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from nldebug.devs.esiml.classes import ItemClass, Record
 from nldebug.devs.esiml.datatypes import attribute
-from nldebug.devs.esiml.scripts import Routine, arguments_of
+from nldebug.devs.esiml.scripts import Routine
 from nldebug.devs.model import AtomicDEVS, CoupledDEVS
 from nldebug.devs.structure import INFINITY, DEVSException, Node, Port, link
 from nldebug.errors import BadInput
@@ -42,10 +42,6 @@ class BasicItem(AtomicDEVS):
     _kind: ClassVar[ItemClass]
     _events: ClassVar[dict[str, Record]]
     _routines: ClassVar[dict[str | None, Routine]]
-    _watched: ClassVar[bool]
-    """Whether there is an end condition."""
-    _flat: ClassVar[bool]
-    """Whether all of its properties, and those of its events, are single values."""
 
     def __init__(self, name: str, state: Properties, priority: tuple[int, ...]) -> None:
         super().__init__(name)
@@ -82,38 +78,24 @@ class BasicItem(AtomicDEVS):
         return self.state
 
     def extTransition(self, inputs: dict[Port, Any]) -> Any:
-        now = self._now()
+        kernel: Any = self._devs.kernel
         for port, events in inputs.items():
             for event in events:
-                if type(event) is not dict or "EventClass" not in event or self._injected():
+                if kernel.injected:
                     event = self._completed(port.name, event)
-                self._run(port.name, event, now)
+                self._run(port.name, event, kernel.agenda.now)
         return self.state
-
-    def modelTransition(self, state: dict[Any, Any]) -> bool:
-        return self._watched
 
     def _now(self) -> float:
         return self._devs.kernel.agenda.now  # type: ignore[union-attr]
 
-    def _injected(self) -> bool:
-        return self._devs.kernel.injected  # type: ignore[union-attr,no-any-return]
-
-    def _run(self, sink: str | None, event: Event | None, now: float) -> None:
+    def _run(self, sink: str | None, event: Event, now: float) -> None:
         """Call a sink's handler, or with None the top-level code, and do what it asked for."""
         properties = self.state.__dict__
-        if event is None:
-            arguments = arguments_of(properties, self._kind)
-        elif self._flat:
-            arguments = [*properties.values(), *event.values()]
-            del arguments[len(properties)]
-        else:
-            fields = dict(event)
-            kind = self._events[fields.pop("EventClass")]
-            arguments = arguments_of(properties, self._kind) + arguments_of(fields, kind)
         kept = json.dumps(self.variables) if self.variables else "{}"
-        changes, variables, *actions = self._routines[sink](self, now, kept, *arguments)
-        properties.update(changes)
+        arguments = [now, kept, *properties.values(), *event.values()]
+        changes, variables, *actions = self._routines[sink].run(self, arguments)
+        properties |= changes
         if variables != 0:
             self.variables = variables
         for verb, interface, sent in actions:
@@ -177,9 +159,6 @@ class CompositeItem(CoupledDEVS):
         self.state = state
         self._sinks = {each: self.addInPort(each) for each in self._kind.sinks}
         self._dispatchers = {each: self.addOutPort(each) for each in self._kind.dispatchers}
-
-    def modelTransition(self, state: dict[Any, Any]) -> bool:
-        return True
 
     def _devs_shown(self) -> dict[str, Any]:
         return {f"state.{name}": value for name, value in vars(self.state).items()}

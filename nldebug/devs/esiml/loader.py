@@ -5,15 +5,12 @@ import re
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nldebug.devs.esiml import document
+from nldebug.devs.imports import Modules
+from nldebug.devs.simulator import Simulator
 from nldebug.errors import BadInput
-
-if TYPE_CHECKING:
-    from nldebug.devs.imports import Modules
-    from nldebug.devs.simulator import Simulator
-
 
 _NAMED = re.compile(r"(.*\.esiml)(?::([^/\\]*))?", re.IGNORECASE)
 
@@ -24,24 +21,29 @@ def is_esiml(given: str) -> bool:
 
 class EsimlFile:
     def __init__(self, given: str) -> None:
+        """Finds every fault that needs no script to run, so that a reload can refuse the file."""
         match = _NAMED.fullmatch(given)
         assert match is not None
         self._file, self._name = match[1], match[2]
         self.path = Path(self._file).absolute()
         if find_spec("quickjs") is None:
             raise BadInput("ESimL needs a JavaScript engine: pip install 'nldebug[esiml]'")
-        self._scenario(document.parse(document.read(self._file), self._file))
+        self._build(document.read(self._file), {})
 
     def load(
-        self, modules: "Modules", settings: Mapping[str, Any]
-    ) -> tuple["Simulator", dict[str, Any]]:
+        self, modules: Modules, settings: Mapping[str, Any]
+    ) -> tuple[Simulator, dict[str, Any]]:
         """Gives the model with its settings, and the names that expressions see."""
+        return self._build(modules.files.read(self.path), settings)
+
+    def _build(
+        self, content: bytes, settings: Mapping[str, Any]
+    ) -> tuple[Simulator, dict[str, Any]]:
         from nldebug.devs.esiml.building import Builder
 
-        content = modules.files.read(self.path)
         root = document.parse(content, self._file)
         builder = Builder(root, self._scenario(root), settings)
-        return builder.simulator(), {"__builtins__": vars(builtins), **builder.types}
+        return builder.simulator(), {**builder.types, "__builtins__": vars(builtins)}
 
     def _scenario(self, root: document.Element) -> document.Element:
         scenarios = root.named("Simulation")

@@ -33,6 +33,11 @@ function $written(value, name, depth = 0) {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${part(value[key])}`)}}`;
 }
 
+function $variablesIn(kept) {
+  const names = Object.keys(kept).filter((name) => kept[name] !== undefined);
+  return `{${names.map((name) => `"${name}":${$written(kept[name], name)}`)}}`;
+}
+
 function $read(text) {
   try {
     return JSON.parse(text);
@@ -62,23 +67,33 @@ function $guard(owner) {
   return guard;
 }
 
+// An item's properties. One object serves a whole class, as each call fills it in afresh.
+function $record(owner, names) {
+  const record = Object.fromEntries(names.map((name) => [name, null]));
+  return Object.seal(Object.setPrototypeOf(record, $guard(owner)));
+}
+
+function $declare(name, Type, write) {
+  $guards.add(Object.freeze(Object.setPrototypeOf(Type.prototype, $guard(`Event class ${name}`))));
+  EVENTS[name] = { Type: Object.freeze(Type), write };
+}
+
 function Event(name) {
   const kind = EVENTS[name];
   if (kind === undefined) throw new TypeError(`There is no EventClass ${name}`);
-  return kind.create();
+  return new kind.Type();
 }
 
-// A time that differs from the present only by rounding is the present.
 function $act(verb, target, event, wanted) {
   const kind = EVENTS[event?.EventClass];
   if (kind === undefined) throw new TypeError(`${String(event)} is not an event: use new Event(name)`);
   if (wanted !== undefined && event.EventClass !== wanted)
     throw new TypeError(`${target} takes events of class ${wanted}, not ${event.EventClass}`);
   const fields = kind.write(event);
-  if (verb === "send") $actions += `,["send",${$interfaces.quoted[target]},${fields}]`;
-  else if (event.Time >= $now * (1 - 1e-13) || event.Time <= $now && verb === "broadcast")
-    $actions += `,["${verb}",${$interfaces.quoted[target] ?? `"${target}"`},${fields}]`;
-  else throw new RangeError(`The event's Time is ${event.Time}, but it is ${$now} already`);
+  // A time that differs from the present only by rounding is the present.
+  if ((verb === "post" || verb === "schedule") && !(event.Time >= $now * (1 - 1e-13)))
+    throw new RangeError(`The event's Time is ${event.Time}, but it is ${$now} already`);
+  $actions += `,["${verb}",${$interfaces.quoted[target]},${fields}]`;
 }
 
 function $classAt(kind, name) {
@@ -134,13 +149,16 @@ Math.random = () => {
 const unrepeatable = "Date performance Promise queueMicrotask WeakRef FinalizationRegistry Atomics";
 for (const name of unrepeatable.split(" ")) delete globalThis[name];
 
-(function freeze(seen, value) {
-  if (Object(value) !== value || seen.has(value)) return;
-  seen.add(Object.freeze(value));
-  freeze(seen, Object.getPrototypeOf(value));
+const $frozen = new Set();
+function $freeze(value) {
+  if (Object(value) !== value || $frozen.has(value)) return;
+  $frozen.add(Object.freeze(value));
+  $freeze(Object.getPrototypeOf(value));
   for (const key of Reflect.ownKeys(value))
-    for (const part of Object.values(Object.getOwnPropertyDescriptor(value, key))) freeze(seen, part);
-})(new Set(), [
+    Object.values(Object.getOwnPropertyDescriptor(value, key)).forEach($freeze);
+}
+
+$freeze([
   [globalThis, Simulation, Event, console, function* () {}, async () => {}],
   [[], "", new Map(), new Set()].map((each) => each[Symbol.iterator]()),
 ]);

@@ -1,6 +1,7 @@
 """Running a scenario: the order of simultaneous events, the clock, and the end condition."""
 
 import json
+from operator import attrgetter
 from typing import Any, ClassVar
 
 from nldebug.devs.esiml.items import BasicItem, CompositeItem
@@ -9,6 +10,8 @@ from nldebug.devs.kernel import Kernel
 from nldebug.devs.simulator import Simulator
 from nldebug.devs.structure import Node
 from nldebug.errors import BadInput
+
+_priority = attrgetter("model.priority")
 
 
 class Batch(CompositeItem):
@@ -28,11 +31,10 @@ class Batch(CompositeItem):
         return False
 
     def _end_if_met(self, kernel: Kernel) -> None:
-        condition = type(self)._condition
-        if condition is None or vars(self).get("ended") is not None:
+        if self._condition is None or "ended" in vars(self):
             return
         items = {name: _properties(self._devs_children[name]) for name in self._named}
-        if condition(self, kernel.agenda.now, json.dumps([vars(self.state), items])):
+        if self._condition.run(self, [kernel.agenda.now, json.dumps([vars(self.state), items])]):
             self.ended = kernel.agenda.now
             for node in self._devs.walk():
                 if node.children is None:
@@ -42,7 +44,7 @@ class Batch(CompositeItem):
 
 def _properties(node: Node) -> dict[str, Any]:
     inside = {name: _properties(child) for name, child in (node.children or {}).items()}
-    return inside | vars(node.model.state)
+    return {**inside, **vars(node.model.state)}
 
 
 class ScenarioKernel(Kernel):
@@ -53,21 +55,21 @@ class ScenarioKernel(Kernel):
         models = [node.model for node in self.root.walk()]
         for model in models:
             if isinstance(model, BasicItem) and model._routines:
-                model._run(None, None, self.agenda.now)
+                model._run(None, {}, self.agenda.now)
         super().start()
         for model in models:
             if isinstance(model, Batch):
                 model._end_if_met(self)
 
     def select(self) -> None:
-        """Injections, else what was sent, else the events of the highest priority."""
+        """What was sent, else injections, else the events of the highest priority."""
         due = self.imminents
-        chosen = [node for node in due if node in self.injections] if self.injections else []
-        self.injected = bool(chosen)
-        if not chosen:
-            chosen = [node for node in due if node.model._sent]
-            if len(chosen) > 1:
-                chosen.sort(key=_priority, reverse=True)
+        chosen = [node for node in due if node not in self.injections and node.model._sent]
+        if len(chosen) > 1:
+            chosen.sort(key=_priority, reverse=True)
+        self.injected = not chosen and not self.injections.keys().isdisjoint(due)
+        if self.injected:
+            chosen = [node for node in due if node in self.injections]
         if not chosen:
             highest = max(map(_priority, due))
             chosen = [node for node in due if node.model.priority == highest]
@@ -75,10 +77,6 @@ class ScenarioKernel(Kernel):
         if len(chosen) < len(due):
             going = set(chosen)
             self.agenda.due |= {node: None for node in due if node not in going}
-
-
-def _priority(node: Node) -> tuple[int, ...]:
-    return node.model.priority  # type: ignore[no-any-return]
 
 
 class ScenarioSimulator(Simulator):
@@ -89,5 +87,5 @@ class ScenarioSimulator(Simulator):
             raise BadInput("--classic is for DEVS models in Python. ESimL has Priority instead.")
         if self._kernel is None:
             self._kernel = ScenarioKernel(self.model)
-            self._kernel.agenda.now = self.start_time
+            self._kernel.agenda.now = self._kernel.instant = self.start_time
         return super().kernel()

@@ -4,7 +4,7 @@ Code is generated for each class, so that numbers go in as arguments and only ch
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from random import random
 from typing import Any
@@ -14,27 +14,36 @@ import quickjs
 from nldebug.devs.esiml.classes import Classes, ItemClass, Record
 from nldebug.devs.esiml.document import Element
 from nldebug.devs.esiml.source import Source, check_syntax, declarations
-from nldebug.errors import Failure, Frame, ModelError
+from nldebug.errors import BadInput, Failure, Frame, ModelError
 
 MEMORY = 256 * 2**20
 ALLOWANCES = (0.25, 1, 5)
 """Seconds. Python can be halted only between attempts, and a pure call can be begun again."""
 
-_decode = json.JSONDecoder().raw_decode
+_decode = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
+_RUNTIME = Path(__file__).with_name("runtime.js").read_text("utf-8")
+# The engine's binding would cut an int down to 32 bits.
+_CASTS: dict[str, Callable[[Any], Any]] = {"Integer": float, "Object": json.dumps}
 _BEGIN = "$now = $time; $seed = $chance; $generator = null; $actions = '';"
 
 
 class Routine:
     """One way into the engine: a class's top-level code, a handler, or an end condition."""
 
-    def __init__(self, engine: "Engine", number: int, name: str, line: int | None) -> None:
+    def __init__(
+        self, engine: "Engine", number: int, name: str, line: int | None, types: list[str]
+    ) -> None:
         self._engine, self._name, self._line = engine, name, line
         self._function = engine.routine(number)
+        self._casts = [(n, _CASTS[each]) for n, each in enumerate(types, start=2) if each in _CASTS]
 
-    def __call__(self, model: Any, *arguments: Any) -> Any:
+    def run(self, model: Any, arguments: list[Any]) -> Any:
+        """The arguments are the time, the variables as JSON, the properties, and the event."""
+        for index, cast in self._casts:
+            arguments[index] = cast(arguments[index])
         chance = random()
         try:
-            return _decode(self._function(chance, *arguments))[0]
+            return _decode(self._function(chance, *arguments), 0)[0]
         except quickjs.JSException as error:
             return self._persist(model, error, (chance, *arguments))
 
@@ -44,7 +53,7 @@ class Routine:
             if str(error).startswith("InternalError: interrupted"):
                 try:
                     engine.context.set_time_limit(seconds)
-                    return _decode(self._function(*arguments))[0]
+                    return _decode(self._function(*arguments), 0)[0]
                 except quickjs.JSException as again:
                     error = again
                 finally:
@@ -52,9 +61,10 @@ class Routine:
         message, frames = engine.source.explain(error)
         if message == "InternalError: interrupted":
             message = f"The script was stopped after {ALLOWANCES[-1]} seconds. Is a loop endless?"
+        places: Sequence[tuple[str, int | None]] = frames or [(self._name, self._line)]
         stack = tuple(
             Frame(self._name if name in ("", "<anonymous>") else name, engine.file, line)
-            for name, line in frames or [(self._name, self._line)]
+            for name, line in places
         )
         message += f" (time {arguments[1]:.12g})"
         raise ModelError(Failure(message, engine.file, stack[0].line, model._devs.path, stack))
@@ -66,9 +76,9 @@ class Engine:
     def __init__(self, classes: Classes, scenario: Element, named: Iterable[str]) -> None:
         """`named` are the items that the scenario's end condition may use as variables."""
         self.file, self.source, self._events = scenario.file, Source(), classes.events
-        self._entries: dict[tuple[ItemClass | None, str | None], tuple[str, int | None]] = {}
+        self._entries: dict[tuple[ItemClass | None, str | None], tuple[Any, ...]] = {}
         self.source.add('(() => { "use strict"; const EVENTS = {__proto__: null}, $routines = [];')
-        self.source.add(Path(__file__).with_name("runtime.js").read_text("utf-8"))
+        self.source.add(_RUNTIME)
         for kind in classes.events.values():
             self.source.add(_event_class(kind))
         for each in classes.items.values():
@@ -84,7 +94,7 @@ class Engine:
         except quickjs.JSException as error:
             message, frames = self.source.explain(error)
             line = frames[0][1] if frames else scenario.line
-            raise Element("", {}, self.file, line).fault(message) from None
+            raise BadInput(f"{self.file}:{line}: {message}") from None
         self.context.set_time_limit(ALLOWANCES[0])
         self.routines: dict[ItemClass | None, dict[str | None, Routine]] = {}
         """By class and sink. None stands for the scenario, and for top-level code."""
@@ -97,28 +107,34 @@ class Engine:
         functions, variables = declarations(script)
         for function in functions.values():
             if function.rows[0].startswith("async"):
-                place = Element("", {}, self.file, function.lines[0] or 0)
-                raise place.fault("A script cannot be async. Use ScheduleEvent to wait.")
-        kept = f"{{{', '.join(variables)}}}"
-        ending = f"return {kept};" if variables else ""
-        add(f"{{ const $this = $guard({json.dumps(kind.name)}), $own = {_interfaces(kind)};")
+                place = f"{self.file}:{function.lines[0]}"
+                raise BadInput(f"{place}: A script cannot be async. Use ScheduleEvent to wait.")
+        kept, types = f"{{{', '.join(variables)}}}", list(kind.types.values())
+        answer = _answer(kind, "$variablesIn($kept)" if variables else "0")
+        add(f"{{ const This = $record({json.dumps(kind.name)}, {json.dumps([*kind.types])});")
+        add(f"const $own = {_interfaces(kind)};")
 
-        add("$routines.push(" + _routine(kind, None, "(() => {"))
+        add(f"$routines.push({_opening(kind, None)} const $kept = (() => {{")
         self.source.extend(script)
-        add(f"{ending} }})(); {_answer(kind, variables)} }});")
-        self._entries[kind, None] = "top level", kind.all("Script")[-1].line
+        add(f"return {kept}; }})(); {answer} }});")
+        self._entries[kind, None] = "top level", kind.all("Script")[-1].line, types
 
+        # The handlers get the functions alone, around variables that each call fills in afresh.
+        add(f"(() => {{ let {kept} = {{}};")
+        for name, function in functions.items():
+            add(f"const {name} =")
+            self.source.extend(function)
+            add(";")
+        add(f"[{', '.join(functions)}].forEach($freeze);")
         for name, sink in kind.sinks.items():
-            handler = next((each for each in (f"On{name}", name) if each in functions), None)
-            if handler is None:
-                continue
-            opening = f"(() => {{ let {kept} = $read($variables);" if variables else "(() => {"
-            add("$routines.push(" + _routine(kind, self._events[sink["EventClass"]], opening))
-            for function in functions.values():
-                self.source.extend(function)
-            add(f"{handler}.call(This, $event); {ending} }})(); {_answer(kind, variables)} }});")
-            self._entries[kind, name] = handler, functions[handler].lines[0]
-        add("}")
+            if handler := next((each for each in (f"On{name}", name) if each in functions), None):
+                event, call = self._events[sink["EventClass"]], f"{handler}.call(This, $event);"
+                if variables:
+                    call = f"({kept} = $read($variables)); {call} const $kept = {kept};"
+                add(f"$routines.push({_opening(kind, event)} {call} {answer} }});")
+                taken = [*types, "String", *event.types.values()]
+                self._entries[kind, name] = handler, functions[handler].lines[0], taken
+        add("})(); }")
 
     def _add_condition(self, scenario: Element, named: Iterable[str]) -> None:
         condition = Source()
@@ -132,49 +148,37 @@ class Engine:
             f"const {{{', '.join(named)}}} = Items, $met ="
         )
         self.source.extend(condition)
-        self.source.add(f"; return {_checked('$met', 'Boolean', 'EndCondition')}; }});")
-        self._entries[None, None] = "EndCondition", scenario.line
+        self.source.add(f"; return '' + {_checked('$met', 'Boolean', 'EndCondition')}; }});")
+        self._entries[None, None] = "EndCondition", scenario.line, []
 
 
-def arguments_of(values: dict[str, Any], kind: Record) -> list[Any]:
-    """What a routine takes for these properties, when some are not single values."""
-    return [json.dumps(v) if kind.types[n] == "Object" else v for n, v in values.items()]
-
-
-def _routine(kind: ItemClass, event: Record | None, opening: str) -> str:
+def _opening(kind: ItemClass, event: Record | None) -> str:
     """The start of a function of the chance, the time, variables, properties and an event."""
     parameters = [f"$p{n}" for n in range(len(kind.types))]
-    code = f"const This = {{__proto__: $this, {_members(kind, '$p')}}};"
+    code = _assignments("This", kind, "$p")
     if event is not None:
-        parameters += [f"$e{n}" for n in range(len(event.types))]
-        name = json.dumps(event.name)
-        code += f"const $event = {{__proto__: EVENTS[{name}].guard, EventClass: {name}, "
-        code += f"{_members(event, '$e')}}};"
+        parameters += ["$class", *(f"$e{n}" for n in range(len(event.types)))]
+        code += f"const $event = new EVENTS[$class].Type(); {_assignments('$event', event, '$e')}"
     return (
         f"($chance, $time, $variables, {', '.join(parameters)}) => {{ {_BEGIN} "
-        f"$interfaces = $own; {code} const $kept = {opening}"
+        f"$interfaces = $own; {code}"
     )
 
 
-def _members(kind: Record, prefix: str) -> str:
-    return ", ".join(
-        f"{name}: $read({prefix}{n})" if datatype == "Object" else f"{name}: {prefix}{n}"
+def _assignments(owner: str, kind: Record, prefix: str) -> str:
+    return "".join(
+        f"{owner}.{name} = {'$read' if datatype == 'Object' else ''}({prefix}{n});"
         for n, (name, datatype) in enumerate(kind.types.items())
     )
 
 
-def _answer(kind: ItemClass, variables: list[str]) -> str:
+def _answer(kind: ItemClass, kept: str) -> str:
     """Code that gives `[changed properties, variables, action...]`."""
     code = "let $changes = '';"
     for n, (name, datatype) in enumerate(kind.types.items()):
         differs = "true" if datatype == "Object" else f"This.{name} !== $p{n}"
         code += f"""if ({differs}) $changes += ',"{name}":' + """
         code += f"{_checked(f'This.{name}', datatype, name)};"
-    kept = "".join(
-        f"""($kept.{name} === undefined ? '' : ',"{name}":' + $written($kept.{name}, "{name}")) + """
-        for name in variables
-    )
-    kept = f"'{{' + ({kept} '').slice(1) + '}}'" if variables else "'0'"
     return f"{code} return '[{{' + $changes.slice(1) + '}},' + {kept} + $actions + ']';"
 
 
@@ -183,6 +187,8 @@ def _checked(value: str, datatype: str, name: str) -> str:
     if datatype == "Object":
         return f'$written({value}, "{name}")'
     test, text = f"$fits.{datatype}({value})", f"JSON.stringify({value})"
+    if datatype in ("Integer", "Boolean"):
+        text = value
     if datatype == "Double":
         test = f"typeof {value} === 'number'"
         text = f"({value} % 1 === 0 ? {value}.toFixed(1) : {value})"
@@ -191,16 +197,15 @@ def _checked(value: str, datatype: str, name: str) -> str:
 
 def _event_class(kind: Record) -> str:
     name = json.dumps(kind.name)
-    defaults = "".join(f", {n}: {json.dumps(v)}" for n, v in kind.defaults.items() if n != "Time")
+    defaults = "".join(f"'{n}' = {json.dumps(v)};" for n, v in kind.defaults.items() if n != "Time")
     fields = "".join(
         f""" + ',"{field}":' + {_checked(f"event.{field}", datatype, field)}"""
         for field, datatype in kind.types.items()
     )
     start = json.dumps('{"EventClass":' + name)
     return (
-        f"{{ const guard = $guard('Event class ' + {name}); EVENTS[{name}] = {{guard, "
-        f"create: () => ({{__proto__: guard, EventClass: {name}, Time: $now{defaults}}}), "
-        f"write: (event) => {start}{fields} + '}}'}}; }}"
+        f"$declare({name}, class {{ EventClass = {name}; Time = $now; {defaults} }}, "
+        f"(event) => {start}{fields} + '}}');"
     )
 
 
@@ -212,5 +217,7 @@ def _interfaces(kind: ItemClass) -> str:
         table({name: each["EventClass"] for name, each in interfaces.items()})
         for interfaces in (kind.sinks, kind.dispatchers)
     )
-    quoted = table({name: json.dumps(name) for name in (*kind.sinks, *kind.dispatchers)})
+    quoted = table(
+        {name: json.dumps(name) for name in (*kind.sinks, *kind.dispatchers, "up", "down")}
+    )
     return f"{{EventSink: {sinks}, EventDispatcher: {dispatchers}, quoted: {quoted}}}"

@@ -1,7 +1,7 @@
 """JavaScript text that knows the lines of the ESimL file, and what a script declares."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import quickjs
@@ -91,7 +91,7 @@ def declarations(script: Source) -> tuple[dict[str, Source], list[str]]:
     used = {
         name
         for code in functions.values()
-        for name in set(_NAME.findall(code))
+        for name in names_in(code)
         if is_variable(name) and not is_shadowed(name, code)
     }
     return {name: script.excerpt(code) for name, code in functions.items()}, sorted(used)
@@ -101,7 +101,7 @@ def names_in(code: str) -> set[str]:
     return set(_NAME.findall(code))
 
 
-def _fails(attempt: "quickjs.Function", code: str) -> str:
+def _fails(attempt: Callable[[str], object], code: str) -> str:
     try:
         attempt(code)
     except quickjs.JSException as error:
