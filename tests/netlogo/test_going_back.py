@@ -4,6 +4,7 @@ import random
 import pytest
 
 from nldebug import BadInput, Notice, Output, RunFailed
+from nldebug.debugger.rewinding import Snapshots
 from nldebug.debugger.user import Mouse, User
 from tests.modelling import slider
 
@@ -391,3 +392,7 @@ def test_the_prompt_asks_the_models_questions_in_text(model, command, engine_opt
     script = "advance\nAda\n5\nback\nadvance\nprint a"
     done = command("debug", model(code), *engine_options, stdin=script)
     assert (done.out.count("Name?"), done.out.splitlines()[-1]) == (1, '["Ada" 5]')
+
+
+def test_a_session_says_whether_it_really_has_snapshots(model, opened, engine):
+    assert opened(model("to setup end to go end")).can(Snapshots) == (engine == "builtin")

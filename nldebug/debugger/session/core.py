@@ -13,7 +13,7 @@ from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.events import Breakpoint, Intervention, Status, Stop
 from nldebug.debugger.owner import SHORTEST_GRACE, Listener, Owner
 from nldebug.debugger.pacer import Clock
-from nldebug.debugger.rewinding import Rewinds
+from nldebug.debugger.rewinding import Rewinds, Snapshots
 from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import About, Console, Launch, Target
 from nldebug.debugger.user import User
@@ -115,6 +115,8 @@ class Core:
             return self._debugger.stride.statements is not None
         if ability is Rewinds:
             return self._debugger.timeline.keeps_history
+        if ability is Snapshots:
+            return self._debugger.timeline.has_snapshots
         return isinstance(self._debugger.target, ability)
 
     def format(self, value: Any) -> str:
