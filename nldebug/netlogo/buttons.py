@@ -1,5 +1,6 @@
 """Which code is a model's setup, and which its go."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from nldebug.errors import BadInput
@@ -8,7 +9,8 @@ from nldebug.netlogo.outline import Outline
 from nldebug.netlogo.words import words
 
 _AGENTS = {"turtle": "turtles", "patch": "patches", "link": "links"}
-_STARTS_AFRESH = frozenset(["clear-all", "ca", "reset-ticks"])
+_CLEARS = frozenset(["clear-all", "ca", "__clear-all-and-reset-ticks"])
+_STARTS_AFRESH = _CLEARS | {"reset-ticks"}
 _MOUSE = frozenset(["mouse-down?", "mouse-inside?", "mouse-xcor", "mouse-ycor"])
 _TICKS = frozenset(["tick", "tick-advance"])
 
@@ -39,7 +41,14 @@ def find_go(buttons: Sequence[Button], outline: Outline) -> Button:
     ]
     if found := _only(buttons, rules, "go") or _procedure("go", outline):
         return found
-    raise _missing("go", buttons)
+    others = [button for button in buttons if not outline.uses(button.code, _CLEARS)]
+    single_steps: list[Rule] = [
+        lambda button: outline.uses(button.code, _TICKS),
+        lambda button: bool(re.match(r"(?i)\s*(go|step)(?![a-z])", button.label)),
+    ]
+    if found := _only(others, single_steps, "go"):
+        return found
+    raise BadInput(f"{_missing('go', others)}\nIf setup does all the work, add: --go '' --steps 0")
 
 
 def observer_code(button: Button) -> str:

@@ -1,6 +1,7 @@
 """Choosing the engine that runs a model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from nldebug.debugger.target import About, Console, Launch
 from nldebug.errors import BadInput, Unsupported
@@ -17,6 +18,15 @@ from nldebug.netlogo.jvm.installations import (
 ENGINES = ("auto", "netlogo", "builtin")
 BUILT_IN_VERSIONS = {False: "6.4.0", True: "7.0.4"}
 """By whether the file is a .nlogox."""
+
+
+@contextmanager
+def advising_netlogo() -> Iterator[None]:
+    try:
+        yield
+    except Unsupported as lack:
+        advice = f"Real NetLogo can run it: use --engine netlogo. {HOW_TO_INSTALL}"
+        raise Unsupported(f"{lack}\n{advice}") from None
 
 
 class EngineChoice:
@@ -57,11 +67,8 @@ class EngineChoice:
             return JvmEngine(model, self._installation, self._output)
         from nldebug.netlogo.builtin import BuiltinEngine
 
-        try:
+        with advising_netlogo():
             return BuiltinEngine(model, self._output)
-        except Unsupported as lack:
-            advice = f"Real NetLogo can run it: use --engine netlogo. {HOW_TO_INSTALL}"
-            raise Unsupported(f"{lack}\n{advice}") from None
 
     def about(self, engine: Engine) -> About:
         description = f"NetLogo {engine.version}"

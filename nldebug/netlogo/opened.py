@@ -8,6 +8,7 @@ from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput
 from nldebug.netlogo import buttons
 from nldebug.netlogo.engine import Engine
+from nldebug.netlogo.engines import advising_netlogo
 from nldebug.netlogo.files.model import Button, ModelFile
 from nldebug.netlogo.outline import Outline, block_end
 from nldebug.netlogo.purity import Purity
@@ -85,7 +86,8 @@ class Opened:
         else:
             code, owner = given, f"--{role}"
         try:
-            self.engine.compile(code, reporter=False)
+            with advising_netlogo():
+                self.engine.compile(code, reporter=False)
         except BadInput as error:
             raise BadInput(f"{owner}: {error}") from None
         return code

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from nldebug.errors import BadInput, ModelError
 from nldebug.netlogo.builtin import BuiltinEngine
 from nldebug.netlogo.files import read_model
-from nldebug.netlogo.files.model import Pen, Plot
+from nldebug.netlogo.files.model import STANDARD_SHAPES, Pen, Plot
 from tests.modelling import write_model
 
 DECLARATION = re.compile(
@@ -19,11 +19,6 @@ ASKED = {
     "L": "ask links [ {}\n]",
 }
 FOLDED = "Runtime error: "
-SHAPES = (
-    "default,airplane,arrow,box,bug,butterfly,car,circle,circle 2,cow,cylinder,dot,face happy,"
-    "face neutral,face sad,fish,flag,flower,house,leaf,line,line half,pentagon,person,plant,sheep,"
-    "square,square 2,star,target,tree,triangle,triangle 2,truck,turtle,wheel,wolf,x"
-)
 
 
 @dataclass
@@ -57,9 +52,7 @@ def open_engine(folder, code, printed):
         Plot(f"plot{n}", "", "", (0, 10), (0, 10), True, True, False, "", "", pens) for n in (1, 2)
     ]
     widgets = [*model.widgets, *plots]
-    model = replace(
-        model, widgets=widgets, turtle_shapes=SHAPES.split(","), link_shapes=["default"]
-    )
+    model = replace(model, widgets=widgets, turtle_shapes=STANDARD_SHAPES, link_shapes=["default"])
     return BuiltinEngine(model, printed.append)
 
 

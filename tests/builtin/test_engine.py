@@ -61,10 +61,11 @@ def test_what_it_lacks_is_refused_by_name_on_opening(builtin, code, named):
         builtin(code)
 
 
-def test_pictures_are_refused_when_used_and_carefully_does_not_hide_it(builtin):
+@pytest.mark.parametrize("command", ["save", 'run "save"'])
+def test_pictures_are_refused_when_used_and_carefully_does_not_hide_it(builtin, command):
     session = builtin('to save carefully [ export-view "a.png" ] [ ] end')
     with pytest.raises(Unsupported, match="export-view"):
-        session.do("save")
+        session.do(command)
 
 
 def test_old_spellings_and_question_marks_work(builtin):

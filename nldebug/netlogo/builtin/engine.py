@@ -10,10 +10,11 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
-from nldebug.errors import BadInput, Halted, ModelError, Unsupported
+from nldebug.errors import BadInput, Halted, ModelError
 from nldebug.netlogo.builtin.compiler.program import Program
 from nldebug.netlogo.builtin.conversion import inward, outward
 from nldebug.netlogo.builtin.machine import Function, Machine, refusal
+from nldebug.netlogo.builtin.refusing import check_model, check_reach
 from nldebug.netlogo.builtin.runtime.failures import CAUGHT
 from nldebug.netlogo.builtin.runtime.outside import Outside
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16, type_of
@@ -24,6 +25,7 @@ from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE, Logo
 from nldebug.netlogo.engine import MEMORY, Arguments, Breed, Declarations, Held, Lap, Plan
 from nldebug.netlogo.files.model import ModelFile, Pen, Plot
 from nldebug.netlogo.files.source import Source, read_text
+from nldebug.netlogo.outline import Outline
 from nldebug.netlogo.values import Value
 
 if TYPE_CHECKING:
@@ -74,9 +76,7 @@ class BuiltinEngine:
     name: Literal["builtin"] = "builtin"
 
     def __init__(self, model: ModelFile, output: Callable[[str], None]) -> None:
-        for lacking, needed in ("3D", model.is_3d), ("System Dynamics", model.has_system_dynamics):
-            if needed:
-                raise Unsupported(f"The built-in engine does not support {lacking} models.")
+        check_model(model)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST_RECURSION))
         with _compiling():
             self._program = program = _compiled(model, Program)
@@ -90,6 +90,8 @@ class BuiltinEngine:
         for variable in program.structure.variables[OBSERVER]:
             if variable.control:
                 setattr(world.observer, variable.slot, inward(world, variable.control.value))
+        self._outline = Outline(self.sources)
+        check_reach(self._outline, "startup")
         self._plots_epoch: int | None = None
         self._compile_plots()
 
@@ -107,6 +109,7 @@ class BuiltinEngine:
             with _compiling(widget):
                 for code in filter(None, (part.setup, part.update)):
                     self._machine.function(to_utf16(code), False)
+                    check_reach(self._outline, code)
 
     @property
     def version(self) -> str:
@@ -138,6 +141,7 @@ class BuiltinEngine:
 
     def compile(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> None:
         self._function(code, reporter, *parameters)
+        check_reach(self._outline, code)
 
     def run(self, commands: str, arguments: Arguments = _NO_ARGUMENTS) -> None:
         function, world = self._function(commands, False, *arguments), self._machine.world

@@ -94,6 +94,15 @@ class Output(Placed):
 Widget = View | Button | Control | Monitor | Plot | Output
 
 
+STANDARD_SHAPES = (
+    "default", "airplane", "arrow", "box", "bug", "butterfly", "car", "circle", "circle 2", "cow",
+    "cylinder", "dot", "face happy", "face neutral", "face sad", "fish", "flag", "flower", "house",
+    "leaf", "line", "line half", "pentagon", "person", "plant", "sheep", "square", "square 2",
+    "star", "target", "tree", "triangle", "triangle 2", "truck", "turtle", "wheel", "wolf", "x",
+)  # fmt: skip
+"""The turtle shapes of a file that has none saved."""
+
+
 @dataclass(frozen=True)
 class ModelFile:
     path: Path
@@ -137,4 +146,9 @@ def read_version(path: Path, saved: str) -> tuple[tuple[int, ...], bool]:
     match = re.match(r"NetLogo( 3D)? (\d{1,3})\.(\d{1,3})", saved.strip())
     if not match:
         raise BadInput(f"{path.name} is damaged: it does not say which NetLogo saved it.")
+    if int(match[2]) < 5:
+        raise BadInput(
+            f"{path.name} was saved by NetLogo {match[2]}.{match[3]}, which is too old for "
+            "NetLogo 6 and 7 and for nldebug. Open and save it in NetLogo 5.3.1 first."
+        )
     return (int(match[2]), int(match[3])), bool(match[1])

@@ -9,6 +9,7 @@ from typing import Any
 from nldebug.errors import BadInput
 from nldebug.netlogo.files.constants import read_constants
 from nldebug.netlogo.files.model import (
+    STANDARD_SHAPES,
     Button,
     Control,
     ModelFile,
@@ -45,18 +46,20 @@ def read_nlogo(path: Path, text: str) -> ModelFile:
             f"{path.name}:{line}: the line that ends a section has spaces after it, "
             "and NetLogo cannot read that. Remove the spaces at the ends of the file's lines."
         )
+    if len(sections) > VERSION + 1:
+        version, is_3d = read_version(path, sections[VERSION])  # Older files have fewer sections.
     if len(sections) <= LINK_SHAPES + 1:
         raise BadInput(
             f"{path.name} is cut short or is not a NetLogo model: "
             f"it has {len(sections)} of the {SECTIONS} sections of a .nlogo file."
         )
-    version, is_3d = read_version(path, sections[VERSION])
     # What follows the link shapes does not affect a run, and editors trim the last line end.
     sections[EXPERIMENTS] = "\n"
     sections[LINK_SHAPES + 1 :] = ["\n0\n", "\n"]
     code = sections[CODE].removeprefix("\n")
     first_line = 1 + len(sections[CODE]) - len(code)
     interface_line = sections[CODE].count("\n") + 1
+    shapes = [lines[0] for _, lines in paragraphs(sections[TURTLE_SHAPES])]
     return ModelFile(
         path=path,
         text=SEPARATOR.join(sections),
@@ -65,7 +68,7 @@ def read_nlogo(path: Path, text: str) -> ModelFile:
         is_3d=is_3d,
         code=Source.starting_at(path.name, code.removesuffix("\n"), first_line),
         widgets=list(_widgets(path, sections[INTERFACE], interface_line, is_3d)),
-        turtle_shapes=[lines[0] for _, lines in paragraphs(sections[TURTLE_SHAPES])],
+        turtle_shapes=STANDARD_SHAPES if sections[TURTLE_SHAPES] == "\n" else shapes,
         link_shapes=[lines[0] for _, lines in paragraphs(sections[LINK_SHAPES])],
         has_system_dynamics=bool(sections[DYNAMICS].strip()),
     )

@@ -10,6 +10,7 @@ from xml.parsers import expat
 from nldebug.errors import BadInput
 from nldebug.netlogo.files.constants import read_constants
 from nldebug.netlogo.files.model import (
+    STANDARD_SHAPES,
     Button,
     Control,
     ModelFile,
@@ -33,6 +34,7 @@ def read_nlogox(path: Path, text: str) -> ModelFile:
         raise BadInput(f"{path.name} is not a NetLogo model: it holds <{root.tag}>, not <model>.")
     version, is_3d = read_version(path, root.get("version", ""))
     code = root.find("code")
+    shapes = [shape.get("name", "") for shape in root.iterfind("turtleShapes/shape")]
     return ModelFile(
         path=path,
         text=document.without(root.find("experiments")),
@@ -41,7 +43,7 @@ def read_nlogox(path: Path, text: str) -> ModelFile:
         is_3d=is_3d,
         code=Source.starting_at(path.name, _text(code), document.lines.get(code, 1)),
         widgets=list(_widgets(path, document)),
-        turtle_shapes=[shape.get("name", "") for shape in root.iterfind("turtleShapes/shape")],
+        turtle_shapes=STANDARD_SHAPES if root.find("turtleShapes") is None else shapes,
         link_shapes=[shape.get("name", "") for shape in root.iterfind("linkShapes/shape")],
         has_system_dynamics=bool(root.findall("systemDynamics/*")),
     )

@@ -3,6 +3,7 @@
 from typing import NoReturn
 
 from nldebug.errors import Unsupported
+from nldebug.netlogo.builtin.primitives.lacking import PICTURES, no_pictures
 from nldebug.netlogo.builtin.primitives.registry import primitive, template
 from nldebug.netlogo.builtin.runtime.agents import NOBODY
 from nldebug.netlogo.builtin.runtime.values import text
@@ -20,16 +21,11 @@ template("inspect stop-inspecting", "agent", "{0}")
 
 
 def unavailable(name: str, *inputs: Logo) -> NoReturn:
-    raise Unsupported(f"The built-in engine does not support pictures ({name.lower()}).")
+    raise Unsupported(no_pictures(name.lower()))
 
 
-# Models tend to keep these behind a button, so they are refused only if they run.
-template(
-    "export-view export-interface __export-drawing import-pcolors import-pcolors-rgb",
-    "string",
-    "{unavailable}({name}, {0})",
-    unavailable,
-)
+# Only a string given to `run` gets this far: see `refusing`.
+template(" ".join(PICTURES), "string", "{unavailable}({name}, {0})", unavailable)
 
 _RIDE, _FOLLOW, _WATCH = 1, 2, 3
 template("reset-perspective rp", "", "w.observe()", switches=True)

@@ -17,6 +17,14 @@ _FEATURES = {
     r"__(?!nldebug-).*": "this undocumented primitive",
 }
 
+PICTURES = (
+    "export-view", "export-interface", "__export-drawing", "import-pcolors", "import-pcolors-rgb",
+)  # fmt: skip
+
+
+def no_pictures(word: str) -> str:
+    return f"The built-in engine does not support pictures ({word})."
+
 
 def lacking(word: str) -> str | None:
     """The feature that an unknown word belongs to, if NetLogo would know the word."""

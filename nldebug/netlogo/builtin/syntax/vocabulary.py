@@ -85,4 +85,10 @@ class Vocabulary:
                     plural = name == breed.plural
                     description = f"{link}breed" if plural else f"singular {link}breed name"
                 token = breed.token._replace(text=spelling, value=spelling)
+                if (taken := self.words.get(spelling)) and "primitive" in taken.description:
+                    raise CompileError(
+                        f"Defining a breed [{breed.plural.upper()} {breed.singular.upper()}] "
+                        f"redefines {token.name}, a {taken.description}",
+                        token,
+                    )
                 self._add(token, word._replace(description=description, subject=breed))
