@@ -32,6 +32,8 @@ class Editor:
         self._sender = sender
         self.abilities = Abilities()
         self._mid_line = False
+        self._spellings: dict[Path, str] = {}
+        """Under another name, the editor would open a file a second time."""
 
     def respond(self, request: Request, body: Body = None) -> None:
         self._respond(request, success=True, body=body or {})
@@ -74,12 +76,15 @@ class Editor:
 
     def our_path(self, source: Source) -> Path:
         is_uri = source.path.startswith("file:")
-        return Path(url2pathname(urlsplit(source.path).path) if is_uri else source.path).resolve()
+        path = Path(url2pathname(urlsplit(source.path).path) if is_uri else source.path)
+        if path.is_absolute():
+            self._spellings[path.resolve()] = source.path
+        return path.resolve()
 
     def its_source(self, path: Path) -> Json:
         path = path.resolve() if ".." in path.parts else path.absolute()
-        is_uri = self.abilities.path_format == "uri"
-        return {"name": path.name, "path": path.as_uri() if is_uri else str(path)}
+        ours = path.as_uri() if self.abilities.path_format == "uri" else str(path)
+        return {"name": path.name, "path": self._spellings.get(path.resolve(), ours)}
 
     def _respond(self, request: Request, **outcome: Any) -> None:
         about = {"request_seq": request.seq, "command": request.command}

@@ -147,6 +147,8 @@ class View:
         return slots
 
     def _variables(self, name: str | None) -> list[Slot]:
+        if name and name.startswith("a dead "):
+            return []
         entity, owner = self._entity(name), None if name == _OBSERVER else name
         slots = [self.dialect.variable(owner, *each) for each in entity.variables.items()]
         for label, names in {**entity.connections, "children": entity.children}.items():

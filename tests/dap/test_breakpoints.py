@@ -139,3 +139,17 @@ def test_lines_of_an_edited_file_wait_for_it_to_be_read_again(launched, way):
     editor.event("stopped")
     editor.move("continue")
     assert (editor.stack()[0]["line"], editor.value("energy")) == (4, "100")
+
+
+def test_files_saved_on_windows_and_reached_through_a_link(connect, herd, tmp_path):
+    editor, files = connect(), herd()
+    for file in (files.path, files.library):
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    (tmp_path / "link").symlink_to(tmp_path)
+    editor.ask("launch", **files.launch | {"model": files.path.name, "cwd": "link"})
+    linked = tmp_path / "link/lib.nls"
+    editor.break_in(linked, {"line": files.lines["turn"]})
+    editor.begin()
+    lines = [frame["line"] for frame in editor.stack()[:2]]
+    assert lines == [files.lines["turn"], files.lines["call"]]
+    assert editor.stack()[0]["source"]["path"] == str(linked)

@@ -160,3 +160,37 @@ def test_the_console_answers_the_models_questions(launched):
     editor.event("stopped")
     assert editor.value("total") == '"oats"'
     assert "Which?" in editor.printed("console")
+
+
+def test_tables_arrays_links_and_the_dead(connect, model, engine, version, line_of):
+    path = model("""
+        extensions [table array]
+        globals [prices slots edge]
+        to setup
+          set prices table:from-list [["hay" [1 2]]]
+          set slots array:from-list [5 6]
+          create-turtles 3 [ create-links-with other turtles ]
+          set edge link 0 1
+        end
+        to go
+          ask turtle 2 [
+            ask turtle 0 [
+              ask myself [ die ]
+              fd 1 ; <after>
+        ] ] end
+    """)
+    editor = connect()
+    editor.ask("launch", model=str(path), engine=engine, netlogo=version)
+    editor.break_in(path, {"line": line_of(path, "<after>")})
+    editor.begin()
+    found = editor.parts(editor.scopes()["Globals"])
+    second = editor.parts(editor.parts(found["prices"])['"hay"'])["1"]
+    assert editor.value(second["evaluateName"]) == "2"
+    assert editor.values(found["slots"]) == {"0": "5", "1": "6"}
+    with pytest.raises(Refused, match="cannot be set"):
+        editor.set(found["slots"], "0", "1")
+    assert editor.set(found["edge"], "thickness", "0.5") == "0.5"
+    assert editor.values(found["edge"])["(ends)"] == "turtle 0, turtle 1"
+    assert list(editor.scopes(2)) == ["Locals", "Globals", "World"]
+    asker = editor.parts(editor.scopes()["Locals"])["(asked by)"]
+    assert (asker["value"], editor.parts(asker)) == ("a dead turtle", {})
