@@ -3,6 +3,8 @@
 import random
 import sys
 
+import psutil
+
 import nldebug
 from benchmarks.common import CONDITION, GRASS, library_model, seconds, show
 from nldebug import api
@@ -51,18 +53,23 @@ def history(engine: str) -> None:
         plain.run(3000)  # Java warms up.
         plain.reset()
     bare = seconds(lambda: plain.run(LONG_RUN))
+    resident = psutil.Process().memory_info().rss
     kept = seconds(lambda: keeping.run(LONG_RUN))
+    grown = (psutil.Process().memory_info().rss - resident) / 2**20
     cost = kept / bare - 1
     show(f"History's cost over {keeping.step:,} steps", f"{cost:+.0%}", "15%", cost <= 0.15)
     if engine == "netlogo":
         ratio = seconds(keeping.back) / bare
         show("Going back, beside running there", f"{ratio:.2f} x", "1.2 x", ratio <= 1.2)
         return
+    show("  its memory", f"{grown:.0f} MB", f"{api.HISTORY_MB} MB", grown <= api.HISTORY_MB)
     back = max(seconds(keeping.back) for _ in range(20))
     show("back, worst of 20", f"{back * 1000:.0f} ms", "100 ms", back < 0.1)
-    steps = random.Random(SEED).sample(range(LONG_RUN), 20)
-    goto = max(seconds(lambda step=step: keeping.goto(step)) for step in steps)
+    steps = random.Random(SEED).sample(range(1, LONG_RUN), 20)
+    times = [(seconds(lambda s=step: keeping.goto(s)), seconds(keeping.back)) for step in steps]
+    goto, back = map(max, zip(*times, strict=True))
     show("goto anywhere, worst of 20", f"{goto:.2f} s", "1 s", goto < 1)
+    show("  back from there, worst of 20", f"{back * 1000:.0f} ms", "100 ms", back < 0.1)
 
 
 def main() -> None:

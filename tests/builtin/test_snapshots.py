@@ -9,6 +9,7 @@ from random import Random
 
 import pytest
 
+from nldebug.debugger.threads import start_deep_thread
 from nldebug.errors import NldebugError
 from nldebug.netlogo.builtin.engine import BuiltinEngine
 from nldebug.netlogo.files import read_model
@@ -186,7 +187,9 @@ def test_a_long_chain_of_values_is_copied_or_passed_over(engine_of):
     engine.run("repeat 20000 [ set h array:item h 0 ]")
     assert engine.observe("h") == 0
     engine.run("repeat 60000 [ set h (list h) ]")
-    assert engine.snapshot() is None
+    taken = []
+    start_deep_thread(lambda: taken.append(engine.snapshot()), "as in a session").join()
+    assert taken == [None]
 
 
 @pytest.mark.parametrize(
