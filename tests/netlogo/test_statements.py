@@ -413,3 +413,64 @@ def test_coverage(command, model, engine_options, tmp_path, line_of):
     assert main[1] == f"SF:{path}"
     assert main[2:-3] == [f"DA:{line_of(path, mark)},{ran}" for mark, ran in marks.items()]
     assert library[2:] == ["DA:2,0", "DA:3,0", "LF:2", "LH:0"]
+
+
+def test_a_stop_at_a_link_maker_does_not_skip_its_block(world):
+    session = world(
+        "ask turtle 0 [\ncreate-links-with other turtles [ ; <a>\nset total total + 1 ] ]"
+    )
+    session.break_at(session.places["a"])
+    session.run()
+    assert (session.advance().step, session.evaluate("total")) == (1, 2)
+
+
+def test_the_stack_of_a_reporter_that_the_observer_has_others_run(world):
+    session = world("set total [double who] of turtle 2")
+    session.break_at("double")
+    session.run()
+    assert [frame[:3] for frame in stack(session)] == [
+        ("double", "turtle 2", "observer"),
+        ("go", "observer", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("event", "total"),
+    [("die", 10), ("ask turtle 1 [ die ]", 10), ("ask myself [ die ]", 1), ("clear-turtles", 0)],
+)
+def test_an_agent_killed_by_a_god_event_does_no_more(world, event, total):
+    body = "ask turtle 0 [ ask turtle 1 [ eat 1 set total total + 1 ] fd 1 set total total + 10 ]"
+    session = world(body)
+    session.break_at("eat")
+    session.run()
+    session.do(event)
+    assert (session.advance().step, session.evaluate("total")) == (1, total)
+
+
+@pytest.mark.parametrize(
+    ("event", "frame"), [('set total "x"', 0), ('set energy "x"', 0), ('set share "x"', 2)]
+)
+def test_a_god_event_can_give_a_new_type_inside_a_step(world, event, frame):
+    session = world("let share 1\nask turtle 0 [ eat 1 ]\nset total total * share")
+    session.break_at("eat")
+    session.run()
+    session.do(event, frame=frame)
+    with pytest.raises(RunFailed, match='expected input to be a number but got the string "x"'):
+        session.advance()
+
+
+def test_a_local_with_a_new_type_is_minded_in_later_steps(world):
+    session = world("let share 1\nif ticks > 0 [ print total * 2 ]\nset total share ; <a>")
+    session.break_at(session.places["a"], once=True)
+    session.run()
+    session.do("set share [1]", frame=0)
+    with pytest.raises(RunFailed, match="expected input to be a number but got the list"):
+        session.run(2)
+
+
+def test_an_anonymous_procedure_shares_the_local_that_is_set(world):
+    session = world("let share 1\nlet f [ -> share ]\nset total runresult f ; <a>")
+    session.break_at(session.places["a"])
+    session.run()
+    session.set("share", 5, frame=0)
+    assert (session.advance().step, session.evaluate("total")) == (1, 5)

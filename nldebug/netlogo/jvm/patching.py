@@ -12,7 +12,7 @@ from typing import Any
 from nldebug.netlogo.jvm.instructions import jump, kind, plain, python_command, standing_for
 from nldebug.netlogo.jvm.machine import java
 
-_BEFORE, _STATEMENT, _ONWARD, _AFTER, _FILTER = range(5)
+_BEFORE, _STATEMENT, _ONWARD, _AFTER, _BEYOND, _FILTER = range(6)
 _LONGEST_FILTER = 8
 _STRETCH = _FILTER + _LONGEST_FILTER
 
@@ -23,6 +23,7 @@ class Code:
     def __init__(self, procedure: Any) -> None:
         self.procedure = procedure
         self.commands = list(procedure.code())
+        self.block_ends = [int(plain(command).offset) for command in self.commands]
         length = len(self.commands) * (1 + _STRETCH)
         self.array = java("java.util.Arrays").copyOf(procedure.code(), length)
         getattr(procedure, "code_$eq")(self.array)
@@ -50,6 +51,11 @@ class Patch:
         code.array[start + _STATEMENT] = self._statement
         # `ask-concurrent` looks for its block right behind itself.
         code.array[start + _ONWARD] = self._ready(jump(index + 1))
+        # The link makers take their block to be empty unless its end is three places ahead.
+        end = code.block_ends[index]
+        if kind(self._statement).startswith("_createlink") and end - index > 2:
+            code.array[start + _BEYOND] = self._ready(jump(end))
+            plain(self._statement).offset = start + _BEYOND
 
     @property
     def filter_addresses(self) -> tuple[int, int, int]:

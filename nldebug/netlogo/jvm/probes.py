@@ -131,6 +131,8 @@ class JvmProbes:
     def _asker(self, context: Any) -> Any:
         """The agent of the `of` or `with` that this context is in, or else the one that asked."""
         job, myself = context.job, member(context, "myself")
+        if self._asker_of(job) is None and context.agent != self.jobs.world.observer():
+            return myself  # Only the observer runs without being asked.
         is_of = myself is not None and job.parentContext and myself != job.parentContext.agent
         if is_of and not self._myself_is_kept:
             return myself
@@ -164,7 +166,7 @@ class JvmProbes:
         if opener is None or opener[0] is not statement.code:
             return None
         code, index = opener
-        is_inside = index < statement.index < plain(code.commands[index]).offset
+        is_inside = index < statement.index < code.block_ends[index]
         return self._numbers.get((id(code), index)) if is_inside else None
 
     @cached_property
@@ -196,6 +198,8 @@ class JvmProbes:
             if site in self._filters_to_lay and not is_after:
                 self._lay_filter(site, context)
             self._listener(_Visit(self, site, is_after, context))
+        if self.is_dead(context.agent):  # A god event killed it.
+            context.finished = True
 
     def _lay_filter(self, site: int, context: Any) -> None:
         """Only a running frame can tell where its locals are kept."""
