@@ -93,7 +93,8 @@ class BuiltinFrame:
     def run(self, commands: str, arguments: Arguments = _NO_ARGUMENTS) -> None:
         probes, kind, boxes = self._probes, self._agent.kind, self._boxes()
         given = self._given(arguments)
-        parameters = {**self._parameters, **dict(zip(arguments, map(type_of, given), strict=True))}
+        parameters: dict[str, Local | int] = {**self._parameters}
+        parameters.update(zip(arguments, map(type_of, given), strict=True))
         self.compile(commands, reporter=False, parameters=list(arguments))
         probes.program.let_be_set(to_utf16(commands), kind, parameters)
         probes.demand_harmless(commands, kind, parameters)

@@ -21,6 +21,7 @@ from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure
 from nldebug.netlogo.builtin.types import MORTAL, Logo
 from nldebug.netlogo.engine import Lap
+from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.probing import Activation, Filter, Site, Visit
 
 MOST_FRAMES = 1000
@@ -40,7 +41,8 @@ class BuiltinProbes:
     def __init__(self, program: ProbedProgram, machine: Machine, executor: Executor) -> None:
         self.program, self.machine, self.executor = program, machine, executor
         self.end_lap = executor.end_lap
-        self.sites = [_site(*statement) for statement in program.statements]
+        sources = {source.name: source for source in program.structure.sources}
+        self.sites = [_site(*statement, sources) for statement in program.statements]
         self._globals = machine.namespace
         self._globals |= {ARMED: False, VISIT: self._visit}
         for guard in BEFORE, AFTER:
@@ -94,9 +96,9 @@ class BuiltinProbes:
         """Refuse a god event that could give fast code a value of a type that it does not check."""
         if not any(call.standing.trusting for visit in self._visits for call in visit.calls()):
             return
-        slot = self.program.would_break(self._widenings_at_start, to_utf16(code), kind, parameters)
-        if slot:
-            name = from_utf16(getattr(slot, "name", "a reporter"))
+        since = self._widenings_at_start
+        if variable := self.program.would_break(since, to_utf16(code), kind, parameters):
+            name = from_utf16(variable.name)
             raise Unsupported(
                 f"This could give {name} a new type of value, which the built-in engine cannot do "
                 "in a step that was paused. It can between steps, and in a step that stopped at a "
@@ -225,9 +227,9 @@ def _callers(frame: FrameType | None) -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-def _site(node: Node, procedure: Procedure) -> Site:
-    source, offset = node.token.source, node.token.offset
-    assert source
-    if not source.text.isascii():  # Tokens count UTF-16 units.
-        offset = len(from_utf16(to_utf16(source.text)[:offset]))
+def _site(node: Node, procedure: Procedure, sources: Mapping[str, Source]) -> Site:
+    read, offset = node.token.source, node.token.offset
+    assert read
+    if (source := sources[read.name]) is not read:  # It was read as UTF-16 units.
+        offset = len(from_utf16(read.text[:offset]))
     return Site(source, offset, from_utf16(procedure.name))

@@ -21,6 +21,8 @@ ARMED, VISIT, BEFORE, AFTER = "ARMED", "VISIT", "P", "A"
 CAREFUL = "d"
 """Procedure `p7` hands over to its careful version `d7` while any site is armed."""
 _LEAVING = frozenset(["die", "stop", "report"])
+_BIRTHS = frozenset(["create-turtles", "create-ordered-turtles", "hatch", "sprout"])
+"""NetLogo drops their block if it is empty."""
 
 
 class ProbedEmitter(Emitter):
@@ -79,11 +81,12 @@ class ProbedEmitter(Emitter):
 
     def captures(self, body: Node, own: Collection[Local]) -> list[Local]:
         """All that is in scope, and boxed: any of it can be shown, and set."""
-        scopes = [getattr(node, "scope", {}) for node in (self.node, *body.walk())]
+        scopes = [getattr(node, "scope", {}) for node in (self._standing.node, *body.walk())]
         visible = [local for scope in scopes for local in scope.values() if local not in own]
-        for local in visible:
+        captured = list(dict.fromkeys([*visible, *super().captures(body, own)]))
+        for local in captured:
             local.reassigned = True
-        return list(dict.fromkeys([*visible, *super().captures(body, own)]))
+        return captured
 
     def own_turn(self, block: Node, *, is_loop: bool = False) -> None:
         around = self._around
@@ -141,4 +144,4 @@ def _is_followed(node: Node) -> bool:
     if node.op in _LEAVING or (node.op in ("let", "set") and node.subject):
         return False
     blocks = [arg for arg in node.args if arg.op == nodes.COMMANDS]
-    return not blocks
+    return not blocks or (node.op in _BIRTHS and not blocks[0].args)

@@ -6,15 +6,39 @@ stopped at a breakpoint. Only a pause finds fast code running, and `would_break`
 """
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 
 from nldebug.netlogo.builtin.compiler.listing import Unit
 from nldebug.netlogo.builtin.compiler.probed_emitter import CAREFUL, ProbedEmitter
 from nldebug.netlogo.builtin.compiler.program import FURTHER_CODE, SNIPPET, Program
 from nldebug.netlogo.builtin.syntax import nodes
-from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure, Slot
+from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure, Slot, Variable
 from nldebug.netlogo.builtin.types import ANY
 from nldebug.netlogo.files.model import ModelFile
+
+
+class _Trial:
+    """Inference for some commands, starting from earlier types, which it leaves as they were."""
+
+    def __init__(self, commands: Procedure, earlier: Mapping[Slot, int]) -> None:
+        self._commands, self.stale = commands, {commands}
+        self._actual = {slot: slot.type for slot in earlier}
+        self.broken: Local | Variable | None = None
+        for slot, mask in earlier.items():
+            slot.type = mask
+
+    def widen(self, slot: Slot, mask: int) -> None:
+        if isinstance(slot, Variable) or (
+            isinstance(slot, Local) and slot in self._commands.inputs
+        ):
+            self.broken = self.broken or slot
+            return
+        self._actual.setdefault(slot, slot.type)
+        slot.type |= mask
+        self.stale |= {self._commands if each is FURTHER_CODE else each for each in slot.readers}
+
+    def undo(self) -> None:
+        for slot, mask in self._actual.items():
+            slot.type = mask
 
 
 class ProbedProgram(Program):
@@ -24,24 +48,31 @@ class ProbedProgram(Program):
         self.site_numbers: dict[Node, int] = {}
         self.widenings: list[tuple[Slot, int]] = []
         """Each slot that outgrew a type on which code relied, and that type."""
+        self._relied_on: set[Slot] = set()
+        """By code that can be running at a visit."""
         self._is_inferring = True
-        self._assumed: dict[Slot, int] | None = None
-        self._outgrown: list[Slot] = []
+        self._trial: _Trial | None = None
         super().__init__(model)
+
+    def relies_on(self, slot: Slot, procedure: Procedure) -> None:
+        super().relies_on(slot, procedure)
+        if procedure.name or not (procedure.is_reporter or isinstance(slot, Local)):
+            self._relied_on.add(slot)
 
     def widen(self, slot: Slot, mask: int) -> None:
         if not (self._is_inferring and mask & ANY & ~slot.type):
             return
-        if self._assumed is not None and slot in self._assumed:
-            self._outgrown.append(slot)
+        if self._trial:
+            self._trial.widen(slot, mask & ANY)
             return
-        if any(reader is FURTHER_CODE or reader.name for reader in slot.readers):
+        if slot in self._relied_on:
             self.widenings.append((slot, slot.type))
         super().widen(slot, mask)
 
     def distrust(self) -> None:
-        if self._assumed is not None:
-            self._outgrown += self._assumed
+        if self._trial:
+            for _, variable, _ in self.structure.declared:
+                self.widen(variable, variable.declared_type)
         elif self._is_inferring:
             super().distrust()
 
@@ -56,34 +87,23 @@ class ProbedProgram(Program):
 
     def would_break(
         self, since: int, code: str, kind: int, parameters: Mapping[str, Local | int]
-    ) -> Slot | None:
-        """A slot to which compiled commands could give a type that older code does not expect.
+    ) -> Local | Variable | None:
+        """A variable to which compiled commands could give a type that older code does not expect.
 
         That code was current after `since` widenings. A parameter is a local, or has a known type.
         """
-        with self.lock, self._types_as_before(since) as assumed:
-            procedure = self._parsed(code, False, kind, tuple(parameters))
-            for copy, given in zip(procedure.inputs, parameters.values(), strict=True):
-                copy.type = assumed[copy] = given.type if isinstance(given, Local) else given
-            self.revisit(procedure)
-            while procedure in self._stale:
-                del self._stale[procedure]
-                self._emit(procedure)
-            return next(iter(self._outgrown), None)
-
-    @contextmanager
-    def _types_as_before(self, since: int) -> Iterator[dict[Slot, int]]:
-        assumed = dict(reversed(self.widenings[since:]))
-        current = {slot: slot.type for slot in assumed}
-        self._assumed, self._outgrown = assumed, []
-        for slot, mask in assumed.items():
-            slot.type = mask
-        try:
-            yield assumed
-        finally:
-            self._assumed = None
-            for slot, mask in current.items():
-                slot.type = mask
+        with self.lock:
+            commands = self._parsed(code, False, kind, tuple(parameters))
+            self._trial = trial = _Trial(commands, dict(reversed(self.widenings[since:])))
+            for copy, given in zip(commands.inputs, parameters.values(), strict=True):
+                copy.type = given.type if isinstance(given, Local) else given
+            try:
+                while trial.stale and not trial.broken:
+                    self._emit(trial.stale.pop())
+            finally:
+                trial.undo()
+                self._trial, self._stale = None, {}
+            return trial.broken
 
     def _parse_procedures(self) -> None:
         super()._parse_procedures()
