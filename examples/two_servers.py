@@ -1,4 +1,5 @@
-"""Two servers in a row with no buffers, from Raczynski's proposal of semi-discrete events.
+"""Two servers in a row with no buffers, after the semi-discrete events that were proposed in
+Simulation News Europe 35/36.
 
 A client arrives in each unit of time, and each service takes one unit, so nobody need be lost.
 But a client tries to seize a server at the very instant at which that is released. If seizing is

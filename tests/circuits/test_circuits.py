@@ -14,6 +14,7 @@ from nldebug.devs.circuits import (
     Capacitor,
     Circuit,
     Clock,
+    Digital,
     Diode,
     FlipFlop,
     Nand,
@@ -92,6 +93,23 @@ def test_a_pulse_shorter_than_the_delay_is_filtered(delay, wave):
         And("pulse", "a", "b", out="y", delay=delay),
     ]
     assert waveform(parts, "y", numpy.arange(12) + 0.5) == wave
+
+
+def test_each_output_has_its_own_pending_change():
+    class Two(Digital):
+        def outputs(self):
+            return self.state.count > 0, self.state.count > 1
+
+        def wake(self):
+            self.state.count += 1
+            self.wake_in(1)
+
+    def parts():
+        two = Two("two", {}, {"a": "a", "b": "b"}, delay=3, count=0)
+        two.wake_in(1)
+        return [two]
+
+    assert [waveform(parts(), net, range(7)) for net in "ab"] == ["____###", "_____##"]
 
 
 @pytest.mark.parametrize("tolerance", [0.1, 0.01, 0.002])

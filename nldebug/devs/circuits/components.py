@@ -107,8 +107,9 @@ class Digital(Component):
         """Change the state, at the time that `wake_in` asked for."""
 
     def wake_in(self, seconds: float) -> None:
-        self._alarm = self.now + seconds
-        self._look_ahead()
+        self._due = self._alarm = self.now + seconds
+        if self._pending:
+            self._look_ahead()
 
     def timeAdvance(self) -> float:
         if (wanted := self.outputs()) != self._planned:
@@ -137,16 +138,15 @@ class Digital(Component):
 
     def extTransition(self, inputs: dict[Port, Any]) -> Any:
         levels = self._levels
-        for port, bag in inputs.items():
-            if (level := bag[-1]) is not True and level is not False:
-                level = as_level(level)
-            levels[port] = level
+        for port in inputs:
+            level = inputs[port][-1]
+            levels[port] = level if type(level) is bool else as_level(level)
         self.update(*levels.values())
         return self.state
 
     def _plan(self, wanted: tuple[Any, ...]) -> None:
         self._planned, pending = wanted, self._pending
-        was_idle, flips = self._due == INFINITY, {}
+        flips = {}
         time = self._devs.kernel.agenda.now + self.state.delay  # type: ignore[union-attr]
         for pin, (port, driven) in enumerate(self._driven.items()):
             if driven is (not wanted[pin]):
@@ -154,7 +154,7 @@ class Digital(Component):
                     pending[port], flips[port] = time, [not driven]
             elif port in pending:
                 del pending[port]  # The pulse was shorter than the delay.
-        if was_idle and flips:
+        if flips and time < self._due and len(flips) == len(pending):  # As it nearly always is.
             self._due, self._flips = time, flips
         else:
             self._look_ahead()
@@ -191,8 +191,8 @@ class Branch(Component):
             raise DEVSException(f"Both poles of {name} are on net {a}.")
         self.tolerance = 0.0
         self._nets = a, b
-        self._ins = self.addInPort("a"), self.addInPort("b")
-        self._outs = self.addOutPort("a"), self.addOutPort("b")
+        self._ins = self.addInPort("from_a"), self.addInPort("from_b")
+        self._outs = self.addOutPort("to_a"), self.addOutPort("to_b")
         self._balanced = self.addInPort("balanced")
         self._outside: list[Norton | None] = [None, None]
         """At each pole, the rest of the circuit. Ground has none."""

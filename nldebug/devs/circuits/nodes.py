@@ -24,13 +24,13 @@ class Node(Component):
         self._busy, self._level = self.addOutPort("busy"), self.addOutPort("level")
 
     def add_pole(self, name: str) -> tuple[Port, Port]:
-        port = self.addInPort(name)
-        self._replies[port] = self.addOutPort(name)
+        port = self.addInPort(f"from_{name}")
+        self._replies[port] = self.addOutPort(f"to_{name}")
         self._told[port] = LEAK
         return port, self._replies[port]
 
     def add_driver(self, name: str, level: bool) -> Port:
-        port = self.addInPort(name)
+        port = self.addInPort(f"from_{name}")
         self._offers[port] = self._driven(level)
         self._iterate()
         return port

@@ -1,6 +1,6 @@
 // What scripts see. A call gets all that it needs as arguments, and answers in JSON with all that
 // it changed. Everything else that a script can reach is frozen, so the engine remembers nothing.
-// scripts.py puts EVENTS, and the code of each class, around this file.
+// scripts.py declares $events before this file, and adds the code of each class after it.
 
 let $now, $seed, $generator, $actions, $interfaces;
 
@@ -75,17 +75,17 @@ function $record(owner, names) {
 
 function $declare(name, Type, write) {
   $guards.add(Object.freeze(Object.setPrototypeOf(Type.prototype, $guard(`Event class ${name}`))));
-  EVENTS[name] = { Type: Object.freeze(Type), write };
+  $events[name] = { Type: Object.freeze(Type), write };
 }
 
 function Event(name) {
-  const kind = EVENTS[name];
+  const kind = $events[name];
   if (kind === undefined) throw new TypeError(`There is no EventClass ${name}`);
   return new kind.Type();
 }
 
 function $act(verb, target, event, wanted) {
-  const kind = EVENTS[event?.EventClass];
+  const kind = $events[event?.EventClass];
   if (kind === undefined) throw new TypeError(`${String(event)} is not an event: use new Event(name)`);
   if (wanted !== undefined && event.EventClass !== wanted)
     throw new TypeError(`${target} takes events of class ${wanted}, not ${event.EventClass}`);

@@ -20,18 +20,19 @@ class Batch(CompositeItem):
     _condition: ClassVar[Routine | None]
     _named: ClassVar[list[str]]
     """The items that the condition may look at."""
+    ended: float | None = None
+    """When the condition was met."""
 
     def modelTransition(self, state: dict[Any, Any]) -> bool:
         kernel = self._devs.kernel
         assert kernel is not None
         # Sending is synchronous, so the condition waits until all that was sent has arrived.
-        if not any(getattr(node.model, "_sent", None) for node in kernel.transitioning):
-            for batch in self.parent.component_set if self.parent else [self]:
-                batch._end_if_met(kernel)
+        if not any(node.children is None and node.model._sent for node in self._devs.walk()):
+            self._end_if_met(kernel)
         return False
 
     def _end_if_met(self, kernel: Kernel) -> None:
-        if self._condition is None or "ended" in vars(self):
+        if self._condition is None or self.ended is not None:
             return
         items = {name: _properties(self._devs_children[name]) for name in self._named}
         if self._condition.run(self, [kernel.agenda.now, json.dumps([vars(self.state), items])]):

@@ -77,7 +77,7 @@ class Engine:
         """`named` are the items that the scenario's end condition may use as variables."""
         self.file, self.source, self._events = scenario.file, Source(), classes.events
         self._entries: dict[tuple[ItemClass | None, str | None], tuple[Any, ...]] = {}
-        self.source.add('(() => { "use strict"; const EVENTS = {__proto__: null}, $routines = [];')
+        self.source.add('(() => { "use strict"; const $events = {__proto__: null}, $routines = [];')
         self.source.add(_RUNTIME)
         for kind in classes.events.values():
             self.source.add(_event_class(kind))
@@ -158,7 +158,7 @@ def _opening(kind: ItemClass, event: Record | None) -> str:
     code = _assignments("This", kind, "$p")
     if event is not None:
         parameters += ["$class", *(f"$e{n}" for n in range(len(event.types)))]
-        code += f"const $event = new EVENTS[$class].Type(); {_assignments('$event', event, '$e')}"
+        code += f"const $event = new $events[$class].Type(); {_assignments('$event', event, '$e')}"
     return (
         f"($chance, $time, $variables, {', '.join(parameters)}) => {{ {_BEGIN} "
         f"$interfaces = $own; {code}"

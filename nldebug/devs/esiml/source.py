@@ -76,6 +76,7 @@ def declarations(script: Source) -> tuple[dict[str, Source], list[str]]:
     The engine is the parser: declarations are hoisted, so they exist though nothing has run.
     """
     context, text = quickjs.Context(), script.text
+    context.eval("delete globalThis.performance")  # A likely name, which would hide a `var`.
     _fails(context.eval, f'"use strict"; throw 0; {text}')
     hoisted = context.eval("Object.keys(globalThis).join(' ')").split()
     values = {name: context.eval(f"{name}?.toString()") or "" for name in hoisted}
