@@ -65,7 +65,38 @@ statechart:
                           - event: is small step
                             target: stepping
                           - event: is travelling
-                            target: stepping
+                            target: travelling
+                          - event: back
+                            guard: driver.has_past()
+                            target: travelling
+                            action: driver.back()
+                          - event: small back
+                            guard: driver.has_past() and driver.has_small_steps()
+                            target: travelling
+                            action: driver.small_back()
+                          - event: reverse
+                            guard: driver.has_past()
+                            target: travelling
+                            action: driver.reverse()
+                          - event: goto
+                            guard: driver.rewinds()
+                            target: travelling
+                            action: driver.goto(event.step)
+                          - event: why
+                            guard: driver.rewinds()
+                            target: travelling
+                            action: driver.why(event.expression)
+                          - event: reload
+                            guard: driver.rewinds()
+                            target: travelling
+                            action: driver.reload()
+                          - event: replay
+                            guard: driver.rewinds()
+                            target: travelling
+                            action: driver.replay(event.recording)
+                          - event: save
+                            guard: driver.rewinds()
+                            action: window.save(event.path)
                         states:
                           - name: paused
                             transitions:
@@ -81,7 +112,15 @@ statechart:
                               - event: small step
                                 guard: driver.has_small_steps()
                                 target: stepping
-                                action: driver.small_step()
+                                action: driver.small_step('step')
+                              - event: next
+                                guard: driver.has_statements()
+                                target: stepping
+                                action: driver.small_step('next')
+                              - event: finish
+                                guard: driver.has_statements() and driver.is_inside()
+                                target: stepping
+                                action: driver.small_step('finish')
                           - name: finished
                           - name: not set up
                       - name: running
@@ -104,6 +143,7 @@ statechart:
                               - event: rescale
                                 action: driver.change_pace(window.scale)
                           - name: stepping
+                          - name: travelling
                       - name: pausing
                   - name: resetting
                     transitions:
@@ -123,6 +163,17 @@ statechart:
                         action: driver.halt()
                       - guard: not driver.is_silent()
                         target: answering
+              - name: files
+                initial: as loaded
+                states:
+                  - name: as loaded
+                    transitions:
+                      - guard: driver.is_edited()
+                        target: edited
+                  - name: edited
+                    transitions:
+                      - guard: not driver.is_edited()
+                        target: as loaded
       - name: closed
         type: final
         on entry: window.close()

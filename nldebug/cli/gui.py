@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from nldebug import api
 from nldebug.cli import options
 from nldebug.errors import BadInput
 
@@ -20,7 +21,7 @@ class Theme(StrEnum):
 
 def gui(
     model: Annotated[
-        str, Argument(metavar="[MODEL]", help="Without one, the window offers examples.")
+        str, Argument(metavar="[MODEL]", help="Or a replay file. With none, examples are offered.")
     ] = "",
     seed: options.Seed = None,
     settings: options.Settings = None,
@@ -30,6 +31,7 @@ def gui(
     netlogo_home: options.NetLogoHome = None,
     netlogo_version: options.NetLogoVersion = None,
     classic: options.Classic = False,
+    history_mb: options.History = api.HISTORY_MB,
     view: Annotated[
         Path | None,
         Option("--view", metavar="FILE", exists=True, help="A Python file with the model's view."),
@@ -55,10 +57,15 @@ def gui(
             "This Python has no Tk, which the window needs. Install it (apt install python3-tk, "
             f"dnf install python3-tkinter, or brew install python-tk). {_HEADLESS}"
         ) from None
+    from nldebug.ui.loading import is_replay
     from nldebug.ui.window import Window
 
+    if is_replay(model) and (seed is not None or settings or setup or go or classic):
+        raise BadInput("A replay file has its own --seed, --set, --setup, --go and --classic.")
     try:
-        window = Window(launch, theme=theme.value, density=density, view=view)
+        window = Window(
+            launch, theme=theme.value, density=density, view=view, history_mb=history_mb
+        )
     except TclError as error:
         raise BadInput(
             f"The window cannot open: {error}. Start it on a desktop, or connect with ssh -X. "

@@ -171,6 +171,22 @@ class HasStockVariables(Protocol):
         """The variables that entities have in every model. They are listed after its own."""
 
 
+@runtime_checkable
+class NamesVariables(Protocol):
+    def expression(self, entity: str | None, variable: str) -> str:
+        """What reads one of the variables that `inspect` gives, in the model's language."""
+
+
+SpanKind: TypeAlias = Literal["comment", "keyword", "command", "reporter", "constant"]
+Span: TypeAlias = tuple[int, int, SpanKind]
+
+
+@runtime_checkable
+class HasSyntax(Protocol):
+    def spans(self, line: str) -> Sequence[Span]:
+        """The stretches of a line of code that have a colour of their own."""
+
+
 Role: TypeAlias = Literal["internal", "external", "confluent", "added", "rescheduled"]
 
 

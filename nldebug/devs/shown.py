@@ -9,6 +9,7 @@ from nldebug.debugger.pictures import Component, Role, Socket, StructurePicture
 from nldebug.devs import views
 from nldebug.devs.kernel import PHASES, Kernel
 from nldebug.devs.structure import Node, Port
+from nldebug.errors import BadInput
 
 MOST_PORTS = 40
 DEEPEST = 40
@@ -141,3 +142,17 @@ def _routes(kernel: Kernel) -> list[tuple[Port, Port]]:
         used += [(port, target) for target in port.targets]
         reached += port.targets
     return used
+
+
+def expression(kernel: Kernel, entity: str | None, variable: str) -> str:
+    """The Python that reads one of the variables that `views.variables` names."""
+    node = views.locate(kernel, entity) if entity else kernel.root
+    owner = f"find({entity!r})" if entity else "model"
+    if node is None or variable in ("elapsed", "time_next"):
+        raise BadInput(f"{variable} is not part of a model's own state.")
+    whole, _, part = variable.partition(".")
+    if variable in getattr(node.model, "_devs_shown", dict)():
+        return f"{owner}._devs_shown()[{variable!r}]"
+    if whole == "state" and part and isinstance(node.model.state, dict):
+        return f"{owner}.state[{part!r}]"
+    return f"{owner}.{variable}"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from nldebug.netlogo.opened import Opened
 
 if TYPE_CHECKING:
-    from nldebug.debugger.pictures import Action, Chart, Knob, Readout, WorldPicture
+    from nldebug.debugger.pictures import Action, Chart, Knob, Readout, Span, WorldPicture
     from nldebug.netlogo.interface import Interface
 
 _STOCK_VARIABLES = frozenset(
@@ -38,6 +38,14 @@ class Shown:
 
     def stock_variables(self) -> Collection[str]:
         return _STOCK_VARIABLES
+
+    def expression(self, entity: str | None, variable: str) -> str:
+        return variable if entity in (None, "observer") else f"[{variable}] of {entity}"
+
+    def spans(self, line: str) -> Sequence["Span"]:
+        from nldebug.netlogo.coloring import spans
+
+        return spans(line)
 
     def _shown(self) -> "Interface":
         from nldebug.netlogo.interface import Interface

@@ -1,10 +1,11 @@
 """The window's bus. It carries the session's events and those below, all on Tk's thread."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from nldebug.debugger.statements import Place
 from nldebug.debugger.target import Table
 
 E = TypeVar("E")
@@ -24,6 +25,42 @@ class Commanded:
     """One of the window's commands, such as `reset`, as if its button had been pressed."""
 
     name: str
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Offered:
+    """The commands that the window takes from now on."""
+
+    names: Collection[str]
+
+
+@dataclass(frozen=True)
+class Framed:
+    """The user has chosen this frame of the stack, where 0 is the innermost."""
+
+    number: int
+
+
+@dataclass(frozen=True)
+class Pointed:
+    """The statement of the chosen frame. None between steps."""
+
+    place: Place | None
+
+
+@dataclass(frozen=True)
+class Previewed:
+    """Show what is remembered of this step, where the session is not. None ends that."""
+
+    step: int | None
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    """The run goes another way from this step on, so what was remembered of it is void."""
+
+    step: int
 
 
 @dataclass(frozen=True)

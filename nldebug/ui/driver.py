@@ -2,10 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
+from nldebug.debugger.events import Stop
+from nldebug.debugger.replay_file import Recording
+from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.session import RunFailed
+from nldebug.debugger.statements import MotionKind, Statements
 from nldebug.debugger.target import SmallSteps
 from nldebug.ui.bus import Refused
+from nldebug.ui.edits import Edits
 from nldebug.ui.link import Link
 
 SILENT_SECONDS = 1.0
@@ -16,9 +22,26 @@ SLICE_SECONDS = 0.008
 class Driver:
     def __init__(self, link: Link, send: Callable[[str], None]) -> None:
         self._link, self._session, self._send = link, link.session, send
+        self.edits = Edits(link)
 
     def has_small_steps(self) -> bool:
-        return self._session.can(SmallSteps)
+        return self.has_statements() or self._session.can(SmallSteps)
+
+    def has_statements(self) -> bool:
+        return self._session.can(Statements)
+
+    def is_inside(self) -> bool:
+        return self._session.last_stop.inside is not None
+
+    def rewinds(self) -> bool:
+        return self._session.can(Rewinds)
+
+    def has_past(self) -> bool:
+        stop = self._session.last_stop
+        return self.rewinds() and bool(stop.step or stop.inside or stop.abandoned)
+
+    def is_edited(self) -> bool:
+        return bool(self.edits.edited())
 
     def is_silent(self) -> bool:
         return self._link.silence() > SILENT_SECONDS
@@ -31,9 +54,34 @@ class Driver:
         self._link.poll()  # The panes first read the state that the step will be compared with.
         self._link.when_done(self._session.start(1), lambda _: None, self._refused)
 
-    def small_step(self) -> None:
+    def small_step(self, kind: MotionKind) -> None:
         self._link.poll()
-        self._link.when_done(self._session.start_small_step(), lambda _: None, self._refused)
+        run = self._session.start_small_step(kind, follow=self._link.follows)
+        self._link.when_done(run, lambda _: None, self._refused)
+
+    def back(self) -> None:
+        self._travel(self._session.back)
+
+    def small_back(self) -> None:
+        self._travel(lambda: self._session.step_back(follow=self._link.follows))
+
+    def reverse(self) -> None:
+        self._travel(self._session.reverse_continue)
+
+    def goto(self, step: int) -> None:
+        self._travel(lambda: self._session.goto(step))
+
+    def why(self, expression: str) -> None:
+        self._travel(lambda: self._session.why(expression))
+
+    def replay(self, recording: Recording) -> None:
+        self._travel(lambda: self._session.replay(recording))
+
+    def reload(self) -> None:
+        self._link.call(self._session.reload, lambda _: self.edits.were_read(), self._refused)
+
+    def save(self, path: Path, done: Callable[[], object]) -> None:
+        self._link.call(lambda: self._session.save(path), lambda _: done(), self._refused)
 
     def change_pace(self, scale: float | None) -> None:
         self._link.call(lambda: self._session.set_scale(scale), failed=self._refused)
@@ -46,7 +94,8 @@ class Driver:
 
     def reset(self) -> None:
         def reset() -> None:
-            self._session.halt()
+            with self._link.user.away():
+                self._session.halt()
             with suppress(RunFailed):  # Its stop arrives on the bus.
                 self._session.reset()
 
@@ -54,7 +103,14 @@ class Driver:
             self._send("was reset")
             self._refused(error)
 
-        self._link.call(reset, lambda _: self._send("was reset"), failed, in_turn=False)
+        def done(_: None) -> None:
+            self.edits.were_read()
+            self._send("was reset")
+
+        self._link.call(reset, done, failed, in_turn=False)
+
+    def _travel(self, journey: Callable[[], Stop]) -> None:
+        self._link.call(journey, failed=self._refused)
 
     def _refused(self, error: BaseException) -> None:
         if not isinstance(error, RunFailed):

@@ -14,8 +14,9 @@ from typing import Any, Generic, TypeVar
 from nldebug.debugger.events import Event, Intervention, Output, Status, Stop
 from nldebug.debugger.session import Session
 from nldebug.errors import Halted
-from nldebug.ui.bus import Bus, Said, Selected
+from nldebug.ui.bus import Bus, Framed, Rewritten, Said, Selected
 from nldebug.ui.threads import Worker, in_background
+from nldebug.ui.user import WindowUser
 
 T = TypeVar("T")
 Failed = Callable[[BaseException], object]
@@ -61,6 +62,8 @@ class Feed(Generic[T]):
             return
         if (link.is_running and now < self._due) or not self.is_ready():
             return
+        if link.status.mode == "travelling":  # The states on the way are of no interest.
+            return
         period = max(self._every, self._cost / self._share)
         self._due = max(self._due, now - period) + period if link.is_running else 0.0
         self._version, self._is_asking = link.version, True
@@ -94,6 +97,12 @@ class Link:
         self.session, self.bus = session, Bus()
         self.status = Status()
         self.selected: Sequence[str] = ()
+        self.frame = 0
+        self.follows = True
+        """Whether small steps keep to the current agent."""
+        self.is_scrubbing = False
+        """Whether the timeline's handle is in use."""
+        self.user = session.user = WindowUser(self.post)
         self.version = 0
         """Goes up whenever the model may have changed."""
         self.changed_at = self._heard_at = time.perf_counter()
@@ -104,6 +113,7 @@ class Link:
         self._feeds: list[Feed[Any]] = []
         self._commands, self.painter = Worker("commands"), Worker("painter")
         self.bus.on(Selected, self._remember)
+        self.bus.on(Framed, self._remember_frame)
 
     @property
     def is_running(self) -> bool:
@@ -189,7 +199,7 @@ class Link:
 
     def pump(self) -> None:
         """Deliver what has arrived, and ask for what is out of date."""
-        if not (self._awaited or self.is_running):
+        if self.user.is_being_asked or not (self._awaited or self.is_running):
             self._heard_at = time.perf_counter()
         arrived = [self._events.popleft() for _ in range(len(self._events))]
         for kind, run in groupby(arrived, type):
@@ -210,7 +220,12 @@ class Link:
     def close(self) -> Future[None]:
         self._commands.retire()
         self.painter.retire()
-        return in_background(self.session.close)
+
+        def close() -> None:
+            with self.user.away():
+                self.session.close()
+
+        return in_background(close)
 
     def _deliver(self, event: Event) -> None:
         if isinstance(event, Status):
@@ -218,9 +233,18 @@ class Link:
             self._heard_at = time.perf_counter()
             if (before.mode, before.step, before.time) != (event.mode, event.step, event.time):
                 self.touch()
-        elif isinstance(event, Stop | Intervention):
+            if event.furthest < before.furthest:
+                self.bus.publish(Rewritten(event.furthest))
+        elif isinstance(event, Intervention):
             self.touch()
+            self.bus.publish(Rewritten(event.step))
+        elif isinstance(event, Stop):
+            self.touch()
+            self.frame = 0
         self.bus.publish(event)
 
     def _remember(self, event: Selected) -> None:
         self.selected = tuple(event.names)
+
+    def _remember_frame(self, event: Framed) -> None:
+        self.frame = event.number

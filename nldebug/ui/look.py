@@ -1,15 +1,18 @@
 """Colours, fonts and sizes, in both themes and at any density."""
 
 import tkinter as tk
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
 from tkinter import font
 from typing import Any
 
 import ttkbootstrap as ttk
 
-BODY, SMALL, STRONG, HEADING, SLANTED, CODE, TITLE = (
-    f"nldebug-{name}" for name in "body small strong heading slanted code title".split()
+BODY, SMALL, STRONG, HEADING, SLANTED, CODE, MARKER, TITLE = (
+    f"nldebug-{name}" for name in "body small strong heading slanted code marker title".split()
 )
 
 
@@ -58,6 +61,7 @@ class Look:
         self.density: float = ttk.scale_size(root, 100) / 100
         self._followers: list[tuple[tk.Misc, Callable[[Palette], object]]] = []
         self._fonts = _fonts(root)
+        self._letter_width = cache(self.width)
         light, dark = PALETTES["light"], PALETTES["dark"]
         ttk.Theme(
             name="nldebug",
@@ -76,6 +80,13 @@ class Look:
 
     def width(self, text: str, name: str = BODY) -> int:
         return self._fonts[name].measure(text)
+
+    def elided(self, text: str, room: int) -> str:
+        """The text, or as much of it as fits before three dots."""
+        if sum(map(self._letter_width, text)) <= room:
+            return text
+        ends = accumulate(map(self._letter_width, "…" + text))
+        return text[: max(bisect_right(list(ends), room) - 1, 0)] + "…"
 
     def follow(self, widget: tk.Misc, restyle: Callable[[Palette], object]) -> None:
         """Style a widget now, and again at each change of theme."""
@@ -139,5 +150,6 @@ def _fonts(root: tk.Misc) -> dict[str, font.Font]:
         HEADING: font.Font(root, name=HEADING, family=plain, size=size - 1, weight="bold"),
         SLANTED: font.Font(root, name=SLANTED, family=plain, size=size, slant="italic"),
         CODE: font.Font(root, name=CODE, family=fixed, size=size),
+        MARKER: font.Font(root, name=MARKER, family=plain, size=size + 3),
         TITLE: font.Font(root, name=TITLE, family=plain, size=size * 2 + 2, weight="bold"),
     }

@@ -209,6 +209,8 @@ class Listing(tk.Frame):
         self.editor: Field | None = None
         self.empty = Words(tree, look, empty, "faint", justify="center", anchor="center")
         self.bind("<Configure>", lambda e: self.empty.configure(wraplength=e.width - look.px(24)))
+        self._widths: dict[int, int] = {}
+        tree.bind("<Configure>", lambda _: self.after_idle(self._fit_cells), add=True)
         look.follow(self, self._restyle)
         self._show_emptiness()
 
@@ -216,6 +218,7 @@ class Listing(tk.Frame):
         """Each column's width, anchor, and whether it stretches."""
         columns = list(columns)
         self.tree.configure(columns=[f"c{index}" for index in range(len(columns))])
+        self._widths = {index: 0 for index, column in enumerate(columns) if column[2]}
         for index, (width, anchor, stretch) in enumerate(columns):
             self.tree.column(index, width=self._look.px(width), anchor=anchor, stretch=stretch)
 
@@ -227,7 +230,7 @@ class Listing(tk.Frame):
             elif before[index] == (cells, tag):
                 continue
             # As a tuple, the cells reach Tcl as a list, whatever characters they hold.
-            self.tk.call(self.tree, "item", index, "-values", cells, "-tags", tag)
+            self.tk.call(self.tree, "item", index, "-values", self._cut(cells), "-tags", tag)
         if len(before) > len(rows):
             self.tree.delete(*map(str, range(len(rows), len(before))))
         if bool(before) != bool(rows):
@@ -267,6 +270,24 @@ class Listing(tk.Frame):
             if editor.has_focus():
                 self.tree.focus_set()
             editor.destroy()
+
+    def _fit_cells(self) -> None:
+        if not self.winfo_exists():
+            return
+        widths = {index: int(self.tree.column(index, "width")) for index in self._widths}
+        if widths != self._widths:
+            self._widths = widths
+            for index, (cells, _) in enumerate(self.rows):
+                self.tk.call(self.tree, "item", index, "-values", self._cut(cells))
+
+    def _cut(self, cells: tuple[str, ...]) -> tuple[str, ...]:
+        """In a column that stretches, text that does not fit ends in dots. Tk would just cut it."""
+        return tuple(
+            self._look.elided(text, width - self._look.px(10))
+            if (width := self._widths.get(index))
+            else text
+            for index, text in enumerate(cells)
+        )
 
     def _show_emptiness(self) -> None:
         if self.rows:

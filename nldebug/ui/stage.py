@@ -77,6 +77,7 @@ class Stage(Sheet):
         self.on_double_click = self.on_right_click = self.on_hover = self.on_click
         self.on_drag: Callable[[], object] = lambda: None
         self.on_leave = self.on_drag
+        self.can_pan: Callable[[], bool] = lambda: True
         self.is_behind = self._is_painting = self._has_dragged = False
         self._pointer, self._hover_timer, self._question = (0, 0), "", 0
         self.tip = panel(self, look, "rule", padx=1, pady=1)
@@ -202,7 +203,7 @@ class Stage(Sheet):
 
     def _dragged(self, event: Any) -> None:
         across, down = event.x - self._pointer[0], event.y - self._pointer[1]
-        if self._has_dragged or abs(across) + abs(down) > self._look.px(5):
+        if self._has_dragged or (abs(across) + abs(down) > self._look.px(5) and self.can_pan()):
             camera = self._aim()
             self.magnification = camera.scale
             self.centre = camera.to_picture(camera.width / 2 - across, camera.height / 2 - down)

@@ -2,7 +2,6 @@
 
 import tkinter as tk
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from functools import partial
 
 import ttkbootstrap as ttk
@@ -10,7 +9,9 @@ import ttkbootstrap as ttk
 from nldebug.debugger import describe
 from nldebug.debugger.events import Status, Stop
 from nldebug.debugger.session import Session
+from nldebug.debugger.statements import Statements
 from nldebug.errors import place_of
+from nldebug.ui.commands import FILES, HALT, RELOAD, RESET, RUNS, STEPS, THEME, button_for, enable
 from nldebug.ui.look import BODY, SMALL, STRONG, Look, Palette
 from nldebug.ui.parts import Words, fitted, on_enter, panel, tip
 
@@ -18,73 +19,32 @@ SCALES = ("0.1", "0.25", "0.5", "1", "2", "5", "10", "100")
 WORTH_SHOWING_LAG = 0.05
 
 
-@dataclass(frozen=True)
-class Command:
-    name: str
-    """Its event in the statechart."""
-    label: str
-    icon: str
-    key: str
-    hint: str
-
-    @property
-    def sequence(self) -> str:
-        return f"<Control-{self.key[-1].lower()}>" if "+" in self.key else f"<{self.key}>"
-
-
-COMMANDS = (
-    Command("open", "Open", "folder2-open", "Ctrl+O", "Open a model"),
-    Command("run", "Run", "fast-forward-fill", "F5", "Run as fast as possible"),
-    Command("real time", "Real time", "play-fill", "F6", "Run in real time, times the scale"),
-    Command("pause", "Pause", "pause-fill", "F8", "Pause after this step"),
-    Command("big step", "Step", "skip-end-fill", "F10", "Take one big step"),
-    Command("small step", "Small step", "arrow-return-right", "F11", "Take one part of a step"),
-    Command("reset", "Reset", "arrow-counterclockwise", "Ctrl+R", "Back to step 0, same seed"),
-    Command("halt", "Halt", "x-octagon-fill", "F12", "Abandon the code that is running"),
-)
-THEME = Command("theme", "", "circle-half", "Ctrl+T", "Switch between light and dark")
-_STARTS_GROUP = ("run", "big step", "reset")
-
-
 class Toolbar(tk.Frame):
     def __init__(self, parent: tk.Misc, look: Look, command: Callable[[str], None]) -> None:
         super().__init__(parent, padx=look.px(6), pady=look.px(4))
         look.follow(self, lambda colors: self.configure(background=colors.paper))
-        self.buttons: dict[str, ttk.Button] = {}
-        self._enabled: Collection[str] | None = None
-        for each in (*COMMANDS, THEME):
-            if each.name in _STARTS_GROUP:
+        self.buttons = {THEME.name: button_for(THEME, self, look, command)}
+        self.buttons[THEME.name].pack(side="right", padx=look.px(1))
+        for group in (FILES, RUNS, STEPS, [RESET]):
+            if group is not FILES:
                 rule = panel(self, look, "rule", width=look.px(1))
                 rule.pack(side="left", fill="y", padx=look.px(6), pady=look.px(4))
-            style = {"run": "primary ghost", "real time": "primary ghost", "halt": "danger"}
-            self.buttons[each.name] = button = ttk.Button(
-                self,
-                text=each.label,
-                bootstyle=style.get(each.name, "ghost"),
-                command=partial(command, each.name),
-                takefocus=False,
-                padding=(look.px(8), look.px(4)),
-            )
-            if each.name != "halt":
-                look.follow(button, partial(_legible_when_disabled, str(button["style"])))
-            ttk.apply_icon(button, each.icon, size=15, icon_only=not each.label)
-            button.pack(side="right" if each is THEME else "left", padx=look.px(1))
-            tip(button, f"{each.hint}  ({each.key})")
-            self.winfo_toplevel().bind(each.sequence, partial(_pressed, command, each.name))
-            if each.name == "real time":
-                self.scale = self._scale_box(look, partial(command, "rescale"))
-        self.unbind_all("<F10>")  # Tk would look for a menu bar.
+            for each in group:
+                self.buttons[each.name] = button_for(each, self, look, command)
+                self.buttons[each.name].pack(side="left", padx=look.px(1))
+                if each.name == "real time":
+                    self.scale = self._scale_box(look, partial(command, "rescale"))
+        self._full_width = 0
+        self.bind("<Configure>", lambda event: self._fit(event.width))
 
     def enable(self, names: Collection[str]) -> None:
-        if names == self._enabled:
-            return
-        self._enabled = names
-        for each in COMMANDS:
-            self.buttons[each.name].state(["!disabled" if each.name in names else "disabled"])
-        if "halt" in names:
-            self.buttons["halt"].pack(side="left", padx=8)
-        else:
-            self.buttons["halt"].pack_forget()
+        enable(self.buttons.items(), {*names, THEME.name})
+
+    def _fit(self, width: int) -> None:
+        """In a narrow window, the lesser buttons give up their words."""
+        self._full_width = max(self._full_width, self.winfo_reqwidth())
+        for each in (*FILES, *STEPS[1:], RESET):
+            self.buttons[each.name].configure(text=each.label * (width >= self._full_width))
 
     def _scale_box(self, look: Look, changed: Callable[[], None]) -> ttk.Combobox:
         Words(self, look, "\N{MULTIPLICATION SIGN}", "faint").pack(side="left")
@@ -97,23 +57,27 @@ class Toolbar(tk.Frame):
         return box
 
 
-def _legible_when_disabled(style: str, colors: Palette) -> None:
-    ttk.Style().map(style, foreground=[("disabled", colors.wash(colors.faint, 0.55))])
-
-
-def _pressed(command: Callable[[str], None], name: str, _: object) -> str:
-    command(name)
-    return "break"
-
-
 class Banner(tk.Label):
     """Always there and one line high, so that nothing moves when it has news."""
 
-    def __init__(self, parent: tk.Misc, look: Look) -> None:
+    def __init__(self, parent: tk.Misc, look: Look, command: Callable[[str], None]) -> None:
         super().__init__(parent, anchor="w", font=BODY, width=1, borderwidth=0)
         self.configure(padx=look.px(12), pady=look.px(5))
         self._look, self.text, self._tone = look, "", "faint"
+        self.buttons = {each.name: button_for(each, self, look, command) for each in (HALT, RELOAD)}
+        self._offer: tuple[str, str] | None = None
         look.follow(self, self._restyle)
+
+    def offer(self, offer: tuple[str, str] | None) -> None:
+        """Show one command's button at the end of the line, with these words on it."""
+        if offer != self._offer:
+            self._offer = offer
+            for button in self.buttons.values():
+                button.place_forget()
+            if offer:
+                button = self.buttons[offer[0]]
+                button.configure(text=offer[1], padding=(self._look.px(10), 0))
+                button.place(relx=1, relheight=1, anchor="ne")
 
     def say(self, text: str, tone: str = "faint") -> None:
         if (text, tone) != (self.text, self._tone):
@@ -135,12 +99,24 @@ def headline(session: Session, stop: Stop) -> tuple[str, str]:
         place = place_of(failure.file, failure.line) if failure.file else None
         where = ", ".join(filter(None, [failure.agent, place]))
         return failure.message + (f"  ({where})" if where else ""), "red"
+    place = describe.place(stop.place) if stop.place else None
     if stop.hits:
-        hit = stop.hits[0]
+        hit, point = stop.hits[0], stop.hits[0].breakpoint
+        what = f"Stopped at breakpoint {point.number} ({point})"
+        if point.check.changes and hit.details.keys() >= {"old", "new"}:
+            old, new = (fitted(str(hit.details[each]), 40) for each in ("old", "new"))
+            what = f"{point.check.changes} went from {old} to {new}"
         caused = f", caused by {describe.names(hit.entities)}" if hit.entities else ""
-        return f"Stopped at breakpoint {hit.breakpoint.number} ({hit.breakpoint}){caused}", "amber"
+        at = f" at {hit.details['by']}" if "by" in hit.details else ""
+        return what + caused + at, "amber"
+    if stop.remark:
+        return stop.remark, "blue"
+    if place:
+        within = "setup" if stop.inside == "setup" else f"step {stop.step + 1:,}"
+        return f"Paused inside {within}: {place}", "blue"
     if stop.reason == "reset":
-        return "Set up. Add a breakpoint below to say what should never happen, then Run.", "faint"
+        where = "Click a line's number, or add" if session.can(Statements) else "Add"
+        return f"Set up. {where} a breakpoint below, to say where to stop. Then Run.", "faint"
     if stop.reason == "small step" and stop.small_step:
         return f"Paused after the small step \u201c{stop.small_step.name}\u201d.", "blue"
     tone = "amber" if stop.abandoned else "green" if stop.reason == "finished" else "faint"

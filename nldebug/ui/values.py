@@ -8,6 +8,7 @@ from nldebug.debugger.session import Session
 from nldebug.ui.parts import fitted
 
 LONGEST = 120
+LONGEST_EDIT = 10_000
 
 
 def is_number(value: Any) -> bool:
@@ -22,8 +23,15 @@ def brief(session: Session, value: Any, digits: int = 6) -> str:
     return fitted(session.format(value), LONGEST)
 
 
+def editable(text: str) -> str:
+    return text if len(text) <= LONGEST_EDIT else ""
+
+
 def moment_of(target: Any) -> tuple[int, str | None]:
     """The steps taken, and the small step that comes next."""
+    if hasattr(target, "place"):
+        place = target.place()
+        return target.steps, place and str(place)
     return target.steps, target.position() if hasattr(target, "position") else None
 
 

@@ -2,9 +2,9 @@
 
 import sys
 import time
-from collections import deque
 from concurrent.futures import Future, wait
 from pathlib import Path
+from tkinter import filedialog
 from typing import Any
 
 import ttkbootstrap as ttk
@@ -12,22 +12,24 @@ from sismic.interpreter import Interpreter
 
 from nldebug import api
 from nldebug.debugger.charts import load_chart
-from nldebug.debugger.events import Event, Status, Stop
+from nldebug.debugger.events import Status, Stop
 from nldebug.debugger.pacer import checked_scale
-from nldebug.debugger.session import Session
+from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import Launch
-from nldebug.errors import BadInput, NldebugError
+from nldebug.errors import BadInput
 from nldebug.prompt.table import real_number
-from nldebug.ui.bus import Commanded, Refused, Said
+from nldebug.ui.bus import Commanded, Offered, Refused, Said
+from nldebug.ui.commands import bind_keys
+from nldebug.ui.dialog import Dialog
 from nldebug.ui.driver import Driver
 from nldebug.ui.link import AT_REST, Link
+from nldebug.ui.loading import Loaded, load
 from nldebug.ui.look import Look
-from nldebug.ui.pane import Pane
 from nldebug.ui.panes import PANES
 from nldebug.ui.parts import panel
 from nldebug.ui.threads import in_background
 from nldebug.ui.toolbar import Banner, StatusBar, Toolbar, headline
-from nldebug.ui.view import find_views
+from nldebug.ui.user import Asked
 from nldebug.ui.welcome import Welcome
 from nldebug.ui.workspace import Workspace
 
@@ -38,8 +40,8 @@ SWITCH_SECONDS = 0.0001
 a model that runs flat out would make each repaint take seconds."""
 PATIENCE_AT_EXIT = 20.0
 """Java cannot be left while it starts, and on a busy machine that takes many seconds."""
-MODEL_FILES = [("Models", "*.nlogo *.nlogox *.esiml *.py"), ("All files", "*")]
-_MODES = "paused,finished,not set up,flat out,real time,stepping,pausing,resetting".split(",")
+FILE_TYPES = [("Models and replays", "*.nlogo *.nlogox *.esiml *.py *.nlreplay"), ("All", "*")]
+_MODES = (*AT_REST, "flat out", "real time", "stepping", "travelling", "pausing", "resetting")
 
 
 class Window:
@@ -50,9 +52,10 @@ class Window:
         theme: str = "light",
         density: float | None = None,
         view: Path | None = None,
+        history_mb: float = api.HISTORY_MB,
     ) -> None:
         """Opens the template's model, if it names one. Its engine serves later models too."""
-        self._template, self._view = template, view
+        self._template, self._view, self._history_mb = template, view, history_mb
         self._usual_switch = sys.getswitchinterval()
         self.root = root = ttk.App("nldebug", scaling=density and density * 4 / 3)
         sys.setswitchinterval(SWITCH_SECONDS)
@@ -60,7 +63,8 @@ class Window:
         width = min(look.px(1440), root.winfo_screenwidth())
         root.geometry(f"{width}x{min(look.px(860), root.winfo_screenheight())}")
         root.minsize(min(look.px(860), width), look.px(480))
-        self.toolbar, self.banner = Toolbar(root, look, self.command), Banner(root, look)
+        self.toolbar = Toolbar(root, look, self.command)
+        self.banner = Banner(root, look, self.command)
         self.status_bar = StatusBar(root, look)
         self.toolbar.pack(fill="x")
         self.banner.pack(fill="x")
@@ -72,13 +76,15 @@ class Window:
         self.link: Link | None = None
         self.workspace: Workspace | None = None
         self.scale = 1.0
-        self._loading: Future[tuple[Session, list[type[Pane]]]] | None = None
-        self._events: deque[Event] = deque()
+        self._loading: Future[Loaded] | None = None
+        self.dialog: Dialog | None = None
+        self._offered: set[str] | None = None
         self._endings: list[Future[Any]] = []
         self._news = "", "faint"
         self._reported, self._status_due, self._is_executing = "", 0.0, False
         self._chart = Interpreter(load_chart("window"), initial_context={"window": self})
         root.protocol("WM_DELETE_WINDOW", lambda: self.send("quit"))
+        bind_keys(root, self.command)
         root.bind("<Control-q>", lambda _: self.send("quit"))
         root.unbind_class("Entry", "<Control-t>")  # It would also swap two letters.
         self._timer = root.after(PUMP_MILLISECONDS, self._pump)
@@ -102,7 +108,7 @@ class Window:
         self._chart.queue(event, **details)
         self._execute()
 
-    def command(self, name: str) -> None:
+    def command(self, name: str, **details: Any) -> None:
         """What a button or a shortcut does."""
         if name == "theme":
             self.look.toggle()
@@ -111,8 +117,11 @@ class Window:
         elif name == "open":
             if name in self._commands_taken() and (path := self._ask_for_model()):
                 self.open(path)
+        elif name == "save":
+            if name in self._commands_taken() and (path := self._ask_where_to_save()):
+                self.send(name, path=Path(path))
         elif name not in ("real time", "rescale") or self._read_scale():
-            self.send(name)
+            self.send(name, **details)
 
     def open(self, model: str) -> None:
         given = self._template
@@ -140,34 +149,34 @@ class Window:
         if self.link:
             self.link.session.pause()
         self._news = f"Opening {Path(launch.model).name}…", "blue"
-        events: deque[Event] = deque()
-        self._events = events
         view = self._view if launch is self._template else None
+        self._loading = in_background(lambda: load(launch, view, self._history_mb))
 
-        def load() -> tuple[Session, list[type[Pane]]]:
-            session = api.load(launch, [events.append])
-            try:
-                return session, find_views(launch.model, view)
-            except NldebugError as error:
-                events.append(Refused(str(error)))  # type: ignore[arg-type]
-                return session, []
-
-        self._loading = in_background(load)
-
-    def adopt(self, loaded: tuple[Session, list[type[Pane]]]) -> None:
-        session, views = loaded
+    def adopt(self, loaded: Loaded) -> None:
+        session, self._offered = loaded.session, None
         self._let_go()
-        self.link = link = Link(session, self._events)
+        self.link = link = Link(session, loaded.events)
         self._chart.context["driver"] = driver = Driver(link, self.send)
         link.bus.on(Status, self._status_came)
         link.bus.on(Stop, self._stopped)
-        link.bus.on(Commanded, lambda event: self.command(event.name))
+        link.bus.on(Commanded, lambda event: self.command(event.name, **event.details))
+        link.bus.on(Asked, self._asked)
         link.bus.on(Refused, lambda event: self._refuse(event.text))
-        self.workspace = Workspace(self._floor, link, self.look, [*views, *PANES])
+        self.workspace = Workspace(self._floor, link, self.look, [*loaded.views, *PANES])
         self.workspace.place(relwidth=1, relheight=1)
         self.root.title(f"{Path(session.launch.model).name} \u2013 nldebug")
         self._news = "Setting up…", "faint"
-        driver.reset()
+        if loaded.recording:
+            self.resume()
+            self.send("replay", recording=loaded.recording)
+        else:
+            driver.reset()
+
+    def save(self, path: Path) -> None:
+        def saved() -> None:
+            self._news = f"Wrote {path}. Open it here, or with nldebug replay.", "green"
+
+        self._chart.context["driver"].save(path, saved)
 
     def resume(self) -> None:
         self.send("was reset")
@@ -181,7 +190,7 @@ class Window:
         self.root.after_cancel(self._timer)
         self._let_go()
         if loading := self._loading:
-            self._endings.append(in_background(lambda: loading.result()[0].close()))
+            self._endings.append(in_background(lambda: loading.result().session.close()))
         self.root.destroy()
         sys.setswitchinterval(self._usual_switch)
 
@@ -220,12 +229,23 @@ class Window:
     def _show_state(self) -> None:
         self._status_due = time.perf_counter() + STATUS_SECONDS
         states, link = self.states, self.link
-        self.toolbar.enable(self._commands_taken())
-        if link and "silent" in states:
+        if (offered := self._commands_taken()) != self._offered:
+            self._offered = offered
+            self.toolbar.enable(offered)
+            if link:
+                link.bus.publish(Offered(offered))
+        news, offer = self._news, None
+        if link and link.user.is_being_asked:
+            news = "Waiting for your answer.", "blue"
+        elif link and "silent" in states:
+            does = "shows where" if link.session.can(Statements) else "abandons its code"
             waited = f"The model has not answered for {link.silence():.0f} s."
-            self.banner.say(f"{waited} If it is stuck, Halt abandons its code.", "amber")
-        else:
-            self.banner.say(*self._news)
+            news, offer = (f"{waited} If it is stuck, Halt {does}.", "amber"), ("halt", "Halt")
+        elif "edited" in states and "reload" in offered:
+            names = [path.name for path in self._chart.context["driver"].edits.edited()]
+            offer = ("reload", f"{names[0]} has changed: reload") if names else None
+        self.banner.say(*news)
+        self.banner.offer(offer)
         if link and (mode := next((each for each in states if each in _MODES), None)):
             self.status_bar.show(mode, link.session, link.status)
 
@@ -240,7 +260,9 @@ class Window:
 
     def _status_came(self, status: Status) -> None:
         if status.mode != self._reported:
-            if status.mode not in AT_REST and "stepping" not in self.states:
+            if status.mode == "travelling":
+                self._news = "Going there. Pause gives up.", "faint"
+            elif status.mode not in AT_REST and "stepping" not in self.states:
                 self._news = "Running. Pause, or wait for a breakpoint.", "faint"
             self.report_mode()
 
@@ -250,9 +272,17 @@ class Window:
         culprits = [name for hit in stop.hits for name in hit.entities]
         if stop.failure and stop.failure.agent:
             culprits = culprits or [stop.failure.agent]
+        if stop.place and stop.place.agent:
+            culprits = culprits or [stop.place.agent]
+        if stop.reason == "change" and self.link.selected:
+            culprits = [self.link.selected[0], *culprits]  # Keep the value that was asked about.
         if culprits:
             self.link.select(*dict.fromkeys(culprits))
         self.report_mode()
+
+    def _asked(self, asked: Asked) -> None:
+        assert self.link is not None and self.workspace is not None
+        self.dialog = Dialog(self.workspace, self.link, self.look, asked)
 
     def _refuse(self, text: str) -> None:
         self._news = text, "red"
@@ -271,6 +301,11 @@ class Window:
         return True
 
     def _ask_for_model(self) -> str:
-        from tkinter.filedialog import askopenfilename
+        return filedialog.askopenfilename(parent=self.root, filetypes=FILE_TYPES) or ""
 
-        return askopenfilename(parent=self.root, title="Open a model", filetypes=MODEL_FILES) or ""
+    def _ask_where_to_save(self) -> str:
+        assert self.link is not None
+        launch = self.link.session.launch
+        name = f"{Path(launch.model).stem}-seed-{launch.seed}.nlreplay"
+        ask = filedialog.asksaveasfilename
+        return ask(parent=self.root, initialfile=name, defaultextension=".nlreplay") or ""

@@ -1,8 +1,8 @@
 """Where the panes go.
 
     left | stage | side | right
-    ---- strip ---------|
-    ---- bottom --------|
+         |--- bottom ---|
+    ---------- strip ----------
 
 A dock with no pane to show takes no room.
 """
@@ -68,35 +68,41 @@ class Split(tk.PanedWindow):
         self._shares |= {part: total * self._length(part) / self._length(self) for part in shown}
 
 
-class Workspace(Split):
+class Workspace(tk.Frame):
     def __init__(
         self, parent: tk.Misc, link: Link, look: Look, kinds: Sequence[type[Pane]]
     ) -> None:
-        super().__init__(parent, look, "horizontal")
+        super().__init__(parent)
+        look.follow(self, lambda colors: self.configure(background=colors.rule))
+        whole = Split(self, look, "horizontal")
+        whole.pack(fill="both", expand=True)
 
         def split(outer: Split, orient: str, share: float) -> Split:
             inner = Split(outer, look, orient, share)
             outer.hold(inner)
             return inner
 
-        main = split(self, "vertical", 74)
-        upper = split(main, "horizontal", 72)
+        left, main = split(whole, "vertical", 17.5), split(whole, "vertical", 60.5)
+        upper = split(main, "horizontal", 70)
         docks: dict[Dock, Split] = {
-            "left": split(upper, "vertical", 23),
+            "left": left,
             "stage": split(upper, "horizontal", 50),
             "side": split(upper, "vertical", 27),
-            "strip": split(main, "horizontal", 10),
-            "bottom": split(main, "horizontal", 28),
-            "right": split(self, "vertical", 26),
+            "bottom": split(main, "horizontal", 30),
+            "right": split(whole, "vertical", 22),
         }
         self._panes: list[Pane] = []
         for kind in kinds:
-            if kind.suits(link.session):
-                pane = kind(docks[kind.dock], link, look)
-                pane.on_reveal = self.arrange
+            if not kind.suits(link.session):
+                continue
+            pane = kind(docks.get(kind.dock, self), link, look)
+            self._panes.append(pane)
+            if kind.dock == "strip":
+                pane.pack(side="bottom", fill="x", pady=(look.px(3), 0), before=whole)
+            else:
+                pane.on_reveal = whole.arrange
                 docks[kind.dock].hold(pane)
-                self._panes.append(pane)
-        self.arrange()
+        whole.arrange()
 
     def pane(self, kind: type[P]) -> P:
         return next(pane for pane in self._panes if isinstance(pane, kind))

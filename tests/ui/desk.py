@@ -9,7 +9,7 @@ import tkinter as tk
 from PIL import ImageGrab
 
 from nldebug.debugger.target import Launch
-from nldebug.ui.panes.console import ConsolePane
+from nldebug.ui.panes import ConsolePane, InspectorPane, TimelinePane
 from nldebug.ui.window import Window
 
 
@@ -111,10 +111,31 @@ class Desk:
         self.click(listing.tree, (x + width / 2, y + height / 2), **how)
 
     def press(self, name):
-        self.click(self.window.toolbar.buttons[name])
+        bars = self.window.toolbar, self.window.banner, self.pane(TimelinePane)
+        self.click(next(bar.buttons[name] for bar in bars if name in bar.buttons))
 
     def key(self, *keys):
         self.send("key", *keys)
+
+    def keys(self, *keys):
+        """Each when the window has come to rest after the one before."""
+        for key in keys:
+            self.key(key)
+            self.settle()
+
+    def dialog(self):
+        self.until(lambda: (dialog := self.window.dialog) and dialog.is_open)
+        self.root.update()
+        return self.window.dialog
+
+    def ask_of_variable(self, variable, choice):
+        """Through the inspector's menu."""
+        pane = self.pane(InspectorPane)
+        row = [cells[0] for cells, _ in pane.listing.rows].index(variable)
+        self.click_cell(pane.listing, row, 0, button=3)
+        self.until(pane.menu.winfo_ismapped)
+        self.click(pane.menu, (20, pane.menu.yposition(f"{choice}*") + 6))
+        self.settle()
 
     def type(self, text):
         self.send("type", "--delay", 1, "--", text)

@@ -281,17 +281,17 @@ def test_a_hung_step_leaves_the_window_alive_and_can_be_halted(desk, model):
     assert desk.window.look.theme == "dark"
     desk.press("halt")
     desk.settle()
-    assert "Halted part-way through step 1" in desk.window.banner.text
+    assert "Paused inside step 1: observer in go" in desk.window.banner.text
 
 
 def test_the_toolbar_follows_the_statechart(desk, model):
     desk = desk(model(WALKERS))
-    toolbar = desk.window.toolbar
+    toolbar, steps = desk.window.toolbar, ("big step", "small step", "next")
 
     def enabled():
         return {name for name, each in toolbar.buttons.items() if each.instate(["!disabled"])}
 
-    assert enabled() == {"open", "run", "real time", "big step", "reset", "theme"}
+    assert enabled() == {"open", "save", "run", "real time", "reset", "theme", *steps}
     desk.enter(toolbar.scale, "fast")
     desk.press("real time")
     assert (desk.is_in("paused"), "must be a number" in desk.window.banner.text) == (True, True)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import ttkbootstrap as ttk
@@ -14,7 +16,9 @@ from nldebug.ui.parts import Field, Listing, Row, on_enter, panel, tip
 
 SWITCH, WHEN, HITS, REMOVE = range(4)
 CROSS = "\N{MULTIPLICATION SIGN}"
-_WHOLE_FORM = re.compile(r"(if|for|unless|on birth|on death)(\s|$)")
+_WHOLE_FORM = re.compile(r"(if|for|at|on birth|on death|on change)(\s|$)")
+_LOG = re.compile(r"(?P<place>at .+?) log (?P<log>.+?)(?P<condition> if .+)?")
+_NEEDS_TEXT = ("if", "at", "on change of")
 
 
 class BreakpointsPane(Pane):
@@ -28,11 +32,11 @@ class BreakpointsPane(Pane):
         self._hit: set[int] = set()
         row = panel(self.body, self.look)
         row.pack(fill="x", padx=px(10), pady=(0, px(4)))
-        self.kind = ttk.Combobox(row, state="readonly", width=13, values=["if"])
+        self.kind = ttk.Combobox(row, state="readonly", width=9, values=["if"])
         self.kind.set("if")
         self.kind.pack(side="left")
         self.kind.bind("<<ComboboxSelected>>", lambda _: self._kind_chosen())
-        tip(self.kind, "Ask the whole model, ask each of a group, or stop at a birth or a death")
+        tip(self.kind, "Stop on a condition, at a line, on a change, or at a birth or a death")
         self.field = Field(row, self.look, "a condition")
         self.field.pack(side="left", fill="both", expand=True, padx=(px(4), 0))
         on_enter(self.field, self._add)
@@ -40,7 +44,7 @@ class BreakpointsPane(Pane):
             self.body, self.look, "A run stops after the step that makes a condition true."
         )
         listing.lay_out(
-            [(28, "e", False), (60, "w", True), (56, "e", False), (28, "center", False)]
+            [(28, "e", False), (60, "w", True), (48, "e", False), (28, "center", False)]
         )
         listing.pack(fill="both", expand=True)
         listing.tree.bind("<Button-1>", self._clicked)
@@ -60,7 +64,7 @@ class BreakpointsPane(Pane):
         if groups != self._groups:
             self._groups = groups
             forms = ("for {} if", "on birth of {}", "on death of {}")
-            kinds = ["if", *(form.format(group) for form in forms for group in groups)]
+            kinds = [*_NEEDS_TEXT, *(form.format(group) for form in forms for group in groups)]
             self.kind.configure(values=kinds, height=16)
             spare = self.look.width(max(kinds, key=len)) - self.look.px(80)
             ttk.Style().configure("Wide.TCombobox", postoffset=(0, 0, max(spare, 0), 0))
@@ -69,13 +73,15 @@ class BreakpointsPane(Pane):
 
     def _row(self, point: Breakpoint) -> Row:
         hits = f"{point.hits} hit{'s' * (point.hits > 1)}" if point.hits else ""
-        cells = "\u25cf" if point.enabled else "\u25cb", f"{point.number}  {point}", hits, CROSS
+        own_file = f"at {Path(self.session.launch.model).name}:"
+        text = f"{point.number}  {str(point).replace(own_file, 'at line ', 1)}"
+        cells = "\u25cf" if point.enabled else "\u25cb", text, hits, CROSS
         return cells, "changed" if point.number in self._hit else "" if point.enabled else "faint"
 
     def _kind_chosen(self) -> None:
         self.kind.selection_clear()
         self.field.focus_set()
-        if (kind := self.kind.get()).startswith("on "):
+        if (kind := self.kind.get()).startswith(("on birth", "on death")):
             self.kind.set("if")
             self.attempt(lambda: self.session.add_breakpoint(read_check(kind)))
 
@@ -130,4 +136,6 @@ def _check(text: str, kind: str = "if") -> Check:
     text = text.removeprefix("break ")
     if text.startswith("unless "):
         return Check(text.removeprefix("unless "), assertion=True)
+    if log := _LOG.fullmatch(text):
+        return replace(read_check(log["place"] + (log["condition"] or "")), log=log["log"])
     return read_check(text if _WHOLE_FORM.match(text) else f"{kind} {text}")

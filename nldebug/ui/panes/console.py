@@ -10,7 +10,7 @@ from os.path import commonprefix
 from nldebug.debugger.events import Intervention, Notice, Output, Stop
 from nldebug.debugger.session import RunFailed
 from nldebug.prompt.shell import Shell, commands
-from nldebug.ui.bus import Commanded, Said
+from nldebug.ui.bus import Commanded, Framed, Said
 from nldebug.ui.look import CODE, Palette
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Bar, Field, fill_with, fitted, on_enter, panel
@@ -26,6 +26,7 @@ TONES = ("ink", "faint", "red", "amber", "blue", "purple")
 
 class _Shell(Shell):
     def come_to_rest(self, run: Callable[[], Stop]) -> None:
+        self.frame = 0
         with suppress(RunFailed):  # The console reports every stop, whoever asked for the run.
             run()
 
@@ -75,7 +76,15 @@ class ConsolePane(Pane):
         self._say(f"> {line}", "blue")
         self.text.see("end")
 
+        link, shell = self.link, self._shell
+        frame = shell.frame = link.frame
+        follows = shell.follows = link.follows
+
         def done(goes_on: bool) -> None:
+            if shell.follows != follows:
+                link.follows = shell.follows
+            if shell.frame not in (frame, link.frame):
+                link.bus.publish(Framed(shell.frame))
             if not goes_on:
                 self.link.bus.publish(Commanded("quit"))
 
@@ -111,6 +120,8 @@ class ConsolePane(Pane):
         self._last_intervention = line
 
     def _stopped(self, stop: Stop) -> None:
+        if self.link.is_scrubbing and not stop.failure:
+            return
         tone = "red" if stop.failure else "amber" if stop.hits or stop.abandoned else "faint"
         lines = self.session.explain(stop).splitlines()
         longest = LONGEST_LINE if stop.failure else LONGEST_FINDING

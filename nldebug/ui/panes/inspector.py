@@ -1,24 +1,27 @@
 """One entity's variables: what changed is marked, and editing one is a god event."""
 
+import tkinter as tk
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from nldebug.debugger.events import Stop
+from nldebug.debugger.pictures import NamesVariables
+from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.target import Entity, Typed
 from nldebug.errors import BadInput, ModelError
-from nldebug.ui.bus import Selected, Tabled
+from nldebug.ui.bus import Commanded, Selected, Tabled
 from nldebug.ui.look import SMALL, STRONG
 from nldebug.ui.pane import Pane
-from nldebug.ui.parts import Listing, Row, Words, fitted, on_enter, panel
-from nldebug.ui.values import brief, moment_of, own_first
+from nldebug.ui.parts import Listing, Row, Words, fitted, on_enter, on_right_click, panel
+from nldebug.ui.values import brief, editable, moment_of, own_first
 
 Moment = tuple[int, str | None]
 NAME, VALUE = range(2)
 MOST_CONNECTIONS = 30
 MOST_VARIABLES = 300
-LONGEST_EDIT = 10_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,9 @@ class InspectorPane(Pane):
         listing.pack(fill="both", expand=True, padx=(look.px(6), 0))
         listing.tree.bind("<Double-Button-1>", self._double_clicked)
         on_enter(listing.tree, lambda: self._open(listing.chosen()))
-        self.note.say("double-click to change")
+        self.menu = tk.Menu(self, tearoff=False)
+        on_right_click(listing.tree, self._right_clicked)
+        self.note.say("right-click a value")
         self._feed = self.link.feed(self._read, self._show, self.complain)
         self.link.bus.on(Selected, self._selected)
         self.link.bus.on(Tabled, self._tabled)
@@ -126,8 +131,13 @@ class InspectorPane(Pane):
         ]
         self.listing.show(rows + [((how, other), "blue") for how, other in reading.others])
         self.name.say(fitted(reading.title, 60))
-        is_last = reading.moment[0] - since[0] <= 1
-        when = "in the last step" if is_last else f"since step {since[0]:,}"
+        when = f"since step {since[0]:,}"
+        if since[0] == reading.moment[0] or (since[1] and reading.moment[0] - since[0] == 1):
+            when = "since the last stop"
+        elif reading.moment == (since[0] + 1, None):
+            when = "in the last step"
+        elif since[0] > reading.moment[0]:
+            when = f"by step {since[0]:,}"
         self.legend.say(f"\u25a0 changed {when}" if changed else "")
         if self._wants_edit and reading.name in self.link.selected[:1] and rows:
             self._wants_edit = False
@@ -150,6 +160,36 @@ class InspectorPane(Pane):
             self._open(cell[0])
         return "break"
 
+    def _right_clicked(self, event: Any) -> None:
+        cell, reading, session = self.listing.cell_at(event), self._now, self.session
+        if cell is None or reading is None or (row := cell[0]) >= len(reading.written):
+            return
+        variable = list(reading.written)[row]
+        self.listing.choose(row)
+        self.menu.delete(0, "end")
+        self.menu.add_command(label="Change…", command=partial(self._open, row))
+
+        def offer(label: str, use: Callable[[str], object]) -> None:
+            def chosen() -> None:
+                named = session.read(lambda target: target.expression(reading.name, variable))
+                self.link.when_done(named, use, self.complain)
+
+            self.menu.add_command(label=label, command=chosen)
+
+        if session.can(NamesVariables):
+            offer("Watch", lambda text: self.attempt(partial(session.watch, text)))
+            offer("Stop when it changes", self._stop_on_change)
+            if session.can(Rewinds):
+                offer("Why? Go back to its last change", self._ask_why)
+        self.menu.tk_popup(event.x_root + 2, event.y_root + 2)
+
+    def _stop_on_change(self, expression: str) -> None:
+        self.attempt(lambda: self.session.break_on_change(expression))
+
+    def _ask_why(self, expression: str) -> None:
+        self.complain("Pause first." if self.link.is_running else None)
+        self.link.bus.publish(Commanded("why", {"expression": expression}))
+
     def _open(self, row: int | None) -> None:
         """Edit a variable, or go to a connected entity."""
         if row is None or (reading := self._now) is None:
@@ -159,12 +199,13 @@ class InspectorPane(Pane):
             self.link.when_done(self.session.read(partial(_owner, other)), self.link.select)
             return
         variable, text = list(reading.written.items())[row]
+        frame = self.link.frame
 
         def accept(text: str) -> None:
             self.attempt(
-                lambda: self.session.set(variable, Typed(text), of=reading.name),
+                lambda: self.session.set(variable, Typed(text), of=reading.name, frame=frame),
                 self.listing.end_edit,
             )
 
         self.listing.choose(row)
-        self.listing.edit(row, VALUE, text if len(text) <= LONGEST_EDIT else "", accept)
+        self.listing.edit(row, VALUE, editable(text), accept)

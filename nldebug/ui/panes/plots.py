@@ -1,22 +1,26 @@
 """The model's own monitors and plots, and the watches that are plotted over time."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from nldebug.debugger.events import Sampled
 from nldebug.debugger.pictures import Chart, HasInterface, Readout, Trace
+from nldebug.debugger.rewinding import Snapshots
 from nldebug.debugger.target import Sample
-from nldebug.ui.bus import Plotted
+from nldebug.ui.album import Album
+from nldebug.ui.bus import Plotted, Previewed, Rewritten
 from nldebug.ui.look import SMALL, STRONG
 from nldebug.ui.painting import charts as painting
 from nldebug.ui.painting.frames import Frame
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Scrolling, Words, fitted, panel, tip
 from nldebug.ui.stage import Sheet
-from nldebug.ui.values import is_number
+from nldebug.ui.values import is_number, moment_of
 
 MOST_POINTS = 2**20
 HEIGHTS = 140, 230
@@ -31,8 +35,9 @@ class Series:
         self._count, self._is_joined = 0, False
 
     def extend(self, samples: Sequence[Sample], column: int) -> None:
-        # A reset starts again from an earlier step.
-        self._count = int(np.searchsorted(self._rows[: self._count, 3], samples[0].step))
+        """In the past, the samples take the place of their steps, and the later ones stay."""
+        later = self.rows()[len(self.rows(samples[-1].step)) :].copy()
+        self.forget_after(samples[0].step - 1)
         new = []
         for sample in samples:
             value = sample.values[column]
@@ -41,15 +46,40 @@ class Series:
                 time = math.nan if sample.time is None else sample.time
                 new.append((time, value, self._is_joined, sample.step))
             self._is_joined = is_plottable
+        self._append(np.concatenate([np.reshape(new, (-1, 4)), later]))
+
+    def forget_after(self, step: int) -> None:
+        self._count = len(self.rows(step))
+
+    def rows(self, until: float = math.inf) -> Any:
+        rows = self._rows[: self._count]
+        return rows[: bisect_right(rows[:, 3], until)]
+
+    def _append(self, new: Any) -> None:
         if self._count + len(new) > len(self._rows):
             kept = self._rows[: self._count : 2 if self._count >= MOST_POINTS else 1]
             self._rows = np.concatenate([kept, np.empty((len(kept) + len(new), 4))])
             self._count = len(kept)
-        self._rows[self._count : self._count + len(new)] = np.reshape(new, (-1, 4))
+        self._rows[self._count : self._count + len(new)] = new
         self._count += len(new)
 
-    def rows(self) -> Any:
-        return self._rows[: self._count]
+
+def _between(step: int, near: Sequence[tuple[int, Sequence[Chart]]]) -> Sequence[Chart]:
+    """The charts at a step, from those on either side. A line is taken to grow evenly."""
+    if len(near) < 2 or near[0][0] == step:
+        return near[0][1]
+    (first, earlier), (last, later) = sorted(near, key=lambda page: page[0])
+
+    def cut(then: Chart, chart: Chart) -> Chart:
+        lengths = {trace.name: len(trace.points) for trace in then.traces}
+        traces = []
+        for trace in chart.traces:
+            ends = lengths.get(trace.name, 0), len(trace.points)
+            kept = round(np.interp(step, (first, last), ends)) if trace.style == "line" else None
+            traces.append(replace(trace, points=trace.points[:kept]))
+        return replace(chart, traces=traces)
+
+    return [cut(*pair) for pair in zip(earlier, later, strict=False)]
 
 
 def _chart_of(title: str, rows: Any) -> Chart:
@@ -66,7 +96,8 @@ def _chart_of(title: str, rows: Any) -> Chart:
 
 class PlotsPane(Pane):
     title = "Plots"
-    dock = "side"
+    dock = "left"
+    share = 1.25
     starts_hidden = True
 
     def build(self) -> None:
@@ -79,14 +110,20 @@ class PlotsPane(Pane):
         self.sheets: list[Sheet] = []
         self.series: dict[str, Series] = {}
         self.charts: Sequence[Chart] = ()
-        self._is_painting = False
-        if self.session.can(HasInterface):
+        self._is_painting = self._is_behind = False
+        self._album: Album[Sequence[Chart]] = Album()
+        self._step, self._is_previewing = 0, False
+        if has_charts := self.session.can(HasInterface):
             self.link.feed(lambda target: target.readouts(), self._show_readouts)
-        has_charts = self.session.can(HasInterface)
-        self._feed = self.link.feed(lambda t: t.charts() if has_charts else (), self._show_charts)
+        self._feed = self.link.feed(
+            lambda target: (moment_of(target), target.charts() if has_charts else ()),
+            self._was_read,
+        )
         self._feed.is_ready = lambda: not self._is_painting
         self.link.bus.on(Plotted, self._plotted)
         self.link.bus.on(Sampled, self._sampled)
+        self.link.bus.on(Previewed, self._previewed)
+        self.link.bus.on(Rewritten, self._rewritten)
         column.inside.bind("<Configure>", lambda _: self._feed.refresh(), add=True)
         column.bind("<Configure>", lambda _: self._feed.refresh())
         self.look.follow(self, lambda _: self._feed.refresh())
@@ -99,6 +136,31 @@ class PlotsPane(Pane):
         for column, expression in enumerate(event.expressions):
             if series := self.series.get(expression):
                 series.extend(event.samples, column)
+
+    def _rewritten(self, event: Rewritten) -> None:
+        self._album.forget_from(event.step)
+        for series in self.series.values():
+            series.forget_after(event.step)
+
+    def _was_read(self, found: tuple[tuple[int, str | None], Sequence[Chart]]) -> None:
+        (step, _), charts = found
+        if not self.session.can(Snapshots):
+            size = sum(trace.points.nbytes for chart in charts for trace in chart.traces)
+            self._album.add(step, charts, size)
+        if not self._is_previewing:
+            self._step = step
+            self._show_charts(charts)
+
+    def _previewed(self, event: Previewed) -> None:
+        self._is_previewing = event.step is not None
+        self.note.say("" if event.step is None else f"preview: step {event.step:,}")
+        if event.step is None:
+            self.link.touch()
+            return
+        self._step, near = event.step, self._album.around(event.step)
+        for value, _ in self.monitors:
+            value.say("…", "faint")
+        self._show_charts(_between(event.step, near) if near else self.charts)
 
     def _show_readouts(self, readouts: Sequence[Readout]) -> None:
         if (labels := [each.label for each in readouts]) != self._labels:
@@ -129,7 +191,9 @@ class PlotsPane(Pane):
         self.reveal(bool(labels or self.sheets))
 
     def _show_charts(self, charts: Sequence[Chart]) -> None:
-        self.charts = charts
+        self.charts, self._is_behind = charts, self._is_painting
+        if self._is_painting:
+            return
         count, look = len(self.series) + len(charts), self.look
         while len(self.sheets) > count:
             self.sheets.pop().destroy()
@@ -143,7 +207,7 @@ class PlotsPane(Pane):
         room = (self._column.winfo_height() - self._tiles.winfo_reqheight()) // count - look.px(5)
         height = min(max(room, look.px(HEIGHTS[0])), look.px(HEIGHTS[1]))
         details = self._column.inside.winfo_width(), height, look.palette, look.density
-        watched = [(title, series.rows()) for title, series in self.series.items()]
+        watched = [(title, series.rows(self._step)) for title, series in self.series.items()]
 
         def paint() -> list[Frame]:
             every = [*(_chart_of(*each) for each in watched), *charts]
@@ -155,6 +219,8 @@ class PlotsPane(Pane):
                 if sheet.winfo_reqheight() != height:
                     sheet.configure(height=height)
                 sheet.show(frame)
+            if self._is_behind:
+                self._show_charts(self.charts)
 
         def failed(error: BaseException) -> None:
             self._is_painting = False

@@ -15,7 +15,7 @@ SWITCH, EXPRESSION, VALUE, PLOT, REMOVE = range(5)
 class WatchesPane(Pane):
     title = "Watches"
     dock = "bottom"
-    share = 1.35
+    share = 1.1
 
     def build(self) -> None:
         px = self.look.px
@@ -31,7 +31,7 @@ class WatchesPane(Pane):
             self.body, self.look, "Keep a value in view. A number can be plotted over time."
         )
         fixed = [(38, "center", False), (22, "center", False)]
-        listing.lay_out([(26, "e", False), (145, "w", True), (64, "e", True), *fixed])
+        listing.lay_out([(26, "e", False), (80, "w", True), (48, "e", True), *fixed])
         listing.pack(fill="both", expand=True)
         listing.tree.bind("<Button-1>", self._clicked)
         listing.tree.bind("<Double-Button-1>", self._double_clicked)

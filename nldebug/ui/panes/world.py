@@ -1,19 +1,27 @@
 """The world: cells, sprites and lines."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import ttkbootstrap as ttk
 
+from nldebug.debugger.events import Status
 from nldebug.debugger.pictures import HasWorld, WorldPicture
+from nldebug.debugger.rewinding import Snapshots
 from nldebug.debugger.session import Session
-from nldebug.ui.bus import Selected
+from nldebug.debugger.user import Mouse
+from nldebug.ui.album import Album
+from nldebug.ui.bus import Previewed, Rewritten, Selected
 from nldebug.ui.painting import world as painting
 from nldebug.ui.painting.frames import Camera, Frame
 from nldebug.ui.pane import Pane
 from nldebug.ui.stage import Stage
+from nldebug.ui.values import moment_of
 
 FRAME_SECONDS = 1 / 33
 FOLLOWING_ZOOM = 2.5
+BYTES_PER_AGENT = 130
 
 
 class WorldPane(Pane):
@@ -28,6 +36,8 @@ class WorldPane(Pane):
         self.picture: WorldPicture | None = None
         self.followed: str | None = None
         self._is_live = True
+        self._album: Album[WorldPicture] = Album()
+        self._is_previewing = False
         self.stage = stage = Stage(self.body, self.link, self.look, (0, self.look.px(120)))
         stage.pack(fill="both", expand=True)
         stage.compose, stage.on_drag = self._compose, lambda: self._follow(None)
@@ -40,15 +50,35 @@ class WorldPane(Pane):
         self.tool("zoom-out", "Zoom out (or turn the wheel)", lambda: stage.zoom(-1))
         self.tool("zoom-in", "Zoom in (or turn the wheel)", lambda: stage.zoom(1))
         self.fit_button = self.tool("fullscreen", "Show it all", self._fit)
-        feed = self.link.feed(
-            lambda target: target.world(),
-            self._show,
+        self._feed = feed = self.link.feed(
+            lambda target: (moment_of(target), target.world()),
+            self._was_read,
             self.complain,
             every=FRAME_SECONDS,
             share=0.45,
         )
         feed.is_ready = lambda: not stage.is_behind and (self._is_live or not self.link.is_running)
         self.link.bus.on(Selected, lambda _: stage.repaint())
+        self.link.bus.on(Previewed, self._previewed)
+        self.link.bus.on(Rewritten, lambda event: self._album.forget_from(event.step))
+        ModelsMouse(self)
+
+    def _was_read(self, found: tuple[tuple[int, str | None], WorldPicture]) -> None:
+        (step, inside), picture = found
+        if not (inside or self.session.can(Snapshots)):
+            agents = len(picture.sprites.x) + len(picture.lines.ends) + len(picture.labels)
+            self._album.add(step, picture, picture.cells.nbytes + BYTES_PER_AGENT * agents)
+        if not self._is_previewing:
+            self._show(picture)
+
+    def _previewed(self, event: Previewed) -> None:
+        self._is_previewing = event.step is not None
+        if event.step is None:
+            self._follow(self.followed)
+            self._feed.refresh()
+        elif near := self._album.around(event.step):
+            self.note.say(f"preview: step {near[0][0]:,}")
+            self._show(near[0][1])
 
     def _show(self, picture: WorldPicture) -> None:
         self.picture = picture
@@ -103,3 +133,44 @@ class WorldPane(Pane):
         self._is_live = not self._is_live
         icon = "eye" if self._is_live else "eye-slash"
         ttk.apply_icon(self.live_button, icon, size=13, icon_only=True)
+
+
+class ModelsMouse:
+    """The mouse over the world, as the model reads it.
+
+    In a run, a click stays down until a whole step has passed, so that no click is too quick.
+    """
+
+    def __init__(self, pane: WorldPane) -> None:
+        self._pane, self._link, stage = pane, pane.link, pane.stage
+        self._mouse = Mouse()
+        self._held_until: int | None = None
+        stage.can_pan = lambda: not self._link.user.is_watched
+        for sequence in ("<Motion>", "<B1-Motion>", "<Leave>"):
+            stage.bind(sequence, self._moved, add=True)
+        for sequence in ("<Button-1>", "<Double-Button-1>"):
+            stage.bind(sequence, self._pressed, add=True)
+        stage.bind("<ButtonRelease-1>", lambda _: self._become(down=False), add=True)
+        self._link.bus.on(Status, lambda _: self._become())
+
+    def _moved(self, event: Any) -> None:
+        stage, picture = self._pane.stage, self._pane.picture
+        across, down = stage.camera.to_picture(event.x, event.y)
+        is_over = event.type.name != "Leave" and 0 <= across < stage.extent[0]
+        if picture and is_over and 0 < down <= stage.extent[1]:
+            self._become(x=picture.left + across, y=picture.top - down, inside=True)
+        else:
+            self._become(inside=False)
+
+    def _pressed(self, event: Any) -> None:
+        self._moved(event)
+        if self._mouse.inside:
+            self._become(down=True)
+            self._held_until = self._link.session.step + 2
+
+    def _become(self, **changes: Any) -> None:
+        link, self._mouse = self._link, replace(self._mouse, **changes)
+        if not link.is_running or link.status.step >= (self._held_until or 0):
+            self._held_until = None
+        if self._mouse.down or self._held_until is None:
+            link.user.pointer = self._mouse
