@@ -6,7 +6,7 @@ import random
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from numpy import random as numpy_random
@@ -73,7 +73,7 @@ class Stage:
         with self._lock:
             if self._haltable is not None:
                 self._halting = True
-                _raise_in(self._haltable, ctypes.py_object(_Halt))
+                _halt_thread(self._haltable)
 
     def capture(self, text: str) -> bool:
         """Take the text if the model printed it."""
@@ -100,7 +100,10 @@ class Stage:
             self._haltable = None
             if self._halting:
                 self._halting = False
-                _raise_in(threading.get_ident(), None)
+                # This replaces a halt that is still on its way. Withdrawing one would leave
+                # Python 3.11 expecting it, and then spinning under any profile or trace hook.
+                with suppress(_Halt):
+                    _halt_thread(threading.get_ident())
 
     @contextmanager
     def _surroundings(self) -> Iterator[None]:
@@ -151,6 +154,5 @@ def _set_random_state(state: tuple[Any, Any]) -> None:
     numpy_random.set_state(state[1])
 
 
-def _raise_in(thread: int, exception: Any) -> None:
-    """With None, withdraw an exception that has not been delivered yet."""
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception)
+def _halt_thread(thread: int) -> None:
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Halt))

@@ -160,6 +160,15 @@ def test_back_from_a_failed_step_and_on_again(opened, one):
     assert (session.advance(2).step, session.evaluate("model.state")) == (5, 6)
 
 
+def test_back_and_why_after_a_halt(opened, one):
+    session = opened(one("while self.state == 3: abs(0)"))
+    session.advance(3)
+    with pytest.raises(RunFailed, match="Timed out"), session.time_limit(0.1):
+        session.run()
+    assert session.back().step == 3
+    assert session.why("model.state").hits[0].details["new"] == "3"
+
+
 def test_back_to_a_snapshot_shows_no_phase(opened, one):
     session = opened(one())
     session.small_step()
