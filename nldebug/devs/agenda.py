@@ -15,20 +15,17 @@ def not_after(time: float, limit: float) -> bool:
     return time <= limit * _STRETCH
 
 
-def _snapped(time: float) -> float:
-    """Rounding errors would pile up if the clock did not snap back to short decimals."""
-    decimal = (time * 1e6 + _TO_WHOLE - _TO_WHOLE) / 1e6
-    is_close = decimal <= time * _STRETCH and time <= decimal * _STRETCH and time < 1e9
-    return decimal if is_close else time
-
-
 class Agenda:
     """Models that are due together share a bucket, and only the buckets' times are in a heap."""
+
+    __slots__ = ("_buckets", "_cancelled", "_times", "due", "is_in_order", "now")
 
     def __init__(self) -> None:
         self.now = 0.0
         self.due: dict[Node, None] = {}
         """The bucket of the present instant, which needs no place in the heap."""
+        self.is_in_order = False
+        """Whether `due` is known to be sorted by rank."""
         self._buckets: dict[float, dict[Node, None]] = {}
         self._times: list[float] = []
         self._cancelled = 0
@@ -37,11 +34,14 @@ class Agenda:
         node.next = time
         if time == self.now:
             self.due[node] = None
-        elif time in self._buckets:
-            self._buckets[time][node] = None
+            self.is_in_order = False
         elif time != INFINITY:
-            self._buckets[time] = {node: None}
-            heappush(self._times, time)
+            alone: dict[Node, None] = {node: None}
+            bucket = self._buckets.setdefault(time, alone)
+            if bucket is alone:
+                heappush(self._times, time)
+            else:
+                bucket[node] = None
 
     def cancel(self, node: Node) -> None:
         """Take a node off the agenda, if it is on it."""
@@ -70,18 +70,22 @@ class Agenda:
             if not due:
                 continue
             latest = time * _STRETCH
-            time = _snapped(time)
+            # Rounding errors would pile up if the clock did not snap back to short decimals.
+            decimal = (time * 1e6 + _TO_WHOLE - _TO_WHOLE) / 1e6
+            if decimal <= latest and time <= decimal * _STRETCH and time < 1e9:
+                time = decimal
             while times and times[0] <= latest:
                 due |= buckets.pop(heappop(times))
             if time > self.now:
                 self.now = time
-            self.due = due
+            self.due, self.is_in_order = due, False
             return True
         return False
 
     def idle_until(self, time: float) -> None:
-        """Let time pass, but not beyond the next event."""
-        time = min(time, due := self.next_time(), _snapped(due))
+        """Let time pass, up to the next event at most."""
+        # The clock may snap back a hair when the event comes, and must not be past that.
+        time = min(time, self.next_time() / _STRETCH**2)
         if self.now < time < INFINITY:
             self.now = time
 

@@ -21,14 +21,16 @@ _all_immutable = IMMUTABLE.issuperset
 class Digest:
     """Objects are numbered as they are met, breadth first, and written out once each."""
 
-    def __init__(self, kernel: Kernel, holders: Holders, randomness: object) -> None:
+    def __init__(self, kernel: Kernel, holders: Holders, randomness: Any) -> None:
         self.met_opaque = False
         """Whether the state holds something that cannot be looked into, such as an open file."""
         self._holders, self._used = holders, holders.modules.files.used_names()
         self._numbers: dict[int, int] = {}
         self._met: list[Any] = []
         modules = sorted(holders.modules.loaded(), key=lambda module: module.__name__)
-        lines = [self._word((kernel, randomness)), *map(self._word, modules)]
+        (_, python, gauss), for_numpy = randomness
+        generators = numpy.array(python, numpy.uint32), gauss, for_numpy
+        lines = [self._word((kernel, generators)), *map(self._word, modules)]
         for value in self._met:
             lines.append(self._word(self._parts(value)))
         text = holders.modules.anonymous("\n".join(lines))

@@ -60,6 +60,8 @@ def execute(scope: Scope, code: str) -> None:
     finally:
         scope.globals |= {k: v for k, v in space.items() if k not in given or given[k] is not v}
         kernel.settle()
+        for node in kernel.atomics:
+            kernel.examine(node)
         for node, fingerprint in before.items():
             if node.kernel is kernel and _fingerprint(node) != fingerprint:
                 kernel.restart(node)

@@ -1,7 +1,8 @@
 """The simulation algorithm: eight phases, over a hierarchy flattened into routes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
+from itertools import filterfalse
 from operator import attrgetter
 from typing import Any
 
@@ -54,6 +55,13 @@ class Kernel:
     The phases name the model at work `node`: failures are attributed by that name.
     """
 
+    __slots__ = tuple(
+        """root classic end_time end_condition notice recording agenda steps instant atomics
+        injections shared imminents selected receivers external transitioning changes record _ranks
+        _may_restructure _joined _left _steps_at_instant _allowance _patience _extended
+        _warned""".split()
+    )
+
     def __init__(self, root: BaseDEVS, classic: bool = False) -> None:
         self.root = node_of(root)
         if self.root.kernel is not None:
@@ -83,6 +91,7 @@ class Kernel:
         self.record: tuple[Bags, Bags] | None = None
 
         self._ranks = 0
+        self._may_restructure = False
         self._joined: dict[Node, None] = {}
         self._left: dict[Node, None] = {}
         self._steps_at_instant = 0
@@ -130,10 +139,11 @@ class Kernel:
             return False
         if agenda.now != self.instant:
             self.instant = agenda.now
-            self._steps_at_instant = 0
-        elif self._steps_at_instant >= self._patience:
-            self._doubt_progress()
-        self._steps_at_instant += 1
+            self._steps_at_instant = 1
+        else:
+            if self._steps_at_instant >= self._patience:
+                self._doubt_progress()
+            self._steps_at_instant += 1
 
         for previous in self.transitioning:
             previous.output = previous.inputs = None
@@ -141,8 +151,9 @@ class Kernel:
             self.changes = []
         due = agenda.due
         self.imminents = imminents = [*due]
-        if len(imminents) > 1:
+        if len(imminents) > 1 and not agenda.is_in_order:
             imminents.sort(key=_rank)
+        agenda.is_in_order = False
         due.clear()
         return True
 
@@ -179,7 +190,7 @@ class Kernel:
     def route(self) -> None:
         """4. Give each receiver its own copy of each message, translated on the way."""
         self.receivers = receivers = []
-        classic = self.classic
+        classic, immutable = self.classic, IMMUTABLE
         output: Any
         try:
             for node in self.selected:
@@ -192,26 +203,26 @@ class Kernel:
                         values = [values]
                     elif type(values) is not list:
                         values = rules.as_bag(port, values)
-                    shareable = True
-                    for value in values:
-                        if type(value) not in IMMUTABLE:
-                            shareable = False
                     routes = port.routes
-                    if routes is None:
-                        routes = trace_routes(port)
+                    if not routes and (routes is not None or not (routes := trace_routes(port))):
+                        continue
+                    # Nearly every bag is one plain value, which needs neither a loop nor a copy.
+                    if not (single := len(values) == 1 and type(value := values[0]) in immutable):
+                        shareable = immutable.issuperset(map(type, values))
                     for receiver, inport, transfers in routes:
-                        if shareable and not transfers:
+                        if single and transfers is None:
+                            bag = [value]
+                        elif transfers is None and shareable:
                             bag = values.copy()
                         else:
-                            bag = _carry_all(values, transfers)
-                        inputs = receiver.inputs
-                        if inputs is None:
+                            bag = _carry_all(values, transfers or ())
+                        if receiver.inputs is None:
                             receiver.inputs = {inport: bag}
                             receivers.append(receiver)
-                        elif inport in inputs:
-                            inputs[inport] += bag
+                        elif inport in receiver.inputs:
+                            receiver.inputs[inport] += bag
                         else:
-                            inputs[inport] = bag
+                            receiver.inputs[inport] = bag
         except (AttributeError, TypeError):
             rules.check_output(node, output)
             raise
@@ -234,9 +245,13 @@ class Kernel:
             if node.inputs is None:
                 model.elapsed = None
                 model.state = model.intTransition()
-            else:
+            elif node.has_confluence:
                 model.elapsed = 0.0
                 model.state = model.confTransition(node.inputs)
+            else:
+                model.elapsed = 0.0
+                model.state = model.intTransition()
+                model.state = model.extTransition(node.inputs)
         now = self.agenda.now
         for node in self.external:
             model = node.model
@@ -245,10 +260,12 @@ class Kernel:
 
     def structure(self) -> None:
         """7. Let those models change the structure, then the parents that they ask to."""
+        if not self._may_restructure:
+            return
         shared = self.shared
         asked = None
         for node in self.transitioning:
-            if node.model.modelTransition(shared) and node.parent is not None:
+            if node.restructures and node.model.modelTransition(shared) and node.parent:
                 if asked is None:
                     asked = {}
                 asked[node.parent] = 2 if node.parent is self.root else len(node.lineage())
@@ -263,16 +280,29 @@ class Kernel:
 
     def schedule(self) -> None:
         """8. Find the time of the next event of each model that changed or is new."""
+        agenda, never = self.agenda, INFINITY
+        now, due = agenda.now, agenda.due
+        # A cascade within one instant often keeps the order that it began with.
+        agenda.is_in_order = not (due or self.external) and self.selected is self.imminents
         for node in self.external:
-            if node.next != INFINITY:
-                self.agenda.cancel(node)
+            if node.next != never:
+                agenda.cancel(node)
+        for node in self._staying() if self._left else self.transitioning:
+            advance = node.model.timeAdvance()
+            node.last = now
+            if type(advance) is not float and type(advance) is not int:
+                agenda.add(node, rules.next_event(node, advance, now))
+            elif advance == 0.0:
+                node.next = now
+                due[node] = None
+            elif advance == never:
+                node.next = never
+            elif advance > 0.0:
+                agenda.add(node, now + advance)
+            else:
+                agenda.add(node, rules.next_event(node, advance, now))
         if self.changes:
-            self._book(self._staying(self.transitioning))
             self.settle()
-        else:
-            self._book(self.transitioning)
-            if self.changes:
-                self.settle()
         self.steps += 1
 
     # Changes of structure, and from outside
@@ -286,6 +316,14 @@ class Kernel:
                 node.rank = self._ranks
                 self._ranks += 1
                 self.atomics[node] = self._joined[node] = None
+                self.examine(node)
+
+    def examine(self, node: Node) -> None:
+        """Most models leave these two functions as they are, which saves the calls."""
+        restructure, confluence = node.model.modelTransition, node.model.confTransition
+        node.restructures = getattr(restructure, "__func__", None) is not BaseDEVS.modelTransition
+        node.has_confluence = getattr(confluence, "__func__", None) is not AtomicDEVS.confTransition
+        self._may_restructure |= node.restructures
 
     def release(self, top: Node) -> None:
         """A model has left, with all that it contains."""
@@ -315,6 +353,7 @@ class Kernel:
 
     def restart(self, node: Node) -> None:
         """After a god event: no time has elapsed in the model's state, and it is rescheduled."""
+        self.examine(node)
         before = node.last, node.model.elapsed
         node.last, node.model.elapsed = self.agenda.now, 0.0
         try:
@@ -340,29 +379,8 @@ class Kernel:
             {n: {p: copy(v) for p, v in n.inputs.items()} for n in self.receivers if n.inputs},
         )
 
-    def _book(self, nodes: Iterable[Node]) -> None:
-        agenda = self.agenda
-        now, due = agenda.now, agenda.due
-        for node in nodes:
-            advance = node.model.timeAdvance()
-            node.last = now
-            try:
-                time = now + advance
-            except TypeError:
-                time = None
-            if type(time) is not float or not time >= now:
-                agenda.add(node, rules.next_event(node, advance, now))
-            elif time == now:
-                node.next = now
-                due[node] = None
-            elif time == INFINITY:
-                node.next = time
-            else:
-                agenda.add(node, time)
-
-    def _staying(self, nodes: list[Node]) -> list[Node]:
-        left = self._left
-        return [node for node in nodes if node not in left]
+    def _staying(self) -> list[Node]:
+        return [*filterfalse(self._left.__contains__, self.transitioning)]
 
     def _unbag(self) -> None:
         for node in self.receivers:

@@ -11,6 +11,7 @@ class Sources:
     def __init__(self) -> None:
         self._read: dict[Path, bytes] = {}
         self._code: dict[str, CodeType] = {}
+        self._used: set[str] = set()
         self._found: dict[tuple[str, ...], ModuleSpec | None] = {}
         PathFinder.invalidate_caches()
 
@@ -22,6 +23,7 @@ class Sources:
     def compiled(self, file: str) -> CodeType:
         if file not in self._code:
             self._code[file] = compile(self.read(Path(file)), file, "exec", dont_inherit=True)
+            self._used.update(*(code.co_names for code in _nested(self._code[file])))
         return self._code[file]
 
     def find(self, name: str, path: list[str]) -> ModuleSpec | None:
@@ -37,7 +39,7 @@ class Sources:
 
     def used_names(self) -> set[str]:
         """The globals and attributes that functions mention. Other globals cannot steer a run."""
-        return {name for top in self._code.values() for c in _nested(top) for name in c.co_names}
+        return self._used
 
     def hashes(self) -> dict[Path, str]:
         """Line endings do not count, as a checkout may change them."""

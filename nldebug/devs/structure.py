@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 INFINITY = float("inf")
 
 Transfer = Callable[[Any], Any]
-Route = tuple["Node", "Port", tuple[Transfer, ...]]
-"""A receiving atomic model, its port, and the transfer functions on the way there."""
+Route = tuple["Node", "Port", tuple[Transfer, ...] | None]
+"""A receiving atomic model, its port, and any transfer functions on the way there."""
 
 
 class DEVSException(Exception):
@@ -24,6 +24,7 @@ class Node:
 
     __slots__ = (
         "children",
+        "has_confluence",
         "inputs",
         "kernel",
         "label",
@@ -35,6 +36,7 @@ class Node:
         "parent",
         "ports",
         "rank",
+        "restructures",
     )
 
     def __init__(self, model: Any, children: dict[str, Node] | None) -> None:
@@ -51,6 +53,8 @@ class Node:
         """Set for as long as the model takes part in a simulation."""
         self.rank = -1
         """The order of joining the simulation, which is the order of simultaneous models."""
+        self.restructures = self.has_confluence = False
+        """Whether the model has its own `modelTransition`, and its own `confTransition`."""
         self.last = 0.0
         self.next = INFINITY
         self.output: dict[Port, Any] | None = None
@@ -97,6 +101,8 @@ class Node:
 
 class Port:
     """An input or output port, as made by `addInPort` and `addOutPort`."""
+
+    __slots__ = ("__dict__", "is_input", "name", "node", "routes", "sender", "sources", "targets")
 
     def __init__(self, node: Node, name: str, is_input: bool) -> None:
         self.node = node
@@ -170,7 +176,7 @@ def trace_routes(origin: Port) -> list[Route]:
         for target, transfer in port.targets.items():
             onward = transfers if transfer is None else (*transfers, transfer)
             if target.node.children is None:
-                routes.append((target.node, target, onward))
+                routes.append((target.node, target, onward or None))
             else:
                 reached.append((target, onward))
     origin.routes = routes
