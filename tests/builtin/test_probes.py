@@ -11,6 +11,7 @@ from tests.modelling import plot
 ENDLESS = """
 globals [ total unread ] turtles-own [ energy ]
 to eat [ amount ] set energy energy + amount end
+to store [ amount ] set energy amount end
 to go
   let share 1
   print "in"
@@ -33,7 +34,7 @@ def paused(builtin):
     [
         ('set total "x"', "total"),
         ("set share [ 1 ]", "share"),
-        ("ask turtles [ eat true ]", "energy"),
+        ("ask turtles [ store true ]", "energy"),
         ('ask turtles [ set energy "x" ]', "energy"),
         ('run "set total []"', "total|energy"),
     ],

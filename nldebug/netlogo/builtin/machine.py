@@ -1,5 +1,6 @@
 """One run of a compiled model: its functions, bound to its world."""
 
+import threading
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from types import FrameType, TracebackType
@@ -31,7 +32,8 @@ def refusal(error: MissingFeature) -> Unsupported:
 class Machine:
     def __init__(self, program: Program, world: World) -> None:
         self.program = program
-        self.namespace: dict[str, Any] = {"HALT": False, "M": self}
+        self.namespace: dict[str, Any] = {"HALT": False, "DETOUR": False, "M": self}
+        self._is_armed, self._signalling = False, threading.Lock()
         self._installed = self._known_names = 0
         self._function = lru_cache(maxsize=2000)(self._load)
         self.bind(world)
@@ -43,7 +45,13 @@ class Machine:
         self.namespace |= {"w": world, "G": world.observer}
 
     def set_halting(self, halting: bool) -> None:
-        self.namespace["HALT"] = self.world.outside.halting = halting
+        with self._signalling:
+            self.namespace["HALT"] = self.world.outside.halting = halting
+            self.namespace["DETOUR"] = halting or self._is_armed
+
+    def set_armed(self, armed: bool) -> None:
+        with self._signalling:
+            self._is_armed, self.namespace["DETOUR"] = armed, armed or self.namespace["HALT"]
 
     def function(
         self, text: str, reporter: bool, kind: int = OBSERVER, parameters: tuple[str, ...] = ()

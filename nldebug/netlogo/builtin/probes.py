@@ -10,7 +10,7 @@ from types import FrameType, TracebackType
 from typing import NamedTuple
 
 from nldebug.errors import NldebugError, Unsupported
-from nldebug.netlogo.builtin.compiler.probed_emitter import AFTER, ARMED, BEFORE, VISIT
+from nldebug.netlogo.builtin.compiler.probed_emitter import AFTER, BEFORE, VISIT
 from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
 from nldebug.netlogo.builtin.frames import BuiltinFrame, Call, agent_name, levels
 from nldebug.netlogo.builtin.machine import Function, Machine
@@ -44,7 +44,7 @@ class BuiltinProbes:
         sources = {source.name: source for source in program.structure.sources}
         self.sites = [_site(*statement, sources) for statement in program.statements]
         self._globals = machine.namespace
-        self._globals |= {ARMED: False, VISIT: self._visit}
+        self._globals[VISIT] = self._visit
         for guard in BEFORE, AFTER:
             self._globals |= {f"{guard}{number}": None for number in range(len(self.sites))}
         self._armed: set[str] = set()
@@ -125,7 +125,8 @@ class BuiltinProbes:
     def _set(self, guard: str, value: object) -> None:
         with self._arming:
             (self._armed.add if value else self._armed.discard)(guard)
-            self._globals[guard], self._globals[ARMED] = value, bool(self._armed)
+            self._globals[guard] = value
+            self.machine.set_armed(bool(self._armed))
 
     def _visit(self, site: int, agent: Logo, is_after: bool = False) -> None:
         if self.machine.world.outside.is_observed:

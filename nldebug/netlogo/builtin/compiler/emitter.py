@@ -55,7 +55,6 @@ class Emitter(ExpressionEmitter):
         procedure = self.procedure
         self.concurrent = concurrent
         with self._function(name, procedure.inputs):
-            self.poll()
             if procedure.is_reporter:
                 self._reporter_body()
             elif procedure.name:
@@ -92,7 +91,8 @@ class Emitter(ExpressionEmitter):
     ) -> Iterator[None]:
         parameters = ["a", "m", *["captured"] * (captured is not None), *map(self.name, inputs)]
         with self.block(f"def {name}({', '.join(parameters)}):"):
-            self.enter(", ".join(parameters))
+            if captured is None:
+                self.enter(", ".join(parameters))
             if captured:
                 self.line(f"{', '.join(map(self.name, captured))}, = captured")
             for local in inputs:
@@ -141,7 +141,8 @@ class Emitter(ExpressionEmitter):
         return Emitter(self.program, self.procedure, self.unit)
 
     def enter(self, parameters: str) -> None:
-        """Code with probes has something to do first in a function."""
+        """What a procedure does first."""
+        self.poll()
 
     def probe(self, node: Node) -> None:
         """Code with probes visits the statement here."""

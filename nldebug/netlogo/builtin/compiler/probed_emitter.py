@@ -17,9 +17,10 @@ from nldebug.netlogo.builtin.types import ANY
 if TYPE_CHECKING:
     from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
 
-ARMED, VISIT, BEFORE, AFTER = "ARMED", "VISIT", "P", "A"
+VISIT, BEFORE, AFTER = "VISIT", "P", "A"
 CAREFUL = "d"
-"""Procedure `p7` hands over to its careful version `d7` while any site is armed."""
+"""Procedure `p7` hands over to its careful version `d7` while any site is armed, or to halt."""
+_HEADER_AND_DETOUR = 2
 _LEAVING = frozenset(["die", "stop", "report"])
 _BIRTHS = frozenset(["create-turtles", "create-ordered-turtles", "hatch", "sprout"])
 """NetLogo drops their block if it is empty."""
@@ -51,10 +52,11 @@ class ProbedEmitter(Emitter):
         self.define(name, concurrent=concurrent)
 
     def enter(self, parameters: str) -> None:
-        if self._hands_over_to:
-            text = f"if {ARMED}: return {self._hands_over_to}({parameters})"
-            nowhere = Site(self.node, None, "a", False)
-            self.listing.lines.append(Line(self.listing.depth, text, nowhere))
+        if not self._hands_over_to:
+            super().enter(parameters)
+            return
+        text = f"if DETOUR: return {self._hands_over_to}({parameters})"
+        self.listing.lines.append(Line(self.listing.depth, text, Site(self.node, None, "a", False)))
 
     def read(self, slot: Slot) -> int:
         if self._careful:
@@ -103,7 +105,8 @@ class ProbedEmitter(Emitter):
     def statement(self, node: Node) -> None:
         self._stand_at(node)
         is_visited_inside = node.op in ("while", "loop")
-        if not is_visited_inside:
+        has_just_looked = self._hands_over_to and len(self.listing.lines) == _HEADER_AND_DETOUR
+        if not (is_visited_inside or has_just_looked):
             self.probe(node)
         super().statement(node)
         number = self.program.site_numbers.get(node)
