@@ -2,9 +2,8 @@
 
 import pytest
 
-from nldebug import Output, RunFailed, api
+from nldebug import BadInput, Output, RunFailed, api
 from nldebug.debugger.target import Launch
-from nldebug.errors import Unsupported
 from tests.builtin.programs import DECLARATIONS, program
 from tests.modelling import plot
 
@@ -42,7 +41,7 @@ def paused(builtin):
 @pytest.mark.parametrize("attempts", [1, 2])
 def test_a_paused_step_refuses_a_new_type_and_is_unchanged(paused, event, name, attempts):
     for _ in range(attempts):
-        with pytest.raises(Unsupported, match=f"({name}) a new type"):
+        with pytest.raises(BadInput, match=f"({name}) a new type"):
             paused.do(f"set unread 9 {event}", frame=0)
     assert paused.evaluate("unread") == 0
     paused.set("total", -5)
@@ -52,10 +51,22 @@ def test_a_paused_step_refuses_a_new_type_and_is_unchanged(paused, event, name, 
 def test_a_paused_step_takes_what_it_can(paused):
     paused.do('set unread "x" ask turtles [ eat 2 ]')
     paused.set("share", 3, frame=0)
-    with pytest.raises(Unsupported, match="total"):
+    with pytest.raises(BadInput, match="total"):
         paused.set("total", "x")
     paused.assign("total -50")
     assert (paused.advance().step, paused.evaluate("unread")) == (1, 12)
+
+
+def test_a_pause_knows_the_types_that_an_earlier_stop_in_the_step_brought(builtin):
+    code = f"{ENDLESS} to outer\nset total length (word unread) * 0\ngo\nend"
+    session = builtin(code, setup="crt 2", go="outer")
+    session.break_at("outer", once=True)
+    session.run()
+    session.do('set unread "x"')
+    session.subscribe(lambda event: isinstance(event, Output) and session.pause())
+    assert session.run().place.procedure == "go"
+    session.do("set unread word unread 1")
+    assert session.evaluate("unread") == "x1"
 
 
 def test_an_agent_killed_while_it_waits_for_an_answer(builtin):

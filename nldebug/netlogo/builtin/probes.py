@@ -9,7 +9,7 @@ from itertools import islice
 from types import FrameType, TracebackType
 from typing import NamedTuple
 
-from nldebug.errors import NldebugError, Unsupported
+from nldebug.errors import BadInput, NldebugError
 from nldebug.netlogo.builtin.compiler.probed_emitter import AFTER, BEFORE, VISIT
 from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
 from nldebug.netlogo.builtin.frames import BuiltinFrame, Call, agent_name, levels
@@ -83,9 +83,7 @@ class BuiltinProbes:
         if self._visits:
             self._visits[-1].has_intervened = True
         else:
-            with self.program.lock:
-                self.machine.catch_up()
-                self._widenings_at_start = len(self.program.widenings)
+            self._adopt_types()
         try:
             yield
         except CAUGHT as error:
@@ -94,12 +92,12 @@ class BuiltinProbes:
 
     def demand_harmless(self, code: str, kind: int, parameters: Mapping[str, Local | int]) -> None:
         """Refuse a god event that could give fast code a value of a type that it does not check."""
-        if not any(call.standing.trusting for visit in self._visits for call in visit.calls()):
+        if not self._is_in_fast_code:
             return
         since = self._widenings_at_start
         if variable := self.program.would_break(since, to_utf16(code), kind, parameters):
             name = from_utf16(variable.name)
-            raise Unsupported(
+            raise BadInput(
                 f"This could give {name} a new type of value, which the built-in engine cannot do "
                 "in a step that was paused. It can between steps, and in a step that stopped at a "
                 "breakpoint or by stepping."
@@ -115,6 +113,16 @@ class BuiltinProbes:
             BuiltinFrame(self, call, level, islice(found, after[id(call)], None))
             for call, level in levels(found)
         ]
+
+    @property
+    def _is_in_fast_code(self) -> bool:
+        return any(call.standing.trusting for visit in self._visits for call in visit.calls())
+
+    def _adopt_types(self) -> None:
+        """No fast code is running, so any that starts will rely only on the present types."""
+        with self.program.lock:
+            self.machine.catch_up()
+            self._widenings_at_start = len(self.program.widenings)
 
     def _calls(self, places: Iterable[tuple[FrameType, int]]) -> Iterator[Call]:
         for frame, instruction in places:
@@ -136,6 +144,8 @@ class BuiltinProbes:
         try:
             with self.executor.suspended():
                 self._listener(visit)
+            if visit.has_intervened and not self._is_in_fast_code:
+                self._adopt_types()
         finally:
             self._visits.pop()
         if visit.has_intervened:
