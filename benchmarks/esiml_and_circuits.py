@@ -4,39 +4,25 @@ import time
 from pathlib import Path
 
 import nldebug
+from benchmarks.circuit_model import BITS
 from benchmarks.common import show
-from nldebug.devs.circuits import And, Circuit, Clock, Digital, FlipFlop, Xor
 
 LORENZ = Path(__file__).parents[1] / "examples/lorenz.esiml"
+COUNTER = str(Path(__file__).with_name("circuit_model.py"))
 EVENTS = 200_000
-BITS = 8
-
-
-class Counter(Circuit):
-    """A synchronous counter of gates and flip-flops, each with a delay."""
-
-    def __init__(self) -> None:
-        parts: list[Digital] = [Clock("clock", out="clock", period=1)]
-        for bit in range(BITS):
-            q, not_q, carry = f"q{bit}", f"not_q{bit}", f"carry{bit}" if bit > 1 else "q0"
-            d = f"d{bit}" if bit else not_q
-            parts.append(FlipFlop(f"bit{bit}", d=d, clock="clock", q=q, not_q=not_q, delay=0.02))
-            if bit:
-                parts.append(Xor(f"sum{bit}", q, carry, out=d, delay=0.01))
-                parts.append(And(f"and{bit}", q, carry, out=f"carry{bit + 1}", delay=0.01))
-        super().__init__("counter", parts)
 
 
 def changes_in(cycles: int) -> int:
     """An event is a net that changes its level. Counting is slow, so it has a run of its own."""
-    with nldebug.open(f"{__file__}:Counter", seed=1) as session:
+    with nldebug.open(COUNTER, seed=1, history_mb=None) as session:
         sent = session.record("sum(map(len, outputs.values()))", until_time=cycles)
     return int(sent.iloc[:, -1].sum())
 
 
 def cpu_seconds(model: str, end: float) -> float:
+    """With no history, as in `nldebug run`."""
     started = time.process_time()
-    with nldebug.open(model, seed=1) as session:
+    with nldebug.open(model, seed=1, history_mb=None) as session:
         assert session.run(until_time=end).time == end
     return time.process_time() - started
 
@@ -47,7 +33,7 @@ def main() -> None:
     period = 2**BITS
     per_period = changes_in(2 * period) - changes_in(period)
     periods = -(-EVENTS // per_period)
-    took = min(cpu_seconds(f"{__file__}:Counter", periods * period) for _ in range(3))
+    took = min(cpu_seconds(COUNTER, periods * period) for _ in range(3))
     what = f"Circuit: {periods * per_period:,} changes of level (paper: 21 s)"
     show(what, f"{took:.2f} s", "2 s", took <= 2)
 
