@@ -24,6 +24,9 @@ class Allowance:
         self._since = now
         return self._balance > 0
 
+    def forfeit_savings(self) -> None:
+        self._balance = min(self._balance, 0)
+
     def spend(self, work: Callable[[], None], at_least: float = 0) -> None:
         started = self._clock.now()
         work()
