@@ -2,6 +2,7 @@
 
 import builtins
 import math
+import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
@@ -126,7 +127,7 @@ class DevsTarget:
         kernel.recording = self._messages_watched or limit.steps == 1
         samples: list[Sample] = []
         findings: Findings = {}
-        last = INFINITY if limit.steps is None else first + limit.steps
+        last = sys.maxsize if limit.steps is None else first + limit.steps
         end = INFINITY if limit.time is None else limit.time
 
         def run() -> tuple[bool, bool]:
@@ -145,10 +146,11 @@ class DevsTarget:
                     if not isinstance(error, TimeStandsStill):
                         self._stepper.send("fail")
                     raise
-                if watched and (findings := self._observe(checks, sampled, samples)):
-                    break
-                if sampled and any(isinstance(v, NldebugError) for v in samples[-1].values):
-                    break
+                if watched:
+                    findings = self._observe(checks, sampled, samples)
+                    values = samples[-1].values if sampled else ()
+                    if findings or any(isinstance(value, NldebugError) for value in values):
+                        break
                 if perf_counter() > deadline:
                     break
                 horizon = later
@@ -259,6 +261,11 @@ class DevsTarget:
         return self._run(lambda: picture(self._kernel, most, wanted, folded, after))
 
     # Changing
+
+    def expression(self, entity: str | None, variable: str) -> str:
+        from nldebug.devs.shown import expression
+
+        return self._run(lambda: expression(self._kernel, entity, variable))
 
     def modify(self, entity: str | None, variable: str, value: Any) -> None:
         self._intervene(lambda: god.modify(self._scope, entity, variable, constant(value)))
