@@ -43,6 +43,10 @@ class HasEffects(BadInput):
     """A condition or watch compiles, but could change the run."""
 
 
+class Absent(BadInput):
+    """A breakpoint's entities are not there at this moment, though they may be at another."""
+
+
 class Unsupported(NldebugError):
     """The built-in engine lacks something that the model needs."""
 
@@ -64,6 +68,10 @@ class ModelError(NldebugError):
 
 class Vanished(ModelError):
     """An expression reached for an entity or variable that does not exist (any more)."""
+
+
+class OutOfMemory(ModelError):
+    """Like a halt, this falls at a place that no replay can find again."""
 
 
 class Diverged(NldebugError):

@@ -1,18 +1,20 @@
 """The session's breakpoints and assertions, and what their findings mean."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from nldebug.debugger.events import Breakpoint, Hit
-from nldebug.debugger.target import Check, Findings, Fired, Target
-from nldebug.errors import BadInput, NldebugError, Vanished
+from nldebug.debugger.stride import Stride
+from nldebug.debugger.target import Check, Findings, Fired
+from nldebug.errors import Absent, BadInput, NldebugError, Vanished
 
 
 class Breakpoints:
-    def __init__(self, target: Target, warn: Callable[[str], None]) -> None:
-        self._target = target
+    def __init__(self, stride: Stride, warn: Callable[[str], None]) -> None:
+        self._stride, self._target = stride, stride.target
         self._warn = warn
         self._numbers = count(1)
         self._by_number: dict[int, Breakpoint] = {}
@@ -38,8 +40,9 @@ class Breakpoints:
         del self._by_number[self._find(number).number]
 
     def change(self, number: int, changes: dict[str, Any]) -> Breakpoint:
-        point = replace(self._find(number), **changes)
-        if changes.keys() & {"check", "skip"}:
+        before = self._find(number)
+        point = replace(before, **changes)
+        if changes.keys() & {"check", "skip"} or (point.enabled and not before.enabled):
             self._validate(point.check, point.skip)
         self._by_number[number] = point
         return point
@@ -48,10 +51,11 @@ class Breakpoints:
         self._by_number = {point.number: replace(point, hits=0) for point in self.all()}
 
     def revalidate(self) -> None:
-        """After the model's code has changed."""
+        """After the model's code has changed, and before it is set up."""
         for point in self.enabled():
             try:
-                self._target.accept(point.check)
+                with suppress(Absent):
+                    self._target.accept(point.check)
             except BadInput as error:
                 self._disable(point, error)
 
@@ -91,6 +95,7 @@ class Breakpoints:
         if skip < 0:
             raise BadInput("The number of hits to skip cannot be negative.")
         self._target.accept(check)
-        finding = self._target.check([check]).get(check)
+        # Before setup, a variable that is to hold true or false does not yet.
+        finding = self._target.check([check]).get(check) if self._stride.is_set_up else None
         if isinstance(finding, BadInput):
             raise finding

@@ -36,7 +36,7 @@ class Debugger:
             publish(Notice(text))
 
         self.timeline, self.target, self.stride = timeline, timeline.target, timeline.stride
-        self.breakpoints = Breakpoints(self.target, warn)
+        self.breakpoints = Breakpoints(self.stride, warn)
         self.sampled: Sequence[str] = ()
         self.samples_must_succeed = False
         self.status = Status()
@@ -47,7 +47,8 @@ class Debugger:
         self._run = Run(self.stride, self.breakpoints, Goal())
         self._journeys = Journeys(timeline, self.breakpoints, warn)
         self._journey: Way[Arrival] | None = None
-        self._requests: list[Request] = []
+        self.requests: list[Request] = []
+        """Those that have not been answered yet."""
         self._run_request = self._reset_request = Request("none")
         self._verdict: Stop | Exception | None = None
         self._stops: list[Stop] = []
@@ -72,7 +73,7 @@ class Debugger:
         self._report()
 
     def handle(self, request: Request) -> None:
-        self._requests.append(request)
+        self.requests.append(request)
         self._chart.queue("wake").queue(request.event, request=request).execute()
         if not request.taken:
             running = "The model is running. Pause it first."
@@ -267,4 +268,4 @@ class Debugger:
         while self._stops:
             self.last_stop = self._stops.pop(0)
             self._publish(self.last_stop)
-        self._requests = [request for request in self._requests if not request.deliver()]
+        self.requests = [request for request in self.requests if not request.deliver()]

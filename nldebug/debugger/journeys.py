@@ -119,7 +119,6 @@ class Journeys:
 
     def undo(self) -> Way[Arrival]:
         entry = self._timeline.forget_last_intervention()
-        self._timeline.rewind(entry.step, anew=True)
         return replace((yield from self.to_present()), remark=f"Undid: {entry}")
 
     def to_present(self) -> Way[Arrival]:

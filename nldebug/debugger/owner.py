@@ -25,6 +25,7 @@ Listener = Callable[[Event], None]
 SHORTEST_GRACE = 0.4
 TIME_TO_PARK = 0.25
 PATIENCE_WITH_HALT = 5.0
+PATIENCE_WITH_LOADING = 30.0
 POLL_SECONDS = 0.05
 
 
@@ -43,12 +44,23 @@ class Owner:
         self._errands: SimpleQueue[Request] = SimpleQueue()
         self._closing = threading.Lock()
         self._closed = False
+        self._publishers: set[int] = set()
         self.loaded: Future[Debugger] = Future()
         self._thread = start_deep_thread(lambda: self._serve(load), "nldebug")
 
     @property
     def debugger(self) -> Debugger:
         return self.loaded.result()
+
+    def await_loading(self) -> Debugger:
+        try:
+            self.wait(self.loaded)
+        except KeyboardInterrupt:
+            self.close()
+            # Loading cannot be broken off, and Python aborts if it exits with a thread in Java.
+            atexit.register(self._thread.join, PATIENCE_WITH_LOADING)
+            raise
+        return self.debugger
 
     def submit(self, event: str, *arguments: Any) -> Future[Any]:
         request = Request(event, *arguments)
@@ -60,7 +72,7 @@ class Owner:
 
     def wait(self, future: Future[Any], deadline: float | None = None) -> bool:
         """Whether the answer came in time. Short waits let Ctrl-C through on every system."""
-        if threading.current_thread() is self._thread:
+        if self._is_called_by_model():
             raise BadInput("A listener cannot wait for the session that is calling it.")
         while not future.done():
             left = POLL_SECONDS if deadline is None else deadline - time.monotonic()
@@ -114,10 +126,15 @@ class Owner:
             self._closed = True
             self._inbox.put(Request("pause"))
             self._inbox.put(request)
-        if self.loaded.done() and threading.current_thread() is not self._thread:
+        if self.loaded.done() and not self._is_called_by_model():
             with suppress(NldebugError):
                 self.break_in(request.future, SHORTEST_GRACE)
                 self._thread.join()  # Python aborts if it exits while a thread is inside Java.
+
+    def _is_called_by_model(self) -> bool:
+        """A target may print from threads of its own, which its owner is waiting for."""
+        thread = threading.get_ident()
+        return thread == self._thread.ident or thread in self._publishers
 
     def _grace(self) -> float:
         """Parking a step loses nothing, but abandoning one does, so that waits for a slow one."""
@@ -140,12 +157,16 @@ class Owner:
 
     def _publish(self, event: Event) -> None:
         for listener in list(self.listeners):
+            self._publishers.add(threading.get_ident())
             try:
                 listener(event)
             except Exception as error:
                 # It must not take the session down, nor fail again at every event.
-                self.listeners.remove(listener)
+                with suppress(ValueError):
+                    self.listeners.remove(listener)
                 self._publish(Notice(f"A listener failed and was removed: {error!r}"))
+            finally:
+                self._publishers.discard(threading.get_ident())
 
     def _serve(self, load: Callable[[Console], Target]) -> None:
         tape = Tape()
@@ -166,6 +187,24 @@ class Owner:
         # Registered now, it runs before the exit handlers of what the target has loaded.
         atexit.register(self.close)
         self.loaded.set_result(debugger)
+        try:
+            self._take_requests(debugger)
+        except BaseException as error:
+            self._break_down(debugger, error)
+
+    def _break_down(self, debugger: Debugger, error: BaseException) -> None:
+        """The statechart cannot go on after an exception, and nobody may be left waiting for it."""
+        with self._closing:
+            self._closed = True
+        waiting = list(debugger.requests)
+        while not self._inbox.empty():
+            waiting.append(self._inbox.get())
+        for request in waiting:
+            if not request.future.done():
+                request.fail(NldebugError(f"The session has broken down: {error!r}"))
+                request.deliver()
+
+    def _take_requests(self, debugger: Debugger) -> None:
         while True:
             request = self._clock.wait(self._inbox, debugger.patience())
             if request is None:

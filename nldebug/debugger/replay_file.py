@@ -78,6 +78,7 @@ class Recording:
         debugger.timeline.load(entries, self.content["answers"], digests)
         for saved in self.content["breakpoints"]:
             debugger.breakpoints.restore(Check(**saved["check"]), saved["state"])
+        debugger.breakpoints.revalidate()
 
 
 def write(path: Path, launch: Launch, debugger: Debugger, watches: Sequence[str]) -> None:

@@ -10,6 +10,7 @@ class Request:
         self.event = event
         self.arguments = arguments
         self.future: Future[Any] = Future()
+        self.future.set_running_or_notify_cancel()  # Nobody may cancel what must be answered.
         self.taken = False
         self._outcome: tuple[Any, BaseException | None] | None = None
 

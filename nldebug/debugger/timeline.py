@@ -12,11 +12,13 @@ from nldebug.debugger.rewinding import Rewinds, Snapshots
 from nldebug.debugger.stride import Stride
 from nldebug.debugger.tape import Tape
 from nldebug.debugger.target import Advance, Check, Idles, Launch, Limit, Target
-from nldebug.errors import BadInput, Diverged, Halted, ModelError
+from nldebug.errors import BadInput, Diverged, Halted, ModelError, OutOfMemory
 
 DIGEST_SHARE, RISKY_DIGEST_SHARE, SNAPSHOT_SHARE = 0.03, 0.5, 0.07
 DIGEST_SAVINGS = 0.25
 """Seconds. It pays for a digest after every step of a short run, to name the step that parts."""
+SHORT_RUN = 32
+"""Steps. After these, only a model that reads from outside goes on spending the savings."""
 SHORTEST_DIGEST, SHORTEST_SNAPSHOT = 0.001, 0.002
 """Seconds charged at least, for the slices that they cut short and the room that they take."""
 
@@ -67,7 +69,9 @@ class Timeline:
         return Moment(self.step, self.stride.mark())
 
     def present(self) -> Entry:
-        digest = self._rewinds.digest() if self._rewinds else None
+        # No replay leads to a halted step's world, and memory may be too short for a digest.
+        is_halted = self._failed and self.journal.entries[self.journal.cursor - 1].kind == "halt"
+        digest = self._rewinds.digest() if self._rewinds and not is_halted else None
         return self._stamped(Entry("present", (digest,)))
 
     def start_afresh(self, *, keep_answers: bool = False) -> None:
@@ -77,6 +81,7 @@ class Timeline:
         if not keep_answers:
             self.journal.tape.cut()
         self._forget_after(SETUP)
+        self._set_muted()
         self._restart()
 
     def load(self, entries: Sequence[Entry], answers: Any, digests: dict[int, str]) -> None:
@@ -99,14 +104,15 @@ class Timeline:
                 f"Step {halt.step + 1} was halted part-way, which cannot be replayed. "
                 f"Go to step {max(halt.step, 0)} or before it."
             )
-        if not self.is_replaying:
-            self.journal.entries.append(self.present())
+        present = [] if self.is_replaying else [self.present()]
+        if saved is None:
+            self._restart()  # It may be refused, so it comes before any change to the journal.
+        self.journal.entries += present
         self.journal.cursor = saved.journal_cursor if saved else 0
         self.journal.tape.seek(saved.tape_cursor if saved else {})
-        if saved is None or self._snapshots is None:
-            self._restart()
-            return
         self._set_muted()
+        if saved is None or self._snapshots is None:
+            return
         self.stride.restore(self._snapshots, saved.snapshot)
         self._failed, self._parted, self._checked_until = False, False, saved.step
         self._catch_up()
@@ -136,10 +142,13 @@ class Timeline:
     def intervene(self, entry: Entry) -> None:
         """A god event or an injection. In the past, it starts a new future."""
         entry, was_replaying = self._stamped(entry), self.is_replaying
+        tape, answers = self.journal.tape, self.journal.tape.runs
+        tape.cut()  # What it reads from outside is asked anew, not taken from the old future.
         self._set_muted(False)
         try:
             self._perform(entry)
         except BadInput:
+            tape.runs = answers
             self._set_muted(was_replaying)
             raise
         except (ModelError, Halted) as error:
@@ -148,16 +157,21 @@ class Timeline:
         self._record(entry)
 
     def forget_last_intervention(self) -> Entry:
-        """Make the moment before it the present. The caller then replays to there."""
+        """Make the moment before it the present, and rewind. The caller then replays to there."""
         done = self.journal.entries[: self.journal.cursor]
         index = max(
             (i for i, entry in enumerate(done) if entry.kind in INTERVENTIONS), default=None
         )
         if index is None:
             raise BadInput("There is no god event or injection to undo.")
-        entry = done[index]
-        self.journal.entries[index:] = [replace(entry, kind="present", arguments=(None,))]
-        self.journal.cursor = index
+        entry, journal, whole = done[index], self.journal, self.journal.entries
+        journal.entries = [*done[:index], replace(entry, kind="present", arguments=(None,))]
+        journal.cursor = index
+        try:
+            self.rewind(entry.step, anew=True)
+        except BadInput:
+            journal.entries, journal.cursor = whole, len(done)
+            raise
         self._forget_after(entry.step)
         return entry
 
@@ -183,7 +197,6 @@ class Timeline:
             statements.select(None)
 
     def _restart(self) -> None:
-        self._set_muted()
         self.stride.restart()
         self._failed, self._parted, self._checked_until = False, False, None
 
@@ -213,7 +226,10 @@ class Timeline:
         return cast(Rewinds, self._rewinds).risks().reads is not None
 
     def _take_digest(self) -> None:
-        self._digesting.share = RISKY_DIGEST_SHARE if self._is_risky() else DIGEST_SHARE
+        is_risky = self._is_risky()
+        self._digesting.share = RISKY_DIGEST_SHARE if is_risky else DIGEST_SHARE
+        if not is_risky and (self.step + 1) % SHORT_RUN == 0:
+            self._digesting.forfeit_savings()
         self.digests.add(self.step, cast(Rewinds, self._rewinds).digest())
 
     def _take_snapshot(self) -> None:
@@ -231,7 +247,7 @@ class Timeline:
             self._parted = True  # Halted in a replay: only a rewind leads back to the record.
             return
         else:
-            kind: Any = "halt" if isinstance(advance.error, Halted) else "error"
+            kind: Any = "halt" if isinstance(advance.error, Halted | OutOfMemory) else "error"
             self.journal.add(Entry(kind, step=step))
         self._failed = True
 

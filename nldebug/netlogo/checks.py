@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from nldebug.debugger.target import Check, Fired
-from nldebug.errors import BadInput, ModelError, NldebugError, Vanished
+from nldebug.errors import Absent, BadInput, ModelError, NldebugError, Vanished
 from nldebug.netlogo.engine import MEMORY, Engine, Guard, Held
 from nldebug.netlogo.purity import Purity
 from nldebug.netlogo.text import written
@@ -77,12 +77,12 @@ def _members(among: str, engine: Engine, purity: Purity) -> tuple[str, Kind]:
     try:
         found = engine.observe(among)
     except ModelError as error:
-        raise BadInput(f"`{among}` fails: {error}") from None
+        raise Absent(f"`{among}` fails: {error}") from None
     if isinstance(found, AgentSet):
         return grouped(among), found.kind
     if isinstance(found, Agent):
         return f"([{found.kind}-set self] of {grouped(among)})", found.kind
-    raise BadInput(f"`{among}` is {written(found)}, not an agent or an agentset.")
+    raise Absent(f"`{among}` is {written(found)}, not an agent or an agentset.")
 
 
 def _about_event(check: Check, members: str, kind: Kind) -> Question:

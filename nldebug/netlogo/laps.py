@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from nldebug.debugger.target import Advance, Check, Findings, Limit, Pace, Sample
-from nldebug.errors import BadInput, ModelError
+from nldebug.errors import Absent, BadInput, Failure, ModelError, Vanished
 from nldebug.netlogo import checks as checking
 from nldebug.netlogo.engine import Guard, Held, Lap, Plan
 from nldebug.netlogo.opened import Opened
@@ -23,6 +23,8 @@ class _Flight:
     has_clock: bool
     sampled: int
     ticks: float | None
+    unasked: Findings
+    """The checks that could not be made ready. The lap is then one step, which reports them."""
     parked_at: Lap | None = None
 
 
@@ -69,19 +71,24 @@ class Laps:
         time_guards = self._time_guards(limit.time)
         if self._has_reached(limit.time):
             return Advance(0, reached_time=True)
-        guards = [self.question(check).guard for check in checks]
+        guards: dict[Check, Guard] = {}
         memories: list[Held | None] = []
-        for check, guard in zip(checks, guards, strict=True):
+        unasked: dict[Check, ModelError] = {}
+        for check in dict.fromkeys(checks):
             try:
+                guard = self.question(check).guard
                 memories.append(self._engine.hold(guard.remember) if guard.remember else None)
+                guards[check] = guard
+            except Absent as error:
+                unasked[check] = Vanished(Failure(str(error)))
             except ModelError as error:
-                return Advance(0, findings={check: checking.classified(error)})
+                unasked[check] = checking.classified(error)
         memories += [None] * len(time_guards)
         ticks = self._engine.ticks
         clock = ["ticks"] if sampled and ticks is not None else []
-        plan = Plan(self._opened.go, (*guards, *time_guards), (*sampled, *clock))
-        self._flight = _Flight(checks, bool(clock), len(sampled), ticks)
-        steps = self._steps_allowed(limit)
+        plan = Plan(self._opened.go, (*guards.values(), *time_guards), (*sampled, *clock))
+        self._flight = _Flight(list(guards), bool(clock), len(sampled), ticks, unasked)
+        steps = 1 if unasked else self._steps_allowed(limit)
         return lambda: self._engine.repeat(plan, memories, steps, limit.wall_seconds)
 
     def park(self, so_far: Lap | None) -> Advance:
@@ -101,9 +108,10 @@ class Laps:
             rest = lap.steps - earlier.steps
             lap = replace(lap, steps=rest, unsettled=rest > 0, rows=(), memories=earlier.memories)
         samples = self._take_in(lap, flight)
-        findings: Findings = {}
+        findings = dict(flight.unasked)
         if lap.unsettled:
-            findings = self.ask(checks, dict(zip(flight.checks, lap.memories, strict=False)))
+            memories = dict(zip(flight.checks, lap.memories, strict=False))
+            findings |= self.ask([check for check in checks if check not in findings], memories)
             if sampled:
                 values = [self._value_or_error(each) for each in sampled]
                 samples.append(Sample(self.count.steps, self.time, values))

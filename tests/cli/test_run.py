@@ -177,3 +177,8 @@ def test_junit(run, tmp_path):
     suite = ElementTree.parse(tmp_path / "junit.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures"), suite.get("errors")) == ("1", "1", "0")
     assert "at step 2, time 2, seed 1" in suite.find("testcase/failure").text
+
+
+def test_an_assertion_is_first_asked_after_setup(run):
+    setup = ["--setup", "setup set free true", "--steps", 1]
+    assert run(*setup, "--assert", "free").status == 0

@@ -4,7 +4,7 @@ import threading
 import pytest
 from sismic.io import import_from_yaml
 
-from nldebug import BadInput, ModelError, Notice, RunFailed, Status, Stop
+from nldebug import BadInput, ModelError, NldebugError, Notice, RunFailed, Status, Stop
 from nldebug.debugger.charts import FOLDER
 from tests.debugger.counter import open_counter
 
@@ -170,3 +170,18 @@ def test_closing_mid_run_and_forgetting_both_release_the_target():
     del session
     gc.collect()
     assert target.variables is None
+
+
+def test_cancelling_a_runs_future_does_not_end_the_session(session):
+    run = session.start(500)
+    assert not run.cancel()
+    assert session.wait(run).step == 500
+
+
+def test_a_fault_that_ends_the_sessions_thread_leaves_nobody_waiting():
+    session, target, _ = open_counter()
+    target.pace = None
+    with pytest.raises(NldebugError, match="broken down"):
+        session.run(realtime=1)
+    with pytest.raises(BadInput, match="closed"):
+        session.run()

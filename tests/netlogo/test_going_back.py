@@ -396,3 +396,53 @@ def test_the_prompt_asks_the_models_questions_in_text(model, command, engine_opt
 
 def test_a_session_says_whether_it_really_has_snapshots(model, opened, engine):
     assert opened(model("to setup end to go end")).can(Snapshots) == (engine == "builtin")
+
+
+def test_a_breakpoint_on_an_agent_that_is_born_later_outlives_going_back(model, opened, events):
+    code = """
+        to setup reset-ticks end
+        to go tick if ticks = 5 [ crt 1 ] if ticks = 9 [ ask turtles [ die ] ] end
+    """
+    session = opened(model(code), history_mb=0)
+    session.advance(6)
+    session.break_on("death", "turtle 0")
+    session.reload()
+    assert session.run().step == 9
+    with session.time_limit(60):
+        assert "No breakpoint was hit" in session.explain(session.reverse_continue())
+    assert (session.advance(2).step, session.breakpoints[0].enabled) == (2, False)
+    assert "does not exist" in said(events, Notice)
+
+
+def test_going_back_that_is_refused_leaves_the_session_as_it_was(model, opened, events, tmp_path):
+    (included := tmp_path / "go.nls").write_text("to go tick type ticks end")
+    session = opened(model('__includes ["go.nls"] to setup reset-ticks end'), history_mb=0)
+    session.advance(2)
+    session.do("crt 1")
+    included.write_text("to go end")
+    for travel in (session.back, session.undo):
+        with pytest.raises(BadInput, match="changed on disk"):
+            travel()
+    assert (session.advance().step, said(events, Output), len(session.journal)) == (3, "123", 1)
+
+
+def test_a_god_event_in_the_past_asks_its_questions_anew(model, opened):
+    session = opened(model('globals [a] to setup end to go set a user-input "?" end'))
+    session.user = Someone()
+    session.advance(3)
+    session.goto(1)
+    with pytest.raises(BadInput):
+        session.do("nonsense")
+    assert (session.advance().step, session.evaluate("a")) == (2, "answer 2")
+    session.do('set a user-input "?"')
+    assert session.evaluate("a") == "answer 4"
+
+
+def test_a_breakpoint_that_a_reload_broke_cannot_be_switched_on(model, opened):
+    session = opened(model("globals [n] to setup end to go end"))
+    session.break_if("n > 1")
+    model("to setup end to go end")
+    session.reload()
+    with pytest.raises(BadInput, match="Nothing named N"):
+        session.enable(1)
+    assert session.advance().step == 1

@@ -216,3 +216,10 @@ def test_closing_completes_the_files_that_the_model_left_open(model, opened, tmp
     session.run(2)
     session.close()
     assert (tmp_path / "out.txt").read_text() == "7\n7\n"
+
+
+def test_a_listener_that_asks_while_the_model_prints_is_refused(model, opened, events):
+    session = opened(model("to setup end to go print 1 end"))
+    session.subscribe(lambda event: isinstance(event, Output) and session.evaluate("1"))
+    assert session.advance().step == 1
+    assert any("cannot wait" in getattr(event, "text", "") for event in events)

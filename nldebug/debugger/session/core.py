@@ -49,8 +49,7 @@ class Core:
         self._time_limit: tuple[float, float] | None = None
         self._owner = Owner(launch, load, clock or Clock(), list(listeners))
         self._close = weakref.finalize(self, self._owner.close)
-        self._owner.wait(self._owner.loaded)
-        self._debugger = self._owner.debugger
+        self._debugger = self._owner.await_loading()
 
     def close(self) -> None:
         self._close()
