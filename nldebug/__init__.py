@@ -3,41 +3,60 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from nldebug.api import open, replay
-from nldebug.debugger.events import (
-    Breakpoint,
-    Event,
-    Hit,
-    Intervention,
-    Notice,
-    Output,
-    Sampled,
-    Status,
-    Stop,
-)
-from nldebug.debugger.session import RunFailed, Session
-from nldebug.debugger.target import Entity, Table
-from nldebug.debugger.user import Mouse, Question, User
-from nldebug.errors import BadInput, Failure, Frame, Halted, ModelError, NldebugError, Unsupported
-from nldebug.netlogo.values import Agent, AgentSet, Opaque
-
 if TYPE_CHECKING:
+    from nldebug.api import open, replay
     from nldebug.comparing.api import compare
     from nldebug.comparing.verdicts import Comparison
+    from nldebug.debugger.events import (
+        Breakpoint,
+        Event,
+        Hit,
+        Intervention,
+        Notice,
+        Output,
+        Sampled,
+        Status,
+        Stop,
+    )
+    from nldebug.debugger.session import RunFailed, Session
+    from nldebug.debugger.target import Entity, Table
+    from nldebug.debugger.user import Mouse, Question, User
+    from nldebug.errors import (
+        BadInput,
+        Failure,
+        Frame,
+        Halted,
+        ModelError,
+        NldebugError,
+        Unsupported,
+    )
     from nldebug.experiments.api import ExperimentFailed, experiment
+    from nldebug.netlogo.values import Agent, AgentSet, Opaque
 
-_LOADED_WHEN_USED = {
-    "compare": "comparing.api",
-    "Comparison": "comparing.verdicts",
-    "experiment": "experiments.api",
-    "ExperimentFailed": "experiments.api",
+# Loaded when used, so that the command can catch a Ctrl-C that comes as it starts.
+_NAMES_BY_MODULE = {
+    "api": "open replay",
+    "comparing.api": "compare",
+    "comparing.verdicts": "Comparison",
+    "debugger.events": "Breakpoint Event Hit Intervention Notice Output Sampled Status Stop",
+    "debugger.session": "RunFailed Session",
+    "debugger.target": "Entity Table",
+    "debugger.user": "Mouse Question User",
+    "errors": "BadInput Failure Frame Halted ModelError NldebugError Unsupported",
+    "experiments.api": "ExperimentFailed experiment",
+    "netlogo.values": "Agent AgentSet Opaque",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LOADED_WHEN_USED:
-        raise AttributeError(f"module 'nldebug' has no attribute {name!r}")
-    return getattr(import_module(f"nldebug.{_LOADED_WHEN_USED[name]}"), name)
+    for module, names in _NAMES_BY_MODULE.items():
+        if name in names.split():
+            return getattr(import_module(f"nldebug.{module}"), name)
+    raise AttributeError(f"module 'nldebug' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 __all__ = [

@@ -1,3 +1,16 @@
-from nldebug.cli import main
+"""Where the `nldebug` command starts."""
 
-main()
+import sys
+
+
+def main() -> None:
+    try:
+        from nldebug import cli
+
+        cli.main()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

@@ -7,7 +7,7 @@ from typer import Option
 
 from nldebug import api
 from nldebug.cli import options
-from nldebug.cli.terminal import Terminal
+from nldebug.cli.terminal import Terminal, leaving_at_ctrl_c
 from nldebug.outputs import check_writable
 
 
@@ -39,7 +39,9 @@ def debug(
     )
     if record:
         check_writable(record)
-    with api.load(api.interactive(launch, history_mb), [terminal]) as session:
+    with leaving_at_ctrl_c():
+        session = api.load(api.interactive(launch, history_mb), [terminal])
+    with session:
         terminal.announce(session)
         for condition in assertions or []:
             session.require(condition)
@@ -48,6 +50,8 @@ def debug(
         shell.come_to_rest(session.reset)
         if steps and session.last_stop.reason == "reset":
             shell.execute(f"advance {steps}")
-        take_commands(shell)
-        if record:
-            session.save(record)
+        try:
+            take_commands(shell)
+        finally:
+            if record:
+                session.save(record)

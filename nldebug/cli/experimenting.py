@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nldebug.cli.progress import Progress, aligned, counted, interruptible
-from nldebug.cli.run import INTERRUPTED
+from nldebug.cli.terminal import INTERRUPTED
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput
 from nldebug.experiments import planning, summary

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from nldebug import api
 from nldebug.cli import options
-from nldebug.cli.terminal import Terminal
+from nldebug.cli.terminal import Terminal, leaving_at_ctrl_c
 
 
 def replay(
@@ -24,7 +24,8 @@ def replay(
     from nldebug.prompt.shell import Shell
 
     terminal = Terminal(sys.stdout)
-    session, recording = api.load_recorded(file, model, engine.value, netlogo_home, [terminal])
+    with leaving_at_ctrl_c():
+        session, recording = api.load_recorded(file, model, engine.value, netlogo_home, [terminal])
     with session:
         terminal.announce(session)
         shell = Shell(session, terminal.say, terminal.warn)

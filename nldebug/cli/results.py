@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from nldebug import junit
+from nldebug.cli.terminal import INTERRUPTED
 from nldebug.debugger.describe import failed_step
 from nldebug.debugger.events import Event, Sampled, Stop
 from nldebug.debugger.session import Session
-from nldebug.errors import NldebugError
+from nldebug.errors import BadInput, NldebugError
 from nldebug.outputs import cell, replacing
 
 
@@ -85,5 +86,32 @@ def errors_as_json(as_json: bool) -> Iterator[None]:
         yield
     except NldebugError as error:
         if as_json:
-            print(json.dumps({"error": str(error), "exit_status": error.exit_status}), file=stdout)
+            print(json.dumps(error_as_json(error)), file=stdout)
         raise
+    except KeyboardInterrupt:
+        if as_json:
+            said = json.dumps({"error": "Interrupted.", "exit_status": INTERRUPTED})
+            print(said, file=stdout, flush=True)
+        raise
+
+
+def error_as_json(error: NldebugError) -> dict[str, Any]:
+    return {"error": str(error), "exit_status": error.exit_status}
+
+
+class Files:
+    """A file that cannot be written keeps neither the others nor the result from being given."""
+
+    def __init__(self) -> None:
+        self._faults: list[str] = []
+
+    @property
+    def error(self) -> BadInput | None:
+        return BadInput(" ".join(self._faults)) if self._faults else None
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            yield
+        except BadInput as error:
+            self._faults.append(str(error))

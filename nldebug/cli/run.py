@@ -6,7 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,7 +17,7 @@ from typer import Option
 from nldebug import api
 from nldebug.cli import options, results
 from nldebug.cli.coverage import write_coverage
-from nldebug.cli.terminal import Terminal
+from nldebug.cli.terminal import INTERRUPTED, Terminal, leaving_at_ctrl_c
 from nldebug.debugger import describe
 from nldebug.debugger.events import Stop
 from nldebug.debugger.session import RunFailed, Session
@@ -25,8 +25,6 @@ from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import Exports
 from nldebug.errors import BadInput, Failure, HasEffects, ModelError, NldebugError
 from nldebug.outputs import check_writable
-
-INTERRUPTED = 130
 
 
 def run(
@@ -79,7 +77,7 @@ def run(
     """Run a model to its end or to a limit, and check assertions on the way."""
     stdout, reports = sys.stdout, reports or []
     terminal = Terminal(sys.stderr if as_json else stdout, steps)
-    with results.errors_as_json(as_json):
+    with leaving_at_ctrl_c(), results.errors_as_json(as_json):
         launch = options.launch_from(
             model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version, as_run
         )
@@ -87,39 +85,52 @@ def run(
             check_writable(path)
         # With probes, a time-out can say where the model was.
         launch = replace(launch, probes=bool(coverage or timeout), coverage=bool(coverage))
-        with api.load(launch, [terminal]) as session:
+        session = api.load(launch, [terminal])
+    with session:
+        with results.errors_as_json(as_json):
             terminal.announce(session)
             _prepare(session, assertions or [], reports, export_world)
             if coverage and not session.can(Statements):
                 raise BadInput(
                     "--coverage is only for NetLogo models. For Python, use coverage.py."
                 )
-            started = time.monotonic()
-            recording = results.recording(session, csv, reports) if csv else nullcontext()
-            with recording, session.time_limit(timeout):
-                stop = _outcome(session, session.reset)
-                if stop.reason == "reset":
-                    limits: dict[str, Any] = {"until": until, "until_time": until_time}
-                    stop = _outcome(
-                        session, lambda: session.run(steps, realtime=realtime, **limits)
-                    )
+            started, files, saved = time.monotonic(), results.Files(), None
+            with ExitStack() as recording:
+                if csv:
+                    recording.enter_context(results.recording(session, csv, reports))
+                limits: dict[str, Any] = {"until": until, "until_time": until_time}
+                with session.time_limit(timeout):
+                    stop = _outcome(session, session.reset)
+                    if stop.reason == "reset":
+                        stop = _outcome(
+                            session, lambda: session.run(steps, realtime=realtime, **limits)
+                        )
+                with files.writing():
+                    recording.close()
             if export_world:
-                session.export_world(export_world)
+                with files.writing():
+                    session.export_world(export_world)
             if coverage:
-                write_coverage(session, coverage)
-            saved = _record(session, stop, record, terminal)
+                with files.writing():
+                    write_coverage(session, coverage)
+            with files.writing():
+                saved = _record(session, stop, record, terminal)
             with session.time_limit(timeout):
                 stop, values = _final_reports(session, stop, reports)
             if junit:
-                results.write_junit(session, stop, time.monotonic() - started, junit)
-            if as_json:
-                print(json.dumps(results.as_json(session, stop, values)), file=stdout)
-            else:
-                for expression, value in values.items():
-                    terminal.say(f"{expression} = {session.format(value)}")
-            terminal.warn(_summary(session, stop))
-            if saved:
-                terminal.warn(f"Replay it with: nldebug replay {describe.quoted([str(saved)])}")
+                with files.writing():
+                    results.write_junit(session, stop, time.monotonic() - started, junit)
+        if as_json:
+            unwritten = results.error_as_json(files.error) if files.error else {}
+            Terminal(stdout).say(json.dumps(results.as_json(session, stop, values) | unwritten))
+        else:
+            for expression, value in values.items():
+                terminal.say(f"{expression} = {session.format(value)}")
+        terminal.warn(_summary(session, stop))
+        if saved:
+            terminal.warn(f"Replay it with: nldebug replay {describe.quoted([str(saved)])}")
+    if files.error:
+        raise files.error
     raise typer.Exit(1 if stop.failure else INTERRUPTED if stop.reason == "paused" else 0)
 
 

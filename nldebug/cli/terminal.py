@@ -1,18 +1,36 @@
 """A session's events on a terminal: the model's output, warnings, and a line of progress."""
 
+import os
 import shutil
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TextIO
+
+import typer
 
 from nldebug.debugger.describe import moment
 from nldebug.debugger.events import Event, Notice, Output, Status
 from nldebug.debugger.session import Session
+from nldebug.errors import BadInput
 
 QUIET_SECONDS = 0.5
 REFRESH_SECONDS = 0.1
 WORTH_SHOWING_LAG = 0.05
+INTERRUPTED, PIPE_CLOSED = 130, 141
+_RUNNING = ("flat out", "real time", "travelling")
+
+
+@contextmanager
+def leaving_at_ctrl_c() -> Iterator[None]:
+    """For opening a model. Nothing is written yet, and an orderly exit would wait for Java."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr, flush=True)
+        os._exit(INTERRUPTED)
 
 
 class Terminal:
@@ -24,24 +42,38 @@ class Terminal:
         self._progress_width = 0
         self._mid_line = False
         self._lock = threading.RLock()
+        self._session: Session | None = None
+        self._fault: OSError | None = None
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Output):
             self._write(self._output, event.text)
             self._mid_line = not event.text.endswith("\n")
         elif isinstance(event, Notice):
-            self.warn(f"nldebug: {event.text}")
+            self._line(self._errors, f"nldebug: {event.text}")
+        elif isinstance(event, Status) and self._fault and self._session:
+            if event.mode in _RUNNING:
+                self._session.pause()
         elif isinstance(event, Status) and self._shows_progress:
             self._progress(event)
 
     def announce(self, session: Session) -> None:
+        self._session = session
         self.warn(f"{session.launch.model} on {session.about.description}, seed {session.seed}")
 
     def say(self, text: str) -> None:
         self._line(self._output, text)
+        self._leave_if_unheard()
 
     def warn(self, text: str) -> None:
         self._line(self._errors, text)
+        self._leave_if_unheard()
+
+    def _leave_if_unheard(self) -> None:
+        if isinstance(self._fault, BrokenPipeError):
+            raise typer.Exit(PIPE_CLOSED)
+        if self._fault:
+            raise BadInput(f"Cannot write the output: {self._fault.strerror}.")
 
     def _line(self, stream: TextIO, text: str) -> None:
         with self._lock:
@@ -53,12 +85,17 @@ class Terminal:
     def _write(self, stream: TextIO, text: str) -> None:
         with self._lock:
             self._draw("")
-            stream.write(text)
-            stream.flush()
+            try:
+                stream.write(text)
+                stream.flush()
+            except OSError as fault:
+                self._fault = fault
+                # Python would try again to write what is left as it exits.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
     def _progress(self, status: Status) -> None:
         now = time.monotonic()
-        if status.mode not in ("flat out", "real time", "travelling"):
+        if status.mode not in _RUNNING:
             self._next_refresh = None
             self._draw("")
         elif self._next_refresh is None:

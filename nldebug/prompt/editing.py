@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import typer
@@ -56,6 +57,12 @@ def typed_lines(shell: Shell) -> Iterator[str]:
         yield from line.splitlines()
 
 
+class _History(FileHistory):
+    def store_string(self, string: str) -> None:
+        with suppress(OSError):  # A full disk must not stop the prompt.
+            super().store_string(string)
+
+
 def _history() -> History:
     file = Path(typer.get_app_dir("nldebug"), "history")
     try:
@@ -63,4 +70,4 @@ def _history() -> History:
         file.touch(mode=0o600)
     except OSError:
         return InMemoryHistory()
-    return FileHistory(file)
+    return _History(file)

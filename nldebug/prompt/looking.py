@@ -9,7 +9,7 @@ from nldebug.debugger.statements import StackFrame
 from nldebug.debugger.target import Entity, Table
 from nldebug.errors import BadInput
 from nldebug.prompt.layout import columns, shortened
-from nldebug.prompt.table import Group, whole_number
+from nldebug.prompt.table import Group, file_name, whole_number
 
 if TYPE_CHECKING:
     from nldebug.prompt.shell import Shell
@@ -49,10 +49,10 @@ def watch(shell: "Shell", expression: str) -> None:
     watch stop [energy] of turtle 7
     """
     expression, stops = re.subn(r"^stop\s+", "", expression)
-    if stops:
-        shell.execute(f"break on change of {expression}")
     if expression:
         shell.session.watch(expression)
+    if stops:
+        shell.execute(f"break on change of {expression}")
     if not shell.show_watches():
         shell.say("No watches.")
     elif expression and not stops:
@@ -119,7 +119,7 @@ def list_(shell: "Shell", place: str) -> None:
 @GROUP.command("export FILE")
 def export(shell: "Shell", path: str) -> None:
     """Write the world as NetLogo's `export-world` does."""
-    shell.session.export_world(path.strip('"'))
+    shell.session.export_world(file_name(path))
     shell.say(f"Wrote {path}")
 
 

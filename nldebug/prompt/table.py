@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import getdoc
+from os.path import expanduser
 from typing import TYPE_CHECKING, TypeAlias
 
 from nldebug.errors import BadInput
@@ -57,6 +58,10 @@ def whole_number(text: str, what: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 19):
         raise BadInput(f"{what} must be a whole number, not `{text}`.")
     return int(text)
+
+
+def file_name(text: str) -> str:
+    return expanduser(text.strip("\"'"))  # noqa: PTH111 (Path's raises for an unknown user)
 
 
 def real_number(text: str, what: str) -> float:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from nldebug.prompt.layout import columns
-from nldebug.prompt.table import Group, whole_number
+from nldebug.prompt.table import Group, file_name, whole_number
 
 if TYPE_CHECKING:
     from nldebug.prompt.shell import Shell
@@ -70,7 +70,7 @@ def reload(shell: "Shell", _: str) -> None:
 @GROUP.command("save FILE")
 def save(shell: "Shell", path: str) -> None:
     """Write a replay file, which `nldebug replay` opens at this moment."""
-    shell.session.save(path.strip('"'))
+    shell.session.save(file_name(path))
     shell.say(f"Wrote {path}")
 
 

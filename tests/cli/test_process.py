@@ -4,6 +4,8 @@ import json
 import os
 import signal
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
@@ -71,3 +73,53 @@ def test_a_long_run_shows_progress_on_a_terminal(model):
     os.close(ours)
     os.close(theirs)
     assert child.returncode == 130
+
+
+@posix_only
+def test_a_closed_pipe_ends_the_run_and_keeps_its_rows(process, model, tmp_path):
+    path, rows = model("to setup end to go print 1 end"), tmp_path / "rows.csv"
+    child = process("-m", "nldebug", "run", path, "--engine", "builtin", "--csv", rows)
+    child.stdout.readline()
+    child.stdout.close()
+    assert child.wait(120) == 141
+    assert "Error" not in child.stderr.read()
+    assert rows.read_text().startswith("step,time\n0,\n1,\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_ctrl_c_while_java_starts(process, model, real_netlogo, version):
+    child = process("-m", "nldebug", "run", model(ENDLESS), "--netlogo", version, "--json")
+    while "libjvm" not in Path(f"/proc/{child.pid}/maps").read_text():
+        assert child.poll() is None
+        time.sleep(0.01)
+    child.send_signal(signal.SIGINT)
+    out, err = child.communicate()
+    assert (child.returncode, json.loads(out)["exit_status"], err) == (130, 130, "Interrupted.\n")
+
+
+def test_java_out_of_memory_is_the_models_failure(process, model, real_netlogo, version, tmp_path):
+    path = model("to setup reset-ticks end to go crt 20000 tick end")
+    words = "run", path, "--netlogo", version, "--record", tmp_path / "run.nlreplay", "--json"
+    child = process("-m", "nldebug", *words, env={"JAVA_TOOL_OPTIONS": "-Xmx100m"})
+    result = json.loads(child.communicate()[0])
+    assert child.returncode == 1
+    assert "ran out of memory" in result["failure"]["message"]
+
+
+@posix_only
+def test_accents_in_the_c_locale_and_a_disk_too_full_for_the_world(
+    process, model, engine_options, tmp_path
+):
+    (tmp_path / "İç lïb.nls").write_bytes("; é\r\nto go\r\n  tick\r\nend\r\n".encode())
+    path = model('__includes ["İç lïb.nls"] to setup reset-ticks end', name="dé jà", radius=40)
+    (world := tmp_path / "world.csv").write_text("older")
+    script = """if True:
+        import resource, nldebug.cli
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+        nldebug.cli.main()
+    """
+    words = "run", path, *engine_options, "--steps", 2, "--report", "ticks", "--json"
+    child = process("-c", script, *words, "--export-world", world, env={"LC_ALL": "C"})
+    result = json.loads(child.communicate()[0])
+    assert (child.returncode, result["reports"], world.read_text()) == (2, {"ticks": 2}, "older")
+    assert result["error"]

@@ -15,7 +15,7 @@ from nldebug.netlogo.jvm.installations import Installation
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.loading import open_model
 from nldebug.netlogo.jvm.loop import Loop
-from nldebug.netlogo.jvm.machine import new_workspace, scala_list, scala_values
+from nldebug.netlogo.jvm.machine import java, new_workspace, scala_list, scala_values
 from nldebug.netlogo.jvm.muting import Muting
 from nldebug.netlogo.jvm.outside import Diversion
 from nldebug.netlogo.jvm.renewal import Renewal
@@ -105,9 +105,13 @@ class JvmEngine(JvmScope):
 
     def export_world(self, path: Path) -> None:
         try:
-            self._workspace.exportWorld(str(path))
+            with java("java.io.PrintWriter")(str(path), "UTF-8") as writer:
+                self._workspace.exportWorld(writer)
+                is_cut = writer.checkError()  # Given a name, NetLogo overlooks a full disk.
         except jpype.JException as error:
             raise BadInput(f"NetLogo could not export the world: {error.getMessage()}") from None
+        if is_cut:
+            raise BadInput("The world could not be written in full. Is the disk full?")
 
     def halt(self) -> None:
         self._jobs.halt()

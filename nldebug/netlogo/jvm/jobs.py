@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING, Any
 
 import jpype
 
-from nldebug.errors import BadInput, Failure, Halted, ModelError
+from nldebug.errors import BadInput, Failure, Halted, ModelError, OutOfMemory
+from nldebug.netlogo.jvm.heap import heap
 from nldebug.netlogo.jvm.machine import (
     Printed,
     java,
@@ -69,6 +70,7 @@ class Jobs:
     ) -> None:
         self._workspace, self.world, self._sources = workspace, workspace.world(), sources
         self._printed, self._output = printed, output
+        heap().keep_reserve()
         self._manager = member(workspace, "jobManager")
         self._owner = workspace.defaultOwner()
         self._thread = private_field(self._manager, "thread").get(self._manager)
@@ -197,14 +199,16 @@ class Jobs:
     def _run_on_job_thread(
         self, job: Job, own_generator: bool, alarm: tuple[float, Callable[[], None]] | None
     ) -> None:
-        self._halt_wanted = halted = False
+        self._halt_wanted = halted = is_full = False
         running = self._java_job("ConcurrentJob", job, own_generator)
         self._manager.addJob(running, False)
         ring_at = time.perf_counter() + alarm[0] if alarm else None
         while not self._has_ended(running):
-            self.pass_on_output()
             if not self._thread.isAlive():
-                raise ModelError(Failure(self._cause_of_death()))
+                raise self._cause_of_death()
+            if not (is_full or self._is_visiting) and heap().is_nearly_full():
+                self._halt_wanted = is_full = True
+            self.pass_on_output()
             if alarm and ring_at is not None and time.perf_counter() >= ring_at:
                 alarm[1]()
                 ring_at = None
@@ -212,7 +216,13 @@ class Jobs:
                 halted = True
                 self._ask_to_halt()
         was_abandoned = isinstance(running.result, java("org.nlogo.nvm.HaltException"))
-        self._conclude(running, halted or was_abandoned, own_generator)
+        try:
+            self._conclude(running, halted or was_abandoned, own_generator)
+        except Halted:
+            if not is_full:
+                raise
+            self.last_failure = None
+            raise OutOfMemory(Failure(heap().complaint)) from None
 
     def _has_ended(self, running: Any) -> bool:
         with jpype.synchronized(running):
@@ -247,12 +257,15 @@ class Jobs:
         if chatter:
             self._output(chatter)
 
-    def _cause_of_death(self) -> str:
+    def _cause_of_death(self) -> ModelError:
+        heap().release_reserve()
+        self.pass_on_output()
         last_words = system_streams().take()
-        if "OutOfMemoryError" in last_words:
-            return "NetLogo ran out of memory. Reset to go on."
+        if "OutOfMemoryError" in last_words or heap().is_nearly_full():
+            return OutOfMemory(Failure(f"{heap().complaint} Reset to go on."))
         reason = last_words.partition("\n")[0].partition('"JobThread" ')[2]
-        return f"NetLogo has stopped working{f' ({reason})' if reason else ''}. Reset to go on."
+        why = f" ({reason})" if reason else ""
+        return ModelError(Failure(f"NetLogo has stopped working{why}. Reset to go on."))
 
 
 @cache

@@ -1,6 +1,8 @@
 """The process's one Java virtual machine, and workspaces in it."""
 
 import atexit
+import locale
+import os
 import threading
 from functools import cache
 from pathlib import Path
@@ -131,6 +133,9 @@ def _start(installation: Installation, is_3d: bool) -> None:
         f"-Dorg.nlogo.is3d={str(is_3d).lower()}",
         f"-Dnetlogo.extensions.dir={installation.extensions}",
     ]
+    if locale.getencoding() == "ANSI_X3.4-1968":
+        # In Linux's C locale, Python takes file names to be UTF-8. Java would take ASCII.
+        os.environ["LC_ALL"] = "C.UTF-8"
     faults = []
     for runtime in installation.usable_javas():
         try:
