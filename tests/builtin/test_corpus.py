@@ -24,6 +24,7 @@ KNOWN_FAILURES = {
     "commands/HubNet::HubNet-In-Q-Size": "HubNet is refused",
     "commands/ImportPatchesAndDrawing::ImportPcolors_2D": "pictures are refused",
     "commands/ImportPatchesAndDrawing::ImportPcolorsTopologyTest_2D": "pictures are refused",
+    "commands/ImportPatchesAndDrawing::ImportDrawing_2D": "the corpus lacks its pictures",
     "commands/ControlStructures::ForeachWithDone": "the undocumented __done is refused",
     "reporters/ApplyResult::ApplyResultWords": "__apply-result gives a bare `word` no inputs",
 }

@@ -75,7 +75,10 @@ def append(world: World, printed: str) -> None:
         raise LogoError("You can only use READING primitives with this file")
     file.writing = True
     with _failing_as_netlogo(file.path):
-        world.outside.write(file.path, printed, append=True)
+        try:
+            world.outside.write(file.path, printed, append=True)
+        except FileNotFoundError:
+            raise LogoError(f"The file {file.path} cannot be found") from None
 
 
 for _style in "print", "show", "type", "write":
@@ -242,3 +245,10 @@ def load_world(world: World, filename: str) -> None:
 def import_world(e: Emitter, node: Node) -> None:
     e.program.distrust()
     e.line(e.call(load_world, "w", *e.inputs(node)))
+
+
+@primitive("import-drawing", "string", agents="O")
+def import_drawing(world: World, version: int, filename: str) -> None:
+    """In NetLogo 7 the name can also be that of a picture saved within the model."""
+    if version == 6 and not world.outside.exists(path := resolved(world, filename)):
+        raise LogoError(f"import-drawing: {path} (No such file or directory)")

@@ -16,7 +16,6 @@ template("no-display beep stop-inspecting-dead-agents", "", "pass")
 template("clear-drawing cd", "", "pass", agents="O")
 template("stamp stamp-erase", "", "pass", agents="TL", switches=True)
 template("__set-line-thickness", "number", "{0}", agents="T", switches=True)
-template("import-drawing", "string", "{0}", agents="O")
 template("inspect stop-inspecting", "agent", "{0}")
 
 

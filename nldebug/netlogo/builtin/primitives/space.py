@@ -60,7 +60,7 @@ def _patch_reporter(names: str, inputs: str, python: str, agents: str) -> None:
 
 _TURNED = "patch_along({{me}}, {{direction}}({{normal_heading}}({})), {{1}})"
 _patch_reporter("patch", "number number", "patch_at({0}, {1})", "OTPL")
-_patch_reporter("patch-at", "number number", "patch_at({0} + {me}.x, {1} + {me}.y)", "OTP")
+_patch_reporter("patch-at", "number number", "patch_at({0} + {me}.x, {1} + {me}.y)", "TP")
 _patch_reporter("patch-ahead", "number", "patch_along({me}, {me}.ahead(), {0})", "T")
 _patch_reporter("patch-at-heading-and-distance", "number number", _TURNED.format("{0}"), "TP")
 _patch_reporter("patch-right-and-ahead", "number number", _TURNED.format("{me}.heading + {0}"), "T")
@@ -97,7 +97,7 @@ def turtles_here(e: Emitter, node: Node) -> Code:
     return _of_breed(e, node, f"{e.me.patch}.turtles")
 
 
-@form("turtles-at <turtles>-at", "number number -> turtleset", agents="OTP")
+@form("turtles-at <turtles>-at", "number number -> turtleset", agents="TP")
 def turtles_at(e: Emitter, node: Node) -> Code:
     dx, dy = e.inputs(node)
     patch = f"w.grid.patch_at({dx} + {e.me.name}.x, {dy} + {e.me.name}.y)"
@@ -186,7 +186,7 @@ _AREA = "turtleset|patchset ~ {} -> turtleset|patchset"
 
 
 @primitive("in-radius", _AREA.format("number"), precedence=3, agents="TP", like=0)
-@primitive("in-radius-nowrap", _AREA.format("number"), precedence=3, agents="TP", like=0)
+@primitive("in-radius-nowrap", _AREA.format("number"), precedence=2, agents="TP", like=0)
 def in_radius(world: World, me: Logo, name: str, agents: AgentSet, radius: float) -> AgentSet:
     grid, x, y, wrapping = world.grid, me.x, me.y, name == "IN-RADIUS"
     width = grid.width if wrapping and grid.wraps_x else inf
@@ -235,7 +235,7 @@ def _images(wraps: bool, centre: float, radius: float, low: float, size: float) 
 
 
 @primitive("in-cone", _AREA.format("number number"), precedence=3, agents="T", like=0)
-@primitive("in-cone-nowrap", _AREA.format("number number"), precedence=3, agents="T", like=0)
+@primitive("in-cone-nowrap", _AREA.format("number number"), precedence=2, agents="T", like=0)
 def in_cone(
     world: World, me: Turtle, name: str, agents: AgentSet, radius: float, angle: float
 ) -> AgentSet:

@@ -189,7 +189,7 @@ template(
     agents="T",
     switches=True,
 )
-template("face-nowrap", "agent", "{face}({me}, {0}, False)", face, agents="T", switches=True)
+template("face-nowrap", "agent", "{face}({me}, {0}, False)", face, agents="OT", switches=True)
 
 
 def climb(me: Turtle, around: list[Patch], slot: str, sign: float) -> None:

@@ -1,6 +1,7 @@
 """A model's declarations: its variables, breeds, extensions, included files and procedures."""
 
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,6 +82,9 @@ class Structure:
         self.declared: list[tuple[Token, Variable, str]] = []
         """The model's own variables, each with its description in messages."""
         self._folder = model.path.parent
+        self._is_lenient = not model.is_xml
+        """NetLogo 6 overlooks a breed's variable that has been declared already."""
+        self._serials = count()
         self._slots: dict[str, Variable] = {}
         self._breed_variables: list[tuple[Token, list[Token]]] = []
         self._declare_built_ins(model)
@@ -107,15 +111,19 @@ class Structure:
     def _declare(self, name: Token, kind: int, breed: BreedDeclaration | None = None) -> Variable:
         variable = self._slots.get(name.value)
         shared = breed and variable and variable.owners == kind and variable not in breed.variables
+        if variable and shared and not variable.of_breed:
+            # The name comes to mean the breed's variable. The common one shows only in exports.
+            if self._is_lenient:
+                self.declared = [entry for entry in self.declared if entry[1] is not variable]
+            shared = False
         if variable is None or not shared:
-            variable = Variable(name.value, kind, f"v{len(self.declared)}")
+            variable = Variable(name.value, kind, f"v{next(self._serials)}")
             variable.of_breed = breed is not None
             self._slots[name.value] = variable
             owner = "global" if kind == OBSERVER else types.KIND_NAMES[kind]
             owner = f"{breed.plural.upper()}-OWN" if breed else owner
             self.declared.append((name, variable, f"{owner} variable"))
-        if variable.of_breed or breed is None:
-            (breed.variables if breed else self.variables[kind]).append(variable)
+        (breed.variables if breed else self.variables[kind]).append(variable)
         return variable
 
     def _declare_for_breed(self, keyword: Token, names: list[Token]) -> None:
@@ -123,7 +131,7 @@ class Structure:
         breed = next((breed for breed in self.breeds if breed.plural == plural), None)
         if breed is None:
             raise CompileError(f'There is no breed "{plural.upper()}"', keyword)
-        for name in names:
+        for name in {name.value: name for name in names}.values() if self._is_lenient else names:
             self._declare(name, breed.kind, breed)
 
     def _read(self, source: Source) -> None:
@@ -136,6 +144,9 @@ class Structure:
             word = keyword.value if keyword.kind == WORD else ""
             if word in ("to", "to-report"):
                 self.procedures.append(_procedure(keyword, stream))
+                seen.add("to")
+            elif "to" in seen:
+                raise CompileError("TO or TO-REPORT expected", keyword)
             elif word in _BREEDS:
                 self._breed(keyword, _bracketed(stream, WORD))
             elif word in seen:

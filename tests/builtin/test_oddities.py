@@ -1,0 +1,64 @@
+"""Odd things that published models do. Most tests run on both engines."""
+
+import csv
+
+import pytest
+
+from nldebug.errors import BadInput, ModelError
+
+EMPTY = " to setup end to go end"
+
+
+@pytest.fixture
+def on_netlogo_6(suffix):
+    if suffix == ".nlogox":
+        pytest.skip("this is so only in NetLogo 6")
+
+
+@pytest.mark.usefixtures("on_netlogo_6")
+def test_a_breeds_variable_hides_a_common_one_of_the_same_name(model, opened, tmp_path):
+    code = "breed [ oaks oak ] turtles-own [ age ] oaks-own [ age girth ]"
+    session = opened(model(code + EMPTY))
+    session.do("create-oaks 1 [ set age 7 set girth 2 ] crt 1")
+    session.export_world(tmp_path / "world.csv")
+    rows = list(csv.reader((tmp_path / "world.csv").read_text().splitlines()))
+    start = rows.index(["TURTLES"]) + 1
+    own = [row[13:] for row in rows[start : start + 3]]
+    assert own == [["age", "age", "girth"], ["0", "7", "2"], ["0", "", ""]]
+    with pytest.raises(ModelError, match="TURTLES breed does not own variable AGE"):
+        session.do("ask turtle 1 [ set age 1 ]")
+
+
+@pytest.mark.parametrize("reporter", ["patch-at 1 1", "turtles-at 1 1"])
+def test_the_observer_has_no_place_to_look_from(model, opened, reporter):
+    with pytest.raises(BadInput, match="turtle/patch-only"):
+        opened(model(EMPTY)).do(f"let found {reporter}")
+
+
+@pytest.mark.usefixtures("on_netlogo_6")
+def test_a_breed_may_list_a_variable_twice(model, opened):
+    session = opened(model("breed [ oaks oak ] oaks-own [ age Age ]" + EMPTY))
+    session.do("create-oaks 1 [ set age 7 ]")
+    assert session.evaluate("[ age ] of oaks") == [7]
+
+
+@pytest.mark.parametrize("variables", ["turtles-own [ age ] oaks-own [ age ]", "oaks-own [ a a ]"])
+def test_netlogo_7_refuses_both(builtin, variables):
+    with pytest.raises(BadInput, match="There is already a"):
+        builtin(f"breed [ oaks oak ] {variables}", suffix=".nlogox")
+
+
+def test_declarations_come_before_procedures(model, opened):
+    with pytest.raises(BadInput, match=r"TO or TO-REPORT expected|GLOBALS cannot be used"):
+        opened(model(EMPTY + " globals [ late ]"))
+
+
+@pytest.mark.usefixtures("on_netlogo_6")
+def test_a_drawing_must_exist(model, opened):
+    with pytest.raises(ModelError, match=r"import-drawing: .*lost\.png"):
+        opened(model(EMPTY)).do('import-drawing "lost.png"')
+
+
+def test_writing_in_a_folder_that_is_missing(model, opened):
+    with pytest.raises(ModelError, match=r"The file .*results\.txt cannot be found"):
+        opened(model(EMPTY)).do('file-open "missing/results.txt" file-print 1')
