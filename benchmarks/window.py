@@ -16,7 +16,7 @@ from nldebug.ui.welcome import example_path
 from tests.modelling import write_model
 from tests.ui.desk import Desk, start_screen
 
-SECONDS = 4.0
+SECONDS, WARM_UP_SECONDS = 4.0, 4.0
 CROWD = """
 to setup
   resize-world 0 99 0 99
@@ -27,6 +27,13 @@ to go ask turtles [ forward 0.2 ] tick end
 """
 """Takes the number of turtles on each of its 10,000 patches."""
 HANGS = "to setup end to go loop [ ] end"
+
+
+def opened(model: Path, **options: str) -> Desk:
+    desk = Desk(model, **options)
+    if not desk.window.has_session():
+        sys.exit(f"{model.name} did not open: {desk.window.welcome.message.text}")
+    return desk
 
 
 def answer_times(desk: Desk) -> list[float]:
@@ -52,7 +59,7 @@ def show_answers(what: str, times: list[float]) -> None:
 
 
 def answering(what: str, model: Path, **options: str) -> None:
-    desk = Desk(model, **options)
+    desk = opened(model, **options)
     desk.window.command("run")
     desk.wait(1)
     show_answers(what, answer_times(desk))
@@ -70,14 +77,17 @@ def rates(desk: Desk) -> tuple[float, float]:
 
 
 def drawing(engine: str, model: Path) -> None:
-    desk = Desk(model, engine=engine)
+    desk = opened(model, engine=engine)
     desk.window.command("real time")
-    desk.wait(2)
+    desk.wait(WARM_UP_SECONDS)
     frames, _ = rates(desk)
     show(f"{engine}, 10,000 turtles, real time: frames/s", f"{frames:.1f}", ">= 30", frames >= 30)
     desk.window.command("run")
+    shown, used = desk.pane(WorldPane).stage.frames_shown, time.process_time()
     frames, drawn = rates(desk)
+    shown, used = desk.pane(WorldPane).stage.frames_shown - shown, time.process_time() - used
     show(f"{engine}, 10,000 turtles, flat out: frames/s", f"{frames:.1f}", ">= 30", frames >= 30)
+    print(f"  processor time of all threads, steps included: {1000 * used / shown:.0f} ms a frame")
     show_answers(f"{engine}, flat out", answer_times(desk))
 
     paint = painting.paint
@@ -94,7 +104,7 @@ def drawing(engine: str, model: Path) -> None:
 
 
 def table(model: Path) -> None:
-    desk = Desk(model)
+    desk = opened(model)
     pane, times = desk.pane(EntitiesPane), []
     for place in range(50):
         started = time.perf_counter()

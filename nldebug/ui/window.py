@@ -1,5 +1,6 @@
 """The window itself. Its modes are in statecharts/window.yaml, which calls the methods here."""
 
+import gc
 import sys
 import time
 from concurrent.futures import Future, wait
@@ -33,7 +34,7 @@ from nldebug.ui.user import Asked
 from nldebug.ui.welcome import Welcome
 from nldebug.ui.workspace import Workspace
 
-PUMP_MILLISECONDS = 4
+PUMP_MILLISECONDS = 6
 STATUS_SECONDS = 0.1
 SWITCH_SECONDS = 0.0001
 """Tk's thread must win back the interpreter after every call into Tcl. At Python's usual 5 ms,
@@ -87,7 +88,9 @@ class Window:
         bind_keys(root, self.command)
         root.bind("<Control-q>", lambda _: self.send("quit"))
         root.unbind_class("Entry", "<Control-t>")  # It would also swap two letters.
-        self._timer = root.after(PUMP_MILLISECONDS, self._pump)
+        # Registered once: `after` would make and delete a command of Tcl's at every beat.
+        self._next_beat = "after", PUMP_MILLISECONDS, root.register(self._pump)
+        self._timer = root.tk.call(self._next_beat)
         self._execute()
         if template.model:
             self.send("open", launch=template)
@@ -166,6 +169,9 @@ class Window:
         self.workspace.place(relwidth=1, relheight=1)
         self.root.title(f"{Path(session.launch.model).name} \u2013 nldebug")
         self._news = "Setting up…", "faint"
+        # A full collection, which Java's own often set off, stops every thread while it looks
+        # through all the libraries that are loaded.
+        gc.freeze()
         if loaded.recording:
             self.resume()
             self.send("replay", recording=loaded.recording)
@@ -187,7 +193,7 @@ class Window:
         self.send(f"is {self._reported}")
 
     def close(self) -> None:
-        self.root.after_cancel(self._timer)
+        self.root.tk.call("after", "cancel", self._timer)
         self._let_go()
         if loading := self._loading:
             self._endings.append(in_background(lambda: loading.result().session.close()))
@@ -200,9 +206,10 @@ class Window:
         if self.link and self.workspace:
             self._endings.append(self.link.close())
             self.workspace.destroy()
+            gc.unfreeze()
 
     def _pump(self) -> None:
-        self._timer = self.root.after(PUMP_MILLISECONDS, self._pump)
+        self._timer = self.root.tk.call(self._next_beat)
         if self._loading and self._loading.done():
             loading, self._loading = self._loading, None
             if error := loading.exception():

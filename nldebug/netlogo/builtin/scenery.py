@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import compress, count, islice
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -17,41 +16,55 @@ from nldebug.netlogo.builtin.types import TURTLE
 from nldebug.netlogo.scenery import MOST_LABELS, PenScene, PlotScene, Scene
 from nldebug.netlogo.text import written
 
+_NUMBERS = ("who", "x", "y", "size", "heading", "hidden")
+
+
+def _numbers(values: list[Any]) -> NDArray[np.float64]:
+    return np.fromiter(values, float, len(values))
+
 
 class BuiltinScenery:
     def __init__(self, world: Callable[[], World]) -> None:
         self._world = world
         self._drawn: dict[Pen, tuple[list[Any], NDArray[np.float64]]] = {}
+        self._columns: dict[str, tuple[list[Any], NDArray[Any]]] = {}
 
     def scene(self, shapes: Sequence[str]) -> Scene:
-        world = self._world()
-        turtles, links = list(world.turtles.members.values()), list(world.links.members.values())
+        world, column = self._world(), self._column
+        turtles: list[Any] = list(world.turtles.members.values())
+        links: list[Any] = list(world.links.members.values())
         patches = world.grid.patches
-        turtle_breeds = [breed for breed in world.breeds if breed.kind == TURTLE]
-        link_breeds = [breed for breed in world.breeds if breed.kind != TURTLE]
+        turtle_breeds = [breed.index for breed in world.breeds if breed.kind == TURTLE]
+        link_breeds = [breed.index for breed in world.breeds if breed.kind != TURTLE]
+        # This runs once a frame, and waits mostly for memory. So each turtle is visited once.
+        flat: list[Any] = []
+        for it in turtles:
+            flat += (it.who, it.x, it.y, it.size, it.heading, it.hidden,
+                     it.color, it.breed.index, it.shape, it.label)  # fmt: skip
+        *numbers, colors, breeds, shaped, labels = (flat[start::10] for start in range(10))
         return Scene(
             bounds=world.grid.bounds,
             wraps=(world.grid.wraps_x, world.grid.wraps_y),
-            patch_colors=_colors(patches),
+            patch_colors=column("pcolor", [each.color for each in patches], _colors),
             turtles={
-                **{name: _column(turtles, name) for name in "who x y size heading hidden".split()},
-                "color": _colors(turtles),
-                "breed": _places(turtles, "breed.index", [each.index for each in turtle_breeds]),
-                "shape": _places(turtles, "shape", shapes),
+                **{name: column(name, each) for name, each in zip(_NUMBERS, numbers, strict=True)},
+                "color": column("color", colors, _colors),
+                "breed": _places(breeds, turtle_breeds),
+                "shape": _places(shaped, shapes),
             },
             links={
-                "end1": _column(links, "end1.who"),
-                "end2": _column(links, "end2.who"),
-                "color": _colors(links),
-                "thickness": _column(links, "thickness"),
-                "hidden": _column(links, "hidden"),
-                "breed": _places(links, "breed.index", [each.index for each in link_breeds]),
-                "directed": _column(links, "breed.directed"),
+                "end1": column("end1", [each.end1.who for each in links]),
+                "end2": column("end2", [each.end2.who for each in links]),
+                "color": column("link color", [each.color for each in links], _colors),
+                "thickness": column("thickness", [each.thickness for each in links]),
+                "hidden": column("link hidden", [each.hidden for each in links]),
+                "breed": _places([each.breed.index for each in links], link_breeds),
+                "directed": column("directed", [each.breed.directed for each in links]),
             },
             labels={
-                "turtles": _labels(turtles),
-                "links": _labels(links),
-                "patches": _labels(patches),
+                "turtles": _labels(turtles, labels),
+                "links": _labels(links, [each.label for each in links]),
+                "patches": _labels(patches, [each.label for each in patches]),
             },
         )
 
@@ -70,6 +83,14 @@ class BuiltinScenery:
             for plot in plots
         ]
 
+    def _column(
+        self, name: str, values: list[Any], convert: Callable[[list[Any]], Any] = _numbers
+    ) -> NDArray[Any]:
+        """Most columns are as they were in the last frame, and comparing beats converting."""
+        if name not in self._columns or self._columns[name][0] != values:
+            self._columns[name] = values, convert(values)
+        return self._columns[name][1]
+
     def _extended(self, pen: Pen) -> tuple[list[Any], NDArray[np.float64]]:
         """A pen's list only grows, so only its new points are converted."""
         source, known = self._drawn.get(pen, (None, np.empty((0, 3))))
@@ -78,14 +99,11 @@ class BuiltinScenery:
         return pen.points, np.concatenate([known, new])
 
 
-def _column(agents: Sequence[Any], name: str) -> NDArray[np.float64]:
-    return np.fromiter(map(attrgetter(name), agents), float, len(agents))
-
-
-def _places(agents: Sequence[Any], name: str, keys: Sequence[Any]) -> NDArray[np.intp]:
-    found = list(map(attrgetter(name), agents))
-    places = {key: keys.index(key) if key in keys else -1 for key in set(found)}
-    if len(places) == 1:
+def _places(found: list[Any], keys: Sequence[Any]) -> NDArray[np.intp]:
+    is_uniform = bool(found) and found.count(found[0]) == len(found)
+    distinct = found[:1] if is_uniform else set(found)
+    places = {key: keys.index(key) if key in keys else -1 for key in distinct}
+    if is_uniform:
         return np.full(len(found), places[found[0]], np.intp)
     return np.fromiter(map(places.__getitem__, found), np.intp, len(found))
 
@@ -95,15 +113,14 @@ def _palette() -> NDArray[np.uint32]:
     return np.array([packed((tenths + 0.5) / 10) for tenths in range(1400)], np.uint32)
 
 
-def _colors(agents: Sequence[Any]) -> NDArray[np.uint32]:
+def _colors(colors: list[Any]) -> NDArray[np.uint32]:
     try:
-        return _palette()[(_column(agents, "color") * 10).astype(np.intp) % 1400]
+        return _palette()[(_numbers(colors) * 10).astype(np.intp) % 1400]
     except (TypeError, ValueError):  # Some are lists of red, green and blue.
-        return np.fromiter((packed(agent.color) for agent in agents), np.uint32, len(agents))
+        return np.fromiter(map(packed, colors), np.uint32, len(colors))
 
 
-def _labels(agents: Sequence[Any]) -> list[tuple[int, str, int]]:
-    labels = list(map(attrgetter("label"), agents))
+def _labels(agents: Sequence[Any], labels: list[Any]) -> list[tuple[int, str, int]]:
     if labels.count("") == len(labels):
         return []
     found = []

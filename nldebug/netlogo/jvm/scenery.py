@@ -17,6 +17,8 @@ from nldebug.netlogo.scenery import MOST_LABELS, PenScene, PlotScene, Scene
 
 _TURTLE, _LINK, _PATCH = (f"org.nlogo.api.{kind}" for kind in ("Turtle", "Link", "Patch"))
 _POINT = "org.nlogo.plot.PlotPoint"
+CALLS_TO_SPECIALISE = 130
+"""Java gives a method handle code of its own, which it can then inline, after 127 calls."""
 
 
 class JvmScenery:
@@ -166,4 +168,10 @@ def _filler(kind: str, getters: str, looks_up: bool) -> Any:
     # From (numbers, i, places, items, i) to the loop's (i, numbers, items, places).
     looped = typed.methodType(java("java.lang.Void").TYPE, whole, doubles, things, table)
     body = handles.permuteArguments(store, looped, 1, 0, 3, 2, 0)
-    return handles.countedLoop(handles.arrayLength(doubles), None, body)
+    loop = handles.countedLoop(handles.arrayLength(doubles), None, body)
+    nothing = java("java.util.ArrayList")()
+    for each in (jpype.JArray(jpype.JDouble)(0), None, None):
+        nothing.add(each)
+    for _ in range(CALLS_TO_SPECIALISE):
+        loop.invokeWithArguments(nothing)
+    return loop
