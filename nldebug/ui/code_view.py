@@ -163,6 +163,7 @@ class CodeView(tk.Frame):
             widget.configure(background=colors.paper)
         text.configure(foreground=colors.ink, borderwidth=0, highlightthickness=0, pady=0)
         text.configure(selectbackground=colors.wash(colors.blue, 0.3), padx=0)
+        text.configure(tabs=self._look.width("  ", CODE), tabstyle="wordprocessor")
         text.configure(spacing1=self._look.px(1), spacing3=self._look.px(1))
         for kind, ink in _INKS.items():
             text.tag_configure(kind, foreground=getattr(colors, ink))

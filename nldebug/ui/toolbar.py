@@ -132,10 +132,10 @@ class StatusBar(tk.Frame):
             "mode": 12,
             "step": 15,
             "time": 18,
+            "seed": 0,  # In a narrow window, the later ones are cut.
             "speed": 18,
             "lag": 14,
             "engine": 0,
-            "seed": 0,
         }
         for name, width in widths.items():
             font = STRONG if name == "mode" else BODY if width else SMALL

@@ -128,7 +128,7 @@ class CodePane(Pane):
         self.link.follows = self._follows.get()
 
     def _stopped(self, stop: Stop) -> None:
-        self._has_failed = stop.reason == "error"
+        self._has_failed, self._shown = stop.reason == "error", None
 
     def _pointed(self, event: Pointed) -> None:
         now = event.place, self.link.frame, self._has_failed
