@@ -62,3 +62,9 @@ def test_a_drawing_must_exist(model, opened):
 def test_writing_in_a_folder_that_is_missing(model, opened):
     with pytest.raises(ModelError, match=r"The file .*results\.txt cannot be found"):
         opened(model(EMPTY)).do('file-open "missing/results.txt" file-print 1')
+
+
+def test_the_variable_of_a_set_may_stand_in_parentheses(model, opened):
+    session = opened(model("globals [ g ]" + EMPTY))
+    session.do("let l [] set ((l)) lput 1 (l) set (g) l")
+    assert session.evaluate("g") == [1]

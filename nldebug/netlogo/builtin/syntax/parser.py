@@ -125,7 +125,7 @@ class Parser:
                     token,
                 )
         else:
-            names = [self._take()]
+            names = [self._name() if word.op == "set" else self._take()]
         places = [self._place(name, several) for name in names] if word.op == "set" else []
         value = self._typed(self._input(word.syntax, token, ANY), ANY, token.name)
         node = self._node(word, token, places)
@@ -137,6 +137,16 @@ class Parser:
         places.append(value)
         node.subject = several
         return node
+
+    def _name(self) -> Token:
+        """A variable's name, within any parentheses."""
+        token = self._take()
+        if token.kind != "(":
+            return token
+        name = self._name()
+        if self._take().kind != ")":
+            raise CompileError('This isn\'t something you can use "set" on.', token)
+        return name
 
     def _place(self, name: Token, several: bool) -> Node:
         word = self._word(name)
