@@ -52,6 +52,21 @@ class Sprites:
 
 
 @dataclass(frozen=True)
+class Strand:
+    offset: float = 0
+    """How far it runs to the left of its line, in cells, when that is thin."""
+    dashes: tuple[float, ...] = ()
+    """Pixels drawn and skipped, by turns. Empty if it is solid."""
+
+
+@dataclass(frozen=True)
+class LineStyle:
+    bow: float = 0
+    """A line is a parabola, whose control point lies this many cells to the left of its middle."""
+    strands: tuple[Strand, ...] = (Strand(),)
+
+
+@dataclass(frozen=True)
 class Lines:
     ends: Numbers
     """A row of x1, y1, x2, y2 for each. The second end lies outside the world if the line wraps."""
@@ -59,6 +74,8 @@ class Lines:
     thickness: Numbers
     arrow: Numbers
     """How far before the second end an arrow points, or NaN for none."""
+    style: Indices
+    styles: Sequence[LineStyle]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from nldebug.errors import BadInput, HasEffects, ModelError, Unsupported
 from nldebug.netlogo import scenery
 from nldebug.netlogo.buttons import observer_code
 from nldebug.netlogo.files.model import Control, Monitor, Placed
-from nldebug.netlogo.files.shapes import read_shapes
+from nldebug.netlogo.files.shapes import read_link_shapes, read_shapes
 from nldebug.netlogo.opened import Opened
 from nldebug.netlogo.text import written
 
@@ -23,12 +23,14 @@ class Interface:
         self._model, self._engine = opened.model, opened.engine
         self._scenery = opened.engine.scenery()
         self._shapes = read_shapes(opened.model)
+        self._link_shapes = read_link_shapes(opened.model)
         self._breeds = opened.engine.declarations.breeds
         self._refusals: dict[str, Exception | None] = {}
 
     def world(self) -> WorldPicture:
-        scene = self._scenery.scene(list(self._shapes))
-        return scenery.picture(scene, list(self._shapes.values()), self._breeds)
+        scene = self._scenery.scene(list(self._shapes), list(self._link_shapes))
+        shapes, styles = list(self._shapes.values()), list(self._link_shapes.values())
+        return scenery.picture(scene, shapes, styles, self._breeds)
 
     def charts(self) -> list[Chart]:
         pairs = zip(self._model.plots, self._scenery.plots(), strict=True)

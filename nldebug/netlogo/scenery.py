@@ -7,7 +7,16 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from nldebug.debugger.pictures import Chart, Label, Lines, Shape, Sprites, Trace, WorldPicture
+from nldebug.debugger.pictures import (
+    Chart,
+    Label,
+    Lines,
+    LineStyle,
+    Shape,
+    Sprites,
+    Trace,
+    WorldPicture,
+)
 from nldebug.netlogo.engine import Breed
 from nldebug.netlogo.files.model import Plot
 from nldebug.netlogo.files.shapes import ARROWHEAD
@@ -26,7 +35,7 @@ class Scene:
     turtles: Columns
     """who, x, y, size, heading, color, hidden, breed, and shape as an index of those asked for."""
     links: Columns
-    """end1, end2, color, thickness, hidden, breed and directed."""
+    """end1, end2, color, thickness, hidden, breed, directed and shape."""
     labels: Mapping[str, Sequence[tuple[int, str, int]]]
     """For "turtles", "links" and "patches": index, text and colour, of `MOST_LABELS` at most."""
 
@@ -51,7 +60,7 @@ class PlotScene:
 class Scenery(Protocol):
     """An engine's way to read everything visible, without running any NetLogo code."""
 
-    def scene(self, shapes: Sequence[str]) -> Scene: ...
+    def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> Scene: ...
 
     def plots(self) -> Sequence[PlotScene]:
         """In the order of the model's file."""
@@ -75,7 +84,9 @@ def chart(declared: Plot, plot: PlotScene) -> Chart:
     return Chart(declared.name, plot.x_range, plot.y_range, traces, *labels)
 
 
-def picture(scene: Scene, shapes: Sequence[Shape], breeds: Sequence[Breed]) -> WorldPicture:
+def picture(
+    scene: Scene, shapes: Sequence[Shape], styles: Sequence[LineStyle], breeds: Sequence[Breed]
+) -> WorldPicture:
     min_x, max_x, min_y, max_y = scene.bounds
     width, height = max_x - min_x + 1, max_y - min_y + 1
     turtles, links = scene.turtles, scene.links
@@ -105,7 +116,12 @@ def picture(scene: Scene, shapes: Sequence[Shape], breeds: Sequence[Breed]) -> W
             shapes=[*shapes, ARROWHEAD],
         ),
         lines=Lines(
-            ends[linked], links["color"][linked], links["thickness"][linked], arrows[linked]
+            ends[linked],
+            links["color"][linked],
+            links["thickness"][linked],
+            arrows[linked],
+            links["shape"][linked].astype(np.intp),
+            [*styles, LineStyle()],
         ),
         labels=_labels(scene, ends, width),
         naming=naming,

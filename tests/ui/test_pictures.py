@@ -8,7 +8,7 @@ pytest.importorskip("tkinter", reason="this Python has no Tk")
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.files.shapes import read_shapes
 from nldebug.ui.painting.frames import Camera
-from nldebug.ui.painting.world import paint
+from nldebug.ui.painting.world import entity_at, paint
 from nldebug.ui.welcome import EXAMPLES, example_path
 from tests.modelling import write_model
 
@@ -81,3 +81,31 @@ def test_shapes_are_read_from_both_formats(tmp_path):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_offered_example_exists(name):
     assert example_path(name).is_file()
+
+
+def test_a_link_is_curved_and_dashed_as_its_shape_says(opened, model):
+    path = model("""
+        to setup
+          create-turtles 2 [ setxy (4 * who - 2) 0 ht ]
+          ask turtle 0 [ create-link-with turtle 1 [ set shape "arc" set color [255 0 0] ] ]
+        end
+        to go end
+    """)
+    text, strands = path.read_text(), [("-0.2", 0), ("0.0", 1), ("0.2", 0)]
+    if path.suffix == ".nlogo":
+        rows = "".join(f"{x} {on} 4.0 4.0\n" for x, on in strands)
+        sections = text.split("@#$#@#$#@\n")
+        sections[9] = f"arc\n4.0\n{rows}link direction\ntrue\n0\n"
+        path.write_text("@#$#@#$#@\n".join(sections))
+    else:
+        dashes = '<dash value="4.0"></dash>' * 2
+        rows = "".join(f'<line x="{x}" visible="{bool(on)}">{dashes}</line>' for x, on in strands)
+        arrow = '<shape name="link direction" rotatable="true" editableColorIndex="0"></shape>'
+        parts = f"<lines>{rows.lower()}</lines><indicator>{arrow}</indicator>"
+        shapes = f'<linkShapes><shape name="arc" curviness="4.0">{parts}</shape></linkShapes>'
+        path.write_text(text.replace("</model>", f"{shapes}</model>"))
+    world = opened(path).read(lambda target: target.world()).result()
+    is_red = np.asarray(paint(world, WIDE, [], 1).image)[..., 0] > 60
+    assert np.flatnonzero(is_red.any(1))[0] == pytest.approx(35, abs=2)  # Two patches north.
+    assert 0.3 < is_red.any(0)[35:75].mean() < 0.8
+    assert [entity_at(world, WIDE, 55, y, 6) for y in (35, 55)] == ["link 0 1", "patch 0 0"]

@@ -29,7 +29,7 @@ class BuiltinScenery:
         self._drawn: dict[Pen, tuple[list[Any], NDArray[np.float64]]] = {}
         self._columns: dict[str, tuple[list[Any], NDArray[Any]]] = {}
 
-    def scene(self, shapes: Sequence[str]) -> Scene:
+    def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> Scene:
         world, column = self._world(), self._column
         turtles: list[Any] = list(world.turtles.members.values())
         links: list[Any] = list(world.links.members.values())
@@ -60,6 +60,7 @@ class BuiltinScenery:
                 "hidden": column("link hidden", [each.hidden for each in links]),
                 "breed": _places([each.breed.index for each in links], link_breeds),
                 "directed": column("directed", [each.breed.directed for each in links]),
+                "shape": _places([each.shape for each in links], link_shapes),
             },
             labels={
                 "turtles": _labels(turtles, labels),

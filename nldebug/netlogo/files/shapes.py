@@ -1,4 +1,4 @@
-"""The geometry of a model's turtle shapes. Only a window needs it, so it is read on demand."""
+"""The geometry of a model's shapes. Only a window needs it, so it is read on demand."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import TypeVar
 from xml.etree.ElementTree import Element, fromstring
 
-from nldebug.debugger.pictures import Shape, Stroke
+from nldebug.debugger.pictures import LineStyle, Shape, Strand, Stroke
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.files.nlogo import SEPARATOR, TURTLE_SHAPES, paragraphs
+from nldebug.netlogo.files.nlogo import LINK_SHAPES, SEPARATOR, TURTLE_SHAPES, paragraphs
 
 T = TypeVar("T")
 OPAQUE = 0xFF000000
@@ -25,11 +25,37 @@ def read_shapes(model: ModelFile) -> dict[str, Shape]:
             each.get("name", ""): _shape(each.get("rotatable") == "true", each, _from_element)
             for each in found
         }
-    section = re.split(f"(?m)^{re.escape(SEPARATOR)}$", model.text)[TURTLE_SHAPES]
     return {
         lines[0]: _shape(lines[1:2] == ["true"], lines[3:], _from_line)
-        for _, lines in paragraphs(section)
+        for _, lines in paragraphs(_section(model, TURTLE_SHAPES))
     }
+
+
+def read_link_shapes(model: ModelFile) -> dict[str, LineStyle]:
+    """A damaged one is left out, as it does not affect the run."""
+    styles = {}
+    for element in fromstring(model.text).iterfind("linkShapes/shape") if model.is_xml else ():
+        with suppress(ValueError, LookupError):
+            shown = element.iterfind("lines/line[@visible='true']")
+            strands = [[line.attrib["x"], *(d.attrib["value"] for d in line)] for line in shown]
+            styles[element.attrib["name"]] = _style(element.attrib["curviness"], strands)
+    for _, lines in () if model.is_xml else paragraphs(_section(model, LINK_SHAPES)):
+        with suppress(ValueError, LookupError):
+            rows = map(str.split, lines[2:5])
+            styles[lines[0]] = _style(lines[1], [[x, *rest] for x, on, *rest in rows if on == "1"])
+    return styles
+
+
+def _section(model: ModelFile, number: int) -> str:
+    return re.split(f"(?m)^{re.escape(SEPARATOR)}$", model.text)[number]
+
+
+def _style(curviness: str, strands: Iterable[Sequence[str]]) -> LineStyle:
+    """Each strand is its offset, then its dashes."""
+    bow, rows = float(curviness), [tuple(map(float, each)) for each in strands]
+    if not all(abs(number) < 1e6 for row in [(bow,), *rows] for number in row):
+        raise ValueError(curviness)
+    return LineStyle(bow, tuple(Strand(row[0], row[1:] if any(row[2::2]) else ()) for row in rows))
 
 
 def _shape(rotates: bool, parts: Iterable[T], read: Callable[[T], Stroke]) -> Shape:

@@ -24,9 +24,9 @@ CALLS_TO_SPECIALISE = 130
 class JvmScenery:
     def __init__(self, workspace: Any) -> None:
         self._workspace, self._world = workspace, workspace.world()
-        self._shapes: tuple[Sequence[str], Any] | None = None
+        self._shapes: dict[tuple[str, ...], Any] = {}
 
-    def scene(self, shapes: Sequence[str]) -> Scene:
+    def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> Scene:
         world = self._world
         turtles, links = (_members(each) for each in (world.turtles(), world.links()))
         return Scene(
@@ -52,6 +52,7 @@ class JvmScenery:
                 "hidden": _column(links, _LINK, "hidden"),
                 "breed": _column(links, _LINK, "getBreed", self._breed_places(True)),
                 "directed": _column(links, _LINK, "isDirectedLink"),
+                "shape": _column(links, _LINK, "shape", self._shape_places(link_shapes)),
             },
             labels={
                 "turtles": _labels(turtles, _TURTLE),
@@ -83,9 +84,9 @@ class JvmScenery:
         return _places([unbreeded, *(find(breed.name()) for breed in declared)])
 
     def _shape_places(self, shapes: Sequence[str]) -> Any:
-        if self._shapes is None or self._shapes[0] != shapes:
-            self._shapes = shapes, _places(shapes)
-        return self._shapes[1]
+        if (names := tuple(shapes)) not in self._shapes:
+            self._shapes[names] = _places(names)
+        return self._shapes[names]
 
 
 def _members(agentset: Any) -> Any:

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from nldebug.debugger.pictures import WorldPicture
+from nldebug.debugger.pictures import LineStyle, WorldPicture
 from nldebug.ui.look import SMALL, hexed
 from nldebug.ui.painting.frames import Camera, Caption, Frame
+from nldebug.ui.painting.lines import curve, dashed
 from nldebug.ui.painting.sprites import draw_sprites, rgba
 from nldebug.ui.parts import fitted
 
@@ -63,7 +64,10 @@ def entity_at(world: WorldPicture, camera: Camera, x: float, y: float, reach: fl
     if len(ends):
         along, to_point = ends[:, 2:] - ends[:, :2], np.array([x, y]) - ends[:, :2]
         share = (along * to_point).sum(1) / np.maximum((along**2).sum(1), 1e-12)
-        distance = np.hypot(*(to_point - along * share.clip(0, 1)[:, None]).T)
+        share = share.clip(0, 1)
+        swing = 2 * share * (1 - share) * _bows(world) / np.maximum(np.hypot(*along.T), 1e-12)
+        nearest = along * share[:, None] + along[:, ::-1] * (-1, 1) * swing[:, None]
+        distance = np.hypot(*(to_point - nearest).T)
         if distance.min() <= reach / 2:
             return world.naming.line(int(distance.argmin()))
     return world.naming.cell(x, y)
@@ -122,17 +126,38 @@ def _draw_lines(
     x1, y1 = on_screen(world, camera, lines.ends[:, 0], lines.ends[:, 1])
     x2, y2 = on_screen(world, camera, lines.ends[:, 2], lines.ends[:, 3])
     half_x, half_y = (x2 - x1) / 2, (y2 - y1) / 2
-    index, x, y = _in_view(world, camera, x1 + half_x, y1 + half_y, np.hypot(half_x, half_y) + 1)
+    reach = np.hypot(half_x, half_y) + abs(_bows(world)) * camera.scale / 2 + 1
+    index, x, y = _in_view(world, camera, x1 + half_x, y1 + half_y, reach)
     half_x, half_y = half_x[index], half_y[index]
     ends = np.column_stack([x - half_x, y - half_y, x + half_x, y + half_y]) * fine
     widths = np.clip(lines.thickness[index] * camera.scale, int(density) or 1, 500) * fine
     arrows = lines.arrow[index] * camera.scale * fine
     draw = ImageDraw.Draw(image, "RGBA")
-    columns = ends, lines.color[index], widths.astype(int), arrows
-    for line, color, width, arrow in zip(*(each.tolist() for each in columns), strict=True):
-        draw.line(line, rgba(color), width)
+    styles = [None if style == LineStyle() else style for style in lines.styles]
+    columns = ends, lines.color[index], widths.astype(int), arrows, lines.style[index]
+    for line, color, width, arrow, kind in zip(*(each.tolist() for each in columns), strict=True):
+        if style := styles[kind]:
+            cell, pixel = camera.scale * fine, fine * density
+            for strand in style.strands:
+                path = curve(line, style.bow * cell, strand.offset * max(cell, 8 * width))
+                for piece in dashed(path, [length * pixel for length in strand.dashes]):
+                    draw.line(piece, rgba(color), width)
+            line = _last_stretch(curve(line, style.bow * cell, 0), arrow)
+        else:
+            draw.line(line, rgba(color), width)
         if not math.isnan(arrow):
             draw.polygon(_arrowhead(line, arrow, 2 * width + 5 * fine * density), rgba(color))
+
+
+def _bows(world: WorldPicture) -> NDArray[Any]:
+    return np.array([style.bow for style in world.lines.styles])[world.lines.style]
+
+
+def _last_stretch(path: NDArray[Any], before: float) -> list[float]:
+    """The chord from where an arrow lies on a curve to its end."""
+    outside = np.flatnonzero(abs(path - path[-1]) > before)
+    start = path[outside[-1] if len(outside) else 0]
+    return [start.real, start.imag, path[-1].real, path[-1].imag]
 
 
 def _arrowhead(line: Sequence[float], before: float, length: float) -> list[tuple[float, float]]:

@@ -41,7 +41,7 @@ class TimelinePane(Pane):
         self._sent: int | None = None
         self._pointer: float | None = None
         self._is_held = self._is_stale = False
-        self._set_out_at = math.inf
+        self._set_out_at, self._width = math.inf, 1
         self.buttons = {
             each.name: button_for(each, self.body, look, self._command) for each in JOURNEYS
         }
@@ -51,7 +51,7 @@ class TimelinePane(Pane):
         self.cancel.configure(padding=(look.px(8), look.px(2)), takefocus=False)
         self.track = track = tk.Canvas(self.body, highlightthickness=0, height=1, cursor="hand2")
         track.pack(side="left", fill="both", expand=True, padx=look.px(6))
-        track.bind("<Configure>", lambda _: self._draw())
+        track.bind("<Configure>", self._resized)
         track.bind("<Button-1>", self._pressed)
         track.bind("<B1-Motion>", lambda event: self._drag_to(event.x))
         track.bind("<ButtonRelease-1>", lambda _: self._released())
@@ -68,7 +68,7 @@ class TimelinePane(Pane):
 
     def x_of(self, step: int) -> float:
         edge, last = self.look.px(EDGE), max(self.link.status.furthest, 1)
-        return edge + (self.track.winfo_width() - 2 * edge) * min(step, last) / last
+        return edge + (self._width - 2 * edge) * min(step, last) / last
 
     def _step_at(self, x: float) -> int:
         """A mark draws the pointer to itself."""
@@ -141,6 +141,10 @@ class TimelinePane(Pane):
 
     # Drawing.
 
+    def _resized(self, event: Any) -> None:
+        self._width = event.width
+        self._draw()
+
     def _hover(self, x: float | None) -> None:
         self._pointer = x
         self._draw()
@@ -200,7 +204,7 @@ class TimelinePane(Pane):
         elif self._pointer is not None or self._is_held:
             marks = (each[step] for each in (self.hits, self.god_events) if step in each)
             text = fitted(": ".join([text, *marks]), 90)
-        half, width = self.look.width(text, SMALL) / 2, self.track.winfo_width()
+        half, width = self.look.width(text, SMALL) / 2, self._width
         right = width - half - self.look.px(4)
         x = max(min(self.x_of(step), right), half + self.look.px(4))
         self.track.create_text(x, self.look.px(10), text=text, fill=colors.faint, font=SMALL)
