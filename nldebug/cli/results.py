@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from nldebug import junit
-from nldebug.cli.terminal import INTERRUPTED
+from nldebug.cli.terminal import INTERRUPTED, Terminal
 from nldebug.debugger.describe import failed_step
 from nldebug.debugger.events import Event, Sampled, Stop
 from nldebug.debugger.session import Session
@@ -86,12 +86,11 @@ def errors_as_json(as_json: bool) -> Iterator[None]:
         yield
     except NldebugError as error:
         if as_json:
-            print(json.dumps(error_as_json(error)), file=stdout)
+            Terminal(stdout).say(json.dumps(error_as_json(error)))
         raise
     except KeyboardInterrupt:
         if as_json:
-            said = json.dumps({"error": "Interrupted.", "exit_status": INTERRUPTED})
-            print(said, file=stdout, flush=True)
+            Terminal(stdout).say(json.dumps({"error": "Interrupted.", "exit_status": INTERRUPTED}))
         raise
 
 

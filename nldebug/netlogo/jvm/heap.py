@@ -1,5 +1,6 @@
 """Stopping a model before Java's memory is all gone, as JPype then crashes the process."""
 
+import gc
 from functools import cache
 
 import jpype
@@ -28,12 +29,13 @@ class Heap:
     def is_nearly_full(self) -> bool:
         if self._free() > self._room:
             return False
+        gc.collect()  # Python may still hold workspaces that were closed.
         self._runtime.gc()
         return self._free() < 2 * self._room  # Else the next collection would be due at once.
 
     def keep_reserve(self) -> None:
         """One primitive can use up the rest without being stopped. This leaves room to say so."""
-        if self._reserve is None:
+        if self._reserve is None and not self.is_nearly_full():
             self._reserve = jpype.JArray(jpype.JByte)(RESERVE_BYTES)
 
     def release_reserve(self) -> None:

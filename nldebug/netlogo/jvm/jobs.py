@@ -206,7 +206,9 @@ class Jobs:
         while not self._has_ended(running):
             if not self._thread.isAlive():
                 raise self._cause_of_death()
-            if not (is_full or self._is_visiting) and heap().is_nearly_full():
+            if is_full:
+                continue  # Some primitives cannot be halted, and any other call may need memory.
+            if not self._is_visiting and heap().is_nearly_full():
                 self._halt_wanted = is_full = True
             self.pass_on_output()
             if alarm and ring_at is not None and time.perf_counter() >= ring_at:
@@ -262,7 +264,7 @@ class Jobs:
         self.pass_on_output()
         last_words = system_streams().take()
         if "OutOfMemoryError" in last_words or heap().is_nearly_full():
-            return OutOfMemory(Failure(f"{heap().complaint} Reset to go on."))
+            return OutOfMemory(Failure(heap().complaint))
         reason = last_words.partition("\n")[0].partition('"JobThread" ')[2]
         why = f" ({reason})" if reason else ""
         return ModelError(Failure(f"NetLogo has stopped working{why}. Reset to go on."))
