@@ -31,6 +31,8 @@ GROWING = {
     "in-radius": "ask turtles [ set size count other turtles in-radius 3 ]",
     "links": "ask turtles [ set size sum [ who ] of link-neighbors ]",
     "patches": "ask patches [ set v sum [ v ] of neighbors4 / 5 + 1 ] diffuse v 0.5",
+    "a queue": """ask turtles [ set queue lput who queue ]
+        while [ not empty? queue ] [ set queue but-first queue ]""",
 }
 
 
@@ -116,18 +118,28 @@ def over_the_corpus(link: Any, folder: Path) -> None:
         print(f"    {name}: {factors[name]:.0f} x")
 
 
-def scaling(folder: Path) -> None:
-    def cost(go: str, agents: int) -> float:
-        code = f"""patches-own [ v ] to setup random-seed 1 crt {agents} [ setxy random-xcor
-            random-ycor ] ask turtles [ create-link-with turtle ((who + 1) mod {agents}) ] end"""
+def scaling(folder: Path, link: Any) -> None:
+    """The larger world outgrows the processor's cache, so NetLogo's factor is given too."""
+
+    def cost(go: str, agents: int, on_netlogo: bool) -> float:
+        code = f"""globals [ queue ] patches-own [ v ] to setup ca set queue [] crt {agents}
+            [ setxy random-xcor random-ycor ]
+            ask turtles [ create-link-with turtle ((who + 1) mod {agents}) ] end"""
         path = write_model(folder / "grown.nlogo", code, radius=round(agents**0.5 / 2))
-        engine = BuiltinEngine(read_model(path), print)
-        engine.run("setup")
-        return min(seconds(lambda: engine.run(f"repeat 3 [ {go} ]")) for _ in range(ROUNDS))
+        case = {"seed": 1, "setup": "setup", "go": go, "steps": 10_000 // agents}
+        if on_netlogo:
+            link.load_model(str(path))
+        run = link.command if on_netlogo else BuiltinEngine(read_model(path), print).run
+        return bare_seconds(run, case, ROUNDS, folder / "times.txt") / case["steps"]
+
+    def growth(go: str, on_netlogo: bool) -> float:
+        return cost(go, 10_000, on_netlogo) / cost(go, 1000, on_netlogo)
 
     for name, go in GROWING.items():
-        factor = cost(go, 10_000) / cost(go, 1000)
+        factor = growth(go, False)
         show(f"Ten times the agents: {name}", f"{factor:.1f} x", "about 10 x (15)", factor <= 15)
+        if link:
+            print(f"  In NetLogo: {growth(go, True):.1f} x")
 
 
 def main() -> None:
@@ -138,14 +150,15 @@ def main() -> None:
         home = None
     start_up(home)
     with tempfile.TemporaryDirectory() as folder:
-        scaling(Path(folder))
         if home is None:
+            scaling(Path(folder), None)
             print("The comparisons are skipped: NetLogo 6 is not installed.")
             return
         import pynetlogo
 
         link = pynetlogo.NetLogoLink(netlogo_home=str(home))
         beside_the_loop(link)
+        scaling(Path(folder), link)
         if CORPUS.exists():
             over_the_corpus(link, Path(folder))
         else:

@@ -7,7 +7,7 @@ from typing import Any
 from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin.runtime.agents import NOBODY, Patch, squashed
 from nldebug.netlogo.builtin.runtime.signals import LogoError
-from nldebug.netlogo.builtin.runtime.strictmath import atan2, remembering
+from nldebug.netlogo.builtin.runtime.strictmath import atan2
 from nldebug.netlogo.builtin.runtime.values import prose
 
 MOST_PATCHES = 2**24 - 1
@@ -32,7 +32,6 @@ def wrap(position: float, low: float, high: float) -> float:
     return position
 
 
-@remembering
 def bearing(east: float, north: float) -> float:
     if east == 0:
         return 0.0 if north > 0 else 180.0

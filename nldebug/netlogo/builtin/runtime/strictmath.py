@@ -10,9 +10,6 @@ from struct import Struct
 
 _DOUBLE, _WORDS = Struct(">d"), Struct(">II")
 
-remembering = lru_cache(maxsize=4096)
-"""For a dear function that models tend to give the same numbers. It takes -0 for 0."""
-
 
 def _from_word(high: int) -> float:
     return float(_DOUBLE.unpack(_WORDS.pack(high, 0))[0])
@@ -131,14 +128,12 @@ def sin_cos(x: float) -> tuple[float, float]:
     return (-sine, -cosine) if turns & 2 else (sine, cosine)
 
 
-@remembering
 def sin(x: float) -> float:
     turns, head, tail = _reduce(abs(x))
     result = _cosine(head, tail) if turns & 1 else _sine(head, tail if turns else _NO_TAIL)
     return -result if (x < 0) != (turns & 2 > 0) else result
 
 
-@remembering
 def cos(x: float) -> float:
     turns, head, tail = _reduce(abs(x))
     result = _sine(head, tail) if turns & 1 else _cosine(head, tail)
@@ -364,7 +359,7 @@ def power(x: float, y: float) -> float:
     return _general_power(x, y)
 
 
-@remembering
+@lru_cache(maxsize=256)  # Models tend to raise the same numbers for every agent.
 def _general_power(x: float, y: float) -> float:
     huge = abs(y) >= 2.0**31 + 2048
     if huge and not 1 - 2.0**-21 <= x < 1 + 2.0**-20:
