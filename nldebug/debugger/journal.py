@@ -78,6 +78,10 @@ class Journal:
         del self.entries[self.cursor :]
         self.tape.cut()
 
+    def first_error(self) -> int | None:
+        """How many steps had been completed when one first failed."""
+        return next((e.step for e in self.entries[: self.cursor] if e.kind == "error"), None)
+
     def interventions(self, *, ahead: bool = False) -> list[Intervention]:
         entries = self.entries[self.cursor :] if ahead else self.entries[: self.cursor]
         return [Intervention(max(e.step, 0), str(e)) for e in entries if e.kind in INTERVENTIONS]

@@ -50,6 +50,16 @@ def block_end(body: Sequence[Word], start: int) -> int:
     return len(body) - 1
 
 
+def extensions(code: str) -> list[str]:
+    found = words(code)
+    return [
+        name.text
+        for index, word in enumerate(found[:-1])
+        if word.text == "extensions" and found[index + 1].text == "["
+        for name in found[index + 2 : block_end(found, index + 1)]
+    ]
+
+
 def _procedures(source: Source) -> Iterator[Body]:
     found, start = words(source.text), None
     for index, word in enumerate(found):

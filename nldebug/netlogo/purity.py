@@ -17,9 +17,10 @@ _REPORTERS_WITH_EFFECTS = frozenset(
     """runresult run-result __apply-result new-seed file-read file-read-line file-read-characters
     user-input user-one-of user-yes-or-no? user-file user-new-file user-directory""".split()
 )
-_EXTENSIONS_THAT_ONLY_READ = frozenset(
+KNOWN_EXTENSIONS = frozenset(
     "array bitmap csv gis matrix nw palette profiler rnd string table time".split()
 )
+"""Their reporters only read, and they repeat themselves."""
 _TAKE_PROCEDURE_FIRST = frozenset(["map", "filter", "reduce", "sort-by"])
 _TAKE_PROCEDURE_LAST = frozenset(["foreach", "n-values"])
 _GIVE_STORED_VALUES = frozenset(
@@ -70,9 +71,7 @@ class Purity:
         if text in local or text in self._variables or text in self._outline.procedures:
             return True
         extension, colon, _ = text.partition(":")
-        if text in _REPORTERS_WITH_EFFECTS or (
-            colon and extension not in _EXTENSIONS_THAT_ONLY_READ
-        ):
+        if text in _REPORTERS_WITH_EFFECTS or (colon and extension not in KNOWN_EXTENSIONS):
             return False
         return text in _HARMLESS_COMMANDS or self._is_reporter(text)
 

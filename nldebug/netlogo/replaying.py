@@ -1,17 +1,14 @@
 """What checking a replay needs to know of a NetLogo model: its whole state, and its risks."""
 
 import hashlib
-from collections.abc import Iterator
 
 from nldebug.debugger.rewinding import Risks
 from nldebug.errors import ModelError
 from nldebug.netlogo.engine import Engine
-from nldebug.netlogo.outline import Outline
+from nldebug.netlogo.outline import Outline, extensions
+from nldebug.netlogo.purity import KNOWN_EXTENSIONS
 from nldebug.netlogo.words import words
 
-_KNOWN_EXTENSIONS = frozenset(
-    "array bitmap csv gis matrix nw palette profiler rnd string table time".split()
-)
 _UNSTOPPABLE_WRITES = ("nw:save", "gis:store", "bitmap:export", "time:ts-write")
 _FILE_READS = ("file-read", "import-", "csv:from-file", "nw:load", "gis:load", "table:from-json-f")
 
@@ -40,16 +37,11 @@ def text_digest(text: str) -> str:
 
 def risks(engine: Engine, outline: Outline, go: str) -> Risks:
     used = [word.text for source in engine.sources for word in words(source.text)]
-    if unknown := [name for name in _extensions(used) if name not in _KNOWN_EXTENSIONS]:
+    declared = [name for source in engine.sources for name in extensions(source.text)]
+    if unknown := [name for name in declared if name not in KNOWN_EXTENSIONS]:
         uses = f"uses the {unknown[0]} extension"
         return Risks(f"{uses}, which may write files", f"{uses}, which may not repeat itself")
     writer = next((word for word in used if word.startswith(_UNSTOPPABLE_WRITES)), None)
     in_go = (word.text for body in outline.reach(go) for word in body.words)
     reader = next((word for word in in_go if word.startswith(_FILE_READS)), None)
     return Risks(writer and f"writes files with {writer}", reader and f"reads files with {reader}")
-
-
-def _extensions(used: list[str]) -> Iterator[str]:
-    for index, word in enumerate(used):
-        if word == "extensions" and used[index + 1 : index + 2] == ["["]:
-            yield from used[index + 2 : used.index("]", index)]

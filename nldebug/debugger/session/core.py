@@ -129,7 +129,10 @@ class Core:
     def explain(self, stop: Stop | None = None) -> str:
         """A stop in words, by default the last one."""
         stop = stop or self.last_stop
-        return "\n".join(describe.stop(stop, self.seed, self.repeat_command(stop), self.journal))
+        repeat, first = self.repeat_command(stop), self._debugger.timeline.journal.first_error()
+        if first is not None and 0 <= first < stop.step:
+            repeat += f"\n  which ends sooner, at the error in step {first + 1}"
+        return "\n".join(describe.stop(stop, self.seed, repeat, self.journal))
 
     def repeat_command(self, stop: Stop, verb: Literal["run", "debug"] = "run") -> str:
         """The command line that gets to this stop again, god events aside."""

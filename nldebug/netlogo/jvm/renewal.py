@@ -7,8 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from nldebug.netlogo.jvm.machine import member, scala_list
-from nldebug.netlogo.outline import block_end
-from nldebug.netlogo.words import words
+from nldebug.netlogo.outline import extensions
 
 _EXTENSIONS_WITHOUT_MEMORY = frozenset(["array", "csv", "matrix", "rnd", "string", "table"])
 
@@ -31,7 +30,7 @@ class Renewal:
         """False, with nothing promised, if the model must be opened again."""
         if self._is_possible is None:
             self._is_possible = all(
-                _extensions(code) <= _EXTENSIONS_WITHOUT_MEMORY for code in self._codes
+                set(extensions(code)) <= _EXTENSIONS_WITHOUT_MEMORY for code in self._codes
             )
         if not self._is_possible or self._read_surroundings() != self._surroundings:
             return False
@@ -52,13 +51,3 @@ class Renewal:
         folder = str(member(self._workspace.fileManager(), "prefix"))
         shapes = world.turtleShapeList().names().size(), world.linkShapeList().names().size()
         return bool(world.wrappingAllowedInX()), bool(world.wrappingAllowedInY()), folder, shapes
-
-
-def _extensions(code: str) -> set[str]:
-    found = words(code)
-    return {
-        name.text
-        for index, word in enumerate(found[:-1])
-        if word.text == "extensions"
-        for name in found[index + 2 : block_end(found, index + 1)]
-    }
