@@ -83,7 +83,7 @@ class Stop:
         """Short, for a notebook. `Session.explain` has the whole story."""
         where = f"inside step {self.step + 1}" if self.inside == "step" else f"at step {self.step}"
         causes = [f"{hit.breakpoint} {list(hit.entities[:8])}" for hit in self.hits]
-        causes += filter(None, [self.failure and self.failure.message, self.remark])
+        causes += filter(None, [self.failure.message if self.failure else None, self.remark])
         return f"<Stop {where}: {'; '.join(causes) or self.reason}>"
 
 

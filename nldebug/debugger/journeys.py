@@ -4,13 +4,14 @@ Each is a generator that yields after every slice of replay, so that it shows pr
 given up, and returns how it ended.
 """
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypeVar, cast
 
 from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.events import Breakpoint, Hit, Reason
-from nldebug.debugger.journal import INTERVENTIONS, SETUP, Moment
+from nldebug.debugger.journal import INTERVENTIONS, SETUP, Entry, Moment
 from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.run import SLICE_SECONDS
 from nldebug.debugger.stride import WHOLE_STEP
@@ -102,16 +103,16 @@ class Journeys:
             found = yield from self._last_hit([point.check], here.step, here, here)
         for start, until in self._windows(Moment(here.step), inside=False) if not found else ():
             change = yield from self._last_change(expression, max(start, 0), until, known)
+            if change is None and start == SETUP and known != Moment(0):
+                change = Moment(0) if (yield from self._god_event_behind(expression, 0)) else None
             if isinstance(change, Moment):
-                yield from self._seek(change)
-                return self._blame_intervention(expression)
+                return (yield from self._blame_god_event(expression, change.step))
             step = SETUP if change is None and start == SETUP else change
             if step is not None:
                 found = yield from self._last_hit([point.check], step, Moment(step + 1), None)
                 if found or change is None:
                     break
-                yield from self._seek(Moment(step + 1))
-                return self._blame_intervention(expression)
+                return (yield from self._blame_god_event(expression, step + 1))
         if found is None:
             yield from self._seek(here)
             return Arrival(remark=f"`{expression}` has not changed since setup.")
@@ -267,11 +268,29 @@ class Journeys:
     def _text(self, value: Any) -> str | None:
         return None if isinstance(value, NldebugError) else self._target.format(value)
 
-    def _blame_intervention(self, expression: str) -> Arrival:
-        step = self._timeline.step
-        made = [e.description for e in self._timeline.journal.interventions() if e.step >= step - 1]
-        cause = f"by a god event: {made[-1]}" if made else f"in step {step}, by code with no line"
+    def _blame_god_event(self, expression: str, step: int) -> Way[Arrival]:
+        entry = yield from self._god_event_behind(expression, step)
+        cause = f"by a god event: {entry}" if entry else f"in step {step}, by code with no line"
         return Arrival("change", remark=f"`{expression}` was changed {cause}")
+
+    def _god_event_behind(self, expression: str, step: int) -> Way[Entry | None]:
+        """Go to a step, and give the last god event in or after it that changed the value."""
+        timeline, culprits = self._timeline, []
+
+        @contextmanager
+        def witness(entry: Entry) -> Iterator[None]:
+            before = self._text(self._stride.value_or_error(expression))
+            yield
+            if self._text(self._stride.value_or_error(expression)) != before:
+                culprits.append(entry)
+
+        yield from self._seek(Moment(step - 1))
+        timeline.witness = witness
+        try:
+            yield from self._run_to(Moment(step))
+        finally:
+            timeline.witness = nullcontext
+        return culprits[-1] if culprits else None
 
     def _admit_doubt(self) -> None:
         timeline = self._timeline

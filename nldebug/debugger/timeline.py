@@ -1,7 +1,7 @@
 """A target with its history. Moving forward in the past passes through the same journal again."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any, cast
 
@@ -35,6 +35,8 @@ class Timeline:
         self._finished_at: set[int] = set()
         self._failed = self._parted = False
         self._checked_until: int | None = None
+        self.witness: Callable[[Entry], AbstractContextManager[object]] = nullcontext
+        """Entered around each god event that is replayed."""
         self.check_from = SETUP
         """A replay leaves the digests before this step unchecked."""
 
@@ -276,7 +278,8 @@ class Timeline:
             return
         self.journal.cursor += 1
         try:
-            with suppress(ModelError):  # It failed the first time too, or a digest will tell.
+            # If it fails, it did so the first time too, or a digest will tell.
+            with self.witness(entry), suppress(ModelError):
                 self._perform(entry)
         except BadInput as error:
             self._part(f"after step {self.step}, where `{entry}` is now refused ({error})")

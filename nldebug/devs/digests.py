@@ -103,7 +103,8 @@ class Digest:
             recipe = value.__reduce_ex__(4)
             if isinstance(recipe, str):
                 return (recipe,)
-            _, arguments, state, *contents = (*recipe, None, None)
+            padded: list[Any] = [*recipe, None, None]
+            _, arguments, state, *contents = padded
             items = [(*each,) for each in contents[:2] if each is not None]
         except Exception:
             self.met_opaque = True

@@ -21,8 +21,11 @@ KNOWN_EXTENSIONS = frozenset(
     "array bitmap csv gis matrix nw palette profiler rnd string table time".split()
 )
 """Their reporters only read, and they repeat themselves."""
-_TAKE_PROCEDURE_FIRST = frozenset(["map", "filter", "reduce", "sort-by"])
-_TAKE_PROCEDURE_LAST = frozenset(["foreach", "n-values"])
+_TAKE_PROCEDURE_FIRST = frozenset(["map", "filter", "reduce", "sort-by", "matrix:map"])
+_TAKE_PROCEDURE_LAST = frozenset(
+    """foreach n-values table:group-items rnd:weighted-one-of-list rnd:weighted-n-of-list
+    rnd:weighted-n-of-list-with-repeats""".split()
+)
 _GIVE_STORED_VALUES = frozenset(
     "( item ifelse-value table:get table:get-or-default array:item".split()
 )
@@ -77,9 +80,12 @@ class Purity:
 
     def _calls_stored_procedure(self, body: Sequence[Word], index: int, local: set[str]) -> bool:
         """A procedure held in a variable can do anything, and its text cannot be seen from here."""
+        procedures = self._outline.procedures
 
         def is_stored(text: str) -> bool:
-            return text in local or text in self._variables
+            # A reporter with no inputs cannot be the procedure itself, so it gives one.
+            gives_one = text in procedures and not procedures[text].parameters
+            return gives_one or text in local or text in self._variables
 
         if body[index].text in _TAKE_PROCEDURE_FIRST and index + 1 < len(body):
             following = body[index + 1].text

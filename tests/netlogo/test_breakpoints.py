@@ -28,6 +28,7 @@ HERD = """
       set calls calls + 1
       report calls
     end
+    to-report fetched report stored end
     to-report indirect report counted end
     to-report total [agents]
       let sum-so-far 0
@@ -155,6 +156,8 @@ def test_a_condition_that_stops_being_true_or_false(herd):
         ('runresult "cull"', "`runresult`"),
         ("first map stored [1] > 0", "stored anonymous procedure"),
         ("empty? n-values 2 stored", "stored anonymous procedure"),
+        ("first map fetched [1] > 0", "stored anonymous procedure"),
+        ("table:length table:group-items [1] stored > 0", "stored anonymous procedure"),
         ("call-stored", "stored anonymous procedure"),
         ("file-read = 1", "`file-read`"),
     ],

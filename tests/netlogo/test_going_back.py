@@ -211,11 +211,14 @@ def test_why_goes_to_each_change_down_to_the_statement(model, opened):
 
 def test_why_names_a_god_event_and_knows_a_constant(model, opened):
     session = opened(model(BUSY, slider("speed", 3)))
+    session.do("set speed 2")
     session.advance(3)
     session.do("set speed 4")
+    session.do("set total 0")
     session.advance(3)
     assert "by a god event: do set speed 4" in session.explain(session.why("speed"))
     assert session.step == 3
+    assert "by a god event: do set speed 2" in session.explain(session.why("speed"))
     assert "has not changed" in session.explain(session.why("max-pxcor"))
 
 
