@@ -68,3 +68,12 @@ def test_the_variable_of_a_set_may_stand_in_parentheses(model, opened):
     session = opened(model("globals [ g ]" + EMPTY))
     session.do("let l [] set ((l)) lput 1 (l) set (g) l")
     assert session.evaluate("g") == [1]
+
+
+def test_names_are_exported_as_netlogo_spells_them_and_come_back(model, opened, tmp_path):
+    sigma, final = "\N{GREEK SMALL LETTER SIGMA}", "\N{GREEK SMALL LETTER FINAL SIGMA}"
+    session = opened(model(f"globals [ größe noise-{sigma} ]" + EMPTY))
+    session.do(f'set größe 3 set noise-{sigma} 4 export-world "world.csv"')
+    assert f'"grösse","noise-{final}"' in (tmp_path / "world.csv").read_text(encoding="utf-8")
+    session.do('clear-all import-world "world.csv"')
+    assert session.evaluate(f"list größe noise-{sigma}") == [3, 4]

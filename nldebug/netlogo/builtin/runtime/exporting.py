@@ -1,5 +1,6 @@
 """The files of `export-world` and `export-plot`."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
@@ -44,6 +45,11 @@ def columns(world: World, kind: int) -> list[Variable]:
     return list(dict.fromkeys([*structure.variables[kind], *of_breeds]))
 
 
+def column_name(variable: Variable) -> str:
+    """NetLogo keeps names in capitals, and to Java a sigma after a hyphen can end a word."""
+    return re.sub(r"(?<=[^\W\d_][-_])\u03c3$", "\u03c2", variable.name.upper().lower())
+
+
 def _values(agent: Any, variables: Sequence[Variable]) -> list[Logo]:
     return [getattr(agent, variable.slot, None) for variable in variables]
 
@@ -60,7 +66,7 @@ def exported_world(world: World) -> str:
     fixed = (
         "min-pxcor max-pxcor min-pycor max-pycor perspective subject nextIndex directed-links ticks"
     )
-    lines.append(_labels(*fixed.split(), *(variable.name for variable in variables)))
+    lines.append(_labels(*fixed.split(), *map(column_name, variables)))
     numbers = map(float, (*world.grid.bounds, world.perspective))
     direction = DIRECTIONS[world.links.directed]
     lines += [
@@ -72,7 +78,7 @@ def exported_world(world: World) -> str:
         rows = [_values(agent, variables) for agent in agents.living()]
         lines += [
             _quoted(SECTIONS[agents.kind]),
-            _labels(*(variable.name for variable in variables)),
+            _labels(*map(column_name, variables)),
         ]
         lines += [*(_data(*row) for row in rows), ""]
         stored += rows

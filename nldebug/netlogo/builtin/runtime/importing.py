@@ -14,7 +14,13 @@ from nldebug.netlogo.builtin.runtime.agents import (
     Turtle,
 )
 from nldebug.netlogo.builtin.runtime.colors import packed
-from nldebug.netlogo.builtin.runtime.exporting import CELL_WIDTH, DIRECTIONS, SECTIONS, columns
+from nldebug.netlogo.builtin.runtime.exporting import (
+    CELL_WIDTH,
+    DIRECTIONS,
+    SECTIONS,
+    column_name,
+    columns,
+)
 from nldebug.netlogo.builtin.runtime.plots import Pen, Plot
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import ExtensionObject
@@ -112,8 +118,9 @@ class Importer:
     def _fill(self, agent: Any, record: dict[str, str]) -> None:
         for variable in columns(self._world, agent.kind):
             settable = variable.name not in FIXED and variable.name != "breed"
-            if settable and variable.name in record and hasattr(agent, variable.slot):
-                assign(agent, variable, self._value(record[variable.name]))
+            name = column_name(variable)
+            if settable and name in record and hasattr(agent, variable.slot):
+                assign(agent, variable, self._value(record[name]))
 
     def _turtle(self, who: float) -> Turtle:
         world = self._world
