@@ -92,7 +92,7 @@ class Purity:
             return is_stored(following) or following in _GIVE_STORED_VALUES
         if body[index].text not in _TAKE_PROCEDURE_LAST:
             return False
-        last, position = "", index + 1
+        last, position, may_be_stored = "", index + 1, False
         while position < len(body) and body[position].text not in ("]", ")"):
             text = body[position].text
             if text in ("print", "show", "type", "write") and position == index + 2:
@@ -103,8 +103,9 @@ class Purity:
             is_argument = end + 1 == len(body) or body[end + 1].text != "of"
             if text == "[" and position > index + 1 and is_argument and last != "with":
                 return False
+            may_be_stored |= position > index + 1 and (is_stored(text) or text == "(")
             last, position = text, end + 1
-        return is_stored(last) or last == "("
+        return may_be_stored
 
 
 def _locals(body: Body) -> set[str]:
