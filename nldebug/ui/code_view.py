@@ -66,8 +66,8 @@ class CodeView(tk.Frame):
                 ranges[kind] += [f"{row}.{start}", f"{row}.{end}"]
         text.configure(state="normal")
         text.replace("1.0", "end", "\n".join(x[:LONGEST_LINE] for x in listing.lines.values()))
-        for kind, indices in ranges.items():
-            text.tag_add(kind, *indices)
+        for tag, indices in ranges.items():
+            text.tag_add(tag, *indices)
         text.configure(state="disabled")
         text.yview(top)
         digits = self._look.width("0" * len(str(max(self._numbers, default=0))), CODE)

@@ -45,7 +45,7 @@ class StackPane(Pane):
         self.listing = listing = Listing(
             self.body, self.look, "Between steps. Stop at a line, or take a small step."
         )
-        listing.lay_out([(130, "w", True), (130, "w", True)])
+        listing.lay_out([(165, "w", True), (95, "w", True)])
         listing.pack(fill="both", expand=True, padx=(self.look.px(6), 0))
         listing.tree.configure(selectmode="none")
         listing.tree.bind("<Button-1>", self._clicked)
