@@ -42,7 +42,7 @@ def append(item: Logo, items: list[Logo], held: Logo) -> list[Logo]:
 
 
 @primitive("(fput)", "any list any -> list")
-def prepend(item: Logo, items: list[Logo], held: Logo) -> list[Logo]:
+def prepend(item: Logo, items: list[Logo], held: Logo) -> Logo:
     if items is not held or getrefcount(items) != _UNSHARED:
         return [item, *items]
     items.insert(0, item)
