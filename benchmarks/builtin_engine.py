@@ -23,6 +23,7 @@ from tests.modelling import write_model
 CORPUS = Path(__file__).parents[2] / "shared/corpus"
 EVERY_NTH_CASE = 5
 ROUNDS = 3
+OFFLINE = "-Dnetlogo.libraries.disabled=true"  # Else NetLogo downloads its list of extensions.
 STATED_PYNETLOGO_START = 2.6
 
 GROWING = {
@@ -48,7 +49,8 @@ def start_up(home: Path | None) -> None:
     theirs = STATED_PYNETLOGO_START
     if home:
         script = f"""import os, pynetlogo
-link = pynetlogo.NetLogoLink(netlogo_home={str(home)!r}); link.load_model({str(path)!r})
+link = pynetlogo.NetLogoLink(netlogo_home={str(home)!r}, jvmargs=[{OFFLINE!r}])
+link.load_model({str(path)!r})
 link.command("setup go"); os._exit(0)"""
         theirs = min(seconds(lambda: process("-c", script)) for _ in range(2))
     limit = min(theirs, STATED_PYNETLOGO_START) / 5
@@ -156,7 +158,7 @@ def main() -> None:
             return
         import pynetlogo
 
-        link = pynetlogo.NetLogoLink(netlogo_home=str(home))
+        link = pynetlogo.NetLogoLink(netlogo_home=str(home), jvmargs=[OFFLINE])
         beside_the_loop(link)
         scaling(Path(folder), link)
         if CORPUS.exists():
