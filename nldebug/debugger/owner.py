@@ -94,7 +94,9 @@ class Owner:
 
     def pause(self) -> Future[Any]:
         """After the current step, or at the next statement if that step does not end soon."""
-        paused = self.submit("pause")
+        paused, timeline = self.submit("pause"), self.debugger.timeline
+        timeline.is_hurried = True
+        paused.add_done_callback(lambda _: setattr(timeline, "is_hurried", False))
         if self.debugger.stride.statements:
             timer = threading.Timer(self._grace(), lambda: paused.done() or self._interrupt())
             timer.daemon = True

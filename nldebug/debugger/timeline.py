@@ -37,6 +37,8 @@ class Timeline:
         self._checked_until: int | None = None
         self.witness: Callable[[Entry], AbstractContextManager[object]] = nullcontext
         """Entered around each god event that is replayed."""
+        self.is_hurried = False
+        """A pause is waiting, and a new digest would hold it up."""
         self.check_from = SETUP
         """A replay leaves the digests before this step unchecked."""
 
@@ -216,7 +218,7 @@ class Timeline:
         if self.is_replaying:
             if self.step in self.digests.by_step and self.step >= self.check_from:
                 self._verify(self.digests.by_step[self.step])
-        elif self.keeps_history and (self.step == 0 or self._digesting.is_left()):
+        elif self.keeps_history and (self.step == 0 or self._has_time_for_digest()):
             self._digesting.spend(self._take_digest, SHORTEST_DIGEST)
         if self._snapshots is None or self.step in self._saved.by_step:
             return
@@ -224,14 +226,17 @@ class Timeline:
         if not is_doubtful and (self.step == 0 or self._snapshotting.is_left()):
             self._snapshotting.spend(self._take_snapshot, SHORTEST_SNAPSHOT)
 
+    def _has_time_for_digest(self) -> bool:
+        return self._digesting.is_left() and not self.is_hurried
+
     def _is_risky(self) -> bool:
         return cast(Rewinds, self._rewinds).risks().reads is not None
 
     def _take_digest(self) -> None:
         is_risky = self._is_risky()
         self._digesting.share = RISKY_DIGEST_SHARE if is_risky else DIGEST_SHARE
-        if not is_risky and (self.step + 1) % SHORT_RUN == 0:
-            self._digesting.forfeit_savings()
+        may_save = is_risky or self.step < SHORT_RUN
+        self._digesting.most = DIGEST_SAVINGS if may_save else SHORTEST_DIGEST
         self.digests.add(self.step, cast(Rewinds, self._rewinds).digest())
 
     def _take_snapshot(self) -> None:

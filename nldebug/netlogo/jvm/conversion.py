@@ -104,7 +104,7 @@ class _Reading:
             try:
                 if isinstance(items.get(0), java("java.lang.Double")):
                     doubles = items.stream().mapToDouble(_unboxing()).toArray()
-                    return [number(each) for each in memoryview(doubles).tolist()]
+                    return list(map(number, memoryview(doubles).tolist()))
                 if isinstance(items.get(0), jpype.JString):
                     texts = str(java("java.lang.String").join("\0", items)).split("\0")
                     if len(texts) == items.size():

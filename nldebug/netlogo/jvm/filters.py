@@ -1,6 +1,5 @@
 """A breakpoint's condition as commands that run inside NetLogo, in the statement's own frame."""
 
-import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,9 +7,6 @@ from nldebug.netlogo.jvm.instructions import jump, kind, rebuilt, standing_for
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.machine import java, private_field
 from nldebug.netlogo.probing import Filter
-
-_NO_GENERATOR = "org.nlogo.noGenerator"
-_LOCK = threading.Lock()
 
 
 def filter_commands(
@@ -28,13 +24,8 @@ def filter_commands(
     start, visit, statement = addresses
     test = f'if {only.condition} [ error "" ]'
     body = f"with-local-randomness [ {test} ]" if only.draws else test
-    system = java("java.lang.System")
-    with _LOCK:  # Only plain instructions can be pointed at another frame's variables.
-        system.setProperty(_NO_GENERATOR, "true")
-        try:
-            procedure = jobs.compile_anew(f"carefully [ {body} ] [ ]", tuple(variables), None)
-        finally:
-            system.clearProperty(_NO_GENERATOR)
+    # Only plain instructions can be pointed at another frame's variables.
+    procedure = jobs.compile_anew(f"carefully [ {body} ] [ ]", tuple(variables), None, False)
     names = [name.upper() for name in variables]
 
     def in_frame(node: Any) -> Any:

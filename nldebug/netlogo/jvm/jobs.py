@@ -20,6 +20,7 @@ from nldebug.errors import BadInput, Failure, Halted, ModelError, OutOfMemory
 from nldebug.netlogo.jvm.heap import heap
 from nldebug.netlogo.jvm.machine import (
     Printed,
+    compiling,
     java,
     member,
     private_field,
@@ -92,8 +93,16 @@ class Jobs:
     def current_step(self) -> object:
         return self._running[-1][0], self.loop.begun if self.loop else 0
 
-    def prepare(self, commands: str, inputs: Mapping[str, Any], actor: Actor | None = None) -> Job:
-        procedure = self.compile(commands, tuple(inputs), actor.kind if actor else "observer")
+    def prepare(
+        self,
+        commands: str,
+        inputs: Mapping[str, Any],
+        actor: Actor | None = None,
+        *,
+        generate: bool = True,
+    ) -> Job:
+        kind = actor.kind if actor else "observer"
+        procedure = self.compile(commands, tuple(inputs), kind, generate)
         return Job(procedure, inputs, actor)
 
     def run(
@@ -139,19 +148,22 @@ class Jobs:
             if text := self._printed.take():
                 self._output(text)
 
-    def compile_anew(self, commands: str, inputs: Sequence[str], kind: str | None) -> Any:
+    def compile_anew(
+        self, commands: str, inputs: Sequence[str], kind: str | None, generate: bool
+    ) -> Any:
         workspace, hint = self._workspace, f"__{kind}code" if kind else ""
         use_system_loader()
         try:
-            compiled = workspace.compiler().compileMoreCode(
-                f"to __nldebug [{' '.join(inputs)}] {hint} {commands}\n__done end",
-                scala_object("scala.None"),
-                self.world.program(),
-                workspace.procedures(),
-                workspace.getExtensionManager(),
-                workspace.getLibraryManager(),
-                workspace.getCompilationEnvironment(),
-            )
+            with compiling(generate=generate):
+                compiled = workspace.compiler().compileMoreCode(
+                    f"to __nldebug [{' '.join(inputs)}] {hint} {commands}\n__done end",
+                    scala_object("scala.None"),
+                    self.world.program(),
+                    workspace.procedures(),
+                    workspace.getExtensionManager(),
+                    workspace.getLibraryManager(),
+                    workspace.getCompilationEnvironment(),
+                )
         except jpype.JException as error:
             raise BadInput(str(error.getMessage() or "NetLogo cannot compile this.")) from None
         procedure = compiled.head()

@@ -6,7 +6,7 @@ import jpype
 
 from nldebug.errors import BadInput
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.jvm.machine import java, private_field, scala_list, scala_object
+from nldebug.netlogo.jvm.machine import compiling, java, private_field, scala_list, scala_object
 from nldebug.netlogo.jvm.sources import Sources
 
 
@@ -22,7 +22,8 @@ def open_model(workspace: Any, file: ModelFile, version: tuple[int, ...]) -> Sou
         sources.compiled_as(str(model.code()))
         # NetLogo's window opens files of any version. Headless, it looks only at this label.
         private_field(model, "version").set(model, scala_object("org.nlogo.api.Version").version())
-        workspace.openModel(model, False)
+        with compiling(generate=True):
+            workspace.openModel(model, False)
     except java("org.nlogo.core.CompilerException") as error:
         widget = _widget_at_fault(workspace, error)
         raise (

@@ -4,6 +4,8 @@ import atexit
 import locale
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,7 +28,7 @@ _OPTIONS = [
     "-Duser.language=en",
     "-Duser.country=US",
 ]
-_LOCK = threading.Lock()
+_LOCK, _COMPILING = threading.Lock(), threading.Lock()
 _running: tuple[Installation, bool] | None = None
 
 
@@ -35,6 +37,7 @@ def java(name: str) -> Any:
     return jpype.JClass(name)
 
 
+@cache
 def scala_object(name: str) -> Any:
     return java(f"{name}$").class_.getField("MODULE$").get(None)
 
@@ -85,6 +88,20 @@ def system_streams() -> Printed:
     java("java.lang.System").setOut(printed.stream)
     java("java.lang.System").setErr(printed.stream)
     return printed
+
+
+@contextmanager
+def compiling(*, generate: bool) -> Iterator[None]:
+    """Generated code runs faster, but takes longer to make than most questions take to answer.
+
+    The switch is one for the whole process.
+    """
+    with _COMPILING:
+        java("java.lang.System").setProperty("org.nlogo.noGenerator", str(not generate).lower())
+        try:
+            yield
+        finally:
+            java("java.lang.System").clearProperty("org.nlogo.noGenerator")
 
 
 def use_system_loader() -> None:

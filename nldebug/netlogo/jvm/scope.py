@@ -20,7 +20,8 @@ class JvmScope:
     def compile(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> None:
         commands, result = (_storing(code), [_RESULT]) if reporter else (code, [])
         inputs = (*self._own_names(), *result, *parameters)
-        self._jobs.compile(commands, inputs, self._actor.kind if self._actor else "observer")
+        kind = self._actor.kind if self._actor else "observer"
+        self._jobs.compile(commands, inputs, kind, not reporter)
 
     def run(self, commands: str, arguments: Arguments = NO_ARGUMENTS) -> None:
         self._jobs.run(self._job(commands, arguments), own_generator=False)
@@ -29,13 +30,15 @@ class JvmScope:
         return to_python(self.hold(reporter, arguments).native)
 
     def hold(self, reporter: str, arguments: Arguments = NO_ARGUMENTS) -> Held:
-        job = self._job(_storing(reporter), {_RESULT: None, **arguments})
+        job = self._job(_storing(reporter), {_RESULT: None, **arguments}, generate=False)
         self._jobs.run(job, own_generator=True)
         return Held(job[_RESULT])
 
-    def _job(self, commands: str, arguments: Arguments) -> Job:
+    def _job(self, commands: str, arguments: Arguments, *, generate: bool = True) -> Job:
         given = {name: to_java(value, self._jobs.world) for name, value in arguments.items()}
-        return self._jobs.prepare(commands, self._own_inputs() | given, self._actor)
+        return self._jobs.prepare(
+            commands, self._own_inputs() | given, self._actor, generate=generate
+        )
 
     def _own_names(self) -> Sequence[str]:
         return ()
