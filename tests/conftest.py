@@ -79,6 +79,20 @@ def events():
 
 
 @pytest.fixture
+def start(events):
+    """Like `opened`, for models on the DEVS kernel, which have no choice of engine."""
+    sessions = []
+
+    def open_(path, **options):
+        sessions.append(nldebug.open(path, **{"seed": 1, "listener": events.append} | options))
+        return sessions[-1]
+
+    yield open_
+    for session in sessions:
+        session.close()
+
+
+@pytest.fixture
 def opened(engine, version, events):
     sessions = []
 

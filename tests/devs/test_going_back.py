@@ -41,19 +41,6 @@ class One(AtomicDEVS):
 
 
 @pytest.fixture
-def opened(events):
-    sessions = []
-
-    def open_(path, **options):
-        sessions.append(nldebug.open(path, **{"seed": 1, "listener": events.append} | options))
-        return sessions[-1]
-
-    yield open_
-    for session in sessions:
-        session.close()
-
-
-@pytest.fixture
 def one(tmp_path):
     def write(step="", setup="", top=""):
         (tmp_path / "one.py").write_text(ONE.format(step=step, setup=setup, top=dedent(top)))
@@ -79,9 +66,9 @@ def pause_in_real_time(session):
 
 @pytest.mark.parametrize("history_mb", [500, 0], ids=["snapshots", "from the seed"])
 @pytest.mark.parametrize("seed", range(5))
-def test_any_way_to_a_step_gives_the_world_of_a_straight_run(opened, seed, history_mb):
+def test_any_way_to_a_step_gives_the_world_of_a_straight_run(start, seed, history_mb):
     chance, made = random.Random(seed), []
-    session = opened(COLONY, seed=seed, history_mb=history_mb)
+    session = start(COLONY, seed=seed, history_mb=history_mb)
     for _ in range(30):
         move = chance.choice(["advance", "advance", "back", "goto", "phases", "idle", "god", "god"])
         if move == "advance":
@@ -104,7 +91,7 @@ def test_any_way_to_a_step_gives_the_world_of_a_straight_run(opened, seed, histo
             made = [*(each for each in made if each[0] <= here), (here, session.time, change)]
             change(session)
     session.advance()
-    straight = opened(COLONY, seed=seed, history_mb=None)
+    straight = start(COLONY, seed=seed, history_mb=None)
     for step, now, change in [each for each in made if each[0] <= session.step]:
         if step > straight.step:
             straight.advance(step - straight.step)
@@ -133,8 +120,8 @@ def test_any_way_to_a_step_gives_the_world_of_a_straight_run(opened, seed, histo
         ("f = functools.cache(lambda n: random.random())", "", "self.state += f(1)", False),
     ],
 )
-def test_a_snapshot_is_exact_or_is_not_taken(opened, one, top, setup, step, is_copied):
-    session = opened(one(step, setup, top))
+def test_a_snapshot_is_exact_or_is_not_taken(start, one, top, setup, step, is_copied):
+    session = start(one(step, setup, top))
     states = session.record("model.state", steps=8)["model.state"].tolist()
     for step in (0, 5, 2, 8):
         session.goto(step)
@@ -142,15 +129,15 @@ def test_a_snapshot_is_exact_or_is_not_taken(opened, one, top, setup, step, is_c
     assert (snapshot_of(session) is not None) == is_copied
 
 
-def test_idling_up_to_an_event_does_not_move_it(opened, one):
-    plain, idling = opened(one()), opened(one())
+def test_idling_up_to_an_event_does_not_move_it(start, one):
+    plain, idling = start(one()), start(one())
     for _ in range(30):
         idling.read(lambda target: target.idle_until(target.pace().due)).result()
         assert idling.advance().time == plain.advance().time
 
 
-def test_back_from_a_failed_step_and_on_again(opened, one):
-    session = opened(one("self.state += 0 // (self.state - 3)"))
+def test_back_from_a_failed_step_and_on_again(start, one):
+    session = start(one("self.state += 0 // (self.state - 3)"))
     with pytest.raises(RunFailed):
         session.run()
     session.step_back()
@@ -160,8 +147,8 @@ def test_back_from_a_failed_step_and_on_again(opened, one):
     assert (session.advance(2).step, session.evaluate("model.state")) == (5, 6)
 
 
-def test_back_and_why_after_a_halt(opened, one):
-    session = opened(one("while self.state == 3: abs(0)"))
+def test_back_and_why_after_a_halt(start, one):
+    session = start(one("while self.state == 3: abs(0)"))
     session.advance(3)
     with pytest.raises(RunFailed, match="Timed out"), session.time_limit(0.1):
         session.run()
@@ -169,14 +156,14 @@ def test_back_and_why_after_a_halt(opened, one):
     assert session.why("model.state").hits[0].details["new"] == "3"
 
 
-def test_back_to_a_snapshot_shows_no_phase(opened, one):
-    session = opened(one())
+def test_back_to_a_snapshot_shows_no_phase(start, one):
+    session = start(one())
     session.small_step()
     assert session.explain(session.back()) == "Now at step 0, time 0."
 
 
-def test_why_names_the_model_the_transition_and_the_message(opened):
-    session = opened(COLONY)
+def test_why_names_the_model_the_transition_and_the_message(start):
+    session = start(COLONY)
     eaten = "model.nest.queen.state"
     values = session.record(eaten, steps=40)[eaten]
     for step in reversed(values.index[values.diff() > 0].tolist()[-3:]):
@@ -190,8 +177,8 @@ def test_why_names_the_model_the_transition_and_the_message(opened):
     assert "has not changed" in session.explain(session.why("model.name"))
 
 
-def test_why_picks_one_model_out_of_many_and_sees_into_objects(opened):
-    session = opened(HERE.parents[1] / "examples" / "particles.py")
+def test_why_picks_one_model_out_of_many_and_sees_into_objects(start):
+    session = start(HERE.parents[1] / "examples" / "particles.py")
     session.run(until_time=4.5)
     (hit,) = session.why("[find('particle2').state]").hits
     assert hit.entities == ("field.particle2",)
@@ -202,8 +189,8 @@ def test_why_picks_one_model_out_of_many_and_sees_into_objects(opened):
     assert (found["message"], found["from"]) == ({"select": [2]}, ["an injection"])
 
 
-def test_why_from_inside_a_step_knows_of_that_step(opened, one):
-    session = opened(one())
+def test_why_from_inside_a_step_knows_of_that_step(start, one):
+    session = start(one())
     session.advance(3)
     for _ in range(7):
         session.small_step()
@@ -212,8 +199,8 @@ def test_why_from_inside_a_step_knows_of_that_step(opened, one):
     assert session.why("model.state").hits[0].details["new"] == "3"
 
 
-def test_a_change_breakpoint_fires_in_big_steps_and_in_small_ones(opened, one):
-    session = opened(one())
+def test_a_change_breakpoint_fires_in_big_steps_and_in_small_ones(start, one):
+    session = start(one())
     session.break_on_change("model.state // 3")
     assert session.run().step == 3
     session.set("state", 8)
@@ -223,9 +210,9 @@ def test_a_change_breakpoint_fires_in_big_steps_and_in_small_ones(opened, one):
     assert session.reverse_continue().step == 3
 
 
-def test_the_loaded_code_stays_until_reload(opened, one, tmp_path):
+def test_the_loaded_code_stays_until_reload(start, one, tmp_path):
     (helper := tmp_path / "helper.py").write_text("STRIDE = 1")
-    session = opened(one("import helper; self.state += helper.STRIDE"), history_mb=0)
+    session = start(one("import helper; self.state += helper.STRIDE"), history_mb=0)
     session.advance(5)
     helper.write_text("STRIDE = (")
     with pytest.raises(BadInput, match=r"helper\.py:1"):
@@ -236,9 +223,9 @@ def test_the_loaded_code_stays_until_reload(opened, one, tmp_path):
     assert (session.reload().step, session.evaluate("model.state")) == (4, 40)
 
 
-def test_going_back_asks_first_if_the_model_wrote_a_file(opened, one, tmp_path, events):
+def test_going_back_asks_first_if_the_model_wrote_a_file(start, one, tmp_path, events):
     log = tmp_path / "log"
-    session = opened(one(f"print('hi'); self.state > 2 and open({str(log)!r}, 'a').close()"))
+    session = start(one(f"print('hi'); self.state > 2 and open({str(log)!r}, 'a').close()"))
     session.advance(2)
     session.back()
     session.advance(4)
@@ -261,19 +248,19 @@ def test_going_back_asks_first_if_the_model_wrote_a_file(opened, one, tmp_path, 
         ("numpy.random.default_rng().random()", "the system's randomness"),
     ],
 )
-def test_a_replay_that_parts_says_where_and_why(opened, one, tmp_path, reading, words):
+def test_a_replay_that_parts_says_where_and_why(start, one, tmp_path, reading, words):
     (tmp_path / "n").write_text("1")
     path = one(f"if self.state == 2: self.read = {reading}", top="from pathlib import Path")
-    session = opened(path, history_mb=0)
+    session = start(path, history_mb=0)
     session.advance(6)
     (tmp_path / "n").write_text("2")
     with pytest.raises(RunFailed, match=rf"parts from the recorded run at step 3\. .*{words}"):
         session.back()
 
 
-def test_a_replay_file_opens_in_another_folder_and_process(opened, tmp_path, process, command):
+def test_a_replay_file_opens_in_another_folder_and_process(start, tmp_path, process, command):
     shutil.copytree(COLONY.parent, tmp_path / "mine")
-    session = opened(tmp_path / "mine" / COLONY.name)
+    session = start(tmp_path / "mine" / COLONY.name)
     session.do("model.kinds = {'red', 'black', 'fire', model.nest}")
     for change in CHANGES:
         session.run(until_time=session.time + 1.3)

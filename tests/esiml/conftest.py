@@ -1,7 +1,5 @@
 import pytest
 
-import nldebug
-
 PRELUDE = """<ESimL>
 <EventClass Name="Tick"/>
 <EventClass Name="Number"><Property Name="Number" DataType="Double"/></EventClass>
@@ -52,19 +50,6 @@ def scripted(esiml):
           </Item>
           <Item ItemID="r" ItemClass="Recorder"/>
         </Simulation>""")
-
-
-@pytest.fixture
-def start(events):
-    sessions = []
-
-    def open_(path, **options):
-        sessions.append(nldebug.open(path, **{"seed": 1, "listener": events.append} | options))
-        return sessions[-1]
-
-    yield open_
-    for session in sessions:
-        session.close()
 
 
 @pytest.fixture
