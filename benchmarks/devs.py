@@ -73,7 +73,7 @@ coordinator.simulate_time({end} + 0.5)
 NLDEBUG = """
 import sys
 from nldebug.cli import main
-from nldebug.devs.kernel import Kernel
+from nldebug.devs.kernel.phases import Kernel
 def start(kernel, start=Kernel.start):
     global started
     start(kernel)

@@ -97,8 +97,8 @@ class Python:
         )
 
     def opened(self, slot: Slot) -> Slot:
-        from nldebug.devs.model import BaseDEVS
-        from nldebug.devs.views import attributes
+        from nldebug.devs.debugging.views import attributes
+        from nldebug.devs.kernel.model import BaseDEVS
 
         value = slot.value
         if isinstance(value, Named | Branch):

@@ -24,21 +24,22 @@ from nldebug.debugger.target import (
     SmallStep,
     Table,
 )
-from nldebug.devs import god, outside, purity, snapshots, stage, views
-from nldebug.devs.agenda import not_after
-from nldebug.devs.changes import Changes
-from nldebug.devs.digests import Digest
+from nldebug.devs.debugging import god, purity, stage, views
+from nldebug.devs.debugging.changes import Changes
+from nldebug.devs.debugging.expressions import Expression, Scope
+from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
+from nldebug.devs.debugging.stepper import Stepper
 from nldebug.devs.esiml.loader import EsimlFile, is_esiml
-from nldebug.devs.expressions import Expression, Scope
-from nldebug.devs.failures import MODEL_FAULTS, failure_of
-from nldebug.devs.holders import Holders
-from nldebug.devs.imports import Modules
-from nldebug.devs.kernel import PHASES, Kernel
-from nldebug.devs.loader import ModelFile, bad_syntax, constant
-from nldebug.devs.rules import TimeStandsStill
-from nldebug.devs.sources import Sources
-from nldebug.devs.stepper import Stepper
-from nldebug.devs.structure import INFINITY
+from nldebug.devs.history import outside, snapshots
+from nldebug.devs.history.digests import Digest
+from nldebug.devs.history.holders import Holders
+from nldebug.devs.kernel.agenda import not_after
+from nldebug.devs.kernel.phases import PHASES, Kernel
+from nldebug.devs.kernel.rules import TimeStandsStill
+from nldebug.devs.kernel.structure import INFINITY
+from nldebug.devs.loading.imports import Modules
+from nldebug.devs.loading.python_file import ModelFile, bad_syntax, constant
+from nldebug.devs.loading.sources import Sources
 from nldebug.errors import BadInput, Halted, HasEffects, ModelError, NldebugError
 
 if TYPE_CHECKING:
@@ -256,14 +257,14 @@ class DevsTarget:
     def structure(
         self, most: int, wanted: Collection[str], folded: Collection[str], after: str | None
     ) -> "StructurePicture":
-        from nldebug.devs.shown import picture
+        from nldebug.devs.debugging.picture import picture
 
         return self._run(lambda: picture(self._kernel, most, wanted, folded, after))
 
     # Changing
 
     def expression(self, entity: str | None, variable: str) -> str:
-        from nldebug.devs.shown import expression
+        from nldebug.devs.debugging.picture import expression
 
         return self._run(lambda: expression(self._kernel, entity, variable))
 

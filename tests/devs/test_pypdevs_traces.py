@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from nldebug.devs import Simulator
-from nldebug.devs.imports import Modules
+from nldebug.devs.loading.imports import Modules
 
 SUITE = Path(os.environ.get("PYPDEVS_SOURCE", "")) / "test"
 pytestmark = pytest.mark.skipif(

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from nldebug.devs import INFINITY, AtomicDEVS, CoupledDEVS
-from nldebug.devs.kernel import Kernel
+from nldebug.devs.kernel.phases import Kernel
 
 
 class Cell(AtomicDEVS):

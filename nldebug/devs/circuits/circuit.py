@@ -6,8 +6,8 @@ from typing import Any
 
 from nldebug.devs.circuits.components import LEAK, Branch, Component, Digital
 from nldebug.devs.circuits.nodes import Monitor, Node
-from nldebug.devs.model import CoupledDEVS
-from nldebug.devs.structure import DEVSException, Port, link
+from nldebug.devs.kernel.model import CoupledDEVS
+from nldebug.devs.kernel.structure import DEVSException, Port, link
 
 GROUND = ("0", "gnd")
 

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
-from nldebug.devs.agenda import not_after
-from nldebug.devs.model import AtomicDEVS
-from nldebug.devs.structure import INFINITY, DEVSException, Port
+from nldebug.devs.kernel.agenda import not_after
+from nldebug.devs.kernel.model import AtomicDEVS
+from nldebug.devs.kernel.structure import INFINITY, DEVSException, Port
 
 PRECISION = 1e-6
 """A change of less than this share of the circuit's tolerance does not upset the balance."""

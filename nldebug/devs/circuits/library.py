@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from nldebug.devs.agenda import not_after
 from nldebug.devs.circuits.components import Branch, Digital
-from nldebug.devs.structure import INFINITY
+from nldebug.devs.kernel.agenda import not_after
+from nldebug.devs.kernel.structure import INFINITY
 
 
 class Gate(Digital):

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from nldebug.devs.circuits.components import LEAK, Component, Norton, as_level
-from nldebug.devs.model import AtomicDEVS
-from nldebug.devs.structure import INFINITY, DEVSException, Port
+from nldebug.devs.kernel.model import AtomicDEVS
+from nldebug.devs.kernel.structure import INFINITY, DEVSException, Port
 
 
 class Node(Component):

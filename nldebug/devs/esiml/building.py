@@ -12,8 +12,8 @@ from nldebug.devs.esiml.items import BasicItem, CompositeItem, Properties
 from nldebug.devs.esiml.scenario import Batch, ScenarioSimulator
 from nldebug.devs.esiml.scripts import Engine
 from nldebug.devs.esiml.source import names_in
-from nldebug.devs.model import CoupledDEVS
-from nldebug.devs.structure import INFINITY, Port, link
+from nldebug.devs.kernel.model import CoupledDEVS
+from nldebug.devs.kernel.structure import INFINITY, Port, link
 from nldebug.errors import BadInput
 
 MOST_ITEMS = 100_000

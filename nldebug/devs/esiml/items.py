@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 from nldebug.devs.esiml.classes import ItemClass, Record
 from nldebug.devs.esiml.datatypes import attribute
 from nldebug.devs.esiml.scripts import Routine
-from nldebug.devs.model import AtomicDEVS, CoupledDEVS
-from nldebug.devs.structure import INFINITY, DEVSException, Node, Port, link
+from nldebug.devs.kernel.model import AtomicDEVS, CoupledDEVS
+from nldebug.devs.kernel.structure import INFINITY, DEVSException, Node, Port, link
 from nldebug.errors import BadInput
 
 Event = dict[str, Any]

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from nldebug.devs.esiml import document
-from nldebug.devs.imports import Modules
-from nldebug.devs.simulator import Simulator
+from nldebug.devs.kernel.simulator import Simulator
+from nldebug.devs.loading.imports import Modules
 from nldebug.errors import BadInput
 
 _NAMED = re.compile(r"(.*\.esiml)(?::([^/\\]*))?", re.IGNORECASE)

@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 
 from nldebug.devs.esiml.items import BasicItem, CompositeItem
 from nldebug.devs.esiml.scripts import Routine
-from nldebug.devs.kernel import Kernel
-from nldebug.devs.simulator import Simulator
-from nldebug.devs.structure import Node
+from nldebug.devs.kernel.phases import Kernel
+from nldebug.devs.kernel.simulator import Simulator
+from nldebug.devs.kernel.structure import Node
 from nldebug.errors import BadInput
 
 _priority = attrgetter("model.priority")

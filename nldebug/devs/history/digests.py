@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy
 
-from nldebug.devs.holders import Holders
-from nldebug.devs.kernel import Kernel
-from nldebug.devs.messages import IMMUTABLE
-from nldebug.devs.model import BaseDEVS
-from nldebug.devs.structure import Node, Port
+from nldebug.devs.history.holders import Holders
+from nldebug.devs.kernel.messages import IMMUTABLE
+from nldebug.devs.kernel.model import BaseDEVS
+from nldebug.devs.kernel.phases import Kernel
+from nldebug.devs.kernel.structure import Node, Port
 
 _all_immutable = IMMUTABLE.issuperset
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
 
-from nldebug.devs.model import BaseDEVS
-from nldebug.devs.structure import DEVSException, Node, Port, Transfer
+from nldebug.devs.kernel.model import BaseDEVS
+from nldebug.devs.kernel.structure import DEVSException, Node, Port, Transfer
 
 IMMUTABLE = frozenset({int, float, str, bool, bytes, complex, type(None)})
 _BY_REFERENCE = (BaseDEVS, Port, Node, type, FunctionType, ModuleType, Enum)

@@ -6,9 +6,9 @@ from itertools import chain, islice
 from typing import Any
 
 from nldebug.debugger.pictures import Component, Role, Socket, StructurePicture
-from nldebug.devs import views
-from nldebug.devs.kernel import PHASES, Kernel
-from nldebug.devs.structure import Node, Port
+from nldebug.devs.debugging import views
+from nldebug.devs.kernel.phases import PHASES, Kernel
+from nldebug.devs.kernel.structure import Node, Port
 from nldebug.errors import BadInput
 
 MOST_PORTS = 40

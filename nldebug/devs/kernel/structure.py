@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from nldebug.devs.kernel import Kernel
+    from nldebug.devs.kernel.phases import Kernel
 
 INFINITY = float("inf")
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy
 
 from nldebug.debugger.target import Check, Findings, Fired
-from nldebug.devs import purity, views
-from nldebug.devs.failures import MODEL_FAULTS, failure_of
-from nldebug.devs.kernel import Kernel
-from nldebug.devs.messages import duplicate
-from nldebug.devs.model import BaseDEVS
-from nldebug.devs.stage import borrowed_randomness
-from nldebug.devs.structure import INFINITY, DEVSException, Node, Port
+from nldebug.devs.debugging import purity, views
+from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
+from nldebug.devs.debugging.stage import borrowed_randomness
+from nldebug.devs.kernel.messages import duplicate
+from nldebug.devs.kernel.model import BaseDEVS
+from nldebug.devs.kernel.phases import Kernel
+from nldebug.devs.kernel.structure import INFINITY, DEVSException, Node, Port
 from nldebug.errors import BadInput, Failure, ModelError, NldebugError, Vanished
 
 PARAMETERS = ("time", "model", "transitioned", "outputs", "inputs")

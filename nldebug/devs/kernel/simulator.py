@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
-from nldebug.devs.kernel import Kernel
-from nldebug.devs.model import BaseDEVS, node_of
-from nldebug.devs.structure import INFINITY
+from nldebug.devs.kernel.model import BaseDEVS, node_of
+from nldebug.devs.kernel.phases import Kernel
+from nldebug.devs.kernel.structure import INFINITY
 
 loading: ContextVar[bool] = ContextVar("loading", default=False)
 """While the debugger runs a script, `simulate` hands the model over to it."""

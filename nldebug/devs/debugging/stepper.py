@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sismic.interpreter import Interpreter
 
 from nldebug.debugger.charts import load_chart
-from nldebug.devs.kernel import PHASES
+from nldebug.devs.kernel.phases import PHASES
 
 
 class Stepper:

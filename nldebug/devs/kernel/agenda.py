@@ -2,7 +2,7 @@
 
 from heapq import heapify, heappop, heappush
 
-from nldebug.devs.structure import INFINITY, Node
+from nldebug.devs.kernel.structure import INFINITY, Node
 
 TOLERANCE = 1e-13
 """Times this close, relatively, are one instant: 0.1 + 0.2 and 0.3 differ only by rounding."""

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
-from nldebug.devs.agenda import TOLERANCE
-from nldebug.devs.structure import DEVSException, Node, Port
+from nldebug.devs.kernel.agenda import TOLERANCE
+from nldebug.devs.kernel.structure import DEVSException, Node, Port
 
 
 class TimeStandsStill(DEVSException):

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy
 
-from nldebug.devs.imports import Modules
+from nldebug.devs.loading.imports import Modules
 
 _WRAPPERS = (staticmethod, classmethod, property, cached_property)
 _KINDS = (ModuleType, type, FunctionType, CellType, Enum, *_WRAPPERS)

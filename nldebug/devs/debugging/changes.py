@@ -6,10 +6,10 @@ from types import FrameType
 from typing import Any, TypeVar
 
 from nldebug.debugger.target import Check, Fired
-from nldebug.devs import views
-from nldebug.devs.expressions import Scope
-from nldebug.devs.kernel import Injection, Kernel
-from nldebug.devs.structure import Node, Port
+from nldebug.devs.debugging import views
+from nldebug.devs.debugging.expressions import Scope
+from nldebug.devs.kernel.phases import Injection, Kernel
+from nldebug.devs.kernel.structure import Node, Port
 from nldebug.errors import BadInput, ModelError
 
 T = TypeVar("T")

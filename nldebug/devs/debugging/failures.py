@@ -3,15 +3,15 @@
 from pathlib import Path
 from traceback import walk_tb
 
-from nldebug.devs.kernel import PHASES
-from nldebug.devs.model import BaseDEVS, uninitialised
-from nldebug.devs.rules import TimeStandsStill
-from nldebug.devs.structure import DEVSException, Node
+from nldebug.devs.kernel.model import BaseDEVS, uninitialised
+from nldebug.devs.kernel.phases import PHASES
+from nldebug.devs.kernel.rules import TimeStandsStill
+from nldebug.devs.kernel.structure import DEVSException, Node
 from nldebug.errors import Failure, Frame
 
 MODEL_FAULTS = (Exception, SystemExit)
-_OURS = Path(__file__).parents[1]
-_KERNEL = str(Path(__file__).with_name("kernel.py"))
+_OURS = Path(__file__).parents[2]
+_KERNEL = str(Path(__file__).parents[1] / "kernel")
 
 
 def failure_of(error: BaseException, time: float | None = None) -> Failure:
@@ -19,7 +19,11 @@ def failure_of(error: BaseException, time: float | None = None) -> Failure:
     phase, culprit = None, error.node if isinstance(error, TimeStandsStill) else None
     for frame, line in walk_tb(error.__traceback__):
         code = frame.f_code
-        if code.co_filename == _KERNEL and not stack:
+        if (
+            code.co_filename.endswith("phases.py")
+            and code.co_filename.startswith(_KERNEL)
+            and not stack
+        ):
             phase = code.co_name if code.co_name in PHASES else phase
             if isinstance(node := frame.f_locals.get("node"), Node):
                 culprit = node

@@ -7,11 +7,11 @@ from functools import partial, reduce
 from operator import setitem
 from typing import Any
 
-from nldebug.devs import views
-from nldebug.devs.expressions import Scope, parse
-from nldebug.devs.messages import duplicate, freeze
-from nldebug.devs.model import BaseDEVS
-from nldebug.devs.structure import Node
+from nldebug.devs.debugging import views
+from nldebug.devs.debugging.expressions import Scope, parse
+from nldebug.devs.kernel.messages import duplicate, freeze
+from nldebug.devs.kernel.model import BaseDEVS
+from nldebug.devs.kernel.structure import Node
 from nldebug.errors import BadInput
 
 

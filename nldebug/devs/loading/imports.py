@@ -13,10 +13,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from nldebug.devs.model import AtomicDEVS, BaseDEVS, CoupledDEVS
-from nldebug.devs.simulator import RandomGenerator, Simulator
-from nldebug.devs.sources import Sources
-from nldebug.devs.structure import INFINITY, DEVSException, Port
+from nldebug.devs.kernel.model import AtomicDEVS, BaseDEVS, CoupledDEVS
+from nldebug.devs.kernel.simulator import RandomGenerator, Simulator
+from nldebug.devs.kernel.structure import INFINITY, DEVSException, Port
+from nldebug.devs.loading.sources import Sources
 
 
 def _ignored(*arguments: object) -> None:

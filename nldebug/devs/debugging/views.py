@@ -9,10 +9,10 @@ from typing import Any
 import numpy
 
 from nldebug.debugger.target import Entity, Table
-from nldebug.devs.kernel import Bags, Kernel
-from nldebug.devs.messages import IMMUTABLE
-from nldebug.devs.model import BaseDEVS
-from nldebug.devs.structure import Node, Port
+from nldebug.devs.kernel.messages import IMMUTABLE
+from nldebug.devs.kernel.model import BaseDEVS
+from nldebug.devs.kernel.phases import Bags, Kernel
+from nldebug.devs.kernel.structure import Node, Port
 
 _BRACKETS = {list: "[{}]", tuple: "({})", set: "{{{}}}", deque: "deque([{}])"}
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from nldebug.debugger.target import Typed
-from nldebug.devs.imports import Modules
-from nldebug.devs.model import BaseDEVS, CoupledDEVS
-from nldebug.devs.simulator import HandOver, Simulator, loading
+from nldebug.devs.kernel.model import BaseDEVS, CoupledDEVS
+from nldebug.devs.kernel.simulator import HandOver, Simulator, loading
+from nldebug.devs.loading.imports import Modules
 from nldebug.errors import BadInput
 
 

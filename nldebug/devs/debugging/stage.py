@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from numpy import random as numpy_random
 
-from nldebug.devs.outside import witness
+from nldebug.devs.history.outside import witness
 from nldebug.errors import Halted
 
 T = TypeVar("T")

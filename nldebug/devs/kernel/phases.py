@@ -6,11 +6,19 @@ from itertools import filterfalse
 from operator import attrgetter
 from typing import Any
 
-from nldebug.devs import rules
-from nldebug.devs.agenda import Agenda, not_after
-from nldebug.devs.messages import IMMUTABLE, carry, duplicate
-from nldebug.devs.model import AtomicDEVS, BaseDEVS, node_of
-from nldebug.devs.structure import INFINITY, DEVSException, Node, Port, isolate, link, trace_routes
+from nldebug.devs.kernel import rules
+from nldebug.devs.kernel.agenda import Agenda, not_after
+from nldebug.devs.kernel.messages import IMMUTABLE, carry, duplicate
+from nldebug.devs.kernel.model import AtomicDEVS, BaseDEVS, node_of
+from nldebug.devs.kernel.structure import (
+    INFINITY,
+    DEVSException,
+    Node,
+    Port,
+    isolate,
+    link,
+    trace_routes,
+)
 
 PHASES = (
     "imminent",

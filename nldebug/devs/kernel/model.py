@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
-from nldebug.devs.structure import (
+from nldebug.devs.kernel.structure import (
     INFINITY,
     DEVSException,
     Node,

@@ -1,0 +1,1 @@
+"""What the debugger adds to the kernel: stepping, expressions, views and god events."""

@@ -1,0 +1,1 @@
+"""What going back needs: copies and digests of a run, and what a replay cannot repeat."""

@@ -1,0 +1,1 @@
+"""From Python files to a model, in a world of modules of its own."""
