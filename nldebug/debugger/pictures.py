@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, runtime_che
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+    from PIL.Image import Image
 
     Numbers: TypeAlias = NDArray[np.float64]
     Colors: TypeAlias = NDArray[np.uint32]
@@ -105,6 +106,8 @@ class WorldPicture:
     top: float
     cells: Colors
     """Squares of side 1, in rows from the top. The world's y runs upwards."""
+    drawing: Image | None
+    """Trails and stamps, stretched over the cells."""
     wraps: tuple[bool, bool]
     sprites: Sprites
     lines: Lines
@@ -115,6 +118,12 @@ class WorldPicture:
 @runtime_checkable
 class HasWorld(Protocol):
     def world(self) -> WorldPicture: ...
+
+
+@runtime_checkable
+class HasDrawing(Protocol):
+    def keep_drawing(self) -> None:
+        """Keep trails and stamps from now on, which a run that nobody sees has no need of."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL.Image import Image
 
 from nldebug.debugger.pictures import (
     Chart,
@@ -18,7 +19,7 @@ from nldebug.debugger.pictures import (
     WorldPicture,
 )
 from nldebug.netlogo.engine import Breed
-from nldebug.netlogo.files.model import Plot
+from nldebug.netlogo.files.model import ModelFile, Plot
 from nldebug.netlogo.files.shapes import ARROWHEAD
 
 Columns = Mapping[str, NDArray[Any]]
@@ -32,6 +33,7 @@ class Scene:
     bounds: tuple[int, int, int, int]
     wraps: tuple[bool, bool]
     patch_colors: NDArray[np.uint32]
+    drawing: Image | None
     turtles: Columns
     """who, x, y, size, heading, color, hidden, breed, and shape as an index of those asked for."""
     links: Columns
@@ -59,6 +61,9 @@ class PlotScene:
 
 class Scenery(Protocol):
     """An engine's way to read everything visible, without running any NetLogo code."""
+
+    def keep_drawing(self, model: ModelFile) -> None:
+        """Until this is called, an engine need not keep pen trails and stamps."""
 
     def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> Scene: ...
 
@@ -105,6 +110,7 @@ def picture(
         left=min_x - 0.5,
         top=max_y + 0.5,
         cells=scene.patch_colors[: width * height].reshape(height, width),
+        drawing=scene.drawing,
         wraps=scene.wraps,
         sprites=Sprites(
             x=turtles["x"][shown],

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nldebug import api
+from nldebug.debugger.pictures import HasDrawing
 from nldebug.debugger.replay_file import Recording
 from nldebug.debugger.session import Session
 from nldebug.debugger.target import Launch
@@ -39,6 +40,8 @@ def load(launch: Launch, view: Path | None, history_mb: float) -> Loaded:
         )
     else:
         session = api.load(api.interactive(launch, history_mb), [events.append])
+    if session.can(HasDrawing):
+        session.read(lambda target: target.keep_drawing()).result()
     loaded = Loaded(session, events, recording)
     try:
         return replace(loaded, views=tuple(find_views(session.launch.model, view)))

@@ -23,6 +23,8 @@ EXAMPLES = {
         "DEVS. The same, with a model for each particle and a view of its own.",
     ),
     "examples/philosophers.py": ("Philosophers", "DEVS. Diners who share their forks."),
+    "examples/lorenz.esiml": ("Lorenz", "ESimL. The Lorenz system, built from blocks."),
+    "examples/blinker.py": ("Blinker", "Circuit. An oscillator clocks a three-bit counter."),
 }
 
 

@@ -4,25 +4,34 @@ No primitive reads them back. They are a log of marks over an image of all earli
 a snapshot costs little and memory is bounded.
 """
 
+import zlib
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nldebug.netlogo.builtin.runtime.agents import Link, Turtle
 
-MOST_MARKS = 50_000
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MOST_MARKS = 20_000
 Mark = tuple[Any, ...]
 """Kind, colour (None erases), x, y, then a "trail" or "link" has the far end and a width, and a
 "stamp" has a size, a heading and a shape. A trail's width is in pixels, a link's in patches."""
 
 
 class Drawing:
-    def __init__(self, flatten: Callable[["Drawing"], bytes]) -> None:
-        self._flatten = flatten
+    def __init__(self, paint: Callable[["Drawing"], "Image"]) -> None:
+        """`paint` is a plain function, which snapshots share."""
+        self._paint = paint
         self.clear()
 
     def clear(self) -> None:
         self.base = b""
         self.marks: list[Mark] = []
+
+    def image(self) -> "Image":
+        """It is painted over by the next call."""
+        return self._paint(self)
 
     def trail(self, turtle: Turtle, old_x: float, old_y: float, x: float, y: float) -> None:
         """The turtle's pen is not up, and it has moved to a point that is not yet wrapped."""
@@ -41,4 +50,4 @@ class Drawing:
     def _add(self, mark: Mark) -> None:
         self.marks.append(mark)
         if len(self.marks) >= MOST_MARKS:
-            self.base, self.marks = self._flatten(self), []
+            self.base, self.marks = zlib.compress(self.image().tobytes(), 1), []

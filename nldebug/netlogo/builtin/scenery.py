@@ -7,12 +7,17 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL.Image import Image
 
 from nldebug.netlogo.builtin.conversion import outward
+from nldebug.netlogo.builtin.drawing import Drawing
+from nldebug.netlogo.builtin.easel import FINENESS, Easel
 from nldebug.netlogo.builtin.runtime.colors import packed
 from nldebug.netlogo.builtin.runtime.plots import Pen
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import TURTLE
+from nldebug.netlogo.files.model import ModelFile
+from nldebug.netlogo.files.shapes import read_shapes
 from nldebug.netlogo.scenery import MOST_LABELS, PenScene, PlotScene, Scene
 from nldebug.netlogo.text import written
 
@@ -28,6 +33,11 @@ class BuiltinScenery:
         self._world = world
         self._drawn: dict[Pen, tuple[list[Any], NDArray[np.float64]]] = {}
         self._columns: dict[str, tuple[list[Any], NDArray[Any]]] = {}
+        self._last_drawing: tuple[object, int, Image | None] = None, 0, None
+
+    def keep_drawing(self, model: ModelFile) -> None:
+        easel = Easel(self._world(), read_shapes(model))
+        self._world().drawing = Drawing(lambda drawing: easel.painted(drawing))
 
     def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> Scene:
         world, column = self._world(), self._column
@@ -46,6 +56,7 @@ class BuiltinScenery:
             bounds=world.grid.bounds,
             wraps=(world.grid.wraps_x, world.grid.wraps_y),
             patch_colors=column("pcolor", [each.color for each in patches], _colors),
+            drawing=self._drawing(),
             turtles={
                 **{name: column(name, each) for name, each in zip(_NUMBERS, numbers, strict=True)},
                 "color": column("color", colors, _colors),
@@ -83,6 +94,16 @@ class BuiltinScenery:
             )
             for plot in plots
         ]
+
+    def _drawing(self) -> Image | None:
+        drawing = self._world().drawing
+        if not (drawing and (drawing.base or drawing.marks)):
+            return None
+        marks, length, image = self._last_drawing
+        if marks is not drawing.marks or length != len(drawing.marks):
+            image = drawing.image().reduce(FINENESS)
+            self._last_drawing = drawing.marks, len(drawing.marks), image
+        return image
 
     def _column(
         self, name: str, values: list[Any], convert: Callable[[list[Any]], Any] = _numbers

@@ -11,7 +11,9 @@ from typing import Any
 import jpype
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
+from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.jvm.machine import java, member, scala_list, scala_values
 from nldebug.netlogo.scenery import MOST_LABELS, PenScene, PlotScene, Scene
 
@@ -26,6 +28,9 @@ class JvmScenery:
         self._workspace, self._world = workspace, workspace.world()
         self._shapes: dict[tuple[str, ...], Any] = {}
 
+    def keep_drawing(self, model: ModelFile) -> None:
+        """NetLogo always does."""
+
     def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> Scene:
         world = self._world
         turtles, links = (_members(each) for each in (world.turtles(), world.links()))
@@ -33,6 +38,7 @@ class JvmScenery:
             bounds=(world.minPxcor(), world.maxPxcor(), world.minPycor(), world.maxPycor()),
             wraps=(bool(world.wrappingAllowedInX()), bool(world.wrappingAllowedInY())),
             patch_colors=np.array(memoryview(world.patchColors())).view(np.uint32),
+            drawing=self._drawing(),
             turtles={
                 "who": _column(turtles, _TURTLE, "id"),
                 "x": _column(turtles, _TURTLE, "xcor"),
@@ -70,6 +76,13 @@ class JvmScenery:
             )
             for plot in scala_list(self._workspace.plotManager().plots())
         ]
+
+    def _drawing(self) -> Image.Image | None:
+        drawer = self._world.trailDrawer()
+        if drawer.isBlank() or (image := drawer.getDrawing()) is None:
+            return None
+        pixels = memoryview(image.getRaster().getDataBuffer().getData()).tobytes()
+        return Image.frombytes("RGBA", (image.getWidth(), image.getHeight()), pixels, "raw", "BGRA")
 
     def _patch_labels(self) -> list[tuple[int, str, int]]:
         if not member(self._world, "patchesWithLabels"):

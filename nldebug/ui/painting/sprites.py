@@ -9,17 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from nldebug.debugger.pictures import SHAPE_SIDE, Shape
+from nldebug.debugger.inking import draw_shape
+from nldebug.debugger.pictures import Shape
 
 CROWD = 1200
 LARGEST_IN_CROWD = 28
 LARGEST_CACHED = 160
 SMALLEST = 2
 _WHITE, _BLACK = 0xFFFFFFFF, 0xFF000000
-
-
-def rgba(argb: int) -> tuple[int, int, int, int]:
-    return argb >> 16 & 255, argb >> 8 & 255, argb & 255, argb >> 24 & 255
 
 
 def draw_sprites(
@@ -53,43 +50,10 @@ def draw_sprites(
         columns = [column[~small] for column in columns]
     for kind, across, down, side, angle, tint in zip(*(c.tolist() for c in columns), strict=True):
         if side > LARGEST_CACHED:
-            _draw(ImageDraw.Draw(image, "RGBA"), shapes[kind], across, down, side, angle, tint)
+            draw_shape(ImageDraw.Draw(image, "RGBA"), shapes[kind], across, down, side, angle, tint)
         else:
             sprite = _sprite(shapes[kind], side, angle, tint)
             image.paste(sprite, (across - sprite.width // 2, down - sprite.height // 2), sprite)
-
-
-def _draw(
-    draw: ImageDraw.ImageDraw,
-    shape: Shape,
-    x: float,
-    y: float,
-    size: float,
-    heading: float,
-    color: int,
-    line: int = 1,
-) -> None:
-    scale, middle = size / SHAPE_SIDE, SHAPE_SIDE / 2
-    sine, cosine = (scale * turn(math.radians(heading)) for turn in (math.sin, math.cos))
-
-    def placed(across: float, down: float) -> tuple[float, float]:
-        across, down = across - middle, down - middle
-        return x + across * cosine - down * sine, y + across * sine + down * cosine
-
-    for stroke in shape.strokes:
-        ink = rgba(color if stroke.color is None else stroke.color & 0xFFFFFF | color & _BLACK)
-        if stroke.kind == "ellipse":
-            (left, top), (right, bottom) = stroke.points
-            across, down = placed((left + right) / 2, (top + bottom) / 2)
-            radius = abs(right - left) * scale / 2
-            box = across - radius, down - radius, across + radius, down + radius
-            draw.ellipse(box, ink if stroke.filled else None, ink, line)
-            continue
-        points = [placed(*point) for point in stroke.points]
-        if stroke.filled:
-            draw.polygon(points, ink)
-        else:
-            draw.line(points + points[:1], ink, line)
 
 
 @lru_cache(maxsize=4096)
@@ -99,7 +63,7 @@ def _sprite(shape: Shape, size: int, heading: int, color: int) -> Image.Image:
     image = Image.new("RGBA", (side * fine, side * fine))
     middle = (side * fine - 1) / 2
     line = fine if size > 12 else fine // 2
-    _draw(ImageDraw.Draw(image), shape, middle, middle, size * fine, heading, color, line)
+    draw_shape(ImageDraw.Draw(image), shape, middle, middle, size * fine, heading, color, line)
     return image.reduce(fine)
 
 

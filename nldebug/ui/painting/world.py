@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
+from nldebug.debugger.inking import rgba
 from nldebug.debugger.pictures import LineStyle, WorldPicture
 from nldebug.ui.look import SMALL, hexed
 from nldebug.ui.painting.frames import Camera, Caption, Frame
 from nldebug.ui.painting.lines import curve, dashed
-from nldebug.ui.painting.sprites import draw_sprites, rgba
+from nldebug.ui.painting.sprites import draw_sprites
 from nldebug.ui.parts import fitted
 
 MOST_CAPTIONS = 150
@@ -37,7 +38,7 @@ def paint(world: WorldPicture, camera: Camera, selected: Sequence[str], density:
     inner = Camera(*size, camera.scale, camera.left - left, camera.top - top)
     is_smooth = 0 < len(world.lines.ends) <= MOST_SMOOTH_LINES and density < 2
     fine = 2 if is_smooth else 1
-    image = _cells(world, inner, fine)
+    image = _ground(world, inner, fine)
     _draw_lines(image, world, inner, fine, density)
     image = image.reduce(fine) if is_smooth else image
     _draw_sprites(image, world, inner)
@@ -73,7 +74,7 @@ def entity_at(world: WorldPicture, camera: Camera, x: float, y: float, reach: fl
     return world.naming.cell(x, y)
 
 
-def _cells(world: WorldPicture, camera: Camera, fine: int) -> Image.Image:
+def _ground(world: WorldPicture, camera: Camera, fine: int) -> Image.Image:
     rows, columns = world.cells.shape
     cells = Image.frombuffer("RGB", (columns, rows), world.cells.tobytes(), "raw", "BGRX", 0, 1)
     (left, top), (right, bottom) = (
@@ -81,7 +82,13 @@ def _cells(world: WorldPicture, camera: Camera, fine: int) -> Image.Image:
         camera.to_picture(camera.width, camera.height),
     )
     box = max(left, 0), max(top, 0), min(right, columns), min(bottom, rows)
-    return cells.resize((camera.width * fine, camera.height * fine), Image.Resampling.NEAREST, box)
+    image = cells.resize((camera.width * fine, camera.height * fine), Image.Resampling.NEAREST, box)
+    if drawing := world.drawing:
+        shares = np.divide(box, (columns, rows) * 2)
+        left, top, right, bottom = shares * (drawing.size * 2)
+        seen = drawing.resize(image.size, Image.Resampling.BILINEAR, (left, top, right, bottom))
+        image.paste(seen, mask=seen)
+    return image
 
 
 def _shifts(world: WorldPicture, scale: float) -> list[tuple[float, float]]:

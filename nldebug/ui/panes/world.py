@@ -1,5 +1,6 @@
 """The world: cells, sprites and lines."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -67,7 +68,10 @@ class WorldPane(Pane):
         (step, inside), picture = found
         if not (inside or self.session.can(Snapshots)):
             agents = len(picture.sprites.x) + len(picture.lines.ends) + len(picture.labels)
-            self._album.add(step, picture, picture.cells.nbytes + BYTES_PER_AGENT * agents)
+            pixels = picture.cells.size + math.prod(
+                picture.drawing.size if picture.drawing else [0]
+            )
+            self._album.add(step, picture, 4 * pixels + BYTES_PER_AGENT * agents)
         if not self._is_previewing:
             self._show(picture)
 
