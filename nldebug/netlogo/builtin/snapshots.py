@@ -17,9 +17,11 @@ from types import FunctionType
 from typing import Any
 
 from nldebug.debugger.rewinding import Snapshot
+from nldebug.netlogo.builtin.drawing import Drawing
 from nldebug.netlogo.builtin.primitives.files import OpenFile
 from nldebug.netlogo.builtin.runtime.agents import AgentSet, Breed, Nobody, Observer, Patch
 from nldebug.netlogo.builtin.runtime.blueprint import own_slots
+from nldebug.netlogo.builtin.runtime.crowds import Crowd
 from nldebug.netlogo.builtin.runtime.generator import Generator
 from nldebug.netlogo.builtin.runtime.plots import Pen
 from nldebug.netlogo.builtin.runtime.values import Signature
@@ -31,7 +33,7 @@ _UNCHANGING = (type, FunctionType, Signature, PurePath, Nobody, model.Plot, mode
 _RESTORED_IN_PLACE = (World, Observer, Breed)
 """Compiled code refers to these directly."""
 _NOT_COPIED = frozenset(["blueprint", "outside", "grid", "patches", "last_times"])
-_LOGS = {World: "output", Pen: "points", OpenFile: "text"}
+_LOGS = {World: "output", Pen: "points", OpenFile: "text", Drawing: "marks"}
 """Attributes that at most grow, so that a snapshot needs only their length."""
 _POINTER, _POINT, _OVERHEAD = 8, 140, 1000
 """Bytes."""
@@ -148,6 +150,8 @@ class _Writer(pickle.Pickler):
             return _all_patches, ()
         if kind is AgentSet:
             return AgentSet, (thing.kind, thing.agents, thing.name)
+        if kind is Crowd:
+            return list, (list(thing),)
         if kind is Generator or thing in _LOOKUPS:
             return NotImplemented
         if isinstance(thing, (_Prefix, *_UNCHANGING, *_RESTORED_IN_PLACE)):

@@ -13,8 +13,9 @@ from nldebug.netlogo.builtin.types import OBSERVER, Logo
 # These change only the picture, which no primitive can read back.
 template("display", "", "pass", switches=True)
 template("no-display beep stop-inspecting-dead-agents", "", "pass")
-template("clear-drawing cd", "", "pass", agents="O")
-template("stamp stamp-erase", "", "pass", agents="TL", switches=True)
+template("clear-drawing cd", "", "w.clear_drawing()", agents="O")
+template("stamp", "", "if w.drawing: w.drawing.stamp({me}, False)", agents="TL", switches=True)
+template("stamp-erase", "", "if w.drawing: w.drawing.stamp({me}, True)", agents="TL", switches=True)
 template("__set-line-thickness", "number", "{0}", agents="T", switches=True)
 template("inspect stop-inspecting", "agent", "{0}")
 

@@ -57,7 +57,7 @@ for _way, _breed in ("with", "undirected-link"), ("to", "directed-link"), ("from
 
 def attached(me: Turtle, breed: Breed, way: str) -> list[Link]:
     """A turtle's links of a breed. An undirected one leads both in and out."""
-    links = [link for link in me.links if link.breed is breed] if breed.everyone else me.links[:]
+    links = [link for link in me.links if link.breed is breed] if breed.everyone else [*me.links]
     if way == "in":
         return [link for link in links if link.end2 is me or not link.breed.directed]
     if way == "out":
@@ -74,6 +74,8 @@ def far_ends(me: Turtle, breed: Breed, way: str) -> list[Turtle]:
 
 
 def between(me: Turtle, breed: Breed, way: str, other: Turtle) -> list[Link]:
+    if len(other.links) < len(me.links):  # Both have the links between them in the same order.
+        me, way, other = other, {"in": "out", "out": "in"}.get(way, way), me
     return [link for link in attached(me, breed, way) if link.other(me) is other]
 
 

@@ -88,7 +88,7 @@ def _of_breed(e: Emitter, node: Node, turtles: str) -> Code:
         with e.block(f"for {turtle} in {turtles}:"):
             e.line(f"if {turtle}.breed is {e.breed(node)}: {result}.append({turtle})")
     else:
-        result = f"{turtles}[:]"
+        result = f"[*{turtles}]"
     return Code(result, node.type, kind=str(TURTLE))
 
 
@@ -104,7 +104,7 @@ def turtles_at(e: Emitter, node: Node) -> Code:
     return _of_breed(e, node, f"getattr({patch}, 'turtles', [])")
 
 
-def standing_on(place: Logo, name: str, version: int) -> list[Turtle]:
+def standing_on(place: Logo, name: str, version: int) -> Iterable[Turtle]:
     """In NetLogo 6, a turtle appears once for each agent of the set that shares its patch."""
     if isinstance(place, AgentSet) and place.kind != LINK:
         found = [turtle for agent in place.living() for turtle in agent.patch.turtles]
@@ -158,8 +158,13 @@ def _turtles_on(patches: list[Patch]) -> list[Turtle]:
     return turtles
 
 
-def _arrival_order(agent: Any) -> tuple[int, int]:
-    return agent.patch.id, agent.patch.turtles.index(agent) if agent.kind == TURTLE else 0
+def _in_scanning_order(kind: int, agents: list[Any]) -> list[Any]:
+    if len(agents) < 2:
+        return agents
+    patches = sorted({agent.patch for agent in agents}, key=attrgetter("id"))
+    return list(
+        filter(set(agents).__contains__, patches if kind == PATCH else _turtles_on(patches))
+    )
 
 
 def _nearby(
@@ -176,7 +181,7 @@ def _nearby(
         raise LogoError(f"{name} cannot take a negative radius.")
     size = len(agents.members) if isinstance(agents, Breed) else len(agents.agents)
     if radius > 2 and size < radius * radius:
-        return AgentSet(agents.kind, sorted(keep(set(agents.living())), key=_arrival_order))
+        return AgentSet(agents.kind, _in_scanning_order(agents.kind, keep(agents.living())))
     return AgentSet(
         agents.kind, keep(_among(world, agents, world.grid.surroundings(me.patch, radius)))
     )

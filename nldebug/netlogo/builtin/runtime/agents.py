@@ -9,6 +9,7 @@ from math import floor, fmod, radians
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from nldebug.netlogo.builtin import types
+from nldebug.netlogo.builtin.runtime.crowds import FEW, Crowd, left_by
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.strictmath import sin_cos
 from nldebug.netlogo.builtin.types import Logo
@@ -64,7 +65,7 @@ class Patch(Agent):
     def __init__(self, index: int, x: float, y: float) -> None:
         self.id = self.key = index
         self.x, self.y, self.patch = x, y, self
-        self.turtles: list[Turtle] = []
+        self.turtles: list[Turtle] | Crowd[Turtle] = []
         """In order of arrival."""
         self.neighbors = self.neighbors4 = None
         self.clear()
@@ -138,7 +139,7 @@ class Turtle(Mortal):
     size: float
     pen_size: float
     pen_mode: str
-    links: "list[Link]"
+    links: "list[Link] | Crowd[Link]"
     """In order of attachment."""
     aim: float
     step: tuple[float, float]
@@ -165,10 +166,15 @@ class Turtle(Mortal):
         old_x, old_y = self.x, self.y
         self.x, self.y = inside_x, inside_y
         patch = grid.columns[floor(inside_x + 0.5)][floor(inside_y + 0.5)]
-        if patch is not self.patch:
-            self.patch.turtles.remove(self)
+        if patch is not (left := self.patch):
+            if len(left.turtles) < FEW:
+                left.turtles.remove(self)
+            else:
+                left.turtles = left_by(self, left.turtles)
             patch.turtles.append(self)
             self.patch = patch
+        if world.drawing and self.pen_mode != "up":
+            world.drawing.trail(self, old_x, old_y, x, y)
         if world.has_ties:
             followers, moved = self._followers(moved)
             for turtle in followers:
@@ -212,9 +218,9 @@ class Turtle(Mortal):
 
     def die(self) -> None:
         if self.id >= 0:
-            for link in self.links[:]:
+            for link in list(self.links):
                 link.die()
-            self.patch.turtles.remove(self)
+            self.patch.turtles = left_by(self, self.patch.turtles)
             self.breed.discharge(self)
             self.id, self.who = -1, -1.0
 
@@ -244,8 +250,8 @@ class Link(Mortal):
 
     def detach(self) -> None:
         self.breed.discharge(self)
-        self.end1.links.remove(self)
-        self.end2.links.remove(self)
+        for end in self.end1, self.end2:
+            end.links = left_by(self, end.links)
         links = self.world.links
         if self.breed is links and not links.members:
             links.directed = None

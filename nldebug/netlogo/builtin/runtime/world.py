@@ -15,6 +15,7 @@ from nldebug.netlogo.builtin.types import OBSERVER, PATCH, TURTLE
 from nldebug.netlogo.files.model import ModelFile, Output
 
 if TYPE_CHECKING:
+    from nldebug.netlogo.builtin.drawing import Drawing
     from nldebug.netlogo.builtin.primitives.files import OpenFile
 
 NO_TICKS = -1.0
@@ -45,6 +46,8 @@ class World:
         self.next_who = 0
         self.run_number, self.experiment_name, self.updates_plots = 0.0, "", True
         self.has_ties = False
+        self.drawing: Drawing | None = None
+        """Only while a window shows the world."""
         self.ticks = NO_TICKS
         self.perspective = 0
         self.subject: Any = NOBODY
@@ -89,6 +92,7 @@ class World:
             for patch in self.grid.patches:
                 patch.id = -1
         self.lay_patches(bounds, (self.grid.wraps_x, self.grid.wraps_y))
+        self.clear_drawing()
         self.observe()
 
     def observe(self) -> None:
@@ -169,7 +173,12 @@ class World:
         for plot in self.plots:
             plot.clear()
 
+    def clear_drawing(self) -> None:
+        if self.drawing:
+            self.drawing.clear()
+
     def clear_all(self) -> None:
+        self.clear_drawing()
         self.clear_turtles()
         self.clear_patches()
         self.clear_globals()

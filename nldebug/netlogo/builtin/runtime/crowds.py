@@ -1,0 +1,33 @@
+"""The turtles on a patch and the links of a turtle, in order of arrival.
+
+A list is quickest for a few. But all new turtles start on one patch, and searching a list for each
+one that leaves would take quadratic time.
+"""
+
+from typing import TypeVar
+
+T = TypeVar("T")
+
+FEW = 32
+"""Below this number, a member is simply removed from its list."""
+_MANY = 4 * FEW
+
+
+class Crowd(dict[T, None]):
+    """Stands in for a long list."""
+
+    __slots__ = ()
+
+    def append(self, member: T) -> None:
+        self[member] = None
+
+    def remove(self, member: T) -> None:
+        del self[member]
+
+
+def left_by(member: T, group: list[T] | Crowd[T]) -> list[T] | Crowd[T]:
+    """The group once a member has left, in the form that suits its size."""
+    if type(group) is list and len(group) > _MANY:
+        group = Crowd(dict.fromkeys(group))
+    group.remove(member)
+    return list(group) if type(group) is Crowd and len(group) <= FEW else group
