@@ -1,6 +1,7 @@
 """The process's one Java virtual machine, and workspaces in it."""
 
 import atexit
+import gc
 import locale
 import os
 import threading
@@ -163,6 +164,9 @@ def _start(installation: Installation, is_3d: bool) -> None:
         _running = installation, is_3d
         java("java.lang.Thread").detach()  # Else Java, at exit, would wait for this thread.
         atexit.register(_never_wait_at_exit)
+        # JPype follows each of Java's collections with a full one in Python, which stops the
+        # debugger for as long as it takes to walk over everything that has been imported.
+        gc.freeze()
         return
     raise BadInput(
         f"Java did not start for {installation}. It must be built for the same processor as "
