@@ -1,37 +1,12 @@
 """Digests, which check a replay, and snapshots, which shorten it. Both have a budget."""
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from nldebug.debugger.pacer import Clock
 from nldebug.debugger.rewinding import Snapshot
 from nldebug.debugger.tape import Cursor
 
 MOST_DIGESTS = 2048
 MOST_SNAPSHOTS = 1024
-
-
-class Allowance:
-    """Time for upkeep, earned as a share of the wall clock and saved up to a limit."""
-
-    def __init__(self, clock: Clock, share: float, most: float) -> None:
-        self._clock, self.share, self.most = clock, share, most
-        self._balance, self._since = most, clock.now()
-        self._last_cost = math.inf
-
-    def is_left(self) -> bool:
-        now = self._clock.now()
-        self._balance = min(self._balance + (now - self._since) * self.share, self.most)
-        self._since = now
-        return self._balance > 0
-
-    def spend(self, work: Callable[[], None], at_least: float = 0) -> None:
-        """One slow turn, as when garbage is collected, must not leave a long gap after it."""
-        started = self._clock.now()
-        work()
-        self._last_cost = max(min(self._clock.now() - started, 2 * self._last_cost), at_least)
-        self._balance -= self._last_cost
 
 
 class Digests:

@@ -43,7 +43,7 @@ class Debugger:
         self.last_stop = Stop("reset", 0, None)
         self.step_seconds = 0.0
         """How long a step took lately, to tell a slow step from an endless one."""
-        self._clock, self._publish, self._warn, self._pacer = clock, publish, warn, Pacer(clock)
+        self._clock, self._publish, self.warn, self._pacer = clock, publish, warn, Pacer(clock)
         self._run = Run(self.stride, self.breakpoints, Goal())
         self._journeys = Journeys(timeline, self.breakpoints, warn)
         self._journey: Way[Arrival] | None = None
@@ -205,7 +205,7 @@ class Debugger:
         self.timeline.start_afresh()
         self.breakpoints.forget_hits()
         if has_changed:
-            self._warn("The model has changed on disk. This is the new version.")
+            self.warn("The model has changed on disk. This is the new version.")
             self.breakpoints.revalidate()
         stop = None
         while stop is None and self.stride.step == SETUP:

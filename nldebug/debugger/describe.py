@@ -52,7 +52,8 @@ def stop(stop: Stop, seed: int, repeat: str, journal: Sequence[Intervention]) ->
         yield f"Repeat it with: {repeat}"
         yield from (f"  and after step {each.step}: {each.description}" for each in journal)
     elif stop.abandoned is not None:
-        yield f"Halted part-way through {_unfinished(stop)}. Reset to get the seed's run again."
+        way_out = "Reset" if stop.abandoned == "setup" else "Go back, or reset,"
+        yield f"Halted part-way through {_unfinished(stop)}. {way_out} to get the seed's run again."
     elif stop.place is not None:
         yield f"{place(stop.place)}, in {_unfinished(stop)}"
         yield f"  {stop.place.code.strip()}"

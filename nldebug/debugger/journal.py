@@ -1,7 +1,7 @@
 """Everything besides the launch that decides a run, in order, and a cursor into it."""
 
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
 from nldebug.debugger.events import Intervention
@@ -10,7 +10,6 @@ from nldebug.debugger.target import Injects, Mark, Target
 
 SETUP = -1
 """Setup counts as the step that leads to step 0."""
-INTERVENTIONS = ("do", "assign", "modify", "inject")
 
 
 @dataclass(frozen=True)
@@ -25,12 +24,17 @@ class Moment:
     def is_between_steps(self) -> bool:
         return self.mark is None and not self.failed
 
+    @property
+    def steps_begun(self) -> int:
+        return self.step + (not self.is_between_steps)
+
 
 @dataclass(frozen=True)
 class Entry:
     """A god event or injection, a step that ended in an error or a halt, or the present.
 
     The present is the last entry while the session is in the past. Its argument is a digest.
+    A halt's argument, if it has one, describes the god event that was halted.
     """
 
     kind: Literal["do", "assign", "modify", "inject", "error", "halt", "present"]
@@ -40,6 +44,17 @@ class Entry:
     frame: int | None = None
     idle: float | None = None
     """How far simulated time had moved on since the last step."""
+
+    @property
+    def is_intervention(self) -> bool:
+        return bool(self.arguments) and self.kind != "present"
+
+    def halted(self) -> "Entry":
+        return replace(self, kind="halt", arguments=(str(self),))
+
+    def halt_in_words(self) -> str:
+        what = f"`{self.arguments[0]}`" if self.arguments else f"Step {self.step + 1}"
+        return f"{what} was halted part-way, which cannot be replayed"
 
     def perform(self, target: Target) -> None:
         # The model may change what it is given, and a replay must give it the same again.
@@ -56,6 +71,8 @@ class Entry:
                 return f"set {variable}{f' of {entity}' if entity else ''} to {value!r}"
             case "inject", (port, value, time):
                 return f"inject {port} {value!r}" + ("" if time is None else f" at {time}")
+            case "halt", (description,):
+                return f"{description} (halted part-way)"
         return " ".join([self.kind.replace("assign", "set"), *map(str, self.arguments)])
 
 
@@ -70,6 +87,13 @@ class Journal:
         """The next entry to replay. There is one exactly while the session is in the past."""
         return self.entries[self.cursor] if self.cursor < len(self.entries) else None
 
+    def ends_in_halt(self) -> bool:
+        """Ahead lies one halt, and nothing was done after it."""
+        halts = [
+            i for i, each in enumerate(self.entries) if each.kind == "halt" and i >= self.cursor
+        ]
+        return halts == [len(self.entries) - 2] and self.entries[-1].step == self.entries[-2].step
+
     def add(self, entry: Entry) -> None:
         self.entries.append(entry)
         self.cursor += 1
@@ -78,10 +102,10 @@ class Journal:
         del self.entries[self.cursor :]
         self.tape.cut()
 
-    def first_error(self) -> int | None:
-        """How many steps had been completed when one first failed."""
-        return next((e.step for e in self.entries[: self.cursor] if e.kind == "error"), None)
+    def first(self, kind: Literal["error", "halt"]) -> Entry | None:
+        """The earliest of its kind on the way to this moment."""
+        return next((entry for entry in self.entries[: self.cursor] if entry.kind == kind), None)
 
     def interventions(self, *, ahead: bool = False) -> list[Intervention]:
         entries = self.entries[self.cursor :] if ahead else self.entries[: self.cursor]
-        return [Intervention(max(e.step, 0), str(e)) for e in entries if e.kind in INTERVENTIONS]
+        return [Intervention(max(e.step, 0), str(e)) for e in entries if e.is_intervention]

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.events import Breakpoint, Hit, Reason
-from nldebug.debugger.journal import INTERVENTIONS, SETUP, Entry, Moment
+from nldebug.debugger.journal import SETUP, Entry, Moment
 from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.run import SLICE_SECONDS
 from nldebug.debugger.stride import WHOLE_STEP
@@ -60,7 +60,7 @@ class Journeys:
         here = self._timeline.here()
         if here == Moment(0):
             raise BadInput("This is step 0. There is nothing before it but setup.")
-        return (yield from self.goto(max(here.step + (not here.is_between_steps) - steps, 0)))
+        return (yield from self.goto(max(here.steps_begun - steps, 0)))
 
     def step_back(self, follow: bool) -> Way[Arrival]:
         here, statements = self._timeline.here(), self._stride.statements
@@ -137,11 +137,14 @@ class Journeys:
         """A new run of the new code, with the god events that were made between steps."""
         timeline, end = self._timeline, max(self._timeline.step, 0)
         done = timeline.journal.entries[: timeline.journal.cursor]
-        made = [entry for entry in done if entry.kind in INTERVENTIONS]
+        made = [entry for entry in done if entry.is_intervention]
         cast(Rewinds, self._target).reread()
         timeline.start_afresh(keep_answers=True)
         self._breakpoints.revalidate()
         for entry in [*made, None]:
+            if entry and entry.kind == "halt":
+                self._warn(f"Left out: {entry}")
+                continue
             if entry and entry.mark is not None:
                 self._warn(f"Left out, as it was made inside step {entry.step + 1}: {entry}")
                 continue
@@ -155,10 +158,13 @@ class Journeys:
         timeline.journal.tape.cut()
         return Arrival(advance=advance)
 
-    def _seek(self, moment: Moment) -> Way[Advance | None]:
-        """Only the last digest on the way is checked, unless it shows that the replay parted."""
+    def _seek(self, moment: Moment, then: Moment | None = None) -> Way[Advance | None]:
+        """Only the last digest on the way is checked, unless it shows that the replay parted.
+
+        `then` is where the caller will run on to.
+        """
         timeline = self._timeline
-        timeline.rewind(moment.step)
+        timeline.rewind(moment.step, through=(then or moment).steps_begun)
         timeline.check_from = timeline.digests.last_until(moment.step) or SETUP
         try:
             try:
@@ -177,7 +183,7 @@ class Journeys:
     ) -> Way[Advance | None]:
         """Ends early where the model fails or finishes and the journal does not go on."""
         timeline, advance = self._timeline, None
-        while timeline.step < moment.step + (not moment.is_between_steps):
+        while timeline.step < moment.steps_begun:
             is_last = timeline.step == moment.step
             marks = (moment.mark,) if is_last and moment.mark else ()
             limit = Limit(SLICE_SECONDS, max(moment.step - timeline.step, 1), marks=marks)
@@ -200,7 +206,7 @@ class Journeys:
     def _last_hit(
         self, checks: Sequence[Check], start: int, until: Moment, skipped: Moment | None
     ) -> Way[_Found | None]:
-        yield from self._seek(Moment(start))
+        yield from self._seek(Moment(start), then=until)
         last, step, nth = None, start, 0
         for advance in self._run_to(until, checks):
             yield None
@@ -234,7 +240,7 @@ class Journeys:
     ) -> Way[int | Moment | None]:
         """The step that changed the value, by its start, or the moment of a god event that did."""
         text = self._text
-        yield from self._seek(Moment(start))
+        yield from self._seek(Moment(start), then=until)
         journal, last = self._timeline.journal, cast(int | Moment | None, None)
         before, cursor = text(self._stride.value_or_error(expression)), journal.cursor
         for advance in self._run_to(until, sampled=[expression]):
@@ -251,7 +257,7 @@ class Journeys:
 
     def _last_phase_to_change(self, expression: str, here: Moment, again: bool) -> Way[str | None]:
         """In a step that has not ended, for which no check fires."""
-        yield from self._seek(Moment(here.step))
+        yield from self._seek(Moment(here.step), then=here)
         before, last, remark = self._text(self._stride.value_or_error(expression)), None, None
         for _ in self._run_to(replace(here, mark=here.mark or WHOLE_STEP)):
             now, moment = self._text(self._stride.value_or_error(expression)), self._timeline.here()

@@ -18,7 +18,7 @@ from nldebug.debugger.target import Console, Launch, Target
 from nldebug.debugger.threads import start_deep_thread
 from nldebug.debugger.timeline import Timeline
 from nldebug.debugger.user import User
-from nldebug.errors import BadInput, NldebugError
+from nldebug.errors import BadInput, Halted, NldebugError
 
 Listener = Callable[[Event], None]
 
@@ -83,20 +83,20 @@ class Owner:
         return True
 
     def on_waiting_thread(self, errand: Callable[[], Any]) -> Any:
-        """For the model's thread: have the caller who waits for it do this. None after Ctrl-C."""
-        if threading.current_thread() is threading.main_thread():
-            return errand()
+        """For the model's thread: have the caller who waits for it do this. Ctrl-C halts."""
         request = Request("errand", errand)
         self._errands.put(request)
         while not (wait([request.future], POLL_SECONDS).done or self._closed):
             pass
-        return None if self._closed else request.future.result()
+        if self._closed:
+            raise Halted
+        return request.future.result()
 
     def pause(self) -> Future[Any]:
         """After the current step, or at the next statement if that step does not end soon."""
-        paused, timeline = self.submit("pause"), self.debugger.timeline
-        timeline.is_hurried = True
-        paused.add_done_callback(lambda _: setattr(timeline, "is_hurried", False))
+        paused, upkeep = self.submit("pause"), self.debugger.timeline.upkeep
+        upkeep.is_hurried = True
+        paused.add_done_callback(lambda _: setattr(upkeep, "is_hurried", False))
         if self.debugger.stride.statements:
             timer = threading.Timer(self._grace(), lambda: paused.done() or self._interrupt())
             timer.daemon = True
@@ -151,7 +151,7 @@ class Owner:
     def _run_errands(self) -> None:
         with suppress(Empty):
             request = self._errands.get_nowait()
-            request.succeed(None)
+            request.fail(Halted())
             try:
                 request.answer(lambda errand: errand())
             finally:

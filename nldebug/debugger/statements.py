@@ -76,6 +76,9 @@ class Statements(Protocol):
     def select(self, frame: int | None) -> None:
         """Evaluate, inspect and run god events in this frame; with None, as the whole model."""
 
+    def anchored(self, expression: str) -> str:
+        """What means everywhere what this means in the selected frame. Raises BadInput."""
+
     def locate(self, place: str) -> Place:
         """The first statement of `LINE`, `FILE:LINE` or a procedure. Raises BadInput."""
 

@@ -5,40 +5,30 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from dataclasses import replace
 from typing import Any, cast
 
-from nldebug.debugger.checkpoints import Allowance, Digests, Saved, SavedStates
-from nldebug.debugger.journal import INTERVENTIONS, SETUP, Entry, Journal, Moment
+from nldebug.debugger.journal import SETUP, Entry, Journal, Moment
 from nldebug.debugger.pacer import Clock
-from nldebug.debugger.rewinding import Rewinds, Snapshots
+from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.stride import Stride
 from nldebug.debugger.tape import Tape
 from nldebug.debugger.target import Advance, Check, Idles, Launch, Limit, Target
+from nldebug.debugger.upkeep import Upkeep
 from nldebug.errors import BadInput, Diverged, Halted, ModelError, OutOfMemory
-
-DIGEST_SHARE, RISKY_DIGEST_SHARE, SNAPSHOT_SHARE = 0.03, 0.5, 0.07
-DIGEST_SAVINGS = 0.25
-"""Seconds. It pays for a digest after every step of a short run, to name the step that parts."""
-SHORT_RUN = 32
-"""Steps. After these, only a model that reads from outside goes on spending the savings."""
-SHORTEST_DIGEST, SHORTEST_SNAPSHOT = 0.001, 0.002
-"""Seconds charged at least, for the slices that they cut short and the room that they take."""
 
 
 class Timeline:
     def __init__(self, target: Target, launch: Launch, tape: Tape, clock: Clock) -> None:
         self.target, self.stride, self.journal = target, Stride(target, launch), Journal(tape)
         self._rewinds = target if isinstance(target, Rewinds) else None
-        self.keeps_history = launch.history_budget is not None and self._rewinds is not None
-        self._snapshots = target if self.keeps_history and isinstance(target, Snapshots) else None
-        self.digests, self._saved = Digests(), SavedStates(launch.history_budget or 0)
-        self._digesting = Allowance(clock, DIGEST_SHARE, DIGEST_SAVINGS)
-        self._snapshotting = Allowance(clock, SNAPSHOT_SHARE, SHORTEST_SNAPSHOT)
+        self.upkeep = Upkeep(target, launch.history_budget, clock)
+        self.digests, self._saved = self.upkeep.digests, self.upkeep.saved
+        self.keeps_history = self.upkeep.rewinds is not None
         self._finished_at: set[int] = set()
         self._failed = self._parted = False
+        self._has_warned = False
+        """That running on from here gives up the recorded future."""
         self._checked_until: int | None = None
         self.witness: Callable[[Entry], AbstractContextManager[object]] = nullcontext
         """Entered around each god event that is replayed."""
-        self.is_hurried = False
-        """A pause is waiting, and a new digest would hold it up."""
         self.check_from = SETUP
         """A replay leaves the digests before this step unchecked."""
 
@@ -95,19 +85,19 @@ class Timeline:
         self.digests.by_step = digests
         self._set_muted()
 
-    def rewind(self, step: int, *, anew: bool = False) -> None:
-        """Get to a point from which `advance` leads to the start of this step."""
+    def rewind(self, step: int, *, anew: bool = False, through: int = SETUP) -> None:
+        """Get to a point from which `advance` leads to the start of this step.
+
+        It is refused if a halt lies on the way there, or on from there to step `through`.
+        """
         saved = self._saved.last_until(step)
         can_go_on = self.step < step or (self.step == step and not self.stride.is_inside)
         is_stale = anew or self._parted or (self._failed and step <= self.step)
         if can_go_on and not is_stale and (saved is None or saved.step <= self.step):
+            if through > step or not self.journal.ends_in_halt():
+                self._refuse_halts(self.journal.cursor, max(step, through))
             return
-        passed = self.journal.entries[saved.journal_cursor if saved else 0 :]
-        if halt := next((e for e in passed if e.kind == "halt" and e.step < step), None):
-            raise BadInput(
-                f"Step {halt.step + 1} was halted part-way, which cannot be replayed. "
-                f"Go to step {max(halt.step, 0)} or before it."
-            )
+        self._refuse_halts(saved.journal_cursor if saved else 0, max(step, through))
         present = [] if self.is_replaying else [self.present()]
         if saved is None:
             self._restart()  # It may be refused, so it comes before any change to the journal.
@@ -115,10 +105,10 @@ class Timeline:
         self.journal.cursor = saved.journal_cursor if saved else 0
         self.journal.tape.seek(saved.tape_cursor if saved else {})
         self._set_muted()
-        if saved is None or self._snapshots is None:
+        if saved is None or self.upkeep.snapshots is None:
             return
-        self.stride.restore(self._snapshots, saved.snapshot)
-        self._failed, self._parted, self._checked_until = False, False, saved.step
+        self.stride.restore(self.upkeep.snapshots, saved.snapshot)
+        self._rejoin_record(checked_until=saved.step)
         self._catch_up()
 
     def advance(
@@ -127,7 +117,7 @@ class Timeline:
         """Raises Diverged when a replay turns out not to be the recorded run."""
         ahead = self.journal.ahead
         if self._parted or (ahead and ahead.kind == "halt" and ahead.step == self.step):
-            self.branch()
+            self._leave_record()
             ahead = None
         started, wanted = self.step, len(limit.marks)
         marks = [ahead.mark] if ahead and ahead.step == started and ahead.mark else []
@@ -156,16 +146,14 @@ class Timeline:
             self._set_muted(was_replaying)
             raise
         except (ModelError, Halted) as error:
-            self._record(entry if isinstance(error, ModelError) else replace(entry, kind="halt"))
+            self._record(entry if isinstance(error, ModelError) else entry.halted())
             raise
         self._record(entry)
 
     def forget_last_intervention(self) -> Entry:
         """Make the moment before it the present, and rewind. The caller then replays to there."""
         done = self.journal.entries[: self.journal.cursor]
-        index = max(
-            (i for i, entry in enumerate(done) if entry.kind in INTERVENTIONS), default=None
-        )
+        index = max((i for i, entry in enumerate(done) if entry.is_intervention), default=None)
         if index is None:
             raise BadInput("There is no god event or injection to undo.")
         entry, journal, whole = done[index], self.journal, self.journal.entries
@@ -183,7 +171,7 @@ class Timeline:
         """Make this the present."""
         if self._parted:
             self._forget_after(SETUP)
-        self._parted = False
+        self._parted = self._has_warned = False
         self.journal.cut()
         self._forget_after(self.step)
         self._set_muted()
@@ -202,14 +190,37 @@ class Timeline:
 
     def _restart(self) -> None:
         self.stride.restart()
-        self._failed, self._parted, self._checked_until = False, False, None
+        self._rejoin_record(checked_until=None)
+
+    def _rejoin_record(self, checked_until: int | None) -> None:
+        self._failed = self._parted = self._has_warned = False
+        self._checked_until = checked_until
+
+    def _refuse_halts(self, cursor: int, end: int) -> None:
+        for entry in self.journal.entries[cursor:]:
+            if entry.kind == "halt" and entry.step < end:
+                raise BadInput(
+                    f"{entry.halt_in_words()}. Go to step {max(entry.step, 0)} or before it."
+                )
+
+    def _leave_record(self) -> None:
+        """The record does not go on from here. What followed is given up at the second try."""
+        is_harmless = self.journal.ends_in_halt() and not self._parted
+        if self.journal.ahead and not (self._has_warned or is_harmless):
+            self._has_warned = True
+            halt = Entry("halt", step=self.step) if self._parted else self.journal.ahead
+            raise Diverged(
+                f"{halt.halt_in_words()}. Running on from here starts a new future, "
+                f"and forgets the one that reached step {self.furthest}."
+            )
+        self.branch()
 
     def _steps_allowed(self, steps: int | None) -> int | None:
         """A slice ends at the next entry of the journal, and at each digest."""
         ends = []
         if ahead := self.journal.ahead:
             ends = [ahead.step, self.digests.next_after(max(self.step, self.check_from - 1))]
-        elif self.keeps_history and self._digesting.is_left():
+        elif self.upkeep.wants_next_step():
             ends = [self.step + 1]
         allowed = [max(end - self.step, 1) for end in ends if end is not None]
         return min([*allowed, *([] if steps is None else [steps])], default=None)
@@ -218,31 +229,11 @@ class Timeline:
         if self.is_replaying:
             if self.step in self.digests.by_step and self.step >= self.check_from:
                 self._verify(self.digests.by_step[self.step])
-        elif self.keeps_history and (self.step == 0 or self._has_time_for_digest()):
-            self._digesting.spend(self._take_digest, SHORTEST_DIGEST)
-        if self._snapshots is None or self.step in self._saved.by_step:
-            return
-        is_doubtful = self.is_replaying and self._checked_until != self.step and self._is_risky()
-        if not is_doubtful and (self.step == 0 or self._snapshotting.is_left()):
-            self._snapshotting.spend(self._take_snapshot, SHORTEST_SNAPSHOT)
-
-    def _has_time_for_digest(self) -> bool:
-        return self._digesting.is_left() and not self.is_hurried
-
-    def _is_risky(self) -> bool:
-        return cast(Rewinds, self._rewinds).risks().reads is not None
-
-    def _take_digest(self) -> None:
-        is_risky = self._is_risky()
-        self._digesting.share = RISKY_DIGEST_SHARE if is_risky else DIGEST_SHARE
-        may_save = is_risky or self.step < SHORT_RUN
-        self._digesting.most = DIGEST_SAVINGS if may_save else SHORTEST_DIGEST
-        self.digests.add(self.step, cast(Rewinds, self._rewinds).digest())
-
-    def _take_snapshot(self) -> None:
-        if snapshot := cast(Snapshots, self._snapshots).snapshot():
-            tape_cursor = self.journal.tape.tell()
-            self._saved.add(Saved(snapshot, self.step, self.journal.cursor, tape_cursor))
+        else:
+            self.upkeep.offer_digest(self.step)
+        is_unchecked = self.is_replaying and self._checked_until != self.step
+        if not (is_unchecked and self._rewinds and self._rewinds.risks().reads):
+            self.upkeep.offer_snapshot(self.step, self.journal)
 
     def _note_failure(self, advance: Advance, step: int) -> None:
         ahead = self.journal.ahead
@@ -301,7 +292,7 @@ class Timeline:
             self._part(f"after step {since or 0} and by step {step}")
 
     def _part(self, where: str) -> None:
-        self._parted = True
+        self._parted = self._has_warned = True
         risk = self._rewinds.risks().reads if self._rewinds else None
         raise Diverged(
             f"The replay parts from the recorded run {where}. "
@@ -323,8 +314,7 @@ class Timeline:
         return replace(entry, step=self.step, mark=self.stride.mark(), frame=frame, idle=idle)
 
     def _forget_after(self, step: int) -> None:
-        self.digests.forget_after(step)
-        self._saved.forget_after(step)
+        self.upkeep.forget_after(step)
         self._finished_at = {each for each in self._finished_at if each <= step}
 
     def _set_muted(self, muted: bool | None = None) -> None:

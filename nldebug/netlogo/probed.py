@@ -58,6 +58,20 @@ class Probed:
             raise BadInput(f"There is no frame {frame}.")
         self._selected = frames[frame or 0] if frames else None
 
+    def anchored(self, expression: str) -> str:
+        engine, frame = self._opened.engine, self._selected
+        if frame is None:
+            return expression
+        for candidate in (expression, f"[{expression}] of {frame.agent}"):
+            with suppress(BadInput):
+                engine.compile(candidate, reporter=True)
+                return candidate
+        frame.compile(expression, reporter=True)
+        raise BadInput(
+            f"`{expression}` has a meaning only in this call, so it cannot be followed over time. "
+            "To see it each time a line runs: log LINE EXPR"
+        )
+
     def locate(self, place: str) -> Place:
         return self._wires.places.place(self._wires.places.find(place))
 

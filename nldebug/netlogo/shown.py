@@ -20,6 +20,11 @@ class Shown:
 
     _opened: Opened
     _interface: "Interface | None" = None
+    _keeps_drawing = False
+
+    def keep_drawing(self) -> None:
+        self._keeps_drawing = True
+        self._opened.engine.scenery().keep_drawing(self._opened.model)
 
     def world(self) -> "WorldPicture":
         return self._shown().world()

@@ -188,6 +188,8 @@ class NetLogoTarget(Probed, Shown):
         engine = self._choice.open(model)
         engine.connect(Surroundings(self._console))
         engine.mute(self._is_muted)
+        if self._keeps_drawing:
+            engine.scenery().keep_drawing(model)
         return engine
 
     def _open(self, model: ModelFile) -> Opened:

@@ -50,7 +50,7 @@ def watch(shell: "Shell", expression: str) -> None:
     """
     expression, stops = re.subn(r"^stop\s+", "", expression)
     if expression:
-        shell.session.watch(expression)
+        expression = shell.session.watch(expression, frame=shell.frame)
     if stops:
         shell.execute(f"break on change of {expression}")
     if not shell.show_watches():

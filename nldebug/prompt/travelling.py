@@ -42,8 +42,9 @@ def why(shell: "Shell", expression: str) -> None:
     """Go back to what last changed a value. Again, to the change before that.
 
     why [energy] of turtle 7
+    why energy                      of the agent at which the model has stopped
     """
-    shell.come_to_rest(lambda: shell.session.why(expression))
+    shell.come_to_rest(lambda: shell.session.why(expression, frame=shell.frame))
 
 
 @GROUP.command("undo")

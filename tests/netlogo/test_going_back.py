@@ -209,6 +209,21 @@ def test_why_goes_to_each_change_down_to_the_statement(model, opened):
     assert (session.why("[energy] of turtle 1").inside, at(session)[1][1]) == ("setup", "<make>")
 
 
+def test_an_agents_own_variable_is_followed_as_that_agents(model, opened):
+    session = opened(model(BUSY.replace("rt random 50", "let turn random 50 rt turn")))
+    session.advance(12)
+    session.break_at(f"{session.locate('go').line + 2}", "who = 1", once=True)
+    session.run()
+    with pytest.raises(BadInput, match="only in this call"):
+        session.why("turn")
+    with pytest.raises(BadInput, match="Nothing named NONSENSE"):
+        session.watch("nonsense")
+    assert session.watch("energy") == "[energy] of turtle 1"
+    assert str(session.break_on_change("energy + 1")) == "on change of [energy + 1] of turtle 1"
+    session.why("energy")
+    assert at(session)[1] == ("turtle 1", "<gain>")
+
+
 def test_why_names_a_god_event_and_knows_a_constant(model, opened):
     session = opened(model(BUSY, slider("speed", 3)))
     session.do("set speed 2")

@@ -129,9 +129,9 @@ class Core:
     def explain(self, stop: Stop | None = None) -> str:
         """A stop in words, by default the last one."""
         stop = stop or self.last_stop
-        repeat, first = self.repeat_command(stop), self._debugger.timeline.journal.first_error()
-        if first is not None and 0 <= first < stop.step:
-            repeat += f"\n  which ends sooner, at the error in step {first + 1}"
+        repeat, first = self.repeat_command(stop), self._debugger.timeline.journal.first("error")
+        if first is not None and 0 <= first.step < stop.step:
+            repeat += f"\n  which ends sooner, at the error in step {first.step + 1}"
         return "\n".join(describe.stop(stop, self.seed, repeat, self.journal))
 
     def repeat_command(self, stop: Stop, verb: Literal["run", "debug"] = "run") -> str:
@@ -164,9 +164,9 @@ class Core:
             raise RunFailed(cast("Session", self), stop)
         return stop
 
-    def on_waiting_thread(self, errand: Callable[[], T]) -> T | None:
-        """For a `User`: have whichever thread waits for the session do this. None after Ctrl-C."""
-        return cast(T | None, self._owner.on_waiting_thread(errand))
+    def on_waiting_thread(self, errand: Callable[[], T]) -> T:
+        """For a `User`: have whichever thread waits for the session do this. Ctrl-C halts."""
+        return cast(T, self._owner.on_waiting_thread(errand))
 
     @contextmanager
     def time_limit(self, seconds: float | None) -> Iterator[None]:
@@ -190,6 +190,19 @@ class Core:
     def _ask_statements(self, question: Callable[[Statements], T]) -> T:
         self._require(Statements, "This kind of model has no statements to stop at.")
         return self._ask(lambda debugger: question(cast(Statements, debugger.target)))
+
+    def _in_frame(self, frame: int | None, question: Callable[[Target], T]) -> T:
+        def ask(debugger: Debugger) -> T:
+            with debugger.timeline.in_frame(frame):
+                return question(debugger.target)
+
+        return self._ask(ask)
+
+    def _anchored(self, expression: str, frame: int | None) -> str:
+        """An expression to follow over time. An agent's own variable stays that agent's."""
+        if not self.can(Statements):
+            return expression
+        return self._in_frame(frame, lambda target: cast(Statements, target).anchored(expression))
 
     def _call(self, event: str, *arguments: Any) -> Any:
         future = self._owner.submit(event, *arguments)

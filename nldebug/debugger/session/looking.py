@@ -4,11 +4,10 @@ Inside a step, and after an error, `frame` says whose view to take: 0 is the inn
 its agent and locals, and None is the model as a whole.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
-from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.events import Event, Sampled
 from nldebug.debugger.session.running import Running
 from nldebug.debugger.statements import Listing, Place, StackFrame, Statements
@@ -18,8 +17,6 @@ from nldebug.outputs import replacing
 
 if TYPE_CHECKING:
     import pandas as pd
-
-T = TypeVar("T")
 
 
 class Looking(Running):
@@ -90,10 +87,13 @@ class Looking(Running):
     def watched(self) -> list[str]:
         return list(self._watches)
 
-    def watch(self, expression: str) -> None:
+    def watch(self, expression: str, *, frame: int | None = 0) -> str:
+        """Gives the watch's text. For a variable of the frame's agent, that names the agent."""
+        expression = self._anchored(expression, frame)
         self.accept(expression)
         if expression not in self._watches:
             self._watches.append(expression)
+        return expression
 
     def unwatch(self, expression: str) -> None:
         if expression not in self._watches:
@@ -137,10 +137,3 @@ class Looking(Running):
         ]
         index = pd.Index([row.step for row in samples], name="step")
         return pd.DataFrame(rows, index=index, columns=["time", *expressions])
-
-    def _in_frame(self, frame: int | None, question: Callable[[Target], T]) -> T:
-        def ask(debugger: Debugger) -> T:
-            with debugger.timeline.in_frame(frame):
-                return question(debugger.target)
-
-        return self._ask(ask)

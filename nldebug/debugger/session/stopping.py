@@ -72,6 +72,8 @@ class Stopping(Core):
 
     def _located(self, check: Check) -> Check:
         """A line becomes that of its statement. A procedure keeps its name, to survive edits."""
+        if check.changes is not None:
+            return replace(check, changes=self._anchored(check.changes, 0))
         if (given := check.place) is None:
             return check
         place = self._ask_statements(lambda statements: statements.locate(given))

@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.events import Intervention, Stop
 from nldebug.debugger.journeys import Arrival, Journeys, Way
 from nldebug.debugger.rewinding import Rewinds
@@ -47,10 +48,10 @@ class Travelling(Core):
         """Go back to the last moment at which one of the breakpoints would have stopped the run."""
         return self._travel(Journeys.reverse_continue)
 
-    def why(self, expression: str) -> Stop:
+    def why(self, expression: str, *, frame: int | None = 0) -> Stop:
         """Go back to the last change of a value. Asked again from there, to the one before."""
-        again = self.last_stop.reason == "change"
-        return self._travel(lambda journeys: journeys.why(expression, again))
+        followed, again = self._anchored(expression, frame), self.last_stop.reason == "change"
+        return self._travel(lambda journeys: journeys.why(followed, again))
 
     def undo(self) -> Stop:
         """Go back to before the last god event or injection, and forget it and what followed."""
@@ -69,8 +70,12 @@ class Travelling(Core):
         """Write a replay file, which opens this run again at this moment."""
         from nldebug.debugger import replay_file
 
-        launch, watches = self.launch, list(self._watches)
-        self._ask(lambda debugger: replay_file.write(Path(path), launch, debugger, watches))
+        def write(debugger: Debugger) -> None:
+            replay_file.write(Path(path), self.launch, debugger, list(self._watches))
+            if halt := debugger.timeline.journal.first("halt"):
+                debugger.warn(f"{halt.halt_in_words()}, so {path} ends before it.")
+
+        self._ask(write)
 
     def replay(self, recording: "Recording") -> Stop:
         """Take over a recorded run, and go to where it was saved."""
@@ -89,6 +94,7 @@ class Travelling(Core):
     def _seek_consent(self, risk: str | None) -> None:
         if risk and not self._may_repeat_effects:
             warning = f"The model {risk}. Going back runs it again, and may do so a second time."
-            if self.user.ask(Question("yes or no", f"{warning} Go on?")) is not True:
+            question = Question("yes or no", f"{warning} Go on?")
+            if self._ask(lambda _: self.user.ask(question)) is not True:
                 raise BadInput(f"{warning} It needs your consent: `allow-repeated-effects`.")
             self._may_repeat_effects = True
