@@ -2,8 +2,8 @@ statechart:
   name: debugger
   description: |
     Controls every session, whatever the target. Events are the user's commands, which carry a
-    request, and two from the session's loop: `wake` before each command, and `turn` when no
-    command waits. A command that no transition takes is refused.
+    request, and two from the session's loop: `wake` before a command that ends a wait, and
+    `turn` when no command waits. A command that no transition takes is refused.
   root state:
     name: debugger
     parallel states:

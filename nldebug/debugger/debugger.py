@@ -5,10 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, cast, get_args
 
-from sismic.interpreter import Interpreter
-
 from nldebug.debugger.breakpoints import Breakpoints
-from nldebug.debugger.charts import load_chart
+from nldebug.debugger.charts import start_chart
 from nldebug.debugger.events import Event, Mode, Notice, Sampled, Status, Stop
 from nldebug.debugger.journal import SETUP, Entry
 from nldebug.debugger.journeys import Arrival, Journeys, Way
@@ -23,6 +21,7 @@ from nldebug.errors import BadInput, Diverged, Failure, Halted, ModelError, Nlde
 LONGEST_WAIT = 0.1
 """A real-time wait is broken up, so that listeners see time move on."""
 
+_MODES = frozenset(get_args(Mode))
 _REFUSALS: dict[Mode, str] = {
     "not set up": "Setup did not complete. Mend the model or its settings, then reset.",
     "paused": "The model is not running.",
@@ -55,8 +54,9 @@ class Debugger:
         self._intervened = False
         self._lag = 0.0
         self._meter = SpeedMeter(clock)
-        context = {"debugger": self, "breakpoints": self.breakpoints, "pacer": self._pacer}
-        self._chart = Interpreter(load_chart("debugger"), initial_context=context)
+        self._chart = start_chart(
+            "debugger", debugger=self, breakpoints=self.breakpoints, pacer=self._pacer
+        )
         self._chart.execute()
 
     # The session's loop calls these three.
@@ -74,7 +74,9 @@ class Debugger:
 
     def handle(self, request: Request) -> None:
         self.requests.append(request)
-        self._chart.queue("wake").queue(request.event, request=request).execute()
+        if "waiting" in self._chart.configuration:
+            self._chart.queue("wake")
+        self._chart.queue(request.event, request=request).execute()
         if not request.taken:
             running = "The model is running. Pause it first."
             request.fail(BadInput(_REFUSALS.get(self._mode(), running)))
@@ -250,7 +252,7 @@ class Debugger:
         return pace.due if math.isfinite(pace.due) else pace.now
 
     def _mode(self) -> Mode:
-        return cast(Mode, next(s for s in self._chart.configuration if s in get_args(Mode)))
+        return cast(Mode, next(s for s in self._chart.configuration if s in _MODES))
 
     def _report(self) -> None:
         """Tell listeners and callers, now that the statechart has settled."""
