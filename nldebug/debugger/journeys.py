@@ -115,7 +115,8 @@ class Journeys:
                 return (yield from self._blame_god_event(expression, step + 1))
         if found is None:
             yield from self._seek(here)
-            return Arrival(remark=f"`{expression}` has not changed since setup.")
+            when = "did not change before this" if after_why else "has not changed since setup"
+            return Arrival(remark=f"`{expression}` {when}.")
         return Arrival("change", (yield from self._revisit(found, [point])))
 
     def undo(self) -> Way[Arrival]:

@@ -39,7 +39,7 @@ def question(check: Check, engine: Engine, purity: Purity) -> Question:
         members, _ = _members(check.among, engine, purity)
         asked = Question(check, Guard(f"any? {members} with [{_alarm(check)}]"), members)
     else:
-        engine.compile(str(check.condition), reporter=True)
+        _compile_for_observer(check, engine)
         asked = Question(check, Guard(_alarm(check)))
     engine.compile(asked.guard.alarm, reporter=True, parameters=[MEMORY])
     purity.demand(check.condition or "")
@@ -65,6 +65,22 @@ def classified(error: ModelError) -> ModelError:
 def grouped(code: str) -> str:
     """In parentheses, which a comment at its end cannot swallow."""
     return f"({code}\n)"
+
+
+def _compile_for_observer(check: Check, engine: Engine) -> None:
+    """A condition on an agent's own variables is refused with the way to write it."""
+    condition = str(check.condition)
+    try:
+        engine.compile(condition, reporter=True)
+    except BadInput as error:
+        for group in ("patches", "turtles", "links"):
+            with suppress(BadInput):
+                engine.compile(f"any? {group} with [{grouped(condition)}]", reporter=True)
+                break
+        else:
+            raise
+        form = f"all? {group}" if check.assertion else f"any? {group} with"
+        raise BadInput(f"{error} To ask it of each, write: {form} [{condition}]") from None
 
 
 def _alarm(check: Check) -> str:

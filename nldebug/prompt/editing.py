@@ -16,7 +16,7 @@ from nldebug.prompt.shell import Shell, commands
 
 _BREAK_WORDS = ("if", "for", "on", "once", "birth", "death", "change")
 _LAST_WORD = re.compile(r'[^\s\[\](){}",]*$')
-_REPEATED_BY_ENTER = ("advance", "a", "step", "s", "next", "n", "back", "reverse-step", "rs")
+_REPEATED_BY_ENTER = ("advance", "a", "go", "step", "s", "next", "n", "back", "reverse-step", "rs")
 
 
 class Completions(Completer):

@@ -21,9 +21,9 @@ WIDEST_CELL = 24
 WIDEST_VALUE = 200
 
 
-@GROUP.command("print EXPR", "p")
+@GROUP.command("print EXPR", "p", "show")
 def print_(shell: "Shell", expression: str) -> None:
-    """Show the value of an expression."""
+    """Show the value of an expression. The expression alone does so too."""
     value = shell.session.evaluate(expression, frame=shell.frame)
     shell.say(value if isinstance(value, str) else shell.session.format(value))
 
@@ -108,7 +108,7 @@ def list_(shell: "Shell", place: str) -> None:
     frames = shell.session.frames()
     here = frames[shell.frame].place if frames else None
     if not (shown := shell.session.locate(place) if place else here) or shown.line is None:
-        raise BadInput("Say which code to show: list [FILE:]LINE|PROCEDURE")
+        raise BadInput("Say which code to show, such as: list go")
     listing = next(each for each in shell.session.listings() if each.name == shown.file)
     for line in range(shown.line - LINES_AROUND, shown.line + 2 * LINES_AROUND):
         if line in listing.lines:

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from nldebug.debugger.events import Stop
+from nldebug.debugger.statements import MotionKind
 from nldebug.errors import BadInput
 from nldebug.prompt.table import Group, real_number, whole_number
 
@@ -24,7 +26,7 @@ def realtime(shell: "Shell", scale: str) -> None:
     shell.come_to_rest(lambda: shell.session.run(realtime=chosen))
 
 
-@GROUP.command("advance [N]", "a")
+@GROUP.command("advance [N]", "a", "go")
 def advance(shell: "Shell", count: str) -> None:
     """Take one step, or N: calls of go, or DEVS iterations."""
     steps = whole_number(count, "The number of steps") if count else 1
@@ -37,22 +39,22 @@ def until(shell: "Shell", condition: str) -> None:
     shell.come_to_rest(lambda: shell.session.run(until=condition))
 
 
-@GROUP.command("step", "s")
-def step(shell: "Shell", _: str) -> None:
-    """Run one statement, going into calls and asks; in DEVS, one phase."""
-    shell.come_to_rest(lambda: shell.session.small_step("step", follow=shell.follows))
+@GROUP.command("step [N]", "s")
+def step(shell: "Shell", count: str) -> None:
+    """Run one statement, or N, going into calls and asks; in DEVS, phases."""
+    _small_steps(shell, "step", count)
 
 
-@GROUP.command("next", "n")
-def next_(shell: "Shell", _: str) -> None:
-    """Run one statement, with all that it calls and asks."""
-    shell.come_to_rest(lambda: shell.session.small_step("next", follow=shell.follows))
+@GROUP.command("next [N]", "n")
+def next_(shell: "Shell", count: str) -> None:
+    """Run one statement, or N, with all that they call and ask."""
+    _small_steps(shell, "next", count)
 
 
 @GROUP.command("finish")
 def finish(shell: "Shell", _: str) -> None:
     """Run until this procedure or ask has ended; in DEVS, this step."""
-    shell.come_to_rest(lambda: shell.session.small_step("finish", follow=shell.follows))
+    _small_steps(shell, "finish")
 
 
 @GROUP.command("follow agent|any")
@@ -67,3 +69,15 @@ def follow(shell: "Shell", whom: str) -> None:
 def reset(shell: "Shell", _: str) -> None:
     """Go back to step 0, with the same seed, settings and breakpoints."""
     shell.come_to_rest(shell.session.reset)
+
+
+def _small_steps(shell: "Shell", kind: MotionKind, count: str = "") -> None:
+    steps = whole_number(count, "The number of statements") if count else 1
+
+    def take() -> Stop:
+        for _ in range(steps):
+            if shell.session.small_step(kind, follow=shell.follows).reason != "small step":
+                break
+        return shell.session.last_stop
+
+    shell.come_to_rest(take)

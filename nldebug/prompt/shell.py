@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from nldebug.debugger.events import Stop
 from nldebug.debugger.session import RunFailed, Session
-from nldebug.errors import BadInput, NldebugError
+from nldebug.errors import BadInput, ModelError, NldebugError
 from nldebug.prompt import changing, looking, running, stopping, travelling
 from nldebug.prompt.layout import columns, shortened
 from nldebug.prompt.table import Command, Group
@@ -25,9 +25,8 @@ class Shell:
     def execute(self, line: str) -> bool:
         """Whether to go on. A refused command only gives its message."""
         if line.strip() and not line.lstrip().startswith(("#", ";")):
-            name, *arguments = line.strip().split(maxsplit=1)
             try:
-                find_command(name).run(self, "".join(arguments))
+                self._dispatch(line.strip())
             except NldebugError as error:
                 self.warn(str(error))
             except KeyboardInterrupt:
@@ -55,18 +54,37 @@ class Shell:
                 self.say(f"  {expression} = {text}")
         return bool(watches)
 
+    def _dispatch(self, line: str) -> None:
+        """A line that is no command is taken for an expression, which can change nothing."""
+        name, *arguments = line.split(maxsplit=1)
+        if command := _named(name):
+            command.run(self, "".join(arguments))
+            return
+        try:
+            looking.print_(self, line)
+        except (BadInput, ModelError) as error:
+            advice = f"As an expression: {error}\nTo run it as a god event: do {line}"
+            raise _unknown(name, advice) from None
+
 
 def commands() -> list[Command]:
     return [command for group in GROUPS for command in group.commands]
 
 
 def find_command(name: str) -> Command:
-    for command in commands():
-        if name.lower() in (command.name, *command.aliases):
-            return command
-    close = get_close_matches(name.lower(), [command.name for command in commands()], n=1)
-    hint = f"Did you mean {close[0]}?" if close else "To run the model's own code, put `do` first."
-    raise BadInput(f"There is no command {name}. {hint} `help` lists the commands.")
+    if command := _named(name):
+        return command
+    raise _unknown(name, "`help` lists the commands.")
+
+
+def _named(name: str) -> Command | None:
+    return next((each for each in commands() if name.lower() in (each.name, *each.aliases)), None)
+
+
+def _unknown(name: str, advice: str) -> BadInput:
+    close = get_close_matches(name.lower(), [each.name for each in commands()], n=1, cutoff=0.75)
+    hint = f"Did you mean {close[0]}?" if close else advice
+    return BadInput(f"There is no command {name}. {hint}")
 
 
 @_GENERAL.command("help [COMMAND]", "h", "?")

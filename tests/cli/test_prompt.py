@@ -46,7 +46,20 @@ def test_a_refused_command_says_why_and_the_next_one_runs(debug):
     out, err = debug("\n".join([*refused, "; a comment", "", "print ticks", "quit", "print 1"]))
     assert out == ["0"]
     assert len(err) == len(refused)
-    assert "Did you mean continue?" in err[0]
+    assert err[0] == "There is no command contnue. Did you mean continue?"
+
+
+def test_what_a_modeller_types_out_of_habit_works_or_says_what_to_type(debug):
+    out, err = debug("go\ncount cats\nshow ticks\nask cats [ die ]\nbreak if lives = 0\ncount cats")
+    assert out == ["Paused at step 1, time 1.", "25", "1", "25"]
+    assert err[1] == "To run it as a god event: do ask cats [ die ]"
+    assert err[2].endswith("write: any? turtles with [lives = 0]")
+
+
+def test_several_statements_at_once_end_early_at_a_breakpoint(debug):
+    out, _ = debug("step 3\nreset\nbreak go\nnext 50")
+    assert (out[0].startswith("cat "), out[1]) == (True, out[-1])
+    assert out[-2].startswith("observer in go") and out[-2].endswith("in step 1")
 
 
 def test_a_hunt_with_breakpoints_and_watches(debug):
