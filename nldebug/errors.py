@@ -1,5 +1,6 @@
 """What can go wrong, in the user's terms. Each error carries its exit status."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -45,6 +46,18 @@ class HasEffects(BadInput):
 
 class Absent(BadInput):
     """A breakpoint's entities are not there at this moment, though they may be at another."""
+
+
+class Undecided(BadInput):
+    """Which code is the model's setup, or its go, is for the user to say."""
+
+    def __init__(
+        self, message: str, role: str = "", choices: Sequence[tuple[str, str]] = ()
+    ) -> None:
+        super().__init__(message)
+        self.role = role
+        self.choices = choices
+        """Each button's label, with its code."""
 
 
 class Unsupported(NldebugError):

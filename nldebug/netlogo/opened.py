@@ -20,14 +20,18 @@ USUAL_FRAME_RATE = 30.0
 
 
 class Opened:
-    def __init__(self, model: ModelFile, engine: Engine, launch: Launch) -> None:
+    def __init__(
+        self, model: ModelFile, engine: Engine, launch: Launch, earlier: "Opened | None" = None
+    ) -> None:
+        """What was learnt of the code in an `earlier` opening on the same engine is kept."""
         self.model, self.engine, self._launch = model, engine, launch
         self.frame_rate = model.view.frame_rate if model.view.frame_rate > 0 else USUAL_FRAME_RATE
         try:
             if not -(2**31) <= launch.seed < 2**31:
                 raise BadInput("A NetLogo seed must be between -2147483648 and 2147483647.")
-            self.outline = Outline(engine.sources)
-            self.purity = Purity(engine, self.outline)
+            known = earlier if earlier and earlier.engine is engine else None
+            self.outline: Outline = known.outline if known else Outline(engine.sources)
+            self.purity: Purity = known.purity if known else Purity(engine, self.outline)
             self.setup = self._code("setup", launch.setup, buttons.find_setup)
             self.go = self._code("go", launch.go, buttons.find_go)
             self._settings = read_settings(launch.settings, model.controls, engine)

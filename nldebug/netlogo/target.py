@@ -71,7 +71,7 @@ class NetLogoTarget(Probed, Shown):
             old, engine = engine, self._new_engine(model)
             old.close()
         self._launch = launch
-        self._take(Opened(model, engine, launch))
+        self._take(Opened(model, engine, launch, self._opened))
 
     def advance(self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]) -> Advance:
         if self._parking:
