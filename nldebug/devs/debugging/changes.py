@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 from nldebug.debugger.target import Check, Fired
 from nldebug.devs.debugging import views
 from nldebug.devs.debugging.expressions import Scope
-from nldebug.devs.kernel.phases import Injection, Kernel
+from nldebug.devs.kernel.phases import Kernel
+from nldebug.devs.kernel.roster import Injection
 from nldebug.devs.kernel.structure import Node, Port
 from nldebug.errors import BadInput, ModelError
 
@@ -34,7 +35,7 @@ class Changes:
         self._causes: dict[str, list[tuple[Node, str]]] = {}
         self._running: tuple[Node, str] | None = None
 
-    def watch(self, checks: Sequence[Check], *, mid_step: bool) -> bool:
+    def watch(self, checks: Sequence[Check], *, mid_step: bool) -> None:
         """Take these checks' values as they are now, or as this step found them."""
         wanted = [check.changes for check in checks if check.changes is not None]
         known = self._before if mid_step else {}
@@ -42,7 +43,6 @@ class Changes:
         if not mid_step:
             self._causes = {}
         self._latest = {text: self._read(text) for text in wanted} if mid_step else {**self._before}
-        return bool(wanted)
 
     def during(self, work: Callable[..., T], *arguments: Any) -> T:
         if not self._before:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from traceback import walk_tb
 
+from nldebug.devs.kernel import phases, roster
 from nldebug.devs.kernel.model import BaseDEVS, uninitialised
 from nldebug.devs.kernel.phases import PHASES
 from nldebug.devs.kernel.rules import TimeStandsStill
@@ -11,7 +12,7 @@ from nldebug.errors import Failure, Frame
 
 MODEL_FAULTS = (Exception, SystemExit)
 _OURS = Path(__file__).parents[2]
-_KERNEL = str(Path(__file__).parents[1] / "kernel")
+_KERNEL = (phases.__file__, roster.__file__)
 
 
 def failure_of(error: BaseException, time: float | None = None) -> Failure:
@@ -19,11 +20,7 @@ def failure_of(error: BaseException, time: float | None = None) -> Failure:
     phase, culprit = None, error.node if isinstance(error, TimeStandsStill) else None
     for frame, line in walk_tb(error.__traceback__):
         code = frame.f_code
-        if (
-            code.co_filename.endswith("phases.py")
-            and code.co_filename.startswith(_KERNEL)
-            and not stack
-        ):
+        if code.co_filename in _KERNEL and not stack:
             phase = code.co_name if code.co_name in PHASES else phase
             if isinstance(node := frame.f_locals.get("node"), Node):
                 culprit = node

@@ -9,9 +9,8 @@ from nldebug.devs.kernel.phases import PHASES
 
 
 class Stepper:
-    def __init__(self, perform: Callable[[str], None]) -> None:
-        """`perform` runs a phase, and must not raise."""
-        self._chart = Interpreter(load_chart("phases"), initial_context={"perform": perform})
+    def __init__(self) -> None:
+        self._chart = Interpreter(load_chart("phases"))
         self._chart.execute()
 
     @property
@@ -25,3 +24,8 @@ class Stepper:
 
     def send(self, event: str) -> None:
         self._chart.queue(event).execute()
+
+    def small_step(self, perform: Callable[[str], None]) -> None:
+        """`perform` is given the phase to run, and must not raise."""
+        self._chart.context["perform"] = perform
+        self.send("small step")

@@ -1,6 +1,7 @@
 """Simulated time, and which models are due when."""
 
 from heapq import heapify, heappop, heappush
+from operator import attrgetter
 
 from nldebug.devs.kernel.structure import INFINITY, Node
 
@@ -9,6 +10,10 @@ TOLERANCE = 1e-13
 
 _STRETCH = 1 + TOLERANCE
 _TO_WHOLE = 1.5 * 2**52  # Adding and subtracting this rounds far faster than round() does.
+_rank = attrgetter("rank")
+
+Bucket = Node | dict[Node, None]
+"""The models that are due at one time. Where times are random it is nearly always a single one."""
 
 
 def not_after(time: float, limit: float) -> bool:
@@ -18,15 +23,15 @@ def not_after(time: float, limit: float) -> bool:
 class Agenda:
     """Models that are due together share a bucket, and only the buckets' times are in a heap."""
 
-    __slots__ = ("_buckets", "_cancelled", "_times", "due", "is_in_order", "now")
+    __slots__ = ("_buckets", "_cancelled", "_has_strays", "_times", "due", "now")
 
     def __init__(self) -> None:
         self.now = 0.0
         self.due: dict[Node, None] = {}
         """The bucket of the present instant, which needs no place in the heap."""
-        self.is_in_order = False
-        """Whether `due` is known to be sorted by rank."""
-        self._buckets: dict[float, dict[Node, None]] = {}
+        self._has_strays = False
+        """Whether `add` has put anything into `due`, which may so be out of order."""
+        self._buckets: dict[float, Bucket] = {}
         self._times: list[float] = []
         self._cancelled = 0
 
@@ -34,24 +39,29 @@ class Agenda:
         node.next = time
         if time == self.now:
             self.due[node] = None
-            self.is_in_order = False
+            self._has_strays = True
         elif time != INFINITY:
-            alone: dict[Node, None] = {node: None}
-            bucket = self._buckets.setdefault(time, alone)
-            if bucket is alone:
+            bucket = self._buckets.setdefault(time, node)
+            if bucket is node:
                 heappush(self._times, time)
-            else:
+            elif isinstance(bucket, dict):
                 bucket[node] = None
+            else:
+                self._buckets[time] = {bucket: None, node: None}
 
     def cancel(self, node: Node) -> None:
         """Take a node off the agenda, if it is on it."""
         self.due.pop(node, None)
         bucket = self._buckets.get(node.next)
-        if bucket and node in bucket:
+        if bucket is node:
+            self._buckets[node.next] = {}
+        elif isinstance(bucket, dict) and node in bucket:
             del bucket[node]
-            self._cancelled += 1
-            if self._cancelled > 64 + len(self._times) // 2:
-                self._sweep()
+        else:
+            return
+        self._cancelled += 1
+        if self._cancelled > 64 + len(self._times) // 2:
+            self._sweep()
 
     def next_time(self) -> float:
         if self.due:
@@ -61,26 +71,38 @@ class Agenda:
             del self._buckets[heappop(times)]
         return times[0] if times else INFINITY
 
-    def move_on(self, limit: float) -> bool:
-        """Go to the next instant at which something is due, unless that is after the limit."""
-        times, buckets = self._times, self._buckets
+    def take_due(self, is_in_order: bool) -> list[Node]:
+        """Empty `due`, and give its models by rank. The caller knows how it filled it."""
+        due = [*self.due]
+        self.due.clear()
+        if len(due) > 1 and (self._has_strays or not is_in_order):
+            due.sort(key=_rank)
+        self._has_strays = False
+        return due
+
+    def move_on(self, limit: float) -> list[Node]:
+        """Go to the next instant, unless that is after the limit, and give its models by rank."""
+        times = self._times
         while times and times[0] <= limit * _STRETCH:
             time = heappop(times)
-            due = buckets.pop(time)
-            if not due:
+            bucket = self._buckets.pop(time)
+            if not bucket:
                 continue
             latest = time * _STRETCH
             # Rounding errors would pile up if the clock did not snap back to short decimals.
             decimal = (time * 1e6 + _TO_WHOLE - _TO_WHOLE) / 1e6
             if decimal <= latest and time <= decimal * _STRETCH and time < 1e9:
                 time = decimal
-            while times and times[0] <= latest:
-                due |= buckets.pop(heappop(times))
             if time > self.now:
                 self.now = time
-            self.due, self.is_in_order = due, False
-            return True
-        return False
+            if type(bucket) is Node and not (times and times[0] <= latest):
+                return [bucket]
+            due = [*_members(bucket)]
+            while times and times[0] <= latest:
+                due += _members(self._buckets.pop(heappop(times)))
+            due.sort(key=_rank)
+            return due
+        return []
 
     def idle_until(self, time: float) -> None:
         """Let time pass, up to the next event at most."""
@@ -95,3 +117,7 @@ class Agenda:
         self._times = list(self._buckets)
         heapify(self._times)
         self._cancelled = 0
+
+
+def _members(bucket: Bucket) -> dict[Node, None] | tuple[Node]:
+    return bucket if isinstance(bucket, dict) else (bucket,)

@@ -1,6 +1,7 @@
 """PythonPDEVS's `Simulator`, for experiment scripts and for simulations nested in a model."""
 
 import random
+import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
@@ -91,8 +92,7 @@ class Simulator:
         kernel = self.kernel()
         if kernel.root.kernel is None:
             kernel.start()
-        while kernel.step():
-            pass
+        kernel.run(INFINITY, sys.maxsize)
         if kernel.end_time < INFINITY:
             kernel.agenda.idle_until(kernel.end_time)
 

@@ -1,0 +1,44 @@
+"""God events and injection."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from nldebug.devs.debugging import god, views
+from nldebug.devs.kernel.agenda import not_after
+from nldebug.devs.loading.python_file import constant
+from nldebug.devs.target.core import Core
+from nldebug.errors import BadInput
+
+
+class Changing(Core):
+    def modify(self, entity: str | None, variable: str, value: Any) -> None:
+        self._intervene(lambda: god.modify(self._scope, entity, variable, constant(value)))
+
+    def assign(self, text: str) -> None:
+        self._intervene(lambda: god.assign(self._scope, text))
+
+    def execute(self, code: str) -> None:
+        self._intervene(lambda: god.execute(self._scope, code))
+
+    def inject(self, port: str, value: Any, time: float | None) -> None:
+        self._refuse_if_broken()
+        owner, _, name = port.rpartition(".")
+        kernel = self._kernel
+        node = views.locate(kernel, owner) if owner else kernel.root
+        if node is None:
+            raise BadInput(f"There is no model named {owner}.")
+        ports = {str(each.name): each for each in node.ports if each.is_input}
+        if name not in ports:
+            known = ", ".join(ports) or "none"
+            raise BadInput(f"{node.path} has no input port named {name}. It has {known}.")
+        when = self.time if time is None else float(time)
+        if not math.isfinite(when) or not not_after(self.time, when):
+            raise BadInput(f"Cannot inject at {when:g}: the time is {self.time:.12g} already.")
+        self._run(lambda: kernel.inject(ports[name], constant(value), max(when, self.time)))
+
+    def _intervene(self, work: Callable[[], None]) -> None:
+        self._refuse_if_broken()
+        if self._stepper.position is not None:
+            raise BadInput("A god event needs a consistent model: finish this step with advance.")
+        self._run(work)

@@ -1,0 +1,118 @@
+"""Loading the model, and running its code so that a failure is told in the modeller's terms."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar
+
+from nldebug.debugger.target import (
+    About,
+    Console,
+    Launch,
+)
+from nldebug.devs.debugging import stage
+from nldebug.devs.debugging.changes import Changes
+from nldebug.devs.debugging.expressions import Expression, Scope
+from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
+from nldebug.devs.debugging.stepper import Stepper
+from nldebug.devs.esiml.loader import EsimlFile, is_esiml
+from nldebug.devs.history import outside
+from nldebug.devs.kernel.phases import Kernel
+from nldebug.devs.loading.imports import Modules
+from nldebug.devs.loading.python_file import ModelFile
+from nldebug.devs.loading.sources import Sources
+from nldebug.errors import BadInput, ModelError, NldebugError
+
+T = TypeVar("T")
+
+
+class Core:
+    def __init__(self, launch: Launch, console: Console) -> None:
+        if launch.setup is not None or launch.go is not None:
+            raise BadInput("--setup and --go are for NetLogo. A DEVS model takes --set.")
+        self._launch = launch
+        self._file = (EsimlFile if is_esiml(launch.model) else ModelFile)(launch.model)
+        self._stage = stage.Stage(console.output, console.notice)
+        self._sources = Sources()
+        self._sources.read(self._file.path)
+        self._dealings = outside.Dealings()
+        if launch.history_budget is not None:
+            outside.listen()
+            self._stage.witness = lambda text, has_effect: self._dealings.note(text, has_effect)
+        self._stepper = Stepper()
+        self._changes = Changes(lambda: self._scope)
+        self._compiled = lru_cache(maxsize=1024)(Expression)
+        self._modules: Modules | None = None
+        self._loaded: Scope | None = None
+        self._writers: set[str] | None = None
+        self._messages_watched = False
+
+    @property
+    def about(self) -> About:
+        return About("devs", "nldebug's DSDEVS kernel")
+
+    @property
+    def steps(self) -> int:
+        return self._loaded.kernel.steps if self._loaded else 0
+
+    @property
+    def time(self) -> float:
+        return self._loaded.kernel.agenda.now if self._loaded else 0.0
+
+    def reset(self) -> None:
+        self.close()
+        self._modules = modules = Modules(self._file.path.parent, self._sources)
+        self._stepper.send("fail")
+
+        def load() -> None:
+            stage.seed(self._launch.seed)
+            simulator, names = self._file.load(modules, self._launch.settings)
+            simulator.classic |= self._launch.classic
+            if simulator.ignored:
+                self._stage.notice(f"Ignored the model's {', '.join(simulator.ignored)}.")
+            kernel = simulator.kernel()
+            kernel.notice = self._stage.notice
+            self._loaded = Scope(kernel, names, self._compiled)
+            kernel.start()
+
+        self._dealings.in_setup = True
+        try:
+            self._run(load)
+        finally:
+            self._dealings.in_setup = False
+        self._stepper.send("reset")
+
+    def relaunch(self, launch: Launch) -> None:
+        self.close()
+        self._launch = launch
+
+    def close(self) -> None:
+        if self._modules is not None:
+            self._modules.close()
+        self._modules = self._loaded = self._writers = None
+
+    def halt(self) -> None:
+        self._stage.halt()
+
+    @property
+    def _scope(self) -> Scope:
+        if self._loaded is None:
+            raise BadInput("The model has not been built. Mend it or its settings, then reset.")
+        return self._loaded
+
+    @property
+    def _kernel(self) -> Kernel:
+        return self._scope.kernel
+
+    def _run(self, work: Callable[[], T]) -> T:
+        try:
+            return self._stage.run(work)
+        except NldebugError:
+            raise
+        except MODEL_FAULTS as error:
+            raise ModelError(failure_of(error, self.time)) from None
+
+    def _refuse_if_broken(self) -> None:
+        if self._stepper.broken:
+            raise BadInput(
+                "The last step did not complete, so the run cannot go on. Go back, or reset."
+            )

@@ -1,0 +1,96 @@
+"""Questions, which change nothing."""
+
+import builtins
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any
+
+from nldebug.debugger.target import (
+    Check,
+    Entity,
+    Findings,
+    Table,
+)
+from nldebug.devs.debugging import purity, views
+from nldebug.devs.target.core import Core
+from nldebug.errors import BadInput, HasEffects
+
+if TYPE_CHECKING:
+    from nldebug.debugger.pictures import StructurePicture
+
+
+class Looking(Core):
+    def accept(self, watched: Check | str) -> None:
+        if isinstance(watched, str):
+            return self._accept(watched, ())
+        if watched.changes is not None:
+            self._messages_watched = True
+            self._accept(watched.changes, ())
+        if watched.among is not None and watched.among.endswith((")", "]")):
+            self._accept(watched.among, ())
+        if watched.condition is not None:
+            self._accept(watched.condition, ("self", "state") if watched.among else ())
+        return None
+
+    def check(self, checks: Sequence[Check]) -> Findings:
+        return self._run(lambda: self._scope.findings(checks, after_step=False)) if checks else {}
+
+    def evaluate(self, expression: str) -> Any:
+        return self._run(lambda: self._scope.kept_value(expression))
+
+    def format(self, value: Any) -> str:
+        return views.written(value)
+
+    def plain(self, value: Any) -> Any:
+        return views.plain(value)
+
+    def names(self) -> Sequence[str]:
+        if self._loaded is None:
+            return []
+        return [*self._loaded.words(), *(node.path for node in self._kernel.root.walk())]
+
+    def groups(self) -> Sequence[str]:
+        return self._scope.groups()
+
+    def inspect(self, what: str | None) -> Entity | Table:
+        scope, kernel = self._scope, self._kernel
+        if what is None:
+            return self._run(lambda: views.entity(kernel, kernel.root))
+        if what.endswith((")", "]")):
+            self._accept(what, ())
+
+        def look() -> Entity | Table:
+            named = views.locate(kernel, what)
+            nodes = [named] if named else scope.members(what)
+            single = not what.isidentifier() and hasattr(named or scope.value(what), "_devs")
+            if named or single or what == "model":
+                return views.entity(kernel, nodes[0])
+            return views.table(kernel, nodes)
+
+        return self._run(look)
+
+    def structure(
+        self, most: int, wanted: Collection[str], folded: Collection[str], after: str | None
+    ) -> "StructurePicture":
+        from nldebug.devs.debugging.picture import picture
+
+        return self._run(lambda: picture(self._kernel, most, wanted, folded, after))
+
+    def expression(self, entity: str | None, variable: str) -> str:
+        from nldebug.devs.debugging.picture import expression
+
+        return self._run(lambda: expression(self._kernel, entity, variable))
+
+    def _accept(self, text: str, bound: Sequence[str]) -> None:
+        expression = self._compiled(text)
+        self._messages_watched |= bool(expression.names & {"inputs", "outputs"})
+        if self._writers is None:
+            self._writers = purity.writers(self._sources.python())
+        if (effect := purity.effect(expression.tree, self._writers)) is not None:
+            raise HasEffects(f"`{text}` could change the model, through {effect}. Use do for that.")
+        if self._loaded is not None:
+            known = {*self._loaded.words(), *self._loaded.globals, *vars(builtins), *bound}
+            if unknown := expression.free - known:
+                raise BadInput(
+                    f"Nothing is named {min(unknown)}. Start from time, model, transitioned, "
+                    "outputs, inputs, atomics or find(name)."
+                )
