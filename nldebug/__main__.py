@@ -1,20 +1,27 @@
 """Where the `nldebug` command starts."""
 
 import gc
-import sys
+import os
+import signal
+
+
+def _leave(*_: object) -> None:
+    os.write(2, b"Interrupted.\n")
+    os._exit(130)
 
 
 def main() -> None:
-    try:
-        # What is imported lives for good, so looking for garbage in it only slows the start.
-        gc.disable()
-        from nldebug import cli
+    # Until a command has something to lose, and after it. An exception would show a traceback.
+    for each in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(each) != signal.SIG_IGN:
+            signal.signal(each, _leave)
+    # What is imported lives for good, so looking for garbage in it only slows the start.
+    gc.disable()
+    from nldebug import cli
 
-        gc.freeze()
-        gc.enable()
-        cli.main()
-    except KeyboardInterrupt:
-        sys.exit(130)
+    gc.freeze()
+    gc.enable()
+    cli.main()
 
 
 if __name__ == "__main__":

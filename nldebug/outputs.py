@@ -14,6 +14,10 @@ _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]
 _MODEL_SUFFIXES = (".nlogo", ".nlogo3d", ".nlogox", ".nlogox3d", ".nls", ".py", ".esiml")
 
 
+class CannotWrite(BadInput):
+    """The disk failed, as when it is full."""
+
+
 def check_writable(path: Path) -> None:
     """Refuse now what would otherwise fail after a long run."""
     place = path.resolve()
@@ -27,6 +31,8 @@ def check_writable(path: Path) -> None:
         raise BadInput(f"Cannot write {path}: there is no folder {path.parent}.")
     if not os.access(place.parent, os.W_OK):
         raise BadInput(f"Cannot write {path}: its folder is read-only.")
+    if place.exists() and not os.access(place, os.W_OK):
+        raise BadInput(f"Cannot write {path}: it is read-only.")
 
 
 @contextmanager
@@ -40,12 +46,36 @@ def replacing(path: Path) -> Iterator[Path]:
             draft = Path(folder, "draft" + place.suffix)
             yield draft
             if beside:
-                draft.replace(place)
+                put_in_place(draft, place)
             else:
                 with draft.open("rb") as written, path.open("wb") as device:
                     shutil.copyfileobj(written, device)
     except OSError as error:
-        raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
+        raise CannotWrite(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def put_in_place(draft: Path, place: Path) -> None:
+    with draft.open("r+b") as file:
+        os.fsync(file.fileno())  # Some disks report only now that they are full.
+    draft.replace(place)
+
+
+class Attempts:
+    """A file that cannot be written keeps neither the others nor the result from being given."""
+
+    def __init__(self) -> None:
+        self._faults: list[str] = []
+
+    @property
+    def error(self) -> BadInput | None:
+        return BadInput(" ".join(self._faults)) if self._faults else None
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            yield
+        except BadInput as error:
+            self._faults.append(str(error))
 
 
 def cell(text: str) -> str:

@@ -10,6 +10,7 @@ from nldebug.cli.compare import compare
 from nldebug.cli.dap import dap
 from nldebug.cli.debug import debug
 from nldebug.cli.doctor import doctor
+from nldebug.cli.endings import try_writing
 from nldebug.cli.experiment import experiment
 from nldebug.cli.gui import gui
 from nldebug.cli.replay import replay
@@ -51,5 +52,5 @@ def main() -> None:
     try:
         app(prog_name="nldebug")
     except NldebugError as error:
-        print(f"nldebug: {error}", file=sys.stderr)
+        try_writing(sys.stderr, f"nldebug: {error}\n")
         sys.exit(error.exit_status)

@@ -9,10 +9,11 @@ import typer
 from typer import Argument, Option
 
 from nldebug.cli import options
-from nldebug.cli.experiment import Scheduler, Threads, Timeout
+from nldebug.cli.endings import as_error, ending_clearly
 from nldebug.cli.options import EngineName
-from nldebug.cli.results import errors_as_json
+from nldebug.cli.terminal import Terminal
 from nldebug.errors import BadInput
+from nldebug.outputs import Attempts
 
 if TYPE_CHECKING:
     from nldebug.comparing.verdicts import Comparison
@@ -63,7 +64,7 @@ def compare(
         Option("--margin", metavar="G", help="The effect that must be detectable for `same`; 1."),
     ] = None,
     seed: options.Seed = None,
-    timeout: Timeout = None,
+    timeout: options.Timeout = None,
     settings: options.Settings = None,
     settings_a: Annotated[list[str] | None, _one_side("--set-a", "NAME=VALUE")] = None,
     settings_b: Annotated[list[str] | None, _one_side("--set-b", "NAME=VALUE")] = None,
@@ -77,22 +78,15 @@ def compare(
     netlogo_a: Annotated[str | None, _one_side("--netlogo-a", "VERSION")] = None,
     netlogo_b: Annotated[str | None, _one_side("--netlogo-b", "VERSION")] = None,
     classic: options.Classic = False,
-    threads: Threads = None,
-    scheduler: Scheduler = None,
-    as_json: Annotated[
-        bool, Option("--json", help="Print the result as one object, and nothing else.")
-    ] = False,
-    html: Annotated[
-        Path | None, Option("--html", metavar="FILE", help="Write a report with plots.")
-    ] = None,
+    threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
+    as_json: options.AsJson = False,
+    html: Annotated[Path | None, options.file("--html", "Write a report with plots.")] = None,
 ) -> None:
     """Tell whether two versions of a model behave alike.
 
     The exit status is 0 for the same, 1 for different or failed, and 4 for inconclusive.
     """
-    from nldebug.cli.progress import Comparing, interruptible
-    from nldebug.comparing import api
-    from nldebug.experiments.conducting import Options
 
     def side(
         model: str | None, own: list[str] | None, engine: EngineName | None, version: str | None
@@ -108,7 +102,10 @@ def compare(
             "classic": classic or None,
         }
 
-    with errors_as_json(as_json), interruptible(), Comparing() as progress:
+    with ending_clearly(as_json) as interruptions:
+        from nldebug.cli.progress import Comparing
+        from nldebug.comparing import api
+
         if lockstep and distribution:
             raise BadInput("Give either --lockstep or --distribution.")
         changes = {
@@ -128,12 +125,21 @@ def compare(
             "timeout": timeout,
         }
         pairing = api.pairing_for(mapping, changes, html)
-        comparison = api.carry_out(
-            pairing, Options(threads=threads, scheduler=scheduler), progress, html
-        )
-    if as_json:
-        print(json.dumps(comparison.as_json()))
-    print(f"{_table(comparison)}{comparison}", file=sys.stderr if as_json else sys.stdout)
+        with Comparing() as progress:
+            comparison = api.carry_out(pairing, threads, scheduler, progress)
+        interruptions.finish_first()
+        attempts = Attempts()
+        if html:
+            from nldebug.comparing.report import write_report
+
+            with attempts.writing():
+                write_report(comparison, html)
+        if as_json:
+            unwritten = as_error(attempts.error) if attempts.error else {}
+            Terminal(sys.stdout).say(json.dumps(comparison.as_json() | unwritten))
+        Terminal(sys.stderr if as_json else sys.stdout).say(f"{_table(comparison)}{comparison}")
+    if attempts.error:
+        raise attempts.error
     raise typer.Exit(comparison.exit_status)
 
 

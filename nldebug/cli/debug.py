@@ -7,7 +7,8 @@ from typer import Option
 
 from nldebug import api
 from nldebug.cli import options
-from nldebug.cli.terminal import Terminal, leaving_at_ctrl_c
+from nldebug.cli.endings import ending_clearly
+from nldebug.cli.terminal import Terminal
 from nldebug.outputs import check_writable
 
 
@@ -30,8 +31,13 @@ def debug(
     as_run: options.AsRun = None,
 ) -> None:
     """Debug a model at a prompt. Commands can come from a pipe, too."""
-    from nldebug.prompt.reading import answer_questions, take_commands
+    from nldebug.cli.prompting import prompt
     from nldebug.prompt.shell import Shell
+
+    def begin(shell: Shell) -> None:
+        shell.come_to_rest(session.reset)
+        if steps and session.last_stop.reason == "reset":
+            shell.execute(f"advance {steps}")
 
     terminal = Terminal(sys.stdout)
     launch = options.launch_from(
@@ -39,19 +45,8 @@ def debug(
     )
     if record:
         check_writable(record)
-    with leaving_at_ctrl_c():
-        session = api.load(api.interactive(launch, history_mb), [terminal])
-    with session:
+    with ending_clearly(), api.load(api.interactive(launch, history_mb), [terminal]) as session:
         terminal.announce(session)
         for condition in assertions or []:
             session.require(condition)
-        shell = Shell(session, terminal.say, terminal.warn)
-        answer_questions(shell)
-        shell.come_to_rest(session.reset)
-        if steps and session.last_stop.reason == "reset":
-            shell.execute(f"advance {steps}")
-        try:
-            take_commands(shell)
-        finally:
-            if record:
-                session.save(record)
+        prompt(session, terminal, begin, record)

@@ -1,35 +1,18 @@
 """`nldebug experiment`: its options. The work is loaded only when the command runs."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 from nldebug.cli import options
+from nldebug.cli.endings import ending_clearly
 from nldebug.errors import BadInput
 
 
-def _file(option: str, help: str) -> typer.models.OptionInfo:
-    return Option(option, metavar="FILE", help=help)  # type: ignore[no-any-return]
-
-
-def _edge(option: str) -> typer.models.OptionInfo:
-    return Option(option, metavar="N", help="An edge of the world.")  # type: ignore[no-any-return]
-
-
-Threads = Annotated[
-    int | None,
-    Option(
-        "--threads", "--workers", metavar="N", min=1, help="Runs at once; by default, all cores."
-    ),
-]
-Scheduler = Annotated[
-    str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-]
-Timeout = Annotated[
-    float | None, Option("--timeout", metavar="S", help="Fail a run after this many seconds.")
-]
+def _edge(option: str) -> Any:
+    return Option(option, metavar="N", help="An edge of the world.")
 
 
 def experiment(
@@ -37,7 +20,9 @@ def experiment(
     name: Annotated[
         str | None, Option("--experiment", metavar="NAME", help="A saved experiment.")
     ] = None,
-    setup_file: Annotated[Path | None, _file("--setup-file", "Experiments saved as XML.")] = None,
+    setup_file: Annotated[
+        Path | None, options.file("--setup-file", "Experiments saved as XML.")
+    ] = None,
     list_saved: Annotated[bool, Option("--list", help="Name the saved experiments.")] = False,
     vary: Annotated[
         list[str] | None,
@@ -54,16 +39,10 @@ def experiment(
         str | None,
         Option("--seeds", metavar="VALUES", help="Run each combination with these, as 1..100."),
     ] = None,
-    steps: Annotated[
-        int | None, Option("--steps", metavar="N", min=0, help="End a run after this many steps.")
-    ] = None,
-    until_time: Annotated[
-        float | None, Option("--until-time", metavar="T", help="End a run at this tick or time.")
-    ] = None,
-    until: Annotated[
-        str | None, Option("--until", metavar="COND", help="End a run once this is true.")
-    ] = None,
-    timeout: Timeout = None,
+    steps: options.Steps = None,
+    until_time: options.UntilTime = None,
+    until: options.Until = None,
+    timeout: options.Timeout = None,
     assertions: options.Assertions = None,
     fail_fast: Annotated[bool, Option("--fail-fast", help="End at the first failure.")] = False,
     reports: Annotated[
@@ -78,22 +57,26 @@ def experiment(
         str | None, Option("--when", metavar="COND", help="Measure when this is true.")
     ] = None,
     final: Annotated[bool, Option("--final", help="Measure only at the end of a run.")] = False,
-    csv: Annotated[Path | None, _file("--csv", "Write a tidy table; - is standard output.")] = None,
-    table: Annotated[Path | None, _file("--table", "Write BehaviorSpace's table.")] = None,
-    spreadsheet: Annotated[Path | None, _file("--spreadsheet", "Write its spreadsheet.")] = None,
-    stats: Annotated[Path | None, _file("--stats", "Write its statistics.")] = None,
-    lists: Annotated[Path | None, _file("--lists", "Write its table of lists.")] = None,
-    summary: Annotated[Path | None, _file("--summary", "Write means and intervals.")] = None,
-    plot: Annotated[Path | None, _file("--plot", "Draw them, as .png, .svg or .pdf.")] = None,
+    csv: Annotated[
+        Path | None, options.file("--csv", "Write a tidy table; - is standard output.")
+    ] = None,
+    table: Annotated[Path | None, options.file("--table", "Write BehaviorSpace's table.")] = None,
+    spreadsheet: Annotated[
+        Path | None, options.file("--spreadsheet", "Write its spreadsheet.")
+    ] = None,
+    stats: Annotated[Path | None, options.file("--stats", "Write its statistics.")] = None,
+    lists: Annotated[Path | None, options.file("--lists", "Write its table of lists.")] = None,
+    summary: Annotated[Path | None, options.file("--summary", "Write means and intervals.")] = None,
+    plot: Annotated[
+        Path | None, options.file("--plot", "Draw them, as .png, .svg or .pdf.")
+    ] = None,
     confidence: Annotated[
         float, Option("--confidence", metavar="P", help="Of those intervals.")
     ] = 0.95,
-    junit: Annotated[Path | None, _file("--junit", "Write a JUnit report.")] = None,
-    as_json: Annotated[
-        bool, Option("--json", help="Print the verdict as one object, and nothing else.")
-    ] = False,
-    threads: Threads = None,
-    scheduler: Scheduler = None,
+    junit: Annotated[Path | None, options.file("--junit", "Write a JUnit report.")] = None,
+    as_json: options.AsJson = False,
+    threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     send: Annotated[
         list[Path] | None, Option("--send", metavar="PATH", help="More files for the cluster.")
     ] = None,
@@ -116,15 +99,14 @@ def experiment(
     classic: options.Classic = False,
 ) -> None:
     """Run a saved BehaviorSpace experiment, or a sweep over parameters and seeds."""
-    from nldebug.cli import experimenting
-    from nldebug.cli.results import errors_as_json
-    from nldebug.experiments.behaviorspace.runs import BOUNDS
-    from nldebug.experiments.conducting import Options
-    from nldebug.experiments.planning import Request
-    from nldebug.experiments.results import Files
-    from nldebug.experiments.sweeps import read_values
+    with ending_clearly(as_json) as interruptions:
+        from nldebug.cli import experimenting
+        from nldebug.experiments.behaviorspace.runs import BOUNDS
+        from nldebug.experiments.conducting import Options
+        from nldebug.experiments.planning import Request
+        from nldebug.experiments.results import Files
+        from nldebug.experiments.sweeps import read_values
 
-    with errors_as_json(as_json):
         if list_saved:
             return experimenting.list_saved(model, setup_file)
         edges = zip(BOUNDS, (min_pxcor, max_pxcor, min_pycor, max_pycor), strict=True)
@@ -161,5 +143,5 @@ def experiment(
         how = Options(
             files, threads, scheduler, send or (), resume, seed is not None, fail_fast, confidence
         )
-        status = experimenting.run(launch, request, how, as_json)
+        status = experimenting.run(launch, request, how, as_json, interruptions)
     raise typer.Exit(status)

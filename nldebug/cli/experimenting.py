@@ -6,24 +6,51 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from nldebug.cli.progress import Progress, aligned, counted, interruptible
-from nldebug.cli.terminal import INTERRUPTED
+from nldebug.cli.endings import INTERRUPTED, Interruptions, as_error
+from nldebug.cli.progress import Progress, aligned, counted
+from nldebug.cli.terminal import Terminal
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput
 from nldebug.experiments import planning, summary
 from nldebug.experiments.api import explained
 from nldebug.experiments.behaviorspace import saved
 from nldebug.experiments.behaviorspace.runs import is_netlogo
-from nldebug.experiments.conducting import Conducted, Options, conducted
+from nldebug.experiments.conducting import GOES_ON, Conducted, Options, conducted
 from nldebug.experiments.work import Outcome
 
 MOST_SUMMARY_LINES = 40
 
 
 class _Reporting(Progress):
+    def __init__(self, options: Options, as_json: bool) -> None:
+        super().__init__(sys.stderr if as_json or options.files.use_standard_output else sys.stdout)
+        self._options, self._as_json, self.was_interrupted = options, as_json, False
+        self.shows_summary = not (as_json or options.files.named)
+
     def ran(self, outcome: Outcome) -> None:
         if outcome.fault:
             self.say(f"\n{explained(outcome)}")
+
+    def interrupted(self, so_far: Conducted) -> None:
+        self.was_interrupted, done = True, len(so_far.store)
+        self._give_results(so_far, as_error(None))
+        kept = f" {GOES_ON}" if self._options.files.progress and done else ""
+        self.say(f"Interrupted after {done:,} of {so_far.work.design.run_count:,} runs.{kept}")
+
+    def conclude(self, done: Conducted) -> int:
+        self._give_results(done, {})
+        failed, runs = sum(1 for _ in done.store.failed()), counted(len(done.store), "run")
+        self.say(f"\n{failed:,} of {runs} failed." if failed else f"{runs}, none failed.")
+        if "lost" in done.store.reasons() and self._options.files.progress:
+            self.say("The same command tries only the lost runs again.")
+        return int(failed > 0)
+
+    def _give_results(self, done: Conducted, error: dict[str, Any]) -> None:
+        self.hide()
+        if self._as_json:
+            Terminal(sys.stdout).say(json.dumps(_as_json(done) | error))
+        elif self.shows_summary:
+            self.printed(_last_estimates(done, self._options.confidence))
 
 
 def list_saved(model: str, setup_file: Path | None) -> None:
@@ -34,50 +61,44 @@ def list_saved(model: str, setup_file: Path | None) -> None:
         print(name)
 
 
-def run(launch: Launch, request: planning.Request, options: Options, as_json: bool) -> int:
+def run(
+    launch: Launch,
+    request: planning.Request,
+    options: Options,
+    as_json: bool,
+    interruptions: Interruptions,
+) -> int:
     files = options.files
     files.check([request.setup_file] if request.setup_file else [])
     if as_json and files.use_standard_output:
         raise BadInput(
             "With --json, standard output holds nothing else. Name a file in place of -."
         )
-    shows_summary = not (as_json or files.named)
-    is_summarised = shows_summary or bool(files.summary or files.plot)
+    progress = _Reporting(options, as_json)
+    is_summarised = progress.shows_summary or bool(files.summary or files.plot)
     design = planning.design_for(launch, request, is_summarised=is_summarised)
     if (files.summary or files.plot) and not design.metrics:
         raise BadInput("There is nothing to summarise: give a --report.")
     work = planning.work_for(launch, design)
-    progress = _Reporting(sys.stderr if as_json or files.use_standard_output else sys.stdout)
     try:
-        with progress, interruptible(), conducted(work, options, progress) as done:
-            progress.hide()
-            if as_json:
-                print(json.dumps(_as_json(done)))
-            elif shows_summary:
-                progress.printed(_last_estimates(done, options.confidence))
-            failed = sum(1 for _ in done.store.failed())
+        with progress, conducted(work, options, progress) as done:
+            interruptions.finish_first()
+            return progress.conclude(done)
     except KeyboardInterrupt:
-        kept = " The same command goes on from there." if files.progress and progress.done else ""
-        progress.say(f"Interrupted after {progress.done:,} of {design.run_count:,} runs.{kept}")
-        if as_json:
-            print(json.dumps({"error": "Interrupted.", "exit_status": INTERRUPTED}))
+        if not progress.was_interrupted:
+            raise
         return INTERRUPTED
-    runs = counted(done.reasons.total(), "run")
-    progress.say(f"\n{failed:,} of {runs} failed." if failed else f"{runs}, none failed.")
-    if "lost" in done.reasons and files.progress:
-        progress.say("The same command tries only the lost runs again.")
-    return int(failed > 0)
 
 
 def _as_json(done: Conducted) -> dict[str, Any]:
     work = done.work
     return {
-        "engine": work.about.engine,
+        "engine": work.about.engine or None,
         **work.about.versions,
         "experiment": work.design.saved_as,
         "seed": work.launch.seed if work.design.uses_first_seed else None,
-        "runs": done.reasons.total(),
-        "reasons": done.reasons,
+        "runs": len(done.store),
+        "reasons": done.store.reasons(),
         "failures": [outcome.as_failure() for outcome in done.store.failed()],
     }
 

@@ -1,9 +1,9 @@
-"""The options that say which model to open, and how. Every command that opens one has them."""
+"""The options that several commands share: which model to open, how, and when a run ends."""
 
 import re
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -57,6 +57,32 @@ Assertions = Annotated[
     list[str] | None,
     Option("--assert", metavar="COND", help="Must hold after setup and after every step."),
 ]
+Steps = Annotated[
+    int | None, Option("--steps", metavar="N", min=0, help="End a run after this many steps.")
+]
+UntilTime = Annotated[
+    float | None, Option("--until-time", metavar="T", help="End a run at this tick or time.")
+]
+Until = Annotated[
+    str | None, Option("--until", metavar="COND", help="End a run once this is true.")
+]
+Timeout = Annotated[
+    float | None, Option("--timeout", metavar="S", help="Fail a run after this many seconds.")
+]
+Threads = Annotated[
+    int | None,
+    Option(
+        "--threads", "--workers", metavar="N", min=1, help="Runs at once; by default, all cores."
+    ),
+]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print the result as one object, and nothing else.")]
+
+
+def file(option: str, help: str) -> Any:
+    return Option(option, metavar="FILE", help=help)
 
 
 def launch_from(

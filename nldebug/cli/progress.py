@@ -1,12 +1,10 @@
 """Many runs on a terminal: a bar of progress, with messages above it."""
 
-import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, Self, TextIO
 
+from nldebug.cli.endings import leave_unheard, try_writing
 from nldebug.experiments.conducting import Audience
 from nldebug.experiments.work import Work
 
@@ -17,7 +15,6 @@ class Progress(Audience):
     def __init__(self, output: TextIO) -> None:
         self._output, self._errors = output, sys.stderr
         self._bar: Any = None
-        self.done = 0
 
     def __enter__(self) -> Self:
         return self
@@ -39,7 +36,6 @@ class Progress(Audience):
 
     def show(self, unit: str, total: int, done: int = 0) -> None:
         self.hide()
-        self.done = done
         if self._errors.isatty():
             from rich import console, progress
 
@@ -63,7 +59,6 @@ class Progress(Audience):
         self._bar = None
 
     def progressed(self, done: int) -> None:
-        self.done = done
         if self._bar:
             self._bar.update(self._task, completed=done)
 
@@ -79,9 +74,8 @@ class Progress(Audience):
     def _write(self, stream: TextIO, text: str) -> None:
         if self._bar and stream.isatty():
             self._bar.console.out(text.removesuffix("\n"), highlight=False)
-        else:
-            stream.write(text)
-            stream.flush()
+        elif fault := try_writing(stream, text):
+            leave_unheard(fault)
 
 
 class Comparing(Progress):
@@ -97,19 +91,6 @@ class Comparing(Progress):
 
     def printed(self, text: str) -> None:
         """What the models print is not shown."""
-
-
-@contextmanager
-def interruptible() -> Iterator[None]:
-    """A batch system or a CI job that is cancelled ends us as Ctrl-C would."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, usual)
 
 
 def counted(count: int, noun: str) -> str:

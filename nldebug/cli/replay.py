@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 from nldebug import api
 from nldebug.cli import options
-from nldebug.cli.terminal import Terminal, leaving_at_ctrl_c
+from nldebug.cli.endings import ending_clearly
+from nldebug.cli.terminal import Terminal
 
 
 def replay(
@@ -20,15 +21,15 @@ def replay(
     netlogo_home: options.NetLogoHome = None,
 ) -> None:
     """Open a recorded run at the prompt, where it stopped."""
-    from nldebug.prompt.reading import answer_questions, take_commands
-    from nldebug.prompt.shell import Shell
+    from nldebug.cli.prompting import prompt
 
     terminal = Terminal(sys.stdout)
-    with leaving_at_ctrl_c():
+    with ending_clearly():
         session, recording = api.load_recorded(file, model, engine.value, netlogo_home, [terminal])
-    with session:
-        terminal.announce(session)
-        shell = Shell(session, terminal.say, terminal.warn)
-        answer_questions(shell)
-        shell.come_to_rest(lambda: session.replay(recording))
-        take_commands(shell)
+        with session:
+            terminal.announce(session)
+            prompt(
+                session,
+                terminal,
+                lambda shell: shell.come_to_rest(lambda: session.replay(recording)),
+            )

@@ -1,8 +1,6 @@
-"""The result of `nldebug run`, as JSON, CSV and JUnit."""
+"""The result of `nldebug run`, as JSON, CSV, JUnit and LCOV."""
 
 import csv
-import json
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -10,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from nldebug import junit
-from nldebug.cli.terminal import INTERRUPTED, Terminal
 from nldebug.debugger.describe import failed_step
 from nldebug.debugger.events import Event, Sampled, Stop
 from nldebug.debugger.session import Session
-from nldebug.errors import BadInput, NldebugError
+from nldebug.errors import NldebugError
 from nldebug.outputs import cell, replacing
 
 
@@ -78,39 +75,13 @@ def write_junit(session: Session, stop: Stop, seconds: float, path: Path) -> Non
     junit.write_junit(path, session.launch.model, [case])
 
 
-@contextmanager
-def errors_as_json(as_json: bool) -> Iterator[None]:
-    """With --json, standard output holds one object even when the command is refused."""
-    stdout = sys.stdout
-    try:
-        yield
-    except NldebugError as error:
-        if as_json:
-            Terminal(stdout).say(json.dumps(error_as_json(error)))
-        raise
-    except KeyboardInterrupt:
-        if as_json:
-            Terminal(stdout).say(json.dumps({"error": "Interrupted.", "exit_status": INTERRUPTED}))
-        raise
-
-
-def error_as_json(error: NldebugError) -> dict[str, Any]:
-    return {"error": str(error), "exit_status": error.exit_status}
-
-
-class Files:
-    """A file that cannot be written keeps neither the others nor the result from being given."""
-
-    def __init__(self) -> None:
-        self._faults: list[str] = []
-
-    @property
-    def error(self) -> BadInput | None:
-        return BadInput(" ".join(self._faults)) if self._faults else None
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        try:
-            yield
-        except BadInput as error:
-            self._faults.append(str(error))
+def write_coverage(session: Session, path: Path) -> None:
+    """The lines that ran, in LCOV's format."""
+    ran, rows = session.lines_run(), []
+    for listing in session.listings():
+        lines, hit = sorted(listing.statement_lines), ran[listing.name]
+        rows += ["TN:", f"SF:{listing.path.resolve()}"]
+        rows += [f"DA:{line},{int(line in hit)}" for line in lines]
+        rows += [f"LF:{len(lines)}", f"LH:{len(hit)}", "end_of_record"]
+    with replacing(path) as draft:
+        draft.write_text("\n".join(rows) + "\n", encoding="utf-8")

@@ -1,36 +1,20 @@
 """A session's events on a terminal: the model's output, warnings, and a line of progress."""
 
-import os
 import shutil
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TextIO
 
-import typer
-
+from nldebug.cli.endings import leave_unheard, try_writing
 from nldebug.debugger.describe import moment
 from nldebug.debugger.events import Event, Notice, Output, Status
 from nldebug.debugger.session import Session
-from nldebug.errors import BadInput
 
 QUIET_SECONDS = 0.5
 REFRESH_SECONDS = 0.1
 WORTH_SHOWING_LAG = 0.05
-INTERRUPTED, PIPE_CLOSED = 130, 141
-_RUNNING = ("flat out", "real time", "travelling")
-
-
-@contextmanager
-def leaving_at_ctrl_c() -> Iterator[None]:
-    """For opening a model. Nothing is written yet, and an orderly exit would wait for Java."""
-    try:
-        yield
-    except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr, flush=True)
-        os._exit(INTERRUPTED)
+RUNNING = ("flat out", "real time", "travelling")
 
 
 class Terminal:
@@ -52,7 +36,7 @@ class Terminal:
         elif isinstance(event, Notice):
             self._line(self._errors, f"nldebug: {event.text}")
         elif isinstance(event, Status) and self._fault and self._session:
-            if event.mode in _RUNNING:
+            if event.mode in RUNNING:
                 self._session.pause()
         elif isinstance(event, Status) and self._shows_progress:
             self._progress(event)
@@ -70,10 +54,8 @@ class Terminal:
         self._leave_if_unheard()
 
     def _leave_if_unheard(self) -> None:
-        if isinstance(self._fault, BrokenPipeError):
-            raise typer.Exit(PIPE_CLOSED)
         if self._fault:
-            raise BadInput(f"Cannot write the output: {self._fault.strerror}.")
+            leave_unheard(self._fault)
 
     def _line(self, stream: TextIO, text: str) -> None:
         with self._lock:
@@ -85,17 +67,11 @@ class Terminal:
     def _write(self, stream: TextIO, text: str) -> None:
         with self._lock:
             self._draw("")
-            try:
-                stream.write(text)
-                stream.flush()
-            except OSError as fault:
-                self._fault = fault
-                # Python would try again to write what is left as it exits.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            self._fault = try_writing(stream, text) or self._fault
 
     def _progress(self, status: Status) -> None:
         now = time.monotonic()
-        if status.mode not in _RUNNING:
+        if status.mode not in RUNNING:
             self._next_refresh = None
             self._draw("")
         elif self._next_refresh is None:
@@ -108,8 +84,7 @@ class Terminal:
         with self._lock:
             if text or self._progress_width:
                 text = text[: shutil.get_terminal_size().columns - 1]
-                self._errors.write(f"\r{text:<{self._progress_width}}\r")
-                self._errors.flush()
+                try_writing(self._errors, f"\r{text:<{self._progress_width}}\r")
                 self._progress_width = len(text)
 
 

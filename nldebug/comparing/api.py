@@ -66,8 +66,15 @@ def compare(
         "timeout": timeout,
     }
     pairing = pairing_for(None if mapping is None else Path(mapping), changes, html)
-    options = Options(threads=threads, scheduler=scheduler)
-    return carry_out(pairing, options, _Warnings(), None if html is None else Path(html))
+    comparison = carry_out(pairing, threads, scheduler, _Warnings())
+    if html is not None:
+        from nldebug.comparing.report import write_report
+
+        try:
+            write_report(comparison, Path(html))
+        except BadInput as error:
+            raise BadInput(f"{error} The result was:\n{comparison}") from None
+    return comparison
 
 
 def named(observables: Sequence[str] | Mapping[str, Any] | None) -> dict[str, Any] | None:
@@ -89,21 +96,15 @@ def pairing_for(mapping: Path | None, changes: dict[str, Any], html: PathLike | 
 
 
 def carry_out(
-    pairing: Pairing, options: Options, audience: Audience, html: Path | None
+    pairing: Pairing, threads: int | None, scheduler: str | None, audience: Audience
 ) -> Comparison:
     if pairing.mode == "lockstep":
-        if options.scheduler:
+        if scheduler:
             raise BadInput("A lockstep is one run of each side, and has no use for --scheduler.")
-        comparison = in_lockstep(pairing, audience)
-    else:
-        from nldebug.comparing.distribution import in_distribution
+        return in_lockstep(pairing, audience)
+    from nldebug.comparing.distribution import in_distribution
 
-        comparison = in_distribution(pairing, options, audience)
-    if html:
-        from nldebug.comparing.report import write_report
-
-        write_report(comparison, html)
-    return comparison
+    return in_distribution(pairing, Options(threads=threads, scheduler=scheduler), audience)
 
 
 def _side(given: SideGiven) -> dict[str, Any]:

@@ -39,7 +39,9 @@ def replicate(
     work = replace(work, design=design, launch=replace(work.launch, seed=seed))
     values = np.zeros((pairing.runs, len(pairing.ticks), len(side.observed)))
     try:
-        with conducted(work, replace(options, fail_fast=True), audience) as done:
+        # A verdict needs every run, and nothing is kept for a later attempt.
+        options = replace(options, fail_fast=True, retries_lost=True)
+        with conducted(work, options, audience) as done:
             for outcome in done.store:
                 if not outcome.fault:
                     _fill(values[outcome.number - 1], outcome, side)

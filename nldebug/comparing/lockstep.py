@@ -18,9 +18,11 @@ from nldebug.comparing.worlds import OBSERVER, Differ, World
 from nldebug.debugger.events import Stop
 from nldebug.debugger.owner import PATIENCE_WITH_HALT
 from nldebug.errors import NldebugError
+from nldebug.experiments import worker
 from nldebug.experiments.conducting import Audience
 from nldebug.experiments.course import timed_out
-from nldebug.experiments.pool import OPENING_SECONDS, Process, answer, lost
+from nldebug.experiments.pool import OPENING_SECONDS, lost
+from nldebug.experiments.process import Process
 from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome
 
@@ -35,13 +37,13 @@ class _Walker:
 
     def open(self) -> None:
         task = partial(Station.prepare, work=self.work, runs_commands=False)
-        self._opening = self.process.call(task)
+        self._opening = self.process.submit(partial(worker.call, task))
 
     def begin(self, audience: Audience) -> None:
         try:
             if not self._is_in_time(self._opening, OPENING_SECONDS):
                 raise NldebugError("Timed out while opening the model.")
-            prepared = answer(self._opening)
+            prepared = self._opening.result()
         except NldebugError as error:
             raise blamed(self.name, error) from None
         self.work = replace(self.work, about=prepared.about)
@@ -53,7 +55,7 @@ class _Walker:
         """The worker is always one batch ahead."""
         while self._is_in_time(self._coming, PATIENCE_WITH_HALT):
             try:
-                frames = answer(self._coming)
+                frames = self._coming.result()
             except NldebugError as error:
                 raise blamed(self.name, error) from None
             if not frames:
@@ -67,7 +69,7 @@ class _Walker:
         return self.work.command("debug", only_run(self.work), Stop("steps", frame.steps + 1, None))
 
     def _ask(self) -> Future[list[Frame | Outcome]]:
-        return self.process.call(partial(next_frames, work=self.work))
+        return self.process.submit(partial(worker.call, partial(next_frames, work=self.work)))
 
     def _is_in_time(self, future: Future[Any], grace: float) -> bool:
         timeout = self.work.design.timeout

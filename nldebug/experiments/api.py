@@ -11,7 +11,7 @@ from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, NldebugError
 from nldebug.experiments import planning, tidy
 from nldebug.experiments import summary as summaries
-from nldebug.experiments.conducting import Audience, Options, conducted
+from nldebug.experiments.conducting import Audience, Conducted, Options, conducted
 from nldebug.experiments.results import Files
 from nldebug.experiments.work import Outcome
 
@@ -43,6 +43,28 @@ class Printing(Audience):
 
     def warn(self, text: str) -> None:
         print(f"nldebug: {text}", file=sys.stderr)
+
+
+class _Framing(Printing):
+    def __init__(self, summary: bool, confidence: float) -> None:
+        self._summary, self._confidence = summary, confidence
+        self.so_far: pd.DataFrame | None = None
+
+    def interrupted(self, so_far: Conducted) -> None:
+        self.so_far = self.frame(so_far)
+
+    def frame(self, done: Conducted) -> "pd.DataFrame":
+        import pandas as pd
+
+        design = done.work.design
+        if self._summary:
+            series = summaries.summarise(design, done.store, self._confidence)
+            rows = [row for each in series for row in summaries.records(design, each)]
+        else:
+            rows = [row for outcome in done.store for row in tidy.records(design, outcome)]
+        frame = pd.DataFrame(rows, columns=(summaries if self._summary else tidy).header(design))
+        frame.attrs.update([("engine", done.work.about.engine), *done.work.about.versions.items()])
+        return frame
 
 
 def experiment(
@@ -85,10 +107,9 @@ def experiment(
 
     The options are those of `nldebug experiment`. `files` maps its output options to paths, as in
     `{"table": "table.csv"}`. If a run fails, ExperimentFailed is raised at the end; with
-    `check=False` only the column `reason` tells.
+    `check=False` only the column `reason` tells. After Ctrl-C, the KeyboardInterrupt has the
+    finished runs as its `frame`.
     """
-    import pandas as pd
-
     home, setup_path = (None if each is None else Path(each) for each in (netlogo_home, setup_file))
     launch = Launch(
         model=os.fspath(model),
@@ -130,18 +151,17 @@ def experiment(
     options = Options(
         written, threads, scheduler, sent, resume, seed is not None, fail_fast, confidence
     )
-    with conducted(work, options, Printing()) as done:
-        design = done.work.design
-        if summary:
-            series = summaries.summarise(design, done.store, confidence)
-            rows = [row for each in series for row in summaries.records(design, each)]
-            frame = pd.DataFrame(rows, columns=summaries.header(design))
-        else:
-            frame = tidy.data_frame(design, done.store)
-        frame.attrs.update([("engine", done.work.about.engine), *done.work.about.versions.items()])
-        failures = list(done.store.failed()) if check else []
+    framing = _Framing(summary, confidence)
+    try:
+        with conducted(work, options, framing) as done:
+            frame = framing.frame(done)
+            failures, runs = list(done.store.failed()) if check else [], len(done.store)
+    except KeyboardInterrupt as interrupt:
+        vars(interrupt)["frame"] = framing.so_far
+        interrupt.add_note("The runs that had ended are in this exception's `frame`.")
+        raise
     if failures:
-        raise ExperimentFailed(frame, failures, done.reasons.total())
+        raise ExperimentFailed(frame, failures, runs)
     return frame
 
 

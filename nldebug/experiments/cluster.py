@@ -76,7 +76,7 @@ def _on_worker(luggage: Luggage, work: Work, task: Callable[..., T]) -> T | Nlde
         here = replace(work, copy=str(root / luggage.model))
         with chdir(root / luggage.working_folder):
             try:
-                return worker.call(1, partial(task, work=here))
+                return worker.call(partial(task, work=here))
             except NldebugError as error:
                 return error  # Raised here, Dask would log it with a traceback.
 
@@ -84,7 +84,7 @@ def _on_worker(luggage: Luggage, work: Work, task: Callable[..., T]) -> T | Nlde
 def _forget(key: str) -> None:
     with _ONE_AT_A_TIME:
         if folder := _unpacked.pop(key, None):
-            worker.call(1, Station.close)
+            worker.call(Station.close)
             folder.cleanup()
 
 

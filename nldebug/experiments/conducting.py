@@ -2,7 +2,6 @@
 
 import sqlite3
 import tempfile
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,9 @@ from nldebug.experiments.pool import LocalWorkers, Workers
 from nldebug.experiments.results import Files
 from nldebug.experiments.store import Store
 from nldebug.experiments.work import Outcome, Work
+from nldebug.outputs import CannotWrite
 
+GOES_ON = "The same command goes on from there."
 MOST_NOTICES = 10
 READ_AT_ONCE = 100
 
@@ -35,6 +36,8 @@ class Options:
     """If not, an interrupted experiment goes on with the seed that was chosen for it."""
     fail_fast: bool = False
     confidence: float = 0.95
+    retries_lost: bool = False
+    """A run whose worker dies is tried once more."""
 
 
 class Audience:
@@ -51,6 +54,9 @@ class Audience:
     def ran(self, outcome: Outcome) -> None:
         """In run order."""
 
+    def interrupted(self, so_far: "Conducted") -> None:
+        """The last chance to read the runs that have ended."""
+
     def printed(self, text: str) -> None: ...
 
     def warn(self, text: str) -> None: ...
@@ -60,7 +66,6 @@ class Audience:
 class Conducted:
     work: Work
     store: Store
-    reasons: Counter[str]
 
 
 @contextmanager
@@ -71,29 +76,47 @@ def conducted(work: Work, options: Options, audience: Audience) -> Iterator[Cond
     if not 0 < options.confidence < 1:
         raise BadInput(f"The confidence must be between 0 and 1, not {options.confidence:g}.")
     with tempfile.TemporaryDirectory(prefix="nldebug-") as folder:
-        store = Store(options.files.progress or Path(folder, "progress"))
-        keep = True
+        path = options.files.progress or Path(folder, "progress")
+        with _explaining(path):
+            store = Store(path)
+        conductor, keep = _Conductor(work, options, audience, store), True
         try:
-            conductor = _Conductor(work, options, audience, store)
             try:
-                conductor.conduct()
-                results.write_rest(options.files, conductor.work, store, options.confidence)
-            except (OSError, sqlite3.Error) as error:
-                if isinstance(error, BrokenPipeError):
-                    raise
-                reason = getattr(error, "strerror", None) or error
-                raise BadInput(f"Cannot write the results: {reason}.") from None
-            keep = "lost" in conductor.reasons
-            yield Conducted(conductor.work, store, conductor.reasons)
+                with _explaining(path):
+                    conductor.conduct()
+                    results.write_rest(options.files, conductor.work, store, options.confidence)
+            except KeyboardInterrupt:
+                audience.interrupted(Conducted(conductor.work, store))
+                raise
+            except CannotWrite as error:
+                if options.files.progress and len(store):
+                    kept = f"Runs kept in {path.name}: {len(store):,}. {GOES_ON}"
+                    raise CannotWrite(f"{error} {kept}") from None
+                raise
+            yield Conducted(conductor.work, store)
+            keep = "lost" in store.reasons()
         finally:
-            keep = keep and len(store) > 0
-            store.close(keep=keep)
+            store.close(keep=keep and len(store) > 0)
+
+
+@contextmanager
+def _explaining(progress: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        raise CannotWrite(f"Cannot write the results: {error.strerror}{place}.") from None
+    except sqlite3.Error as error:
+        hint = "" if "full" in str(error) else " Is the disk full?"
+        raise CannotWrite(f"Cannot write {progress}: {error}.{hint}") from None
 
 
 class _Conductor:
     def __init__(self, work: Work, options: Options, audience: Audience, store: Store) -> None:
         self.work, self._options, self._audience, self._store = work, options, audience, store
-        self.reasons: Counter[str] = Counter()
+        self._passed_on = 0
         self._notices: set[str] = set()
 
     def conduct(self) -> None:
@@ -143,7 +166,10 @@ class _Conductor:
 
             return ClusterWorkers(options.scheduler, pack(self.work, options.send))
         size = max(min(options.threads or loky.cpu_count(), runs), 1)
-        return LocalWorkers(size, planning.needs_java(self.work.launch), self._audience.warn)
+        in_java = planning.needs_java(self.work.launch)
+        return LocalWorkers(
+            size, self._audience.warn, in_java=in_java, retries_lost=options.retries_lost
+        )
 
     def _prepare(self, workers: Workers, *, is_resumed: bool) -> None:
         if not workers.size:
@@ -172,10 +198,10 @@ class _Conductor:
 
     def _next_in_order(self, at_hand: dict[int, Outcome]) -> Iterator[Outcome]:
         while True:
-            number = self.reasons.total() + 1
+            number = self._passed_on + 1
             if not (outcome := at_hand.get(number) or self._store.get(number)):
                 return
-            self.reasons[outcome.reason] += 1
+            self._passed_on = number
             self._pass_on(outcome.output, outcome.notices)
             self._audience.ran(outcome)
             yield outcome

@@ -6,7 +6,7 @@ from typing import Any
 
 from nldebug.debugger.events import Reason, Stop
 from nldebug.debugger.target import Advance, Check, Findings, Fired, Limit, Sample, Target
-from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError
+from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError, OutOfMemory
 
 SLICE_SECONDS = 0.25
 
@@ -14,8 +14,8 @@ SLICE_SECONDS = 0.25
 class Broke(Exception):
     """The model failed, broke an assertion or ran out of time."""
 
-    def __init__(self, stop: Stop) -> None:
-        self.stop = stop
+    def __init__(self, stop: Stop, cause: NldebugError | None = None) -> None:
+        self.stop, self.is_out_of_memory = stop, isinstance(cause, OutOfMemory)
 
 
 class Course:
@@ -34,12 +34,12 @@ class Course:
         try:
             self.target.reset()
         except (ModelError, Halted) as error:
-            raise Broke(replace(self._stop_for(error), abandoned="setup")) from None
+            raise Broke(replace(self._stop_for(error), abandoned="setup"), error) from None
 
     def uphold(self, advance: Advance | None = None) -> None:
         """Raise Broke if the run has failed: in this slice, or with none, as it stands."""
         if advance and advance.error is not None:
-            raise Broke(replace(self._stop_for(advance.error), abandoned="step"))
+            raise Broke(replace(self._stop_for(advance.error), abandoned="step"), advance.error)
         findings = advance.findings if advance else self._ask(self._assertions)
         for check in self._assertions:
             if fired := self._fired(check, findings):
@@ -86,7 +86,7 @@ class Course:
         if isinstance(error, ModelError):
             message = f"`{code}` failed: {error.failure.message}"
             stop = self.stop("error", replace(error.failure, message=message))
-            return Broke(replace(stop, step=at.step, time=at.time) if at else stop)
+            return Broke(replace(stop, step=at.step, time=at.time) if at else stop, error)
         return Broke(self._stop_for(error)) if isinstance(error, Halted) else BadInput(str(error))
 
     def stop(self, reason: Reason, failure: Failure | None = None) -> Stop:

@@ -1,19 +1,16 @@
-"""Workers on this machine. Each process has an executor of its own, so that it dies alone."""
+"""Workers on this machine: who gets which run, and what becomes of it when a worker dies."""
 
 import math
-import os
 import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import suppress
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, cast
-
-import loky
+from typing import Protocol
 
 from nldebug.debugger.events import Stop
 from nldebug.debugger.owner import PATIENCE_WITH_HALT
@@ -21,10 +18,10 @@ from nldebug.errors import Failure, NldebugError
 from nldebug.experiments import worker
 from nldebug.experiments.course import timed_out
 from nldebug.experiments.design import Run
+from nldebug.experiments.process import DEATH, Died, Process
 from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome, Prepared, Work
 
-T = TypeVar("T")
 RUNS_IN_ONE_JAVA = 4
 """Threads in one Java share its start-up and its optimised code, which outweigh a short run."""
 QUEUED_SECONDS, MOST_QUEUED = 0.2, 200
@@ -46,65 +43,27 @@ class Workers(Protocol):
 
 def lost(work: Work, run: Run, failure: Failure | None = None) -> Outcome:
     """The outcome of a run whose worker did not live to report it."""
-    died = Failure("The worker died in this run: it was killed, crashed or ran out of memory.")
+    died = Failure(f"The worker died in this run: {DEATH}")
     stop = Stop("error", 0, None, failure=failure or died)
     fault = work.fault(run, stop, at_known_step=False)
     return Outcome.of(run, "timeout" if failure else "lost", fault=fault)
-
-
-class Process:
-    """One worker process, started when first needed and again after `kill`."""
-
-    def __init__(self, threads: int = 1) -> None:
-        self.threads = threads
-        self._executor: Any = None
-
-    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
-        if self._executor is None:
-            self._executor = loky.ProcessPoolExecutor(
-                1, initializer=worker.serve, initargs=(os.getpid(),), env=_ONE_CORE | os.environ
-            )
-        try:
-            return cast(Future[T], self._executor.submit(function, self.threads, *arguments))
-        except BrokenExecutor as error:
-            failed: Future[T] = Future()
-            failed.set_exception(error)
-            return failed
-
-    def call(self, task: Callable[[Station], T]) -> Future[T]:
-        return self.submit(worker.call, task)
-
-    def kill(self) -> None:
-        if self._executor is not None:
-            self._executor.shutdown(wait=True, kill_workers=True)
-        self._executor = None
-
-
-def answer(future: Future[T]) -> T:
-    try:
-        return future.result()
-    except BrokenExecutor:
-        raise NldebugError(
-            "The worker that had the model died: it was killed, crashed or ran out of memory."
-        ) from None
-    except NldebugError as error:
-        raise error from None  # Its cause is the worker's traceback.
-
-
-_ONE_CORE = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
 class _Lane(Process):
     """A process, and the runs that it has been given."""
 
     def __init__(self, threads: int, markers: Path) -> None:
-        super().__init__(threads)
-        self.markers = markers
+        super().__init__()
+        self.threads, self.markers = threads, markers
         self.runs: dict[int, Run] = {}
         self.reply: Future[list[Outcome]] | None = None
         self.is_probing = False
         """It has a single run, which may be the one that killed an earlier worker."""
         markers.mkdir()
+
+    def prepare(self, work: Work, *, runs_commands: bool) -> Future[Prepared]:
+        task = partial(Station.prepare, work=work, runs_commands=runs_commands)
+        return self.submit(partial(worker.call, task, self.threads))
 
     def under_way(self) -> dict[int, float]:
         """The runs that have begun and not ended, each with its age in seconds."""
@@ -125,8 +84,10 @@ class _Lane(Process):
 
 
 class LocalWorkers:
-    def __init__(self, size: int, in_java: bool, warn: Callable[[str], None]) -> None:
-        self.size, self._warn = size, warn
+    def __init__(
+        self, size: int, warn: Callable[[str], None], *, in_java: bool, retries_lost: bool
+    ) -> None:
+        self.size, self._warn, self._retries_lost = size, warn, retries_lost
         self._folder = tempfile.TemporaryDirectory(prefix="nldebug-")
         count = math.ceil(size / RUNS_IN_ONE_JAVA) if in_java else size
         self._lanes = [
@@ -140,12 +101,12 @@ class LocalWorkers:
 
     def prepare(self, work: Work, *, runs_commands: bool) -> Prepared:
         first, *others = self._lanes
-        prepared = first.call(partial(Station.prepare, work=work, runs_commands=runs_commands))
+        prepared = first.prepare(work, runs_commands=runs_commands)
         for lane in others:
-            lane.call(partial(Station.prepare, work=work, runs_commands=False))  # To warm up.
+            lane.prepare(work, runs_commands=False)  # To warm up.
         if work.design.timeout and not wait([prepared], work.design.timeout + OPENING_SECONDS).done:
             raise NldebugError("Timed out while opening the model, before any run.")
-        return answer(prepared)
+        return prepared.result()
 
     def outcomes(self, work: Work, runs: Iterator[Run], count: int) -> Iterator[list[Outcome]]:
         while count:
@@ -162,9 +123,9 @@ class LocalWorkers:
             yield ready
 
     def close(self) -> None:
-        for lane in self._lanes:
-            lane.kill()
-        self._folder.cleanup()
+        with self._folder, ExitStack() as stack:
+            for lane in self._lanes:
+                stack.callback(lane.kill)
 
     def _feed(self, lane: _Lane, work: Work, runs: Iterator[Run], left: int) -> None:
         """Short runs are queued ahead, so that a worker never waits for this process."""
@@ -179,7 +140,9 @@ class LocalWorkers:
             given += islice(runs, room - len(given))
         lane.runs |= {run.number: run for run in given}
         if lane.runs:
-            lane.reply = lane.submit(worker.exchange, work, given, lane.markers)
+            lane.reply = lane.submit(
+                partial(worker.exchange, lane.threads, work, given, lane.markers)
+            )
 
     def _collect(self, lane: _Lane, work: Work) -> list[Outcome]:
         reply = lane.reply
@@ -187,31 +150,43 @@ class LocalWorkers:
             return []
         outcomes: list[Outcome] = []
         if reply.done():
-            if isinstance(reply.exception(), BrokenExecutor):
+            if isinstance(reply.exception(), Died):
                 return self._bury(lane, work)
-            lane.reply, outcomes = None, answer(reply)
-            for outcome in outcomes:
-                del lane.runs[outcome.number]
+            lane.reply, outcomes = None, reply.result()
+            ended = [lane.runs.pop(outcome.number) for outcome in outcomes]
             if outcomes:
                 self._idle_deaths = 0
                 self._run_seconds = max(
                     sum(each.seconds for each in outcomes) / len(outcomes), 1e-4
                 )
+            if any(outcome.is_out_of_memory for outcome in outcomes):
+                return self._make_room(lane, ended, outcomes)
         return outcomes + self._end_stuck_runs(lane, work)
 
     def _bury(self, lane: _Lane, work: Work) -> list[Outcome]:
         begun, rest = lane.abandon()
         self._again += rest
-        if len(begun) == 1:
+        if len(begun) == 1 and (lane.is_probing or not self._retries_lost):
             return [lost(work, begun[0])]
         self._suspects += begun
         self._idle_deaths += not begun
         if self._idle_deaths >= MOST_IDLE_DEATHS:
             raise NldebugError("Workers keep dying before they begin a run.")
-        numbers = ", ".join(str(run.number) for run in sorted(begun, key=lambda run: run.number))
-        again = f" Runs {numbers} were under way in it, and start again, one at a time."
-        self._warn("A worker died." + (again if begun else " It was between runs."))
+        self._warn(f"A worker died. {_starting_again(begun) if begun else 'It was between runs.'}")
         return []
+
+    def _make_room(self, lane: _Lane, ended: list[Run], outcomes: list[Outcome]) -> list[Outcome]:
+        """Runs that share a Java share its memory, so one fails only if it runs out alone."""
+        was_alone = lane.threads == 1 or lane.is_probing
+        begun, rest = lane.abandon()
+        if was_alone:
+            self._again += begun + rest
+            return outcomes
+        begun += [run for run, end in zip(ended, outcomes, strict=True) if end.is_out_of_memory]
+        self._again += rest
+        self._suspects += begun
+        self._warn(f"A worker ran out of memory. {_starting_again(begun)}")
+        return [outcome for outcome in outcomes if not outcome.is_out_of_memory]
 
     def _end_stuck_runs(self, lane: _Lane, work: Work) -> list[Outcome]:
         """A run that ignores being halted ends with its process."""
@@ -224,3 +199,8 @@ class LocalWorkers:
         begun, rest = lane.abandon()
         self._again += [run for run in begun if run.number not in stuck] + rest
         return [lost(work, run, timed_out(timeout)) for run in begun if run.number in stuck]
+
+
+def _starting_again(runs: list[Run]) -> str:
+    numbers = ", ".join(map(str, sorted(run.number for run in runs)))
+    return f"The runs that were under way in it start again, one at a time: {numbers}."

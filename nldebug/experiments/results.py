@@ -1,6 +1,5 @@
 """The files that an experiment writes. None takes an older file's place until it is complete."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -21,7 +20,7 @@ from nldebug.experiments.store import Store
 from nldebug.experiments.tidy import Tidy
 from nldebug.experiments.work import Outcome, Work
 from nldebug.junit import Case, write_junit
-from nldebug.outputs import check_writable, replacing
+from nldebug.outputs import check_writable, put_in_place, replacing
 
 STANDARD_OUTPUT = Path("-")
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
@@ -148,8 +147,10 @@ def _growing(path: Path) -> Iterator[TextIO]:
             yield file
         return
     partial = _beside(path, ".partial")
-    with _opened(partial) as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path.resolve())
+    try:
+        with _opened(partial) as file:
+            yield file
+    except OSError:
+        partial.unlink(missing_ok=True)  # It may end in half a row.
+        raise
+    put_in_place(partial, path.resolve())

@@ -14,7 +14,7 @@ from nldebug.debugger.target import Check, Console, Entity, Launch, Relaunches, 
 from nldebug.errors import BadInput, HasEffects, ModelError, NldebugError
 from nldebug.experiments.behaviorspace.runs import exported
 from nldebug.experiments.course import Broke, Course
-from nldebug.experiments.design import Run
+from nldebug.experiments.design import SEED, Run
 from nldebug.experiments.measuring import Measuring
 from nldebug.experiments.work import Outcome, Prepared, Row, Work
 
@@ -52,7 +52,7 @@ class Station:
     def perform(self, work: Work, run: Run) -> Outcome:
         design, started = work.design, time.perf_counter()
         rows: list[Row] = []
-        measuring = None
+        measuring, is_out_of_memory = None, False
         try:
             course = self.course(work, run)
             measuring = Measuring(work, course)
@@ -63,7 +63,7 @@ class Station:
                 course.execute(code)
             stop = course.stop(measuring.reason or "steps")
         except Broke as broke:
-            stop = broke.stop
+            stop, is_out_of_memory = broke.stop, broke.is_out_of_memory
         except BadInput as error:
             self.close()
             raise BadInput(f"In {Outcome.of(run, '').title}: {error}") from None
@@ -80,6 +80,7 @@ class Station:
             seconds=time.perf_counter() - started,
             output=self.take_output(),
             notices=list(self._notices),
+            is_out_of_memory=is_out_of_memory,
         )
 
     def course(self, work: Work, run: Run) -> Course:
@@ -87,7 +88,8 @@ class Station:
         try:
             target = self.open(work, work.launch_of(run))
         except ModelError as error:
-            raise Broke(Stop("error", 0, None, failure=error.failure, abandoned="setup")) from None
+            stop = Stop("error", 0, None, failure=error.failure, abandoned="setup")
+            raise Broke(stop, error) from None
         timeout = work.design.timeout
         self._deadline = time.monotonic() + (timeout or math.inf)
         return Course(target, work.design.assertions, timeout, self._is_late)
@@ -147,7 +149,7 @@ class Station:
                 raise BadInput(f"The commands {when}{str(error).removeprefix('--go')}") from None
         for part in design.parts():
             for name, values in part.items():
-                for value in islice(values, VALUES_TRIED_FIRST):
+                for value in islice(values, 0 if name.lower() == SEED else VALUES_TRIED_FIRST):
                     if repr(value) != repr(first.settings.get(name)):
                         self.open(work, work.launch_of(replace(first, settings={name: value})))
 

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -42,6 +43,9 @@ class Store:
             self._db.close()
             if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
                 raise BadInput(f"Another experiment is writing to {path}.") from None
+            if isinstance(error, sqlite3.OperationalError):
+                self.close(keep=not is_new)
+                raise
             raise BadInput(
                 f"{path} is damaged, or is not the progress of an experiment. Move it away."
             ) from None
@@ -62,6 +66,9 @@ class Store:
         return self._read(
             "where reason in ('assertion', 'error', 'timeout', 'lost') order by number"
         )
+
+    def reasons(self) -> Counter[str]:
+        return Counter(dict(self._db.execute("select reason, count(*) from runs group by reason")))
 
     def groups(self, *, by_seed: bool) -> Iterator["Group"]:
         """The runs that have the same settings. With `by_seed`, a varied seed is one of those."""

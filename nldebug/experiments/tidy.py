@@ -2,15 +2,12 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TextIO
+from collections.abc import Iterator
+from typing import Any, TextIO
 
 from nldebug.experiments.design import Design
 from nldebug.experiments.work import Outcome, Work
 from nldebug.outputs import cell
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def columns(design: Design) -> tuple[list[str], list[str]]:
@@ -48,10 +45,3 @@ class Tidy:
 
     def add(self, outcome: Outcome) -> None:
         self._writer.writerows(map(text, record) for record in records(self._design, outcome))
-
-
-def data_frame(design: Design, outcomes: Iterable[Outcome]) -> "pd.DataFrame":
-    import pandas as pd
-
-    rows = [record for outcome in outcomes for record in records(design, outcome)]
-    return pd.DataFrame(rows, columns=header(design))

@@ -103,6 +103,7 @@ class Outcome:
     seconds: float = 0
     output: str = ""
     notices: Sequence[str] = ()
+    is_out_of_memory: bool = False
 
     @classmethod
     def of(cls, run: Run, reason: str, **details: Any) -> Self:

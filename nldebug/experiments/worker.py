@@ -4,8 +4,6 @@ The model's code runs on threads with deep stacks. The main thread hands out run
 outcomes and halts those that are late.
 """
 
-import os
-import signal
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -51,21 +49,7 @@ class Crew:
 crew = cache(Crew)
 
 
-def serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
-
-    def follow() -> None:
-        while os.getppid() == parent:
-            time.sleep(LONGEST_SILENCE)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.dup2(2, 1)  # Standard output may be carrying the results.
-    if os.getppid() == parent:
-        threading.Thread(target=follow, daemon=True).start()
-
-
-def call(threads: int, task: Callable[[Station], T]) -> T:
+def call(task: Callable[[Station], T], threads: int = 1) -> T:
     future = crew(threads).submit(task)
     while not future.done():
         crew(threads).watch([future])

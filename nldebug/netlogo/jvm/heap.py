@@ -29,6 +29,7 @@ class Heap:
     def is_nearly_full(self) -> bool:
         if self._free() > self._room:
             return False
+        gc.unfreeze()
         gc.collect()  # Python may still hold workspaces that were closed.
         self._runtime.gc()
         return self._free() < 2 * self._room  # Else the next collection would be due at once.

@@ -1,0 +1,100 @@
+"""How a command ends early: refused, interrupted, or with nowhere to print."""
+
+import json
+import math
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, NoReturn, TextIO
+
+from nldebug.errors import BadInput, NldebugError
+
+INTERRUPTED, PIPE_CLOSED = 130, 141
+TERMINATIONS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+TIME_TO_TIDY = 2.0
+
+
+class Interruptions:
+    """Ctrl-C and a cancelled job alike. A second one soon after would only upset the tidying."""
+
+    def __init__(self) -> None:
+        self.last, self._is_finishing = -math.inf, False
+
+    def __call__(self) -> None:
+        if time.monotonic() < self.last + TIME_TO_TIDY:
+            return
+        self.last = time.monotonic()
+        if not self._is_finishing:
+            raise KeyboardInterrupt
+        self._is_finishing = False
+
+    def finish_first(self) -> None:
+        """Only results are left to write, so it now takes two to interrupt."""
+        self._is_finishing = True
+
+
+@contextmanager
+def ending_clearly(as_json: bool = False) -> Iterator[Interruptions]:
+    """With --json, standard output holds one object however the block fails."""
+    stdout, interruptions = sys.stdout, Interruptions()
+    with handling([signal.SIGINT, *TERMINATIONS], interruptions):
+        try:
+            yield interruptions
+        except BaseException as error:
+            # A library that is interrupted as it loads raises what it likes.
+            was_interrupted = isinstance(error, KeyboardInterrupt) or interruptions.last > 0
+            if was_interrupted and not isinstance(error, SystemExit):
+                try_writing(stdout, f"{json.dumps(as_error(None))}\n" if as_json else "")
+                try_writing(sys.stderr, "Interrupted.\n")
+                os._exit(INTERRUPTED)  # An orderly exit would wait for a Java that is starting.
+            if isinstance(error, BrokenPipeError):
+                try_writing(stdout, "")
+                sys.exit(PIPE_CLOSED)
+            if not isinstance(error, NldebugError | OSError):
+                raise
+            refusal = error if isinstance(error, NldebugError) else _refusal(error)
+            try_writing(stdout, f"{json.dumps(as_error(refusal))}\n" if as_json else "")
+            raise refusal from None
+
+
+@contextmanager
+def handling(signals: list[signal.Signals], handler: Callable[[], None]) -> Iterator[None]:
+    """A signal that is ignored, as under `nohup`, stays so."""
+    with ExitStack() as stack:
+        for each in signals:
+            if signal.getsignal(each) != signal.SIG_IGN:
+                stack.callback(signal.signal, each, signal.signal(each, lambda *_: handler()))
+        yield
+
+
+def as_error(error: NldebugError | None) -> dict[str, Any]:
+    """None stands for an interruption."""
+    if error is None:
+        return {"error": "Interrupted.", "exit_status": INTERRUPTED}
+    return {"error": str(error), "exit_status": error.exit_status}
+
+
+def try_writing(stream: TextIO, text: str) -> OSError | None:
+    """Write, or else shut the stream and give the reason."""
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError as fault:
+        # Python would try again to write what is left as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return fault
+    return None
+
+
+def leave_unheard(fault: OSError) -> NoReturn:
+    if isinstance(fault, BrokenPipeError):
+        sys.exit(PIPE_CLOSED)
+    raise BadInput(f"Cannot write the output: {fault.strerror}.")
+
+
+def _refusal(error: OSError) -> BadInput:
+    place = f" ({error.filename})" if error.filename else ""
+    return BadInput(f"{error.strerror or error}{place}.")

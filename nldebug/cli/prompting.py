@@ -1,0 +1,56 @@
+"""A session at the prompt, for `debug` and `replay`."""
+
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from nldebug.cli.endings import TERMINATIONS, handling
+from nldebug.cli.terminal import RUNNING, Terminal
+from nldebug.debugger.session import Session
+from nldebug.errors import BadInput
+from nldebug.prompt.reading import answer_questions, take_commands
+from nldebug.prompt.shell import Shell
+
+
+class _Leave(SystemExit):
+    """The line editor lets this pass, and would take a KeyboardInterrupt as a new line."""
+
+
+def prompt(
+    session: Session, terminal: Terminal, begin: Callable[[Shell], None], record: Path | None = None
+) -> None:
+    """Ctrl-C only pauses here. Being terminated ends the session, and still writes the record."""
+    shell, was_terminated = Shell(session, terminal.say, terminal.warn), False
+
+    def pause() -> None:
+        raise KeyboardInterrupt
+
+    def terminate() -> None:
+        nonlocal was_terminated
+        shell.is_open, was_terminated = False, True
+        raise KeyboardInterrupt if session.status.mode in RUNNING else _Leave
+
+    try:
+        with suppress(_Leave), handling([signal.SIGINT], pause), handling(TERMINATIONS, terminate):
+            answer_questions(shell)
+            begin(shell)
+            if shell.is_open:
+                take_commands(shell)
+    finally:
+        if record:
+            _save(shell, record, can_ask=sys.stdin.isatty() and not was_terminated)
+    if was_terminated:
+        raise KeyboardInterrupt
+
+
+def _save(shell: Shell, record: Path, *, can_ask: bool) -> None:
+    try:
+        shell.session.save(record)
+    except BadInput as error:
+        if can_ask:
+            shell.warn(f"{error} `save FILE` can write it elsewhere before you leave.")
+            shell.is_open = True
+            take_commands(shell)
+        raise
