@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 from nldebug.netlogo.jvm.installations import find_installations
 
@@ -31,6 +32,10 @@ def seconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
+
+
+def typical(work: Callable[[], object], times: int) -> float:
+    return median(seconds(work) for _ in range(times))
 
 
 def show(what: str, figure: str, target: str, met: bool) -> None:
