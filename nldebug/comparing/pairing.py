@@ -16,7 +16,7 @@ from nldebug.experiments import planning
 from nldebug.experiments.behaviorspace.runs import is_netlogo
 from nldebug.experiments.design import Design
 from nldebug.experiments.work import Work
-from nldebug.netlogo.files.source import LARGEST_FILE
+from nldebug.inputs import read_text
 
 USUAL_STEPS = {"lockstep": 1000, "distribution": 100}
 USUAL_RUNS = 60
@@ -95,14 +95,8 @@ class Pairing:
 def read_mapping(path: Path) -> dict[str, Any]:
     """Its models are found from the file's own folder."""
     try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise BadInput(f"{path} is larger than the limit of {LARGEST_FILE // 2**20} MB.")
-        mapping = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise BadInput(f"{path} is not UTF-8 text, which TOML needs. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        mapping = tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not valid TOML: {error}") from None
     try:
         _validate(mapping)

@@ -14,6 +14,7 @@ from nldebug.debugger.journal import Entry
 from nldebug.debugger.rewinding import LoadsLate, Rewinds
 from nldebug.debugger.target import Check, Launch, Trial, Typed
 from nldebug.errors import BadInput
+from nldebug.inputs import read_bytes
 from nldebug.outputs import replacing
 
 FORMAT, VERSION = "nldebug replay", 1
@@ -130,11 +131,7 @@ def write(path: Path, launch: Launch, debugger: Debugger, watches: Sequence[str]
 
 def read(path: Path) -> Recording:
     try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise BadInput(f"{path} is larger than the limit of {LARGEST_FILE // 2**20} MB.")
-        content = json.loads(path.read_bytes())
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+        content = json.loads(read_bytes(path, LARGEST_FILE))
     except (ValueError, RecursionError):
         raise BadInput(f"{path} is cut short, or is not a replay file.") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:

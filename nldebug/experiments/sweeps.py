@@ -10,10 +10,11 @@ from typing import Any
 from nldebug.debugger.target import Typed
 from nldebug.errors import BadInput
 from nldebug.experiments.design import Stepped
+from nldebug.netlogo.limits import DEEPEST
 
 _NUMBER = r"\s*([-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
-_PIECE = re.compile(r""""(?:[^"\\]|\\.)*"|.""", re.DOTALL)
+_PIECE = re.compile(r""""(?:[^"\\]|\\.)*+"?|.""", re.DOTALL)
 
 
 def read_values(text: str) -> Sequence[Any]:
@@ -23,6 +24,8 @@ def read_values(text: str) -> Sequence[Any]:
     values, depth = [""], 0
     for piece in _PIECE.findall(text):
         depth += (piece in "[({") - (piece in "])}")
+        if depth > DEEPEST:
+            raise BadInput(f"The brackets in a value may be nested {DEEPEST} deep at most.")
         if piece == "," and depth == 0:
             values.append("")
         else:
@@ -45,7 +48,7 @@ def shown(value: Any) -> Any:
         text = value.lower() if value.lower() in ("true", "false") else str(value)
         try:
             value = json.loads(re.sub(r"^(-?)\.", r"\g<1>0.", text))
-        except ValueError:
+        except (ValueError, RecursionError):
             return text
         return text if isinstance(value, float) and not math.isfinite(value) else value
     if hasattr(value, "tolist"):  # NumPy's and pandas' numbers and arrays

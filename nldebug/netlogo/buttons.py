@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from nldebug.errors import BadInput
+from nldebug.errors import Undecided
 from nldebug.netlogo.files.model import Button
 from nldebug.netlogo.outline import Outline
 from nldebug.netlogo.words import words
@@ -48,7 +48,7 @@ def find_go(buttons: Sequence[Button], outline: Outline) -> Button:
     ]
     if found := _only(others, single_steps, "go"):
         return found
-    raise BadInput(f"{_missing('go', others)}\nIf setup does all the work, add: --go '' --steps 0")
+    raise _missing("go", others, "\nIf setup does all the work, add: --go '' --steps 0")
 
 
 def observer_code(button: Button) -> str:
@@ -76,9 +76,7 @@ def _only(buttons: Sequence[Button], rules: Sequence[Rule], role: str) -> Button
         if len(candidates) == 1 or len(exact) == 1:
             return (exact or candidates)[0]
         if candidates:
-            raise BadInput(
-                f"Several buttons could be {role}. Choose one:" + _list(role, candidates)
-            )
+            raise _undecided(f"Several buttons could be {role}. Choose one:", role, candidates)
     return None
 
 
@@ -86,15 +84,21 @@ def _procedure(name: str, outline: Outline) -> Button | None:
     return Button(name, name, False, "observer") if name in outline.procedures else None
 
 
-def _missing(role: str, buttons: Sequence[Button]) -> BadInput:
+def _missing(role: str, buttons: Sequence[Button], ending: str = "") -> Undecided:
     advice = f"The model has no {role} button or procedure. Give the code with --{role}"
-    return BadInput(advice + (", such as:" + _list(role, buttons) if buttons else "."))
+    return _undecided(advice + (", such as:" if buttons else "."), role, buttons, ending)
 
 
-def _list(role: str, buttons: Sequence[Button]) -> str:
+def _undecided(opening: str, role: str, buttons: Sequence[Button], ending: str = "") -> Undecided:
     import shlex
 
-    return "".join(
-        f'\n  --{role} {shlex.quote(observer_code(button))}  (button "{button.label.strip()}")'
-        for button in buttons
+    choices = [(button.label.strip(), _one_line(observer_code(button))) for button in buttons]
+    listed = "".join(
+        f'\n  --{role} {shlex.quote(code)}  (button "{" ".join(label.split())}")'
+        for label, code in choices
     )
+    return Undecided(opening + listed + ending, role, choices)
+
+
+def _one_line(code: str) -> str:
+    return code if ";" in code or '"' in code else " ".join(code.split())

@@ -61,7 +61,7 @@ def extensions(code: str) -> list[str]:
 
 
 def _procedures(source: Source) -> Iterator[Body]:
-    found, start = words(source.text), None
+    found, start = source.words, None
     for index, word in enumerate(found):
         if start is None and word.text in ("to", "to-report"):
             start = index + 1
@@ -109,12 +109,16 @@ def names_in_scope(body: Body, offset: int) -> list[str]:
 
 def in_other_agents_block(body: Body, offset: int) -> bool:
     """Whether the word at this offset is inside the block of `of` or `with`."""
+    texts, around = ["", *(word.text for word in body.words), ""], []
     for index, word in enumerate(body.words):
         if word.offset >= offset:
             break
-        if word.text == "[" and body.words[end := block_end(body.words, index)].offset > offset:
-            before = body.words[index - 1].text if index else ""
-            after = body.words[end + 1].text if end + 1 < len(body.words) else ""
-            if before in ("with", "with-min", "with-max", "sort-on") or after == "of":
-                return True
-    return False
+        if word.text == "[":
+            around.append(index)
+        elif word.text == "]" and around:
+            around.pop()
+    return any(
+        texts[start] in ("with", "with-min", "with-max", "sort-on") or texts[end + 2] == "of"
+        for start in around
+        if body.words[end := block_end(body.words, start)].offset > offset
+    )

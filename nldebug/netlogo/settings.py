@@ -9,20 +9,21 @@ from nldebug.debugger.target import Typed
 from nldebug.errors import BadInput, ModelError
 from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.files.model import Control
+from nldebug.netlogo.limits import check_nesting
 from nldebug.netlogo.text import written
 from nldebug.netlogo.values import Agent, AgentSet, Value, number
-from nldebug.netlogo.words import terms
+from nldebug.netlogo.words import folded, terms, words
 
 VALUE = "__nldebug-value"
 _TEXT_INPUTS = ("string", "reporter", "command")
 
 
 def known_name(name: str, known: Iterable[str], what: str) -> str:
-    """The name in lower case. Only a declared name may become part of code."""
+    """The name as it is declared. Only a declared name may become part of code."""
     known = list(known)
-    if name.lower() in known:
-        return name.lower()
-    close = get_close_matches(name.lower(), known, n=3)
+    if folded(name) in known:
+        return folded(name)
+    close = get_close_matches(folded(name), known, n=3)
     hint = f" Did you mean {' or '.join(close)}?" if close else ""
     raise BadInput(f"The model has no {what} named {name}.{hint}")
 
@@ -39,12 +40,13 @@ def read_settings(
 
 def read_value(name: str, given: Any, controls: Sequence[Control], engine: Engine) -> Value:
     """The value for a variable, if its widget, where it has one, can hold it."""
-    control = next((each for each in controls if each.name.lower() == name), None)
+    control = next((each for each in controls if folded(each.name) == name), None)
     if not isinstance(given, Typed):
         value = to_netlogo(given)
     elif control and (control.input_type in _TEXT_INPUTS or given in control.choices):
         value = str(given)
     else:
+        check_nesting(words(given), lambda _: f"The value of {name}")
         value = _constant_or_text(str(given), engine)
     if control and (wanted := _wanted(control, value)):
         raise BadInput(f"The {control.kind} {name} takes {wanted}, not {written(value)}.")

@@ -4,20 +4,26 @@ import re
 from typing import NamedTuple
 
 _WORD = re.compile(r';[^\n]*|("(?:[^"\\\n]|\\.)*"?|[][(){},]|[^][(){},;"\s]+)')
-_NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"-?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _ESCAPES = str.maketrans({"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "\\": r"\\"})
 
 
 class Word(NamedTuple):
     text: str
-    """In lower case, unless it is a string."""
+    """Folded, unless it is a string."""
     offset: int
+
+
+def folded(name: str) -> str:
+    """In lower case, but by way of capitals, in which NetLogo compares names: ß is ss."""
+    # Python would make two characters of the Turkish dotted capital, and then it is no name.
+    return name.lower() if name.isascii() else name.upper().lower().replace("i\u0307", "\u0130")
 
 
 def words(code: str) -> list[Word]:
     return [
-        Word(text if text.startswith('"') else text.lower(), match.start())
+        Word(text if text.startswith('"') else folded(text), match.start())
         for match in _WORD.finditer(code)
         if (text := match[1])
     ]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from pathlib import Path
 from xml.parsers import expat
 
 from nldebug.errors import BadInput
@@ -67,17 +66,6 @@ def hint(name: str, known: Iterable[str]) -> str:
     if close := get_close_matches(name, names, n=1):
         return f"Did you mean {close[0]}?"
     return f"The choices are {', '.join(names[:20])}." if names else "There are none."
-
-
-def read(file: str) -> bytes:
-    try:
-        with Path(file).open("rb") as opened:
-            content = opened.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise BadInput(f"Cannot read {file}: {error.strerror}.") from None
-    if len(content) > LARGEST_FILE:
-        raise BadInput(f"{file} is larger than the limit of {LARGEST_FILE // 2**20} MB.")
-    return content
 
 
 def parse(content: bytes, file: str) -> Element:

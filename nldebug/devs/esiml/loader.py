@@ -11,6 +11,7 @@ from nldebug.devs.esiml import document
 from nldebug.devs.kernel.simulator import Simulator
 from nldebug.devs.loading.imports import Modules
 from nldebug.errors import BadInput
+from nldebug.inputs import read_bytes
 
 _NAMED = re.compile(r"(.*\.esiml)(?::([^/\\]*))?", re.IGNORECASE)
 
@@ -28,7 +29,7 @@ class EsimlFile:
         self.path = Path(self._file).absolute()
         if find_spec("quickjs") is None:
             raise BadInput("ESimL needs a JavaScript engine: pip install 'nldebug[esiml]'")
-        self._build(document.read(self._file), {})
+        self._build(read_bytes(Path(self._file), document.LARGEST_FILE), {})
 
     def load(
         self, modules: Modules, settings: Mapping[str, Any]

@@ -10,10 +10,10 @@ from xml.parsers.expat import ErrorString
 from nldebug.errors import BadInput
 from nldebug.experiments.design import Design, ValueSets
 from nldebug.experiments.sweeps import stepped
+from nldebug.inputs import read_text
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.files.constants import read_constants
 from nldebug.netlogo.files.nlogo import EXPERIMENTS, SEPARATOR
-from nldebug.netlogo.files.source import read_text
 from nldebug.netlogo.words import words
 
 _VALUE_SETS = ("enumeratedValueSet", "steppedValueSet")
@@ -151,7 +151,7 @@ def _constant(name: str, text: str) -> Any:
         return None
     try:
         (value,) = read_constants(text)
-    except (ValueError, RecursionError):
+    except ValueError:
         raise BadInput(
             f"the value `{text[:80]}` of {name} is not a NetLogo constant. A string needs quotes, "
             "written &quot; in the file."

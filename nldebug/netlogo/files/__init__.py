@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from nldebug.errors import BadInput
+from nldebug.inputs import read_text
 from nldebug.netlogo.files.model import ModelFile, View
-from nldebug.netlogo.files.source import read_text
+from nldebug.netlogo.limits import world_fault
 
 SUFFIXES = (".nlogo", ".nlogo3d", ".nlogox", ".nlogox3d")
 
@@ -18,4 +19,10 @@ def read_model(path: Path) -> ModelFile:
     model = read(path.absolute(), text)
     if not any(isinstance(widget, View) for widget in model.widgets):
         raise BadInput(f"{path.name} is damaged: it has no view, which gives the world's size.")
+    view = model.view
+    if not (view.min_pxcor <= 0 <= view.max_pxcor and view.min_pycor <= 0 <= view.max_pycor):
+        raise BadInput(f"{path.name} is damaged: its world does not include the point (0, 0).")
+    if fault := world_fault((view.min_pxcor, view.max_pxcor, view.min_pycor, view.max_pycor)):
+        raise BadInput(f"{path.name}: {fault}")
+    model.code.check()
     return model

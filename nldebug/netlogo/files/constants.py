@@ -1,7 +1,10 @@
 """The constants that a chooser is saved with."""
 
+from math import isfinite
+
+from nldebug.netlogo.limits import DEEPEST
 from nldebug.netlogo.values import Value, number
-from nldebug.netlogo.words import terms, unescape
+from nldebug.netlogo.words import unescape, words
 
 # NetLogo turns a chooser's `nobody` into that word as a string.
 _NAMED: dict[str, Value] = {"true": True, "false": False, "nobody": "nobody"}
@@ -9,12 +12,23 @@ _NAMED: dict[str, Value] = {"true": True, "false": False, "nobody": "nobody"}
 
 def read_constants(text: str) -> list[Value]:
     """Raises ValueError for anything but numbers, strings, booleans and lists of them."""
-    return [_constant(term) for term in terms(text)]
+    lists: list[list[Value]] = [[]]
+    for word, _ in words(text):
+        if word == "[" and len(lists) <= DEEPEST:
+            lists.append([])
+        elif word == "]" and len(lists) > 1:
+            inner = lists.pop()
+            lists[-1].append(inner)
+        elif word.startswith('"'):
+            lists[-1].append(unescape(word[1:-1]))
+        else:
+            lists[-1].append(_NAMED[word] if word in _NAMED else number(finite(word)))
+    (constants,) = lists
+    return constants
 
 
-def _constant(term: str) -> Value:
-    if term.startswith("[") and term.endswith("]"):
-        return read_constants(term[1:-1])
-    if term.startswith('"'):
-        return unescape(term[1:-1])
-    return _NAMED[term.lower()] if term.lower() in _NAMED else number(float(term))
+def finite(text: str) -> float:
+    """Raises ValueError for what is no number to NetLogo."""
+    if not isfinite(value := float(text)):
+        raise ValueError(text)
+    return value

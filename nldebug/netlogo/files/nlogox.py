@@ -24,6 +24,7 @@ from nldebug.netlogo.files.model import (
     read_version,
 )
 from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.limits import DEEPEST
 from nldebug.netlogo.values import Value, number
 
 
@@ -60,6 +61,9 @@ class _Document:
         builder, parser = TreeBuilder(), expat.ParserCreate("utf-8")
 
         def start(tag: str, attributes: dict[str, str]) -> None:
+            if len(self._starts) - len(self._ends) == DEEPEST:
+                place = f"{path.name}:{parser.CurrentLineNumber}"
+                raise BadInput(f"{place}: elements may be nested {DEEPEST} deep at most.")
             element = builder.start(tag, attributes)
             self.lines[element] = parser.CurrentLineNumber
             self._starts[element] = parser.CurrentByteIndex

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import accumulate
-from pathlib import Path
 
 from nldebug.errors import BadInput
-
-LARGEST_FILE = 64 * 2**20
+from nldebug.inputs import LARGEST_FILE as LARGEST_FILE
+from nldebug.inputs import read_text as read_text
+from nldebug.netlogo.limits import MOST_CODE, check_nesting
+from nldebug.netlogo.words import Word, words
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,19 @@ class Source:
     @classmethod
     def starting_at(cls, name: str, text: str, first_line: int = 1) -> "Source":
         return cls(name, text, range(first_line, first_line + text.count("\n") + 1))
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return words(self.text)
+
+    def check(self, other_code: int = 0) -> None:
+        """Refuse what is past a limit. `other_code` is the length of the model's other files."""
+        if len(self.text) + other_code > MOST_CODE:
+            raise BadInput(
+                f"{self.name}: a model's code, with the files that it includes, "
+                f"may be {MOST_CODE // 2**20} MB long at most."
+            )
+        check_nesting(self.words, self.place)
 
     def line_at(self, offset: int) -> int:
         return self.lines[min(bisect_right(self._line_ends, offset), len(self.lines) - 1)]
@@ -43,18 +57,3 @@ class Source:
     @cached_property
     def _line_ends(self) -> list[int]:
         return list(accumulate(len(row) + 1 for row in self.text.split("\n")))
-
-
-def read_text(path: Path) -> str:
-    """A model or included file, without byte-order mark and with plain line ends."""
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise BadInput(f"{path} is larger than the limit of {LARGEST_FILE // 2**20} MB.")
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise BadInput(
-            f"{path}:{line}: this is not UTF-8 text, which NetLogo needs. Save the file as UTF-8."
-        ) from None
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None

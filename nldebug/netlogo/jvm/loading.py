@@ -1,13 +1,27 @@
 """Opening a model in a workspace, from text in memory."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import jpype
 
 from nldebug.errors import BadInput
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.jvm.machine import compiling, java, private_field, scala_list, scala_object
+from nldebug.netlogo.jvm.machine import (
+    compiling,
+    java,
+    private_field,
+    scala_list,
+    scala_object,
+    scala_values,
+)
 from nldebug.netlogo.jvm.sources import Sources
+from nldebug.netlogo.jvm.world_size import RESIZE, guard_resizing
+from nldebug.netlogo.words import folded
+
+_ENVIRONMENT = "org.nlogo.core.CompilationEnvironment"
 
 
 def open_model(workspace: Any, file: ModelFile, version: tuple[int, ...]) -> Sources:
@@ -18,11 +32,12 @@ def open_model(workspace: Any, file: ModelFile, version: tuple[int, ...]) -> Sou
     try:
         model = _read(workspace, file)
         if file.version < (6,):
-            model = _convert(workspace, file, model, version, sources)
+            with _environment(workspace, sources) as environment:
+                model = _convert(workspace, environment, file, model, version, sources)
         sources.compiled_as(str(model.code()))
         # NetLogo's window opens files of any version. Headless, it looks only at this label.
         private_field(model, "version").set(model, scala_object("org.nlogo.api.Version").version())
-        with compiling(generate=True):
+        with compiling(generate=True), _reading_includes(workspace, sources):
             workspace.openModel(model, False)
     except java("org.nlogo.core.CompilerException") as error:
         widget = _widget_at_fault(workspace, error)
@@ -34,7 +49,61 @@ def open_model(workspace: Any, file: ModelFile, version: tuple[int, ...]) -> Sou
     except jpype.JException as error:
         reason = error.getMessage() or error.getClass().getSimpleName()
         raise BadInput(f"NetLogo cannot open {file.path.name}: {reason}") from None
+    if any(RESIZE in source.text.lower() for source in sources.all()):
+        for procedure in scala_values(workspace.procedures()):
+            body = sources.outline.procedures.get(folded(str(procedure.name())))
+            if body and any(word.text == RESIZE for word in body.words):
+                guard_resizing(workspace, procedure)
     return sources
+
+
+@contextmanager
+def _environment(workspace: Any, sources: Sources) -> Iterator[Any]:
+    """What the compiler reads included files through: our reader, for its limits and messages."""
+    usual, refusals = workspace.getCompilationEnvironment(), []
+
+    def source(filename: str) -> Any:
+        try:
+            if os.path.isfile(name := str(filename)) and (found := sources.named(name)):  # noqa: PTH113
+                return found.text
+        except BadInput as refusal:
+            refusals.append(refusal)  # NetLogo would say only that it could not find the file.
+            raise
+        return usual.getSource(filename)
+
+    methods = {
+        "getSource": source,
+        "resolvePath": usual.resolvePath,
+        "profilingEnabled": usual.profilingEnabled,
+    }
+    try:
+        yield jpype.JProxy(_ENVIRONMENT, dict=methods)
+    finally:
+        if refusals:
+            raise refusals[0] from None
+
+
+@contextmanager
+def _reading_includes(workspace: Any, sources: Sources) -> Iterator[None]:
+    """A workspace makes its own environment, so ours is put in on the way to its compiler."""
+    if "__includes" not in sources.all()[0].text.lower():
+        yield
+        return
+    field = private_field(workspace, "compiler")
+    compiler = field.get(workspace)
+
+    class Compiler:
+        def __getattr__(self, name: str) -> Any:
+            return getattr(compiler, name)
+
+        def compileProgram(self, *inputs: Any) -> Any:
+            field.set(workspace, compiler)
+            ours = (environment if isinstance(i, java(_ENVIRONMENT)) else i for i in inputs)
+            return compiler.compileProgram(*ours)
+
+    with _environment(workspace, sources) as environment:
+        field.set(workspace, jpype.JProxy(str(field.getType().getName()), inst=Compiler()))
+        yield
 
 
 def _read(workspace: Any, file: ModelFile) -> Any:
@@ -46,7 +115,12 @@ def _read(workspace: Any, file: ModelFile) -> Any:
 
 
 def _convert(
-    workspace: Any, file: ModelFile, model: Any, version: tuple[int, ...], sources: Sources
+    workspace: Any,
+    environment: Any,
+    file: ModelFile,
+    model: Any,
+    version: tuple[int, ...],
+    sources: Sources,
 ) -> Any:
     formats = scala_object(
         "org.nlogo.fileformat." + ("FileFormat" if version >= (7,) else "package")
@@ -54,7 +128,7 @@ def _convert(
     convert = formats.converter(
         workspace.getExtensionManager(),
         workspace.getLibraryManager(),
-        workspace.getCompilationEnvironment(),
+        environment,
         workspace,
         formats.defaultAutoConvertables(),
         workspace.world().program().dialect(),

@@ -1,14 +1,14 @@
 """From NetLogo's file names and offsets to the model's files and lines."""
 
-import codecs
-import os
+import re
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from nldebug.errors import BadInput
+from nldebug.inputs import case_hint
+from nldebug.netlogo.files.includes import Includes
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.files.source import Source, read_text
+from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.outline import Outline
 
 _SYSTEM_DYNAMICS = "aggregate"
@@ -16,7 +16,7 @@ _SYSTEM_DYNAMICS = "aggregate"
 
 class Sources:
     def __init__(self, file: ModelFile) -> None:
-        self._folder = file.path.parent
+        self._folder, self._includes = file.path.parent, Includes(file)
         self._as_saved = file.code
         self._by_filename = {"": file.code}
 
@@ -27,9 +27,7 @@ class Sources:
     def named(self, filename: str) -> Source | None:
         """None for the code that NetLogo generates from a System Dynamics diagram."""
         if filename not in self._by_filename and filename != _SYSTEM_DYNAMICS:
-            path = self._folder / filename
-            name = Path(os.path.relpath(path, self._folder)).as_posix()
-            self._by_filename[filename] = Source.starting_at(name, read_text(path))
+            self._by_filename[filename] = self._includes.read(self._folder / filename)
         return self._by_filename.get(filename)
 
     @cached_property
@@ -44,9 +42,8 @@ class Sources:
         filename, message = str(compiler_error.filename()), str(compiler_error.getMessage())
         if (source := self.named(filename)) is None:
             return BadInput(f"System Dynamics diagram: {message}")
-        if filename and (self._folder / filename).read_bytes().startswith(codecs.BOM_UTF8):
-            message = "NetLogo cannot read an included file that starts with a byte-order mark. "
-            return BadInput(f"{source.name}:1: {message}Save it as plain UTF-8.")
+        if missing := re.fullmatch(r"Could not find (.*\.nls)", message):
+            message += f".{case_hint(self._folder / missing[1])}"
         return BadInput(f"{source.place(index_of(source, compiler_error.start()))}: {message}")
 
 

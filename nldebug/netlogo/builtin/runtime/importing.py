@@ -18,7 +18,6 @@ from nldebug.netlogo.builtin.runtime.exporting import (
     CELL_WIDTH,
     DIRECTIONS,
     SECTIONS,
-    column_name,
     columns,
 )
 from nldebug.netlogo.builtin.runtime.plots import Pen, Plot
@@ -32,6 +31,7 @@ from nldebug.netlogo.builtin.syntax.lexer import (
     read_whole_literal,
 )
 from nldebug.netlogo.builtin.types import LINK, PATCH, TURTLE, Logo
+from nldebug.netlogo.words import folded
 
 Rows = list[list[str]]
 _HEADINGS = {
@@ -43,6 +43,8 @@ _HEADINGS = {
     "PLOTS",
     "EXTENSIONS",
 }
+_MISREADINGS = (LookupError, ValueError, TypeError, AttributeError, OverflowError, StopIteration)
+"""What comes of a missing value, or one of the wrong kind."""
 
 
 class Importer:
@@ -67,7 +69,7 @@ class Importer:
                 else:
                     rows.append(row if any(row) else [])
             self._load(sections)
-        except (LookupError, ValueError, TypeError, StopIteration, csv.Error) as error:
+        except (*_MISREADINGS, csv.Error) as error:
             raise LogoError(
                 f"import-world: the file is not a whole exported world ({error!r})"
             ) from None
@@ -96,7 +98,7 @@ class Importer:
         for record in _records(sections["PATCHES"]):
             self._fill(world.grid.patch_at(float(record["pxcor"]), float(record["pycor"])), record)
         for record in _records(sections.get("LINKS", [])):
-            first, second, breed = (self._value(record[name]) for name in ("end1", "end2", "breed"))
+            first, second, breed = [self._value(record[name]) for name in ("end1", "end2", "breed")]
             self._fill(self._link(first.id, second.id, breed), record)
         world.next_who = max(world.next_who, int(settings.get("nextindex", 0)))
         for row in filter(None, sections.get("OUTPUT", [])):
@@ -118,7 +120,7 @@ class Importer:
     def _fill(self, agent: Any, record: dict[str, str]) -> None:
         for variable in columns(self._world, agent.kind):
             settable = variable.name not in FIXED and variable.name != "breed"
-            name = column_name(variable)
+            name = variable.name
             if settable and name in record and hasattr(agent, variable.slot):
                 assign(agent, variable, self._value(record[name]))
 
@@ -139,14 +141,14 @@ class Importer:
 
     def braces(self, rest: Iterator[Token]) -> Logo:
         head = next(rest)
-        if head.kind == "{":
-            return self._extension_object(head, rest)
         try:
+            if head.kind == "{":
+                return self._extension_object(head, rest)
             if head.value == "breed":
                 breed, _ = self._breeds[next(rest).value], next(rest)
                 return breed
             return self._agents(head.value, self._items(rest))
-        except (LookupError, TypeError, StopIteration):
+        except _MISREADINGS:
             raise CompileError(f"{head.name} is not an agentset", head) from None
 
     def _items(self, rest: Iterator[Token]) -> list[Logo]:
@@ -231,6 +233,6 @@ class Importer:
 def _records(rows: Rows) -> list[dict[str, str]]:
     names, *records = [row for row in rows if row] or [[]]
     return [
-        {name.lower(): cell for name, cell in zip(names, row, strict=False) if cell}
+        {folded(name): cell for name, cell in zip(names, row, strict=False) if cell}
         for row in records
     ]

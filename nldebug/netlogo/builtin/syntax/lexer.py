@@ -9,6 +9,7 @@ from nldebug.netlogo.builtin.runtime.agents import NOBODY
 from nldebug.netlogo.builtin.types import Logo
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.values import LARGEST_WHOLE
+from nldebug.netlogo.words import folded
 
 WORD, LITERAL, END = "word", "literal", "end of text"
 
@@ -23,7 +24,7 @@ _TOKEN = re.compile(
     |(?P<mark>[][(){{}},])|(?P<string>"(?:[^"\\\n\r]|\\.)*+")|(?P<stray>.)|\Z)""",
     re.VERBOSE | re.DOTALL,
 )
-_NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(r"-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", '"': '"'}
 
 
@@ -61,7 +62,7 @@ def read_number(text: str) -> float:
         raise ValueError("Illegal number format")
     if isinf(number := float(text)):
         raise ValueError("Number too large")
-    if text.lstrip("-").isdigit() and abs(int(text)) > LARGEST_WHOLE:
+    if text.lstrip("-").isdigit() and abs(int(text.lstrip("-0") or 0)) > LARGEST_WHOLE:
         raise ValueError(f"{text} is too large to be represented exactly as an integer in NetLogo")
     return number
 
@@ -74,6 +75,7 @@ def _unescaped(match: re.Match[str]) -> str:
 
 def tokens(text: str, source: Source | None = None, start: int = 0) -> Iterator[Token]:
     """The last token is END."""
+    in_object = False
     for match in _TOKEN.finditer(text, start):
         group = match.lastgroup
         if group is None:
@@ -82,11 +84,11 @@ def tokens(text: str, source: Source | None = None, start: int = 0) -> Iterator[
         kind, value = LITERAL, None
         try:
             if group == "word":
-                value = CONSTANTS.get(word := piece.lower(), word)
+                value = CONSTANTS.get(word := folded(piece), word)
                 kind = WORD if value is word else LITERAL
             elif group == "mark":
-                kind = piece
-            elif group == "number" and piece[-1] == ":" and text.rfind("{{", 0, offset) >= 0:
+                kind, in_object = piece, in_object or text.startswith("{{", offset)
+            elif group == "number" and piece[-1] == ":" and in_object:
                 kind = "serial"  # as in {{table: 3: ...}}
             elif group == "number":
                 value = read_number(piece)

@@ -25,6 +25,8 @@ from nldebug.netlogo.builtin.types import ANY, COMMAND, LIST, OPTIONAL, REFERENC
 
 _BRACKETS = "<brackets>"
 _LOWEST = -1
+_MOST_LOCALS = 500
+"""Each statement keeps its scope, so the cost grows with the square of their number."""
 
 
 class _NoExpression(CompileError):
@@ -75,6 +77,8 @@ class Parser:
         self._vocabulary.require_unused(token, local=True)
         if local.name in self._scope:
             raise CompileError(f"There is already a local variable here called {token.name}", token)
+        if len(self._scope) == _MOST_LOCALS:
+            raise MissingFeature(f"more than {_MOST_LOCALS} local variables at once", token)
         self._scope = {**self._scope, local.name: local}
         return local
 

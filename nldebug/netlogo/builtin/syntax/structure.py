@@ -1,17 +1,21 @@
 """A model's declarations: its variables, breeds, extensions, included files and procedures."""
 
+import os
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from nldebug.inputs import case_hint
 from nldebug.netlogo.builtin import types
-from nldebug.netlogo.builtin.runtime.values import to_utf16
+from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
 from nldebug.netlogo.builtin.syntax.lexer import END, WORD, CompileError, Token, tokens
 from nldebug.netlogo.builtin.syntax.nodes import Local, Procedure, Variable
 from nldebug.netlogo.builtin.types import ANY, LINK, NUMBER, OBSERVER, PATCH, STRING, TURTLE
+from nldebug.netlogo.files.includes import Includes
 from nldebug.netlogo.files.model import Control, ModelFile
-from nldebug.netlogo.files.source import Source, read_text
+from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.words import folded
 
 _COLOR = NUMBER | types.LIST
 _BUILT_IN = {
@@ -81,7 +85,7 @@ class Structure:
         """The text of each included file."""
         self.declared: list[tuple[Token, Variable, str]] = []
         """The model's own variables, each with its description in messages."""
-        self._folder = model.path.parent
+        self._folder, self._includes = model.path.parent, Includes(model)
         self._is_lenient = not model.is_xml
         """NetLogo 6 overlooks a breed's variable that has been declared already."""
         self._serials = count()
@@ -104,7 +108,7 @@ class Structure:
                 self.variables[kind].append(variable)
         for control in model.controls:
             name = to_utf16(control.name)
-            variable = self._declare(Token(WORD, name, name.lower(), 0, None), OBSERVER)
+            variable = self._declare(Token(WORD, name, folded(name), 0, None), OBSERVER)
             variable.control = control
             variable.type = variable.declared_type = _control_type(control)
 
@@ -173,16 +177,14 @@ class Structure:
     def _include(self, name: Token, beside: Path) -> None:
         if not str(name.value).endswith(".nls"):
             raise CompileError("Included files must end with .nls", name)
-        for relative in beside / name.value, Path(name.value):
-            path = (self._folder / relative).resolve()
-            if path.is_file():
-                if path not in self.included:
-                    self.included[path] = read_text(path)
-                    self.sources.append(
-                        Source.starting_at(relative.as_posix(), self.included[path])
-                    )
+        named = from_utf16(name.value)
+        for relative in beside / named, Path(named):
+            if os.path.isfile(path := self._folder / relative):  # noqa: PTH113 (it never raises)
+                if (real := path.resolve()) not in self.included:
+                    self.sources.append(source := self._includes.read(path))
+                    self.included[real] = source.text
                 return
-        raise CompileError(f"Could not find {name.value}", name)
+        raise CompileError(f"Could not find {named}.{case_hint(self._folder / named)}", name)
 
     def _breed(self, keyword: Token, names: list[Token]) -> None:
         if len(names) != 2:

@@ -1,0 +1,42 @@
+"""Reading the files that users name."""
+
+from pathlib import Path
+
+from nldebug.errors import BadInput
+
+LARGEST_FILE = 64 * 2**20
+
+
+def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(largest + 1)  # A pipe or a device does not tell its size.
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.{case_hint(path)}") from None
+    if len(content) > largest:
+        raise BadInput(f"{path} is larger than the limit of {largest // 2**20} MB.")
+    return content
+
+
+def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
+    """Without a byte-order mark, and with plain line ends."""
+    try:
+        text = read_bytes(path, largest).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def case_hint(path: Path) -> str:
+    """A sentence to add if the file is missing here, though Windows would have found it."""
+    found = Path(path.anchor)
+    try:
+        for part in path.as_posix().removeprefix(path.anchor).replace("\\", "/").split("/"):
+            alike = (each for each in found.iterdir() if each.name.lower() == part.lower())
+            found = found / part if (found / part).exists() else next(alike)
+    except (OSError, StopIteration):
+        return ""
+    if found == path:
+        return ""
+    return f" There is {found}: on this system, letter case counts and only / parts folders."

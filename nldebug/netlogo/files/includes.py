@@ -1,0 +1,26 @@
+"""The files that `__includes` names, read for either engine."""
+
+import os
+from pathlib import Path
+
+from nldebug.errors import BadInput
+from nldebug.inputs import read_text
+from nldebug.netlogo.files.model import ModelFile
+from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.limits import MOST_CODE, MOST_INCLUDES
+
+
+class Includes:
+    def __init__(self, model: ModelFile) -> None:
+        self._folder, self._size = model.path.parent, len(model.code.text)
+        self.sources: dict[Path, Source] = {}
+
+    def read(self, path: Path) -> Source:
+        if path not in self.sources:
+            name = Path(os.path.relpath(path, self._folder)).as_posix()
+            if len(self.sources) == MOST_INCLUDES:
+                raise BadInput(f"{name}: a model may include {MOST_INCLUDES:,} files at most.")
+            source = Source.starting_at(name, read_text(path, MOST_CODE))
+            source.check(self._size)
+            self.sources[path], self._size = source, self._size + len(source.text)
+        return self.sources[path]
