@@ -36,7 +36,7 @@ class Circuit(CoupledDEVS):
         self.max_steps_per_instant = 10_000 + 5 * max_iterations
         parts = list(components)
         self._drivers: dict[str, Port] = {net: self.addInPort(net) for net in inputs}
-        self._readers: dict[str, list[Port]] = {net: [] for net in self._drivers}
+        self._readers: dict[str, list[tuple[Digital, int]]] = {net: [] for net in self._drivers}
         self._nodes: dict[str, Node] = {}
         self._rules = SimpleNamespace(
             max_iterations=max_iterations,
@@ -67,7 +67,7 @@ class Circuit(CoupledDEVS):
             raise DEVSException(f"There is no net named {net}.")
         if net in self._drivers and (driver := self._drivers[net].node.model) is not self:
             return bool(driver._driven[self._drivers[net]])
-        return any(port.node.model._levels[port] for port in self._readers.get(net, ()))
+        return any(part._levels[pin] for part, pin in self._readers.get(net, ()))
 
     def select(self, imm_children: list[Any]) -> Any:
         raise DEVSException("A circuit's components act together. Run it without --classic.")
@@ -98,24 +98,24 @@ class Circuit(CoupledDEVS):
             part._power_up()
             for port, net in part._drives.items():
                 if net in self._nodes:
-                    pin = self._nodes[net].add_driver(part.name, part._driven[port])
-                    self.connectPorts(port, pin)
+                    driver = self._nodes[net].add_driver(part.name, part._driven[port])
+                    self.connectPorts(port, driver)
                 elif net in GROUND or net in self._drivers:
                     raise DEVSException(f"{part.name} drives net {net}, which is driven already.")
                 elif net is not None:
                     self._drivers[net] = port
         for part in parts:
-            for port, net in part._reads.items():
+            for pin, (port, net) in enumerate(part._reads.items()):
                 if net in self._nodes:
                     self.connectPorts(self._nodes[net]._level, port)
                 elif net in self._drivers:
                     link(self._drivers[net], port, None)  # A component may read its own output.
-                    part._levels[port] = self.level(net)
-                    self._readers.setdefault(net, []).append(port)
+                    part._levels[pin] = self.level(net)
+                    self._readers.setdefault(net, []).append((part, pin))
                 elif net not in GROUND:
                     raise DEVSException(
                         f"Nothing drives net {net}, which {part.name} reads. "
                         "If it comes from outside, list it in the circuit's inputs."
                     )
         for part in parts:
-            part.update(*part._levels.values())
+            part.update(*part._levels)

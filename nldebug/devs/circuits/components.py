@@ -87,7 +87,9 @@ class Digital(Component):
         self.require("delay", zero=True)
         self._reads = {self.addInPort(pin): net for pin, net in inputs.items()}
         self._drives = {self.addOutPort(pin): net for pin, net in outputs.items()}
-        self._levels = dict.fromkeys(self._reads, False)
+        self._pins = {port: pin for pin, port in enumerate(self._reads)}
+        self._levels = [False] * len(self._pins)
+        self._out_pins = [*enumerate(self._drives)]
         self._planned: tuple[Any, ...] = ()
         self._driven: dict[Port, bool] = {}
         self._pending: dict[Port, float] = {}
@@ -140,18 +142,18 @@ class Digital(Component):
         levels = self._levels
         for port in inputs:
             level = inputs[port][-1]
-            levels[port] = level if type(level) is bool else as_level(level)
-        self.update(*levels.values())
+            levels[self._pins[port]] = level if type(level) is bool else as_level(level)
+        self.update(*levels)
         return self.state
 
     def _plan(self, wanted: tuple[Any, ...]) -> None:
         self._planned, pending = wanted, self._pending
         flips = {}
         time = self._devs.kernel.agenda.now + self.state.delay  # type: ignore[union-attr]
-        for pin, (port, driven) in enumerate(self._driven.items()):
-            if driven is (not wanted[pin]):
+        for pin, port in self._out_pins:
+            if self._driven[port] is (not wanted[pin]):
                 if port not in pending:
-                    pending[port], flips[port] = time, [not driven]
+                    pending[port], flips[port] = time, [not self._driven[port]]
             elif port in pending:
                 del pending[port]  # The pulse was shorter than the delay.
         if flips and time < self._due and len(flips) == len(pending):  # As it nearly always is.

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 
-from sismic.interpreter import Interpreter
-
-from nldebug.debugger.charts import load_chart
+from nldebug.debugger.charts import start_chart
 from nldebug.devs.kernel.phases import PHASES
 
 
 class Stepper:
     def __init__(self) -> None:
-        self._chart = Interpreter(load_chart("phases"))
+        self._chart = start_chart("phases")
         self._chart.execute()
 
     @property

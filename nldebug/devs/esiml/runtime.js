@@ -33,6 +33,17 @@ function $written(value, name, depth = 0) {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${part(value[key])}`)}}`;
 }
 
+// Python must read a Double as a float, even if it is whole. Writing a number is slow, and the
+// same ones recur: the present time, and what was sent a moment ago.
+const $doubles = new Map();
+function $double(value, name) {
+  if (typeof value !== "number") $mistyped(value, "Double", name);
+  const text = value % 1 === 0 ? value.toFixed(1) : `${value}`;
+  if ($doubles.size > 255) $doubles.clear();
+  $doubles.set(value, text);
+  return text;
+}
+
 function $variablesIn(kept) {
   const names = Object.keys(kept).filter((name) => kept[name] !== undefined);
   return `{${names.map((name) => `"${name}":${$written(kept[name], name)}`)}}`;

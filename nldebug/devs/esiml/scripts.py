@@ -158,7 +158,8 @@ def _opening(kind: ItemClass, event: Record | None) -> str:
     code = _assignments("This", kind, "$p")
     if event is not None:
         parameters += ["$class", *(f"$e{n}" for n in range(len(event.types)))]
-        code += f"const $event = new $events[$class].Type(); {_assignments('$event', event, '$e')}"
+        code += f"const $event = new $events[{json.dumps(event.name)}].Type();"
+        code += _assignments("$event", event, "$e")
     return (
         f"($chance, $time, $variables, {', '.join(parameters)}) => {{ {_BEGIN} "
         f"$interfaces = $own; {code}"
@@ -183,15 +184,14 @@ def _answer(kind: ItemClass, kept: str) -> str:
 
 
 def _checked(value: str, datatype: str, name: str) -> str:
-    """Code for a value as JSON. Python must read a Double as a float, even if it is whole."""
+    """Code for a value as JSON."""
     if datatype == "Object":
         return f'$written({value}, "{name}")'
+    if datatype == "Double":
+        return f'($doubles.get({value}) ?? $double({value}, "{name}"))'
     test, text = f"$fits.{datatype}({value})", f"JSON.stringify({value})"
     if datatype in ("Integer", "Boolean"):
         text = value
-    if datatype == "Double":
-        test = f"typeof {value} === 'number'"
-        text = f"({value} % 1 === 0 ? {value}.toFixed(1) : {value})"
     return f'({test} ? {text} : $mistyped({value}, "{datatype}", "{name}"))'
 
 

@@ -16,15 +16,19 @@ _COPY_HOOKS = ("__new__", "__reduce_ex__", "__reduce__", "__getstate__", "__sets
 _all_immutable = IMMUTABLE.issuperset
 
 
-def carry(value: Any, transfers: tuple[Transfer, ...]) -> Any:
-    """The value as it arrives at the end of a route."""
-    value = duplicate(value)
-    if not transfers:
-        return value
-    for transfer in transfers:
-        value = transfer(value)
-    # A transfer function may hand the same object to everyone.
-    return duplicate(value)
+def carry(values: list[Any], transfers: tuple[Transfer, ...] | None) -> list[Any]:
+    """A bag as it arrives at the end of a route."""
+    if transfers is None and len(values) > 1 and _all_immutable(map(type, values)):
+        return values.copy()
+    bag = []
+    for value in values:
+        value = duplicate(value)
+        if transfers is not None:
+            for transfer in transfers:
+                value = transfer(value)
+            value = duplicate(value)  # A transfer function may hand the same object to everyone.
+        bag.append(value)
+    return bag
 
 
 def duplicate(value: Any) -> Any:
@@ -36,7 +40,10 @@ def duplicate(value: Any) -> Any:
         if _all_immutable(map(type, value)):
             return value[:]
     elif kind is dict:
-        if _all_immutable(map(type, value)) and _all_immutable(map(type, value.values())):
+        for key in value:  # For a message's few items, a loop is faster than `map`.
+            if type(key) not in IMMUTABLE or type(value[key]) not in IMMUTABLE:
+                break
+        else:
             return value.copy()
     elif _is_record(kind) and _all_immutable(map(type, value.__dict__.values())):
         clone = object.__new__(kind)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import filterfalse
 from time import perf_counter
-from typing import Any
+from typing import Any, ClassVar
 
 from nldebug.devs.kernel import rules
 from nldebug.devs.kernel.agenda import not_after
@@ -37,6 +37,9 @@ class Kernel(Roster):
         """end_time end_condition recording steps instant shared imminents selected external
         transitioning record _steps_at_instant _allowance _patience _extended _warned""".split()
     )
+
+    shareable: ClassVar[frozenset[type]] = IMMUTABLE
+    """The types of message that no receiver can change, and so need no copy."""
 
     def __init__(self, root: BaseDEVS, classic: bool = False) -> None:
         super().__init__(root, classic)
@@ -166,30 +169,38 @@ class Kernel(Roster):
     def route(self) -> None:
         """4. Give each receiver its own copy of each message, translated on the way."""
         self.external = external = []
-        bag_type = None if self.classic else list
+        shareable = self.shareable
         output: Any
         try:
             for node in self.selected:
                 output = node.output
                 for port in output:
+                    values = output[port]
                     if port.sender is not node:
                         rules.check_output(node, output)
-                    values = output[port]
-                    if type(values) is not bag_type:
-                        values = [values] if self.classic else rules.as_bag(port, values)
-                    routes = port.routes
-                    if not routes and (routes is not None or not (routes := trace_routes(port))):
-                        continue
-                    # Nearly every bag is one plain value, which needs neither a loop nor a copy.
-                    if not (single := len(values) == 1 and type(value := values[0]) in IMMUTABLE):
-                        shareable = IMMUTABLE.issuperset(map(type, values))
+                    if self.classic:
+                        values = [values]
+                    match values:
+                        # Nearly every bag is one plain value, and most go to one receiver.
+                        case [value] if type(value) in shareable:
+                            inport = port.only_target
+                            if inport is not None and (receiver := inport.node).inputs is None:
+                                receiver.inputs = {inport: [value]}
+                                if receiver.output is None:
+                                    external.append(receiver)
+                                continue
+                            is_single = True
+                        case _:
+                            is_single = False
+                            if type(values) is not list:
+                                values = rules.as_bag(port, values)
+                    if (routes := port.routes) is None:
+                        routes = trace_routes(port)
                     for receiver, inport, transfers in routes:
-                        if single and transfers is None:
+                        if is_single and transfers is None:
                             bag = [value]
-                        elif transfers is None and shareable:
-                            bag = values.copy()
                         else:
-                            bag = _carry_all(values, transfers or ())
+                            bag = carry(values, transfers)
                         if receiver.inputs is None:
                             receiver.inputs = {inport: bag}
                             if receiver.output is None:
@@ -201,7 +212,7 @@ class Kernel(Roster):
         except (AttributeError, TypeError):
             rules.check_output(node, output)
             raise
-        if bag_type is None:
+        if self.classic:
             self._unbag()
 
     def classify(self) -> None:
@@ -306,11 +317,6 @@ class Kernel(Roster):
             for each in due:  # The run can go on from here.
                 self.agenda.add(each, self.agenda.now)
             raise rules.TimeStandsStill(self.transitioning, steps, self.agenda.now)
-
-
-def _carry_all(values: list[Any], transfers: tuple[Any, ...]) -> list[Any]:
-    # Inside `route`, this comprehension would turn its fast locals into cells.
-    return [carry(value, transfers) for value in values]
 
 
 def _copy_for_record(bag: Any) -> Any:

@@ -102,7 +102,9 @@ class Node:
 class Port:
     """An input or output port, as made by `addInPort` and `addOutPort`."""
 
-    __slots__ = ("__dict__", "is_input", "name", "node", "routes", "sender", "sources", "targets")
+    __slots__ = tuple(
+        "__dict__ is_input name node only_target routes sender sources targets".split()
+    )
 
     def __init__(self, node: Node, name: str, is_input: bool) -> None:
         self.node = node
@@ -114,6 +116,8 @@ class Port:
         self.sources: dict[Port, None] = {}
         self.routes: list[Route] | None = None
         """Where output ends up, once worked out. Ports on the way hold an empty list."""
+        self.only_target: Port | None = None
+        """Where it ends up, if that is known to be one port, with no transfer function."""
 
     @property
     def host_DEVS(self) -> Any:
@@ -180,6 +184,8 @@ def trace_routes(origin: Port) -> list[Route]:
             else:
                 reached.append((target, onward))
     origin.routes = routes
+    if len(routes) == 1 and routes[0][2] is None:
+        origin.only_target = routes[0][1]
     return routes
 
 
@@ -188,5 +194,5 @@ def _forget_routes(changed: Port) -> None:
     upstream = [changed]
     for port in upstream:
         if port.routes is not None:
-            port.routes = None
+            port.routes = port.only_target = None
             upstream.extend(port.sources)
