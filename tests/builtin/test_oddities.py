@@ -77,3 +77,13 @@ def test_names_are_exported_as_netlogo_spells_them_and_come_back(model, opened, 
     assert f'"grösse","noise-{final}"' in (tmp_path / "world.csv").read_text(encoding="utf-8")
     session.do('clear-all import-world "world.csv"')
     assert session.evaluate(f"list größe noise-{sigma}") == [3, 4]
+
+
+def test_a_csv_file_is_made_before_its_rows_are_worked_out(model, opened):
+    session = opened(model("extensions [ csv ]" + EMPTY))
+    before = session.evaluate("__random-state")
+    with pytest.raises(ModelError, match="Couldn't create file"):
+        session.do('csv:to-file "missing/rows.csv" (list (list random 9))')
+    assert session.evaluate("__random-state") == before
+    session.do('(csv:to-file "rows.csv" (list (list 1 file-exists? "rows.csv")) ";")')
+    assert session.evaluate('(csv:from-file "rows.csv" ";")', allow_effects=True) == [[1, True]]

@@ -2,14 +2,17 @@
 
 import csv
 import io
+from pathlib import Path
 
+from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.files import resolved
-from nldebug.netlogo.builtin.primitives.registry import primitive
+from nldebug.netlogo.builtin.primitives.registry import form, primitive
 from nldebug.netlogo.builtin.runtime.signals import ExtensionError
 from nldebug.netlogo.builtin.runtime.values import text
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.lexer import read_number
-from nldebug.netlogo.builtin.types import Logo
+from nldebug.netlogo.builtin.syntax.nodes import Node
+from nldebug.netlogo.builtin.types import LIST, STRING, Logo
 
 _BOOLEANS = {"true": True, "false": False}
 
@@ -75,10 +78,17 @@ def to_string(rows: list[Logo], *delimiter: str) -> str:
     return "\n".join(to_row(row, *delimiter) for row in rows)
 
 
-@primitive("csv:to-file", "string list string*", default=2)
-def to_file(world: World, filename: str, rows: list[Logo], *delimiter: str) -> None:
-    path = resolved(world, filename)
+def write_rows(world: World, path: Path, rows: list[Logo], *delimiter: str) -> None:
     try:
         world.outside.write(path, to_string(rows, *delimiter) + "\n" * bool(rows))
     except OSError:
         raise ExtensionError(f"Couldn't create file: {path}") from None
+
+
+@form("csv:to-file", "string list string*", default=2)
+def to_file(e: Emitter, node: Node) -> None:
+    """NetLogo empties the file before it evaluates the rows."""
+    path = e.store(e.call(resolved, "w", e.operand(node.args[0], STRING)))
+    delimiter = [e.store(e.operand(arg, STRING)) for arg in node.args[2:3]]
+    e.line(e.call(write_rows, "w", path, "[]"))
+    e.line(e.call(write_rows, "w", path, e.operand(node.args[1], LIST), *delimiter))
