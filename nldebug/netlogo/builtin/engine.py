@@ -11,6 +11,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
 from nldebug.errors import BadInput, Halted, ModelError
+from nldebug.inputs import read_text
 from nldebug.netlogo.builtin.compiler.program import Program
 from nldebug.netlogo.builtin.conversion import inward, outward
 from nldebug.netlogo.builtin.machine import Function, Machine, refusal
@@ -24,7 +25,7 @@ from nldebug.netlogo.builtin.syntax.nodes import Variable
 from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE, Logo
 from nldebug.netlogo.engine import MEMORY, Arguments, Breed, Declarations, Held, Lap, Plan
 from nldebug.netlogo.files.model import ModelFile, Pen, Plot
-from nldebug.netlogo.files.source import Source, read_text
+from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.outline import Outline
 from nldebug.netlogo.values import Value
 
@@ -238,11 +239,8 @@ class BuiltinEngine:
         from nldebug.netlogo.builtin.runtime.exporting import exported_world
 
         world = self._machine.world
-        try:
-            with self._executing():
-                world.outside.save(path, exported_world(world))
-        except OSError as error:
-            raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
+        with self._executing():
+            world.outside.save(path, exported_world(world))
 
     def halt(self) -> None:
         with self._halt_lock:

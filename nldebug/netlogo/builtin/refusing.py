@@ -4,7 +4,6 @@ from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin.primitives.lacking import PICTURES, no_pictures
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.outline import Outline
-from nldebug.netlogo.words import words
 
 _REDEFINED_IN = {"hsb": (5, 2), "extract-hsb": (5, 2), "approximate-hsb": (5, 2), "range": (6, 0)}
 """NetLogo rewrites these words as it opens an older model."""
@@ -15,7 +14,7 @@ def check_model(model: ModelFile) -> None:
         if needed:
             raise Unsupported(f"The built-in engine does not support {lacking} models.")
     if model.version < max(_REDEFINED_IN.values()):
-        for word in words(model.code.text):
+        for word in model.code.words:
             if model.version < (since := _REDEFINED_IN.get(word.text, ())):
                 raise Unsupported(
                     f"{model.code.place(word.offset)}: The built-in engine does not support "

@@ -5,11 +5,13 @@ between values, and agents' variables go to it column by column, so that little 
 each. A snapshot holds references to code, and never leaves the process.
 """
 
+import gc
 import io
 import pickle
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import PurePath
@@ -32,7 +34,7 @@ from nldebug.netlogo.files import model
 _UNCHANGING = (type, FunctionType, Signature, PurePath, Nobody, model.Plot, model.Pen)
 _RESTORED_IN_PLACE = (World, Observer, Breed)
 """Compiled code refers to these directly."""
-_NOT_COPIED = frozenset(["blueprint", "outside", "grid", "patches", "last_times"])
+_NOT_COPIED = frozenset(["blueprint", "outside", "grid", "patches", "last_times", "deaths"])
 _LOGS = {World: "output", Pen: "points", OpenFile: "text", Drawing: "marks"}
 """Attributes that at most grow, so that a snapshot needs only their length."""
 _POINTER, _POINT, _OVERHEAD = 8, 140, 1000
@@ -55,6 +57,18 @@ class _Copy:
     shared: list[object]
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Copying makes many objects and no garbage, so collections meanwhile would be wasted."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Copier:
     def __init__(self, world: World) -> None:
         self._world = world
@@ -63,6 +77,7 @@ class Copier:
         self._recut: set[int] = set()
         """Logs that a restore made: new lists of items that have been counted."""
 
+    @_uncollected()
     def snapshot(self) -> Snapshot | None:
         world, file = self._world, io.BytesIO()
         writer = _Writer(file, world)
@@ -77,6 +92,7 @@ class Copier:
         self._counted, self._recut = {id(each.log): each for each in logs}, set()
         return Snapshot(copy, size + _OVERHEAD)
 
+    @_uncollected()
     def restore(self, snapshot: Snapshot) -> None:
         world, copy = self._world, snapshot.state
         assert isinstance(copy, _Copy)

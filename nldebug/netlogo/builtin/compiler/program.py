@@ -22,6 +22,7 @@ from nldebug.netlogo.builtin.syntax.structure import Structure
 from nldebug.netlogo.builtin.syntax.vocabulary import Vocabulary
 from nldebug.netlogo.builtin.types import ANY
 from nldebug.netlogo.files.model import ModelFile
+from nldebug.netlogo.words import folded
 
 SNIPPET = "snippet"
 """The name of the function that a piece of further code defines."""
@@ -160,7 +161,7 @@ class Program:
         return self._settle()[procedure]
 
     def _parsed(self, text: str, reporter: bool, kind: int, parameters: Sequence[str]) -> Procedure:
-        inputs = [Local(name.lower().removeprefix(SHARED), shallow=True) for name in parameters]
+        inputs = [Local(folded(name).removeprefix(SHARED), shallow=True) for name in parameters]
         for local, name in zip(inputs, parameters, strict=True):
             local.type = ANY
             local.boxed = local.arrives_boxed = name.startswith(SHARED)

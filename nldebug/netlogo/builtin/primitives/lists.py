@@ -2,17 +2,13 @@
 
 from collections import Counter
 from math import ceil, copysign, ulp
-from operator import attrgetter
 from typing import NoReturn
 
 from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
-from nldebug.netlogo.builtin.runtime.agents import (
-    Agent,
-    AgentSet,
-)
+from nldebug.netlogo.builtin.runtime.agents import BY_KEY, Agent, AgentSet
 from nldebug.netlogo.builtin.runtime.failures import fail
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import (
@@ -217,7 +213,7 @@ def modes(items: list[Logo]) -> list[Logo]:
 @primitive("sort", "list|agentset -> list")
 def sort(items: Logo) -> list[Logo]:
     if type(items) is not list:
-        return sorted(items.living(), key=attrgetter("key"))
+        return sorted(items.living(), key=BY_KEY)
     if numbers := [item for item in items if type(item) is float]:
         return sorted(numbers, key=(lambda x: (x, copysign(1, x))) if 0 in numbers else None)
     if strings := [item for item in items if type(item) is str]:

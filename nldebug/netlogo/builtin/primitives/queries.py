@@ -190,6 +190,9 @@ def select(e: Emitter, node: Node) -> Code:
         with survey.where("WITH", selection.others_only):
             e.line(f"{result}.append({survey.agent})")
         return survey.gathered(result)
+    if node.op == "other" and node.args[0].op == "turtles":
+        others = f"{e.breed(node.args[0])}.others({e.me.name})"
+        return Code(others, types.TURTLESET, kind=str(types.TURTLE))
     if node.op == "other":
         agents = e.agents(node.args[0])
         return agents.respelled(e.call(without, agents, e.me.name))
@@ -208,6 +211,8 @@ def without(agents: list[Agent], unwanted: Agent) -> list[Agent]:
 
 
 def _size(e: Emitter, node: Node) -> str:
+    if node.op == "turtles-here" and not node.subject:
+        return f"len({e.me.patch}.turtles)"
     code = e.checked(e.expression(node), AGENTSET)
     if node.op in ("turtles", "links"):
         return f"len({code}.members)"

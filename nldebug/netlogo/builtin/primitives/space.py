@@ -147,7 +147,7 @@ def _among(world: World, agents: AgentSet, patches: list[Patch]) -> list[Any]:
         return found
     if agents.name:
         return [turtle for turtle in found if turtle.breed is agents]
-    return list(filter(set(agents.agents).__contains__, found))
+    return list(filter(agents.lookup().__contains__, found))
 
 
 def _turtles_on(patches: list[Patch]) -> list[Turtle]:

@@ -4,8 +4,10 @@ Turtles and patches share `x`, `y` and `patch`, so that most primitives need not
 A model's own variables are further slots, added by `blueprint`.
 """
 
+from bisect import bisect_left, insort
 from collections.abc import Iterator
 from math import floor, fmod, radians
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from nldebug.netlogo.builtin import types
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 INFINITESIMAL = 3.2e-15
 BEYOND_EDGE = "Cannot move turtle beyond the world's edge."
+BY_KEY = attrgetter("key")
 
 
 class Nobody:
@@ -223,6 +226,7 @@ class Turtle(Mortal):
             self.patch.turtles = left_by(self, self.patch.turtles)
             self.breed.discharge(self)
             self.id, self.who = -1, -1.0
+            self.world.deaths += 1
 
     def __str__(self) -> str:
         return f"{self.breed.singular} {self.id}"
@@ -260,6 +264,7 @@ class Link(Mortal):
         if self.id >= 0:
             self.detach()
             self.id, self.tie_mode = -1, "none"
+            self.world.deaths += 1
 
     def __str__(self) -> str:
         return f"{self.breed.singular} {self.end1.id} {self.end2.id}"
@@ -268,15 +273,30 @@ class Link(Mortal):
 class AgentSet:
     """A fixed list of agents, some of which may have died since. The list is never changed."""
 
-    __slots__ = ("agents", "kind", "name")
+    __slots__ = ("_deaths", "_living", "_lookup", "agents", "kind", "name")
+    _living: list[Any]
+    """As of the world's count of `_deaths`."""
 
     def __init__(self, kind: int, agents: list[Any], name: str | None = None) -> None:
         self.kind, self.agents, self.name = kind, agents, name
+        self._deaths = -1
+        self._lookup: frozenset[Any] | None = None
 
     def living(self) -> list[Any]:
-        if self.kind == types.PATCH:
-            return self.agents
-        return [agent for agent in self.agents if agent.id >= 0]
+        """The list must not be changed."""
+        agents = self.agents
+        if self.kind == types.PATCH or not agents:
+            return agents
+        if self._deaths != (deaths := agents[0].world.deaths):
+            self._living = [agent for agent in agents if agent.id >= 0]
+            self._deaths = deaths
+        return self._living
+
+    def lookup(self) -> frozenset[Any]:
+        """Its agents, dead or alive, for quick lookup."""
+        if self._lookup is None:
+            self._lookup = frozenset(self.agents)
+        return self._lookup
 
     def count(self) -> int:
         return len(self.living())
@@ -284,7 +304,7 @@ class AgentSet:
     def has(self, agent: Any) -> bool:
         if self.name:
             return agent.kind == self.kind  # type: ignore[no-any-return]
-        return agent.id >= 0 and agent in self.agents
+        return agent.id >= 0 and agent in (self.agents if len(self.agents) < 64 else self.lookup())
 
     def turns(self, generator: "Generator") -> Iterator[Any]:
         return generator.turns(self.agents, self.kind != types.PATCH)
@@ -294,7 +314,7 @@ class Breed(AgentSet):
     """A set that follows births and deaths: a breed, or all turtles, or all links."""
 
     __slots__ = (
-        "_last", "_ordered", "_stale", "directed", "everyone", "index", "members", "shape",
+        "_last", "_newcomers", "_ordered", "directed", "everyone", "index", "members", "shape",
         "singular", "slots",
     )  # fmt: skip
     name: str
@@ -312,7 +332,10 @@ class Breed(AgentSet):
         self.directed: bool | None = None
         self.shape: str | None = None
         self.members: dict[Any, Any] = {}
-        self._stale, self._ordered = False, True
+        self._ordered = True
+        """Whether `members` is in the order of its keys."""
+        self._newcomers: list[Mortal] | None = []
+        """Those that `agents` lacks. None if it also has some that have left."""
 
     def default_shape(self) -> str:
         return self.shape or (self.everyone.default_shape() if self.everyone else "default")
@@ -322,11 +345,13 @@ class Breed(AgentSet):
         if self._ordered and members and agent.key < self._last:  # type: ignore[has-type]
             self._ordered = False
         members[agent.key] = agent
-        self._last, self._stale = agent.key, True
+        self._last = agent.key
+        if self._newcomers is not None:
+            self._newcomers.append(agent)
 
     def remove(self, agent: Mortal) -> None:
         del self.members[agent.key]
-        self._stale = True
+        self._newcomers = None
 
     def enrol(self, agent: Mortal) -> None:
         self.add(agent)
@@ -341,15 +366,27 @@ class Breed(AgentSet):
     def clear(self) -> None:
         for agent in self.members.values():
             agent.id = -1
-        self.members, self._stale = {}, True
+        self.members, self._newcomers = {}, None
 
     def living(self) -> list[Any]:
-        if self._stale:
+        newcomers = self._newcomers
+        if newcomers is None or len(newcomers) > FEW:
             if not self._ordered:
                 self.members, self._ordered = dict(sorted(self.members.items())), True
                 self._last = next(reversed(self.members), None)
-            self.agents, self._stale = list(self.members.values()), False
+            self.agents, self._newcomers = list(self.members.values()), []
+        elif newcomers:
+            self.agents, self._newcomers = self.agents[:], []
+            for agent in newcomers:
+                insort(self.agents, agent, key=BY_KEY)
         return self.agents
+
+    def others(self, agent: Any) -> list[Any]:
+        agents = self.living()
+        if self.has(agent):
+            agents = agents[:]
+            del agents[bisect_left(agents, agent.key, key=BY_KEY)]
+        return agents
 
     def count(self) -> int:
         return len(self.members)

@@ -164,7 +164,11 @@ def text(value: Logo, readable: bool = False, exporting: bool = False) -> str:
     if kind is bool:
         return "true" if value else "false"
     if kind is list:
-        return "[" + " ".join([text(item, readable, exporting) for item in value]) + "]"
+        items = [
+            _number_text(item) if type(item) is float else text(item, readable, exporting)
+            for item in value
+        ]
+        return f"[{' '.join(items)}]"
     if isinstance(value, Agent | Nobody):
         return "nobody" if value.id < 0 else f"{{{value}}}" if exporting else f"({value})"
     if isinstance(value, AgentSet):

@@ -44,6 +44,8 @@ class World:
         self.turtle_shapes = list(model.turtle_shapes or ["default"])
         self.link_shapes = list(model.link_shapes or ["default"])
         self.next_who = 0
+        self.deaths = 0
+        """Rises whenever agents die, and never falls."""
         self.run_number, self.experiment_name, self.updates_plots = 0.0, "", True
         self.has_ties = False
         self.drawing: Drawing | None = None
@@ -151,6 +153,7 @@ class World:
             if breed.kind != TURTLE:
                 breed.clear()
         self.links.directed, self.has_ties = None, False
+        self.deaths += 1
 
     def clear_turtles(self) -> None:
         self.clear_links()
@@ -159,6 +162,7 @@ class World:
         for breed in self.breeds:
             breed.clear()
         self.next_who = 0
+        self.deaths += 1
 
     def clear_patches(self) -> None:
         for patch in self.grid.patches:
