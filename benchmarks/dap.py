@@ -1,26 +1,31 @@
-"""How long an editor waits for one step: for the stop, and until its panes are full again."""
+"""How long an editor waits for each feature, on models of two sizes."""
 
 import subprocess
 import sys
-from pathlib import Path
-from statistics import median
 
-from benchmarks.common import seconds, show
+from benchmarks.common import seconds, show, typical
+from benchmarks.growing_models import Case, show_table
 from tests.dap.client import Client
 
-MARKET = Path(__file__).parents[1] / "nlogo_models/market.nlogo"
-STEPS = 200
 TARGET_MS = 50
+STEP = "step, to the stop"
 
 
-def measure(engine: str) -> None:
+def measure(case: Case) -> dict[str, float]:
     words = [sys.executable, "-m", "nldebug", "dap"]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as adapter:
         editor = Client(adapter.stdin, adapter.stdout)
-        editor.ask("launch", model=str(MARKET), seed=1, engine=engine, follow="any")
-        editor.break_on("buy-from")
-        editor.begin()
-        editor.break_on()
+
+        def open_model() -> None:
+            editor.ask("initialize", adapterID="nldebug", supportsVariablePaging=True)
+            options = {"engine": case.engine, "follow": "any", "stopOnEntry": True}
+            editor.ask("launch", model=case.model, seed=1, **options)
+            editor.begin()
+
+        def run_to_breakpoint() -> None:
+            editor.break_on(case.breakpoint)
+            assert editor.move("continue")["reason"] == "function breakpoint"
+            editor.break_on()
 
         def step_and_look() -> None:
             editor.move("stepIn")
@@ -29,19 +34,36 @@ def measure(engine: str) -> None:
                 if not scope["expensive"]:
                     editor.parts(scope)
 
-        ways = {"to the stop": lambda: editor.move("stepIn"), "with every scope": step_and_look}
-        for what, work in ways.items():
-            times = sorted(1000 * seconds(work) for _ in range(STEPS))
-            figure = f"{median(times):.1f} ms, 95% {times[STEPS * 95 // 100]:.0f}"
-            show(
-                f"{engine}: one step, {what}", figure, f"{TARGET_MS} ms", median(times) < TARGET_MS
-            )
+        def list_agents() -> list[dict[str, object]]:
+            group = editor.parts(editor.scopes()["World"])[case.group]
+            return list(editor.parts(group, filter="indexed", start=1000, count=100).values())
+
+        times = {
+            "start and open": seconds(open_model),
+            STEP: typical(lambda: editor.move("stepIn"), 40),
+            "step, with every scope": typical(step_and_look, 20),
+            "continue to a breakpoint in step 10": seconds(run_to_breakpoint),
+            "list a hundred agents": typical(list_agents, 3),
+        }
+        agents = list_agents()
+        times["variables of those hundred"] = seconds(lambda: list(map(editor.parts, agents)))
+        times["evaluate over all agents"] = typical(lambda: editor.value(case.expression), 5)
+        times["step back"] = typical(lambda: editor.move("stepBack"), 3)
         editor.ask("disconnect")
+    return times
 
 
 def main() -> None:
-    for engine in sys.argv[1:] or ("builtin", "netlogo"):
-        measure(engine)
+    steps = []
+
+    def measure_and_keep(case: Case) -> dict[str, float]:
+        times = measure(case)
+        steps.append(1000 * times[STEP])
+        return times
+
+    show_table(measure_and_keep)
+    worst = max(steps)
+    show("one step, slowest of these", f"{worst:.1f} ms", f"{TARGET_MS} ms", worst < TARGET_MS)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ HANGS = "to setup end to go loop [ ] end"
 def opened(model: Path, **options: str) -> Desk:
     desk = Desk(model, **options)
     if not desk.window.has_session():
-        sys.exit(f"{model.name} did not open: {desk.window.welcome.message.text}")
+        sys.exit(f"{model.name} did not open: {desk.window.setback.message.text}")
     return desk
 
 

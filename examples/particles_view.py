@@ -8,9 +8,8 @@ import math
 import tkinter as tk
 
 from PIL import Image, ImageDraw, ImageTk
-from sismic.interpreter import Interpreter
 
-from nldebug.debugger.charts import load_chart
+from nldebug.debugger.charts import start_chart
 from nldebug.debugger.events import Stop
 from nldebug.ui.bus import Commanded, Selected
 from nldebug.ui.parts import Words, on_right_click
@@ -34,7 +33,7 @@ class ParticlesView(View):
         self.canvas = canvas = tk.Canvas(self.body, highlightthickness=0)
         canvas.pack(fill="both", expand=True)
         self.image = canvas.create_image(0, 0, anchor="nw")
-        self.chart = Interpreter(load_chart("particles_view"), initial_context={"view": self})
+        self.chart = start_chart("particles_view", view=self)
 
         canvas.bind("<Button-1>", lambda event: self.clicked("click", event))
         on_right_click(canvas, lambda event: self.clicked("right click", event))

@@ -21,16 +21,24 @@ statechart:
                 target: loading
                 action: window.load(event.launch)
           - name: loading
-            on entry: window.show_loading()
             transitions:
               - event: loaded
                 target: debugging
                 action: window.adopt(event.loaded)
               - event: not loaded
+                target: not opened
+                action: window.show_setback(event.error)
+          - name: not opened
+            on exit: window.hide_setback()
+            transitions:
+              - event: open
+                target: loading
+                action: window.load(event.launch)
+              - event: dismiss
                 guard: window.has_session()
                 target: debugging
                 action: window.resume()
-              - event: not loaded
+              - event: dismiss
                 guard: not window.has_session()
                 target: welcome
           - name: debugging

@@ -50,6 +50,11 @@ class Pointed:
 
 
 @dataclass(frozen=True)
+class Searched:
+    """The user wants to look for something in the code."""
+
+
+@dataclass(frozen=True)
 class Previewed:
     """Show what is remembered of this step, where the session is not. None ends that."""
 

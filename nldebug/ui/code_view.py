@@ -87,9 +87,16 @@ class CodeView(tk.Frame):
         row, text = self._row(line), self.text
         near = (f"{max(row + by, 1)}.0" for by in (-LINES_IN_SIGHT, LINES_IN_SIGHT))
         if not all(map(text.dlineinfo, near)):
-            text.yview(f"{row}.0")
-            text.yview_scroll(-text.winfo_height() // 2, "pixels")
+            text.yview(f"{max(row - text.winfo_height() // self._line_height() // 2, 1)}.0")
         text.xview_moveto(0)
+
+    def highlight(self, line: int | None, start: int = 0, end: int = 0) -> None:
+        self.text.tag_remove("found", "1.0", "end")
+        if line is not None:
+            row = self._row(line)
+            self.text.tag_add("found", f"{row}.{start}", f"{row}.{end}")
+            self.bring_into_sight(line)
+            self.text.see(f"{row}.{end}")
 
     def mark(self, markers: Mapping[int, Marker]) -> None:
         if markers != self.markers:
@@ -103,6 +110,9 @@ class CodeView(tk.Frame):
 
     def _row(self, line: int) -> int:
         return self._numbers.index(line) + 1
+
+    def _line_height(self) -> int:
+        return self._look.line_height(CODE) + 2 * self._look.px(1)
 
     def _line_at(self, y: int) -> int | None:
         row = int(self.text.index(f"@0,{y}").partition(".")[0])
@@ -130,7 +140,8 @@ class CodeView(tk.Frame):
         for row, line in enumerate(self._numbers[first - 1 :], first):
             if not (box := self.text.dlineinfo(f"{row}.0")):
                 break
-            top, bottom, y = box[1], box[1] + box[3], box[1] + box[3] // 2
+            top, height = box[1], self._line_height()  # The box of the last line is cut short.
+            bottom, y = top + height, top + height // 2
             has_statement = line in self.listing.statement_lines
             ink = colors.faint if has_statement else colors.wash(colors.faint, 0.5)
             if line == self.current:
@@ -168,4 +179,6 @@ class CodeView(tk.Frame):
         for kind, ink in _INKS.items():
             text.tag_configure(kind, foreground=getattr(colors, ink))
         self._restyle_current(colors)
+        text.tag_configure("found", background=colors.wash(colors.green, 0.35))
+        text.tag_raise("found")
         text.tag_raise("sel")

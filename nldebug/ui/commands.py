@@ -65,6 +65,9 @@ def bind_keys(root: tk.Misc, command: Callable[[str], None]) -> None:
     for each in COMMANDS:
         root.bind(each.sequence, partial(pressed, each.name))
     root.unbind_all("<F10>")  # Tk would look for a menu bar.
+    root.unbind_class("Entry", "<Control-t>")  # It would also swap two letters.
+    root.event_delete("<<LineStart>>", "<Control-a>")  # On X11, Tk has the keys of Emacs.
+    root.event_add("<<SelectAll>>", "<Control-a>")
 
 
 def button_for(

@@ -81,6 +81,9 @@ class Look:
     def width(self, text: str, name: str = BODY) -> int:
         return self._fonts[name].measure(text)
 
+    def line_height(self, name: str) -> int:
+        return self._fonts[name].metrics("linespace")
+
     def elided(self, text: str, room: int) -> str:
         """The text, or as much of it as fits before three dots."""
         if sum(map(self._letter_width, text)) <= room:
@@ -106,7 +109,7 @@ class Look:
 
     def _define_styles(self) -> None:
         style, colors = self._root.style, self.palette
-        row = self._fonts[BODY].metrics("linespace") + self.px(6)
+        row = self.line_height(BODY) + self.px(6)
         flat = {"background": colors.paper, "foreground": colors.ink, "borderwidth": 0}
         style.configure("List.Treeview", fieldbackground=colors.paper, rowheight=row, **flat)
         style.layout("List.Treeview", [("Treeview.treearea", {"sticky": "nsew"})])

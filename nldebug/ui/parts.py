@@ -111,8 +111,8 @@ class Field(tk.Entry):
             "borderwidth": look.px(3),
         }
         super().__init__(parent, highlightthickness=look.px(1), **usual | options)
-        self._hint = Words(self, look, hint, "faint", cursor="xterm", pady=0)
-        self._hint.bind("<Button-1>", lambda _: self.focus_set())
+        self.hint = Words(self, look, hint, "faint", cursor="xterm", pady=0)
+        self.hint.bind("<Button-1>", lambda _: self.focus_set())
         self.on_change: Callable[[], object] = lambda: None
         self.configure(validate="key", validatecommand=(self.register(self._changing), "%P"))
         self._changing("")
@@ -127,10 +127,10 @@ class Field(tk.Entry):
         return str(self.tk.call("focus")) == str(self)
 
     def _changing(self, text: str) -> bool:
-        if text or not self._hint.text:
-            self._hint.place_forget()
+        if text or not self.hint.text:
+            self.hint.place_forget()
         else:
-            self._hint.place(x=4, rely=0.5, anchor="w", relwidth=1, width=-4)
+            self.hint.place(x=4, rely=0.5, anchor="w", relwidth=1, width=-4)
         self.on_change()
         return True
 

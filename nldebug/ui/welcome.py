@@ -63,5 +63,3 @@ class Welcome(tk.Frame):
             )
             button.grid(row=row, column=0, sticky="ew", pady=gap // 2)
             Words(middle, look, summary, "faint").grid(row=row, column=1, sticky="w", padx=2 * gap)
-        self.message = Words(middle, look, wraplength=look.px(560))
-        self.message.grid(whole, pady=(3 * gap, 0))

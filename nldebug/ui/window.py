@@ -9,17 +9,16 @@ from tkinter import filedialog
 from typing import Any
 
 import ttkbootstrap as ttk
-from sismic.interpreter import Interpreter
 
 from nldebug import api
-from nldebug.debugger.charts import load_chart
+from nldebug.debugger.charts import start_chart
 from nldebug.debugger.events import Status, Stop
 from nldebug.debugger.pacer import checked_scale
 from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput
 from nldebug.prompt.table import real_number
-from nldebug.ui.bus import Commanded, Offered, Refused, Said
+from nldebug.ui.bus import Commanded, Offered, Refused, Said, Searched
 from nldebug.ui.commands import bind_keys
 from nldebug.ui.dialog import Dialog
 from nldebug.ui.driver import Driver
@@ -28,6 +27,7 @@ from nldebug.ui.loading import Loaded, load
 from nldebug.ui.look import Look
 from nldebug.ui.panes import PANES
 from nldebug.ui.parts import panel
+from nldebug.ui.setback import Setback
 from nldebug.ui.threads import in_background
 from nldebug.ui.toolbar import Banner, StatusBar, Toolbar, headline
 from nldebug.ui.user import Asked
@@ -83,11 +83,11 @@ class Window:
         self._endings: list[Future[Any]] = []
         self._news = "", "faint"
         self._reported, self._status_due, self._is_executing = "", 0.0, False
-        self._chart = Interpreter(load_chart("window"), initial_context={"window": self})
+        self._chart = start_chart("window", window=self)
         root.protocol("WM_DELETE_WINDOW", lambda: self.send("quit"))
         bind_keys(root, self.command)
         root.bind("<Control-q>", lambda _: self.send("quit"))
-        root.unbind_class("Entry", "<Control-t>")  # It would also swap two letters.
+        root.bind("<Control-f>", lambda _: self.link and self.link.bus.publish(Searched()))
         # Registered once: `after` would make and delete a command of Tcl's at every beat.
         self._next_beat = "after", PUMP_MILLISECONDS, root.register(self._pump)
         self._timer = root.tk.call(self._next_beat)
@@ -145,14 +145,19 @@ class Window:
     def show_welcome(self) -> None:
         self.welcome.tkraise()
 
-    def show_loading(self) -> None:
-        self.welcome.message.say("")
+    def show_setback(self, error: BaseException) -> None:
+        self._news = "", "faint"
+        self.setback = Setback(self._floor, self.look, self._wanted, error, self.send)
+
+    def hide_setback(self) -> None:
+        self.setback.destroy()
 
     def load(self, launch: Launch) -> None:
         if self.link:
             self.link.session.pause()
         self._news = f"Opening {Path(launch.model).name}…", "blue"
-        view = self._view if launch is self._template else None
+        self._wanted = launch
+        view = self._view if launch.model == self._template.model else None
         self._loading = in_background(lambda: load(launch, view, self._history_mb))
 
     def adopt(self, loaded: Loaded) -> None:
@@ -213,8 +218,7 @@ class Window:
         if self._loading and self._loading.done():
             loading, self._loading = self._loading, None
             if error := loading.exception():
-                self._refuse(str(error) or repr(error))
-                self.send("not loaded")
+                self.send("not loaded", error=error)
             else:
                 self.send("loaded", loaded=loading.result())
         if self.link:
@@ -292,12 +296,9 @@ class Window:
         self.dialog = Dialog(self.workspace, self.link, self.look, asked)
 
     def _refuse(self, text: str) -> None:
+        assert self.link is not None
         self._news = text, "red"
-        if self.link:
-            self.link.bus.publish(Said(text, "red"))
-        else:
-            self._news = "The model could not be opened.", "red"
-            self.welcome.message.say(text, "red")
+        self.link.bus.publish(Said(text, "red"))
 
     def _read_scale(self) -> bool:
         try:

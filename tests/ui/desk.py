@@ -85,7 +85,9 @@ class Desk:
         """Wait until the model is at rest, and the window shows it."""
 
         def is_settled():
-            return self.is_in("welcome") or (self.is_in("at rest") and self.window.link.is_settled)
+            if self.is_in("at rest"):
+                return self.window.link.is_settled
+            return self.is_in("welcome") or self.is_in("not opened")
 
         for _ in range(2):
             self.root.update()

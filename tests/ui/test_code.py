@@ -169,3 +169,24 @@ def test_pause_parks_a_step_that_never_ends(desk, model, on_engine, line_of):
     desk.command("set done 1")
     desk.keys("F10")
     assert (desk.session.step, position(desk)[1]) == (1, None)
+
+
+def test_text_is_found_in_every_file(desk, pair):
+    desk = desk(pair)
+    code = desk.pane(CodePane)
+    desk.key("ctrl+f")
+    desk.type("nothing")
+    assert code.finder.count.text == "none"
+    desk.key("ctrl+a")
+    desk.type("SPEND")
+    assert (code.finder.count.text, code.file.get()) == ("1 of 2", pair.name)
+    desk.key("Return")
+    assert (code.finder.count.text, code.file.get()) == ("2 of 2", "parts.nls")
+    assert code.view.text.get("found.first", "found.last") == "spend"
+
+
+def test_a_failing_line_at_the_end_of_a_long_file_comes_into_sight(desk, model):
+    desk = desk(model("to setup end\n" + "; filler\n" * 200 + "to go error 1 end"))
+    desk.keys("F10")
+    view = desk.pane(CodePane).view
+    assert view.height_of(view.current)

@@ -20,6 +20,8 @@ WIDE = Camera(110, 110, 10)
 def world_of(opened, model):
     def read(setup, declarations=""):
         session = opened(model(f"{declarations} to setup {setup} end to go end"))
+        session.read(lambda target: target.keep_drawing()).result()
+        session.reset()
         return session.read(lambda target: target.world()).result()
 
     return read
@@ -48,6 +50,38 @@ def test_a_turtle_turns_and_wraps_alone_and_in_a_crowd(world_of, count):
     image = paint(world, WIDE, (), 1).image
     tip, behind_it, beside_it = (3, 55), (103, 50), (5, 48)
     assert [image.getpixel(each) for each in (tip, behind_it, beside_it)] == [RED, RED, BLACK]
+
+
+def test_trails_and_stamps_are_drawn_wrapped_and_erased(world_of):
+    world = world_of("""
+        crt 1 [ set color [255 0 0] set pen-size 6 set heading 90 setxy 3 3 pen-down jump 5
+                pen-up setxy -4 2 pen-erase set ycor 4
+                pen-up setxy 0 -3 set size 4 stamp setxy 3 0 stamp set size 5 stamp-erase die ]""")
+    image = paint(world, WIDE, (), 1).image
+    drawn = [(95, 25), (3, 25), (22, 25), (55, 85)]
+    blank = [(55, 25), (15, 25), (85, 55)]
+    assert [image.getpixel(each) for each in drawn + blank] == [RED] * 4 + [BLACK] * 3
+
+
+@pytest.mark.parametrize("command", ["clear-drawing", "clear-all", "resize-world -1 1 -1 1"])
+def test_the_drawing_is_cleared(world_of, command):
+    world = world_of(f"crt 1 [ pen-down fd 3 ] {command}")
+    assert world.drawing is None or not world.drawing.getbbox()
+
+
+def test_going_back_takes_back_the_trails(opened, model, monkeypatch):
+    monkeypatch.setattr("nldebug.netlogo.builtin.drawing.MOST_MARKS", 25)
+    session = opened(model("to setup crt 4 [ pd ] end to go ask turtles [ rt 9 fd 0.5 ] end"))
+    session.read(lambda target: target.keep_drawing()).result()
+    session.reset()
+
+    def drawing_at(step):
+        session.goto(step)
+        return session.read(lambda target: target.world().drawing.tobytes()).result()
+
+    drawings = {step: drawing_at(step) for step in (3, 10, 20)}
+    assert len(set(drawings.values())) == 3
+    assert {step: drawing_at(step) for step in (10, 3, 20)} == drawings
 
 
 def test_a_world_out_of_view_paints_nothing(world_of):

@@ -10,7 +10,7 @@ from nldebug.debugger.pictures import Component, Socket, StructurePicture
 
 LETTER = 7.2
 LONGEST_LABEL = 22
-LONGEST_MESSAGE = 18
+LONGEST_MESSAGE, MESSAGE_HEIGHT = 18, 15
 PITCH, HEADER, MARGIN = 13, 30, 36
 LANES = 0, -6, 6, -3, 3
 GAP_ACROSS, GAP_DOWN = 46, 28
@@ -44,13 +44,14 @@ class Pin:
     owner: str
     x: float
     y: float
+    message_top: float
 
     @property
     def message_box(self) -> tuple[float, float, float, float]:
-        """Beneath the port, and reaching away from its component."""
+        """Beneath the port and its own component, where it hides no other."""
         width = min(len(self.socket.message or ""), LONGEST_MESSAGE) * 6.4 + 10
-        left = self.x + 14 - width if self.socket.is_input else self.x - 14
-        return max(left, 0), self.y + 6, max(left, 0) + width, self.y + 22
+        left = self.x - 8 if self.socket.is_input else self.x + 8 - width
+        return left, self.message_top, left + width, self.message_top + MESSAGE_HEIGHT
 
 
 class Diagram:
@@ -108,8 +109,11 @@ class Diagram:
             side = [each for each in box.component.sockets if each.is_input == is_input]
             centred = (box.height - PITCH * (len(side) - 1)) / 2
             first = box.y + (HEADER - 6 if box.inside else centred)
+            top = first + PITCH * len(side) if box.inside else box.y + box.height - 2
             for place, socket in enumerate(side):
-                self.pins[socket.path] = Pin(socket, box.component.path, x, first + place * PITCH)
+                y = first + place * PITCH
+                self.pins[socket.path] = Pin(socket, box.component.path, x, y, top)
+                top += MESSAGE_HEIGHT * (socket.message is not None)
 
 
 def _box(component: Component, room: float, aspect: float) -> Box:

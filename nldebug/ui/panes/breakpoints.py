@@ -18,7 +18,8 @@ SWITCH, WHEN, HITS, REMOVE = range(4)
 CROSS = "\N{MULTIPLICATION SIGN}"
 _WHOLE_FORM = re.compile(r"(if|for|at|on birth|on death|on change)(\s|$)")
 _LOG = re.compile(r"(?P<place>at .+?) log (?P<log>.+?)(?P<condition> if .+)?")
-_NEEDS_TEXT = ("if", "at", "on change of")
+_HINTS = {"if": "a condition", "at": "a line or procedure", "on change of": "a variable"}
+NARROWEST, WIDEST = 3, 12
 
 
 class BreakpointsPane(Pane):
@@ -32,14 +33,15 @@ class BreakpointsPane(Pane):
         self._hit: set[int] = set()
         row = panel(self.body, self.look)
         row.pack(fill="x", padx=px(10), pady=(0, px(4)))
-        self.kind = ttk.Combobox(row, state="readonly", width=9, values=["if"])
+        self.kind = ttk.Combobox(row, state="readonly", width=NARROWEST, values=["if"])
         self.kind.set("if")
         self.kind.pack(side="left")
         self.kind.bind("<<ComboboxSelected>>", lambda _: self._kind_chosen())
         tip(self.kind, "Stop on a condition, at a line, on a change, or at a birth or a death")
-        self.field = Field(row, self.look, "a condition")
+        self.field = Field(row, self.look, _HINTS["if"])
         self.field.pack(side="left", fill="both", expand=True, padx=(px(4), 0))
         on_enter(self.field, self._add)
+        self.field.on_change = lambda: self.complain(None)
         self.listing = listing = Listing(
             self.body, self.look, "A run stops after the step that makes a condition true."
         )
@@ -64,9 +66,9 @@ class BreakpointsPane(Pane):
         if groups != self._groups:
             self._groups = groups
             forms = ("for {} if", "on birth of {}", "on death of {}")
-            kinds = [*_NEEDS_TEXT, *(form.format(group) for form in forms for group in groups)]
+            kinds = [*_HINTS, *(form.format(group) for form in forms for group in groups)]
             self.kind.configure(values=kinds, height=16)
-            spare = self.look.width(max(kinds, key=len)) - self.look.px(80)
+            spare = self.look.width(max(kinds, key=len)) - self.look.px(20)
             ttk.Style().configure("Wide.TCombobox", postoffset=(0, 0, max(spare, 0), 0))
             self.kind.configure(style="Wide.TCombobox")
         self.listing.show([self._row(point) for point in self._points])
@@ -84,6 +86,8 @@ class BreakpointsPane(Pane):
         if (kind := self.kind.get()).startswith(("on birth", "on death")):
             self.kind.set("if")
             self.attempt(lambda: self.session.add_breakpoint(read_check(kind)))
+        self.kind.configure(width=min(max(len(self.kind.get()) - 2, NARROWEST), WIDEST))
+        self.field.hint.say(_HINTS.get(self.kind.get(), _HINTS["if"]))
 
     def _add(self) -> None:
         text, kind = self.field.get().strip(), self.kind.get()

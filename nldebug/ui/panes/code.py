@@ -14,8 +14,9 @@ from nldebug.debugger.session import Session
 from nldebug.debugger.statements import Listing, Place, Statements
 from nldebug.debugger.target import Check
 from nldebug.errors import BadInput
-from nldebug.ui.bus import Pointed
+from nldebug.ui.bus import Pointed, Searched
 from nldebug.ui.code_view import LONGEST_LINE, CodeView, Marker
+from nldebug.ui.finder import Finder, Match
 from nldebug.ui.look import SMALL, STRONG
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Field, Words, icon_button, on_enter, panel, tip
@@ -65,6 +66,9 @@ class CodePane(Pane):
         view.pack(fill="both", expand=True)
         view.on_click, view.on_right_click = self._toggle, self._edit
         self._build_form()
+        self.finder = Finder(self.body, self.look, self._listings, self._found)
+        self.tool("search", "Find  (Ctrl+F)", lambda: self.finder.open(view))
+        self.link.bus.on(Searched, lambda _: self.finder.open(view))
         feed = self.link.feed(self._read_files, self._show_files, self.complain)
         feed.is_ready = lambda: not (self._files and self.link.is_running)
         self.link.feed(lambda target: _located(target, self.session.breakpoints), self._show_points)
@@ -88,9 +92,17 @@ class CodePane(Pane):
             on_enter(field, self._accept)
             field.bind("<Escape>", lambda _: form.pack_forget())
 
+    def _listings(self) -> list[Listing]:
+        return [listing for listing, _ in self._files.values()]
+
+    def _found(self, match: Match | None) -> None:
+        if match and match.file != self.file.get():
+            self._open(match.file)
+        self.view.highlight(*match[1:] if match else [None])
+
     def _read_files(self, target: Any) -> Files | None:
         listings = list(target.listings())
-        if listings == [listing for listing, _ in self._files.values()]:
+        if listings == self._listings():
             return None
         spans = target.spans if isinstance(target, HasSyntax) else lambda _: ()
         return {

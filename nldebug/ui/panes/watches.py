@@ -25,8 +25,9 @@ class WatchesPane(Pane):
         self._values: dict[str, tuple[str, str]] = {}
         """Each watch that is on: its text, and whether that is a number, a value or an error."""
         self.field = Field(self.body, self.look, "an expression")
-        self.field.pack(fill="x", padx=px(10), pady=(0, px(4)), ipady=px(2))
+        self.field.pack(fill="x", padx=px(10), pady=(0, px(4)))
         on_enter(self.field, self._add)
+        self.field.on_change = lambda: self.complain(None)
         self.listing = listing = Listing(
             self.body, self.look, "Keep a value in view. A number can be plotted over time."
         )

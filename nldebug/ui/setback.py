@@ -1,0 +1,80 @@
+"""The screen for a model that did not open: why, and the ways on."""
+
+import tkinter as tk
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import ttkbootstrap as ttk
+
+from nldebug.debugger.target import Launch
+from nldebug.errors import Undecided
+from nldebug.ui.look import CODE, STRONG, Look
+from nldebug.ui.parts import Field, Words, fitted, on_enter, panel
+
+MOST_CHOICES = 8
+MOST_LINES = 14
+_QUESTIONS = {"setup": "Which button sets up {}?", "go": "Which button takes a step of {}?"}
+
+
+class Setback(tk.Frame):
+    def __init__(
+        self,
+        parent: tk.Misc,
+        look: Look,
+        launch: Launch,
+        error: BaseException,
+        send: Callable[..., None],
+    ) -> None:
+        super().__init__(parent)
+        look.follow(self, lambda colors: self.configure(background=colors.paper))
+        self._look, self._launch, self._send = look, launch, send
+        self._middle = middle = panel(self, look)
+        middle.place(relx=0.5, rely=0.46, anchor="center")
+        self.title = Words(middle, look, font=STRONG)
+        self.title.grid(columnspan=2, sticky="w", pady=(0, look.px(10)))
+        self.buttons: dict[str, ttk.Button] = {}
+        name = fitted(Path(launch.model).name, 60)
+        if isinstance(error, Undecided):
+            self.title.say(_QUESTIONS[error.role].format(name))
+            onward = self._offer_choices(error)
+        else:
+            self.title.say(f"{name} could not be opened")
+            onward = self._explain(str(error) or repr(error))
+        row = panel(middle, look)
+        row.grid(columnspan=2, sticky="w", pady=(look.px(16), 0))
+        back = "Back", partial(send, "dismiss")
+        for (label, command), style in ((onward, "primary"), (back, "ghost")):
+            self.buttons[label] = ttk.Button(row, text=label, bootstyle=style, command=command)
+            self.buttons[label].pack(side="left", padx=(0, look.px(6)))
+        self.place(relwidth=1, relheight=1)
+
+    def _explain(self, why: str) -> tuple[str, Callable[[], None]]:
+        text = "\n".join(fitted(line, 400) for line in why.splitlines()[:MOST_LINES])
+        self.message = Words(self._middle, self._look, text, "red", wraplength=self._look.px(640))
+        self.message.grid(columnspan=2, sticky="w")
+        return "Try again", self._open
+
+    def _offer_choices(self, error: Undecided) -> tuple[str, Callable[[], None]]:
+        middle, look = self._middle, self._look
+
+        def choose(code: str) -> None:
+            self._open(**{error.role: code})
+
+        left, right = ({"column": each, "sticky": "ew", "pady": look.px(4)} for each in (0, 1))
+        for row, (label, code) in enumerate(error.choices[:MOST_CHOICES], 1):
+            self.buttons[label] = button = ttk.Button(middle, bootstyle="primary outline")
+            button.configure(text=fitted(label, 30), command=partial(choose, code))
+            button.grid(left, row=row, padx=(0, look.px(16)))
+            shown = fitted(" ".join(code.split()), 60)
+            Words(middle, look, shown, "faint", font=CODE).grid(right, row=row)
+        Words(middle, look, "Or write the code").grid(left, row=99, padx=(0, look.px(16)))
+        self.field = field = Field(middle, look, "nothing", width=40)
+        field.grid(right, row=99)
+        on_enter(field, lambda: choose(field.get()))
+        return "Open", lambda: choose(field.get())
+
+    def _open(self, **changes: Any) -> None:
+        self._send("open", launch=replace(self._launch, **changes))
