@@ -174,7 +174,7 @@ def test_why_names_the_model_the_transition_and_the_message(start):
         assert found["transition"] == "extTransition"
         assert len(found["message"]["meals"]) == len(found["from"]) > 0
     assert session.why("len(atomics)").hits[0].details["transition"] == "modelTransition"
-    assert "has not changed" in session.explain(session.why("model.name"))
+    assert "did not change" in session.explain(session.why("model.name"))
 
 
 def test_why_picks_one_model_out_of_many_and_sees_into_objects(start):

@@ -9,10 +9,12 @@ from typing import Any
 
 from nldebug.devs.debugging import views
 from nldebug.devs.debugging.expressions import Scope, parse
-from nldebug.devs.kernel.messages import duplicate, freeze
+from nldebug.devs.kernel.messages import IMMUTABLE, duplicate, freeze
 from nldebug.devs.kernel.model import BaseDEVS
-from nldebug.devs.kernel.structure import Node
+from nldebug.devs.kernel.structure import Node, Port
 from nldebug.errors import BadInput
+
+_STANDING = (Node, Port, BaseDEVS)
 
 
 def modify(scope: Scope, entity: str | None, variable: str, value: Any) -> None:
@@ -105,10 +107,16 @@ def _refuse_clock(holder: Any, name: str) -> None:
 
 
 def _fingerprint(node: Node) -> list[Any]:
-    parts: list[Any] = [type(node.model)]
-    for name, value in vars(node.model).items():
-        try:
-            parts.append((name, freeze(value)[0]))
-        except Exception:
-            parts.append((name, views.written(value)))
+    named = vars(node.model)
+    parts: list[Any] = [type(node.model), *named]
+    for value in named.values():
+        if type(value) in IMMUTABLE:
+            parts.append((type(value), value))
+        elif isinstance(value, _STANDING):
+            parts.append(id(value))
+        else:
+            try:
+                parts.append(freeze(value)[0])
+            except Exception:
+                parts.append(views.written(value))
     return parts

@@ -10,12 +10,13 @@ from typing import Any
 import numpy
 
 from nldebug.devs.history.holders import Holders
+from nldebug.devs.history.snapshots import attributes_of
 from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.kernel.structure import Node, Port
 
-_all_immutable = IMMUTABLE.issuperset
+_UNNUMBERED = (numpy.dtype, numpy.generic, frozenset)
 
 
 class Digest:
@@ -25,14 +26,13 @@ class Digest:
         self.met_opaque = False
         """Whether the state holds something that cannot be looked into, such as an open file."""
         self._holders, self._used = holders, holders.modules.files.used_names()
-        self._numbers: dict[int, int] = {}
+        self._words: dict[int, str] = {}
         self._met: list[Any] = []
         modules = sorted(holders.modules.loaded(), key=lambda module: module.__name__)
         (_, python, gauss), for_numpy = randomness
         generators = numpy.array(python, numpy.uint32), gauss, for_numpy
         lines = [self._word((kernel, generators)), *map(self._word, modules)]
-        for value in self._met:
-            lines.append(self._word(self._parts(value)))
+        lines += map(self._line, self._met)  # Each line may meet more.
         text = holders.modules.anonymous("\n".join(lines))
         self.text = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
@@ -41,36 +41,33 @@ class Digest:
         if kind in IMMUTABLE:
             return hex(value) if kind is int else repr(value)
         if kind is tuple:
-            if _all_immutable(map(type, value)) and int not in map(type, value):
-                return repr(value)
-            return f"({','.join(map(self._word, value))})"
-        if (number := self._numbers.get(id(value))) is None:
-            if isinstance(value, numpy.dtype | numpy.generic | frozenset):
+            return f"({','.join([self._word(item) for item in value])})"
+        if (word := self._words.get(id(value))) is None:
+            if issubclass(kind, _UNNUMBERED):
                 return _sketch(value)
-            number = self._numbers[id(value)] = len(self._met)
+            word = self._words[id(value)] = f"@{len(self._met)}"
             self._met.append(value)
-        return f"@{number}"
+        return word
 
-    def _parts(self, value: Any) -> tuple[Any, ...]:
+    def _line(self, value: Any) -> str:
         """Caches are left out, and so is what only tells of the last step."""
-        kind = type(value)
+        kind, word = type(value), self._word
         if kind is Port:
-            return value.node, value.name, value.is_input, (*value.targets.items(),)
-        if kind is Node:
-            children = (*value.children.values(),) if value.children else ()
-            return (
-                value.model,
-                value.label,
-                value.rank,
-                value.last,
-                value.next,
-                children,
-                *value.ports,
-            )
-        if isinstance(value, BaseDEVS):
-            state = object.__getstate__(value)
-            named = {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else vars(value)
-            return kind, (*named.keys(),), *named.values()
+            head = f"{word(value.node)},{word(value.name)},{value.is_input}"
+            parts = [*value.targets, *value.targets.values()]
+        elif kind is Node:
+            head = f"{word(value.model)},{value.label!r},{value.rank},{value.last},{value.next}"
+            parts = [*(value.children or {}).values(), *value.ports]
+        elif isinstance(value, BaseDEVS):
+            named, slots = attributes_of(value)
+            head = f"{word(kind)},{[*named, *slots]}"
+            parts = [*named.values(), *slots.values()]
+        else:
+            head, parts = "", self._parts(value)
+        return f"{head}({','.join([word(part) for part in parts])})"
+
+    def _parts(self, value: Any) -> Any:
+        kind = type(value)
         if isinstance(value, Kernel):
             return value.steps, value.instant, value.root, value.shared, *value.injections
         if self._holders.is_holder(value):

@@ -1,5 +1,6 @@
 """State that hides in a model's code: globals, class attributes, closures and default arguments."""
 
+import io
 import random
 import sys
 from contextlib import suppress
@@ -14,6 +15,7 @@ from nldebug.devs.loading.imports import Modules
 
 _WRAPPERS = (staticmethod, classmethod, property, cached_property)
 _KINDS = (ModuleType, type, FunctionType, CellType, Enum, *_WRAPPERS)
+_FILES = (io.TextIOWrapper, io.BufferedReader, io.BufferedWriter)
 _WRAPPED = ("__func__", "func", "fget", "fset")
 _GLOBAL_GENERATORS = (random.random.__self__, numpy.random.random.__self__)  # type: ignore[attr-defined]
 
@@ -28,13 +30,14 @@ class Holders:
         self._names = {module.__name__ for module in modules.loaded()}
         self._spaces = {id(vars(module)) for module in modules.loaded()}
 
-    def is_holder(self, value: object) -> bool:
+    def is_holder(self, value: Any) -> bool:
         return (
             isinstance(value, _KINDS)
             or type(value) is object
             or id(value) in self._fixtures
             or id(value) in self._spaces
             or id(value) in self.modules.borrowed
+            or (type(value) in _FILES and value.closed)  # As after `with open(...) as file`.
         )
 
     def is_modellers(self, function: object) -> bool:

@@ -100,7 +100,7 @@ class Kernel(Roster):
             self.route()
             self.classify()
             self.transition()
-            if self._may_restructure:
+            if self.may_restructure:
                 self.structure()
             self.schedule()
             if perf_counter() > deadline:

@@ -36,7 +36,7 @@ class Roster:
     """
 
     __slots__ = tuple(
-        """root classic notice agenda atomics injections changes _ranks _may_restructure _joined
+        """root classic notice agenda atomics injections changes _ranks may_restructure _joined
         _left""".split()
     )
 
@@ -52,7 +52,7 @@ class Roster:
         self.changes: list[tuple[str, Any]] = []
         """Of the structure, since the last step began."""
         self._ranks = 0
-        self._may_restructure = False
+        self.may_restructure = False
         self._joined: dict[Node, None] = {}
         self._left: dict[Node, None] = {}
 
@@ -72,7 +72,7 @@ class Roster:
         restructure, confluence = node.model.modelTransition, node.model.confTransition
         node.restructures = getattr(restructure, "__func__", None) is not BaseDEVS.modelTransition
         node.has_confluence = getattr(confluence, "__func__", None) is not AtomicDEVS.confTransition
-        self._may_restructure |= node.restructures
+        self.may_restructure |= node.restructures
 
     def release(self, top: Node) -> None:
         """A model has left, with all that it contains."""
