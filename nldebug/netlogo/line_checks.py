@@ -13,6 +13,7 @@ from nldebug.netlogo.outline import Outline, in_other_agents_block, names_in_sco
 from nldebug.netlogo.places import Places
 from nldebug.netlogo.probing import OUTSIDE_READS, Filter, Visit
 from nldebug.netlogo.text import written
+from nldebug.netlogo.writers import ALWAYS
 
 _DRAWING = frozenset(
     """one-of n-of up-to-n-of min-one-of max-one-of min-n-of max-n-of shuffle sort-by sort-on
@@ -70,12 +71,12 @@ def line_check(check: Check, opened: Opened, places: Places) -> LineCheck:
 
 
 def filter_for(
-    checks: Sequence[LineCheck], outline: Outline, armed_procedures: Collection[str]
+    conditions: Sequence[str], outline: Outline, armed_procedures: Collection[str]
 ) -> Filter | None:
-    """One condition that holds wherever any of a site's checks does, if it is safe to leave."""
-    if not all(each.check.condition for each in checks):
+    """One condition that holds wherever any of a site's does, if it is safe to leave."""
+    if ALWAYS in conditions:
         return None
-    condition = " or ".join(f"({grouped(str(each.check.condition))} != false)" for each in checks)
+    condition = " or ".join(f"({grouped(each)} != false)" for each in conditions)
     bodies = list(outline.reach(condition))
     if outline.uses(condition, OUTSIDE_READS | _PRINTING):
         return None

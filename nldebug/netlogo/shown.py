@@ -4,15 +4,11 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from nldebug.netlogo.opened import Opened
+from nldebug.netlogo.writers import BUILT_IN_VARIABLES
 
 if TYPE_CHECKING:
     from nldebug.debugger.pictures import Action, Chart, Knob, Readout, Span, WorldPicture
     from nldebug.netlogo.interface import Interface
-
-_STOCK_VARIABLES = frozenset(
-    """who color heading xcor ycor shape label label-color breed hidden? size pen-size pen-mode
-    pxcor pycor pcolor plabel plabel-color end1 end2 thickness tie-mode""".split()
-)
 
 
 class Shown:
@@ -42,7 +38,7 @@ class Shown:
         return self._shown().charts()
 
     def stock_variables(self) -> Collection[str]:
-        return _STOCK_VARIABLES
+        return BUILT_IN_VARIABLES
 
     def expression(self, entity: str | None, variable: str) -> str:
         return variable if entity in (None, "observer") else f"[{variable}] of {entity}"

@@ -1,7 +1,7 @@
 """Everything that happens at a statement: which sites are armed, and whether a visit parks."""
 
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -16,6 +16,7 @@ from nldebug.netlogo.places import Places
 from nldebug.netlogo.probing import Filter, Visit
 from nldebug.netlogo.stepping import Aim
 from nldebug.netlogo.watchpoints import Watchpoint
+from nldebug.netlogo.writers import ALWAYS
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class Tripwires:
         self._by_site: dict[int, list[LineCheck]] = {}
         self._watchpoints: list[Watchpoint] = []
         self._suspect: tuple[int, str] | None = None
+        self._under_way: Counter[tuple[int, str]] = Counter()
+        """Statements that have passed a watchpoint's filter and not ended, with their agents."""
         self._aim: Aim | None = None
         self._interrupted = False
         self._uncovered = set(range(len(sites))) if covered is not None else set()
@@ -89,6 +92,7 @@ class Tripwires:
         for each in compiled:
             if isinstance(each, LineCheck):
                 self._by_site.setdefault(each.site, []).append(each)
+        self._under_way = Counter(self._parked_in() if self._watchpoints else ())
         everywhere = bool(marks or self._aim)
         self.marks.expect(marks, counting=everywhere, from_start=self.visit is None)
         with self._arming:
@@ -97,7 +101,7 @@ class Tripwires:
             if wanted != self._wanted:
                 self._wanted = wanted
                 self._planned = self._arming_for(everywhere)
-            self._arm(*self._planned)
+            self._arm(self._planned[0], self._after_sites())
 
     def step_ended(self) -> Findings:
         """Changes that no later statement of the step was there to notice."""
@@ -107,14 +111,38 @@ class Tripwires:
         return findings
 
     def _arming_for(self, everywhere: bool) -> tuple[dict[int, Filter | None], set[int]]:
+        conditions: dict[int, list[str]] = defaultdict(list)
+        for site in range(len(self.places.sites)) if everywhere else self._uncovered:
+            conditions[site].append(ALWAYS)
+        for site, checks in self._by_site.items():
+            conditions[site] += [each.check.condition or ALWAYS for each in checks]
+        watched = [pair for each in self._watchpoints for pair in each.sites.items()]
+        for site, condition in watched:
+            conditions[site].append(condition)
+        procedures = {self.places.sites[site].procedure for site in conditions}
+        outline = self._opened.outline
+        before = {site: filter_for(each, outline, procedures) for site, each in conditions.items()}
+        return before, {site for site, _ in watched if not before[site]} | self.marks.after_sites()
+
+    def _parked_in(self) -> list[tuple[int, str]]:
+        """The watched statements that a parked step is in the middle of, with their agents."""
+        frames = self.visit.frames()[self.visit.is_after :] if self.visit else ()
         watched = {site for each in self._watchpoints for site in each.sites}
-        always = set(range(len(self.places.sites))) if everywhere else watched | self._uncovered
-        procedures = {self.places.sites[site].procedure for site in always | set(self._by_site)}
-        filtered = {
-            site: filter_for(checks, self._opened.outline, procedures)
-            for site, checks in self._by_site.items()
-        }
-        return filtered | dict.fromkeys(always), watched | self.marks.after_sites()
+        return [(frame.site, frame.agent) for frame in frames if frame.site in watched]
+
+    def _after_sites(self) -> set[int]:
+        """No filter spares a visit after a statement, so those are armed only while one is due."""
+        due, planned = {site for site, _ in self._under_way}, self._planned[1]
+        return planned if due <= planned else planned | due
+
+    def _note_progress(self, visit: Visit) -> None:
+        # Any visit shows what a sweeping statement did, and one with a block has no visit after.
+        ended = [each for each in self._under_way if self._is_sweeping(each[0])]
+        running = visit.site, visit.agent_name
+        self._under_way -= Counter([*ended, running] if visit.is_after else ended)
+        is_watched = any(visit.site in each.sites for each in self._watchpoints)
+        if is_watched and not visit.is_after and visit.site not in self._planned[1]:
+            self._under_way[running] += 1
 
     def _is_sweeping(self, site: int) -> bool:
         return any(site in each.sweeping_sites for each in self._watchpoints)
@@ -123,7 +151,7 @@ class Tripwires:
         """What `die` or `hatch` changes can be seen only from whichever statement comes next."""
         with self._arming:
             if not self._interrupted:
-                self._arm(self._everywhere if everywhere else self._planned[0], self._planned[1])
+                self._arm(self._everywhere if everywhere else self._planned[0], self._after_sites())
 
     def _arm(self, before: dict[int, Filter | None], after: set[int]) -> None:
         if before is self._armed and after is self._armed_after:
@@ -146,6 +174,7 @@ class Tripwires:
                 self._suspect = visit.site, visit.agent_name
             findings |= self._changes()
             self._suspect = None if visit.is_after else (visit.site, visit.agent_name)
+            self._note_progress(visit)
             self._look_everywhere(not visit.is_after and self._is_sweeping(visit.site))
         if not visit.is_after:
             if visit.site in self._uncovered:
