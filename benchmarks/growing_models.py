@@ -78,7 +78,7 @@ def _case(folder: str, engine: str, size: int) -> Case:
     if engine == "devs":
         (path := Path(folder, f"ring{size}.py")).write_text(RING.format(size=size))
         total = "sum(post.state for post in model.posts)"
-        one = "model.posts[9].state"
+        one = "model.posts[8].state"
         return Case(f"{path}:Ring", "auto", "if time >= 10", "atomics", total, one, f"{one} = 5")
     code = TOWN.format(size=size) + "".join(map(RULE.format, range(size // 40)))
     path = write_model(Path(folder, f"town{size}.nlogo"), code, radius=int(size**0.5 / 2))

@@ -72,7 +72,9 @@ class Journeys:
         if not earlier:
             raise BadInput("This is step 0. There is nothing before it but setup.")
         for end in earlier:
-            yield from self._seek(replace(end, mark=end.mark or WHOLE_STEP))
+            is_counted = end is here and here.mark and self._stride.mark_before(agent)
+            if not is_counted:
+                yield from self._seek(replace(end, mark=end.mark or WHOLE_STEP))
             if mark := self._stride.mark_before(agent):
                 yield from self._seek(Moment(end.step, mark))
                 return Arrival()
@@ -166,6 +168,7 @@ class Journeys:
         """
         timeline = self._timeline
         timeline.rewind(moment.step, through=(then or moment).steps_begun)
+        timeline.upkeep.head_for(moment.step)
         timeline.check_from = timeline.digests.last_until(moment.step) or SETUP
         try:
             try:
@@ -178,6 +181,7 @@ class Journeys:
             return (yield from self._run_to(moment))
         finally:
             timeline.check_from = SETUP
+            timeline.upkeep.head_for(None)
 
     def _run_to(
         self, moment: Moment, checks: Sequence[Check] = (), sampled: Sequence[str] = ()

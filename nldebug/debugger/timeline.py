@@ -27,6 +27,8 @@ class Timeline:
         self._has_warned = False
         """That running on from here gives up the recorded future."""
         self._checked_until: int | None = None
+        self._digested: tuple[float | None, str] | None = None
+        """The time, which can pass with no step, and the digest of the world as it is now."""
         self.witness: Callable[[Entry], AbstractContextManager[object]] = nullcontext
         """Entered around each god event that is replayed."""
         self.check_from = SETUP
@@ -65,7 +67,7 @@ class Timeline:
     def present(self) -> Entry:
         # No replay leads to a halted step's world, and memory may be too short for a digest.
         is_halted = self._failed and self.journal.entries[self.journal.cursor - 1].kind == "halt"
-        digest = self._rewinds.digest() if self._rewinds and not is_halted else None
+        digest = self._digest() if self._rewinds and not is_halted else None
         return self._stamped(Entry("present", (digest,)))
 
     def start_afresh(self, *, keep_answers: bool = False) -> None:
@@ -122,7 +124,7 @@ class Timeline:
         started, wanted = self.step, len(limit.marks)
         marks = [ahead.mark] if ahead and ahead.step == started and ahead.mark else []
         limit = replace(limit, steps=self._steps_allowed(limit.steps), marks=(*limit.marks, *marks))
-        self._failed = False
+        self._failed, self._digested = False, None
         advance = self.stride.advance(limit, checks, sampled, small=small)
         if advance.finished:
             self._finished_at.add(self.step)
@@ -194,7 +196,7 @@ class Timeline:
 
     def _rejoin_record(self, checked_until: int | None) -> None:
         self._failed = self._parted = self._has_warned = False
-        self._checked_until = checked_until
+        self._checked_until, self._digested = checked_until, None
 
     def _refuse_halts(self, cursor: int, end: int) -> None:
         for entry in self.journal.entries[cursor:]:
@@ -230,7 +232,7 @@ class Timeline:
             if self.step in self.digests.by_step and self.step >= self.check_from:
                 self._verify(self.digests.by_step[self.step])
         else:
-            self.upkeep.offer_digest(self.step)
+            self.upkeep.offer_digest(self.step, self._digest)
         is_unchecked = self.is_replaying and self._checked_until != self.step
         if not (is_unchecked and self._rewinds and self._rewinds.risks().reads):
             self.upkeep.offer_snapshot(self.step, self.journal)
@@ -280,9 +282,16 @@ class Timeline:
         except BadInput as error:
             self._part(f"after step {self.step}, where `{entry}` is now refused ({error})")
 
+    def _digest(self) -> str:
+        """Arriving at the present and leaving it again would otherwise take three."""
+        time = self.target.time
+        if self._digested is None or self._digested[0] != time:
+            self._digested = time, cast(Rewinds, self._rewinds).digest()
+        return self._digested[1]
+
     def _verify(self, digest: str) -> None:
         step, since = max(self.step, 0), self._checked_until
-        if cast(Rewinds, self._rewinds).digest() == digest:
+        if self._digest() == digest:
             self._checked_until = self.step
         elif step == 0 and since is None:
             self._part("in setup, at step 0")
@@ -301,6 +310,7 @@ class Timeline:
         )
 
     def _perform(self, entry: Entry) -> None:
+        self._digested = None
         with self.in_frame(entry.frame):
             entry.perform(self.target)
 

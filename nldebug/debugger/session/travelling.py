@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 
 class Travelling(Core):
+    _last_why: str | None = None
+
     @property
     def journal_ahead(self) -> list[Intervention]:
         """In the past, the god events and injections that going forward will meet again."""
@@ -50,7 +52,9 @@ class Travelling(Core):
 
     def why(self, expression: str, *, frame: int | None = 0) -> Stop:
         """Go back to the last change of a value. Asked again from there, to the one before."""
-        followed, again = self._anchored(expression, frame), self.last_stop.reason == "change"
+        followed = self._anchored(expression, frame)
+        again = self.last_stop.reason == "change" and followed == self._last_why
+        self._last_why = followed
         return self._travel(lambda journeys: journeys.why(followed, again))
 
     def undo(self) -> Stop:
