@@ -15,6 +15,7 @@ from nldebug.netlogo.purity import Purity
 from nldebug.netlogo.replaying import risks
 from nldebug.netlogo.settings import VALUE, read_settings
 from nldebug.netlogo.text import written
+from nldebug.netlogo.words import folded
 
 USUAL_FRAME_RATE = 30.0
 
@@ -51,7 +52,7 @@ class Opened:
             run(f"set {name} {VALUE}", {VALUE: value})
         run(seeding, seed)
         run(self.setup)
-        widgets = {control.name.lower() for control in self.model.controls}
+        widgets = {folded(control.name) for control in self.model.controls}
         for name, value in self._settings.items():
             if (now := written(self.engine.observe(name))) != written(value):
                 changed = f"Setup changed {name} from {written(value)} to {now}"

@@ -7,7 +7,6 @@ from nldebug.errors import ModelError
 from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.outline import Outline, extensions
 from nldebug.netlogo.purity import KNOWN_EXTENSIONS
-from nldebug.netlogo.words import words
 
 _UNSTOPPABLE_WRITES = ("nw:save", "gis:store", "bitmap:export", "time:ts-write")
 _FILE_READS = ("file-read", "import-", "csv:from-file", "nw:load", "gis:load", "table:from-json-f")
@@ -36,7 +35,7 @@ def text_digest(text: str) -> str:
 
 
 def risks(engine: Engine, outline: Outline, go: str) -> Risks:
-    used = [word.text for source in engine.sources for word in words(source.text)]
+    used = [word.text for source in engine.sources for word in source.words]
     declared = [name for source in engine.sources for name in extensions(source.text)]
     if unknown := [name for name in declared if name not in KNOWN_EXTENSIONS]:
         uses = f"uses the {unknown[0]} extension"

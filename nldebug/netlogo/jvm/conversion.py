@@ -11,6 +11,7 @@ from nldebug.errors import BadInput
 from nldebug.netlogo.engine import Held
 from nldebug.netlogo.jvm.machine import java, member, scala_object
 from nldebug.netlogo.values import Agent, AgentSet, Kind, Opaque, Value, number
+from nldebug.netlogo.words import folded
 
 _WORTH_BULK = 16
 _NAMED = re.compile(r"\(([^\s()]+)((?: -?\d+)+)\)|(true|false|nobody)")
@@ -79,7 +80,7 @@ class _Reading:
         if native not in self._agentsets:
             listed: Any = self.list(native.toLogoList())
             kind: Any = str(native.kind().toString()).lower()
-            name = str(native.printName()).lower() if native.printName() else None
+            name = folded(str(native.printName())) if native.printName() else None
             self._agentsets[native] = AgentSet(kind, tuple(filter(None, listed)), name)
         return self._agentsets[native]
 
@@ -116,7 +117,7 @@ class _Reading:
     def _breed(self, agent: Any) -> str:
         breed = agent.getBreed()
         if breed not in self._breeds:
-            self._breeds[breed] = str(agent.classDisplayName()).lower()
+            self._breeds[breed] = folded(str(agent.classDisplayName()))
         return self._breeds[breed]
 
 

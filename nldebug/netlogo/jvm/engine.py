@@ -21,7 +21,7 @@ from nldebug.netlogo.jvm.outside import Diversion
 from nldebug.netlogo.jvm.renewal import Renewal
 from nldebug.netlogo.jvm.scope import JvmScope
 from nldebug.netlogo.probing import OUTSIDE_READS, Outside, Probes
-from nldebug.netlogo.words import Word, words
+from nldebug.netlogo.words import Word, folded, words
 
 if TYPE_CHECKING:
     from nldebug.netlogo.scenery import Scenery
@@ -77,7 +77,7 @@ class JvmEngine(JvmScope):
 
         self._jobs.after_compiling = lambda code, procedure: divert(words(code), procedure)
         for procedure in scala_values(self._workspace.procedures()):
-            if body := self._sources.outline.procedures.get(str(procedure.name()).lower()):
+            if body := self._sources.outline.procedures.get(folded(str(procedure.name()))):
                 divert(body.words, procedure)
 
     def mute(self, muted: bool) -> None:
@@ -125,10 +125,10 @@ class JvmEngine(JvmScope):
 
 def _declarations(program: Any) -> Declarations:
     def names(scala_names: Any) -> list[str]:
-        return [str(name).lower() for name in scala_list(scala_names)]
+        return [folded(str(name)) for name in scala_list(scala_names)]
 
     breeds = [
-        Breed(str(each.name()).lower(), str(each.singular()).lower(), names(each.owns()), is_link)
+        Breed(folded(str(each.name())), folded(str(each.singular())), names(each.owns()), is_link)
         for is_link, table in ((False, program.breeds()), (True, program.linkBreeds()))
         for each in scala_values(table)
     ]

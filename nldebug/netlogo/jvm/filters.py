@@ -7,6 +7,7 @@ from nldebug.netlogo.jvm.instructions import jump, kind, rebuilt, standing_for
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.machine import java, private_field
 from nldebug.netlogo.probing import Filter
+from nldebug.netlogo.words import folded
 
 
 def filter_commands(
@@ -32,7 +33,7 @@ def filter_commands(
         if kind(node) != "_procedurevariable":
             return node
         name = names[_input_index(node)]
-        where = variables[name.lower()]
+        where = variables[folded(name)]
         if isinstance(where, int):
             variable = java("org.nlogo.prim._procedurevariable")(where, name)
         else:

@@ -12,6 +12,7 @@ from nldebug.netlogo.jvm.scope import NO_ARGUMENTS, JvmScope
 from nldebug.netlogo.jvm.stack import Call, agent_name, named_procedure
 from nldebug.netlogo.outline import declared_at, names_in_scope
 from nldebug.netlogo.values import Value
+from nldebug.netlogo.words import folded
 
 
 class JvmFrame(JvmScope):
@@ -51,9 +52,9 @@ class JvmFrame(JvmScope):
         body, offset = self._call.body, self._call.offset
         lets: dict[str, Any] = {}
         for pair in reversed(scala_list(self._activation.binding.allLets())):
-            lets[str(pair.productElement(0).name()).lower()] = pair.productElement(0)
+            lets[folded(str(pair.productElement(0).name()))] = pair.productElement(0)
         procedure = named_procedure(member(self._activation, "procedure"))
-        inputs = [str(name).lower() for name in scala_list(procedure.args())]
+        inputs = [folded(str(name)) for name in scala_list(procedure.args())]
         found = {}
         for name in body.parameters if offset is None else names_in_scope(body, offset):
             slots = [index for index, each in enumerate(inputs) if each == name]

@@ -30,6 +30,7 @@ from nldebug.netlogo.jvm.machine import (
 )
 from nldebug.netlogo.jvm.sources import Sources
 from nldebug.netlogo.jvm.stack import read_failure
+from nldebug.netlogo.jvm.world_size import RESIZE, guard_resizing
 
 if TYPE_CHECKING:
     from nldebug.netlogo.jvm.loop import Loop
@@ -168,6 +169,8 @@ class Jobs:
             raise BadInput(str(error.getMessage() or "NetLogo cannot compile this.")) from None
         procedure = compiled.head()
         procedure.init(workspace)
+        if RESIZE in commands.lower():
+            guard_resizing(workspace, procedure)
         self.after_compiling(commands, procedure)
         return procedure
 

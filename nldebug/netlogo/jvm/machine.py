@@ -21,6 +21,7 @@ from nldebug.netlogo.jvm.installations import Installation
 _OPTIONS = [
     "-Xrs",  # Ctrl-C belongs to Python.
     "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",  # A worker that is killed would leave its file in /tmp.
     "-XX:MaxRAMPercentage=50",  # As NetLogo's own launcher has it.
     "-XX:+DisplayVMOutputToStderr",
     "-Djava.awt.headless=true",

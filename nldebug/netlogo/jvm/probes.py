@@ -20,6 +20,7 @@ from nldebug.netlogo.jvm.sources import Sources, index_of
 from nldebug.netlogo.jvm.stack import MOST_FRAMES, Call, agent_name, caller, calls
 from nldebug.netlogo.outline import Body, in_other_agents_block
 from nldebug.netlogo.probing import Activation, Filter, Site, Visit
+from nldebug.netlogo.words import folded
 
 _SAME_AGENT = frozenset(["_carefully", "_withlocalrandomness", "_withoutinterruption"])
 """Their blocks are jobs of their own, like those of `ask`, but no new frames."""
@@ -40,7 +41,7 @@ class JvmProbes:
         self._codes: dict[Any, Code] = {}
         self._statements: list[_Statement] = []
         for procedure in scala_values(workspace.procedures()):
-            if body := sources.outline.procedures.get(str(procedure.name()).lower()):
+            if body := sources.outline.procedures.get(folded(str(procedure.name()))):
                 for part in with_blocks(procedure):
                     self._codes[part] = Code(part)
                     self._statements += _statements(self._codes[part], body)

@@ -9,6 +9,7 @@ from nldebug.errors import Failure, Frame
 from nldebug.netlogo.jvm.machine import java, member, private_field
 from nldebug.netlogo.jvm.sources import Sources, index_of
 from nldebug.netlogo.outline import Body
+from nldebug.netlogo.words import folded
 
 MOST_FRAMES = 1000
 
@@ -39,7 +40,7 @@ def calls(activation: Any, instruction: Any, sources: Sources) -> Iterator[Call]
     callee, block_of = None, None
     while activation is not None:
         running = member(activation, "procedure")
-        body = sources.outline.procedures.get(str(named_procedure(running).name()).lower())
+        body = sources.outline.procedures.get(folded(str(named_procedure(running).name())))
         if body and callee is None:
             yield from _innermost(activation, body, instruction, sources)
         elif body:
@@ -94,7 +95,7 @@ def _calling_offset(body: Body, running: Any, callee: Any, holds_callee: bool) -
     address = int(private_field(callee, "returnAddress").getInt(callee))
     if not called.isReporter():
         return index_of(source, _offset(running.code()[max(address - 1, 0)]))
-    name = str(called.name()).lower().replace("__runresult", "runresult")
+    name = folded(str(called.name())).replace("__runresult", "runresult")
     offsets = [word.offset for word in body.words if word.text == name]
     if address == 0:  # NetLogo records this for any call inside `of` or `with`, too.
         return offsets[0] if len({source.line_at(offset) for offset in offsets}) == 1 else None
