@@ -5,6 +5,7 @@ from math import sqrt
 from random import Random
 from typing import Any, TypeVar
 
+from nldebug.netlogo.builtin.runtime.agents import NOBODY
 from nldebug.netlogo.builtin.runtime.strictmath import log
 from nldebug.netlogo.numbers import double_text
 
@@ -142,26 +143,27 @@ class Generator:
         The draws interleave with those of the agents' own code, so the timing matters. A stored
         agentset `passes_dead` members at once; a breed notices them only when their turn comes.
         """
-        pool = list(agents)
-        size = len(pool)
-        bits, waiting, position = self.bits, None, 0
-        for left in range(size, 1, -1):
-            draw = bits(31)
-            if not left & (left - 1):
-                index = position + (left * draw >> 31)
-            elif draw < _NEVER_REJECTED:
-                index = position + draw % left
+        pool = [*agents]
+        bits, waiting, position, left = self.bits, NOBODY, 0, len(pool)
+        for first in pool:
+            if left & (fewer := left - 1):
+                draw = bits(31)
+                index = position + (
+                    draw % left if draw < _NEVER_REJECTED else self._redraw(draw, left)
+                )
+            elif fewer:
+                index = position + bits(fewer.bit_length())
             else:
-                index = position + self._redraw(draw, left)
+                break
             agent = pool[index]
-            pool[index] = pool[position]
-            position += 1
+            pool[index] = first
+            position, left = position + 1, fewer
             if passes_dead and agent.id < 0:
                 continue
-            if waiting is not None and waiting.id >= 0:
+            if waiting.id >= 0:
                 yield waiting
             waiting = agent
-        if waiting is not None and waiting.id >= 0:
+        if waiting.id >= 0:
             yield waiting
-        if size and pool[-1].id >= 0:
-            yield pool[-1]
+        if left and first.id >= 0:
+            yield first

@@ -33,11 +33,11 @@ def wrap(position: float, low: float, high: float) -> float:
 
 
 def bearing(east: float, north: float) -> float:
-    if east == 0:
-        return 0.0 if north > 0 else 180.0
-    if north == 0:
-        return 90.0 if east > 0 else 270.0
-    return (270 + degrees(pi + atan2(-north, east))) % 360
+    if east == 0.0:
+        return 0.0 if north > 0.0 else 180.0
+    if north == 0.0:
+        return 90.0 if east > 0.0 else 270.0
+    return (270.0 + degrees(pi + atan2(-north, east))) % 360.0
 
 
 class Grid:

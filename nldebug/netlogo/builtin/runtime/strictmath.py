@@ -131,7 +131,7 @@ def sin_cos(x: float) -> tuple[float, float]:
 def sin(x: float) -> float:
     turns, head, tail = _reduce(abs(x))
     result = _cosine(head, tail) if turns & 1 else _sine(head, tail if turns else _NO_TAIL)
-    return -result if (x < 0) != (turns & 2 > 0) else result
+    return -result if (x < 0.0) != (turns & 2 > 0) else result
 
 
 def cos(x: float) -> float:
@@ -213,9 +213,9 @@ def atan2(y: float, x: float) -> float:
         angle = pi / 2 + 0.5 * _PI_TAIL
     else:
         angle = _atan(ratio)
-    if x < 0:
+    if x < 0.0:
         angle = pi - (angle - _PI_TAIL)
-    return angle if y > 0 else -angle
+    return angle if y > 0.0 else -angle
 
 
 def _arc_ratio(t: float) -> float:
@@ -259,7 +259,7 @@ def acos(x: float) -> float:
 
 
 def log(x: float) -> float:
-    if x <= 0:
+    if x <= 0.0:
         return -inf if x == 0 else nan
     fraction, k = frexp(x)
     bits = int(fraction * 2097152.0) - 1048576
@@ -302,7 +302,7 @@ def exp(x: float) -> float:
     if not -7.45133219101941108420e02 <= x <= 7.09782712893383973096e02:
         return inf if x > 0 else 0.0
     k = 1 if size < _ONE_AND_A_HALF_LN2 else int(1.44269504088896338700e00 * size + 0.5)
-    k = k if x > 0 else -k
+    k = k if x > 0.0 else -k
     head, tail = x - k * _LN2_HEAD, k * _LN2_TAIL
     c = _exp_correction(head - tail)
     return ldexp(1.0 - ((tail - (head - tail) * c / (2.0 - c)) - head), k)
@@ -319,14 +319,16 @@ def _log2(x: float, huge_exponent: bool) -> tuple[float, float]:
         return head, v - (head - u)
     fraction, n = frexp(x)
     bits = int(fraction * 2097152.0) - 1048576
-    x, n = (fraction, n) if bits >= 0xBB67A else (fraction * 2.0, n - 1)
     base, base_head, base_tail = 1.0, 0.0, 0.0
-    if 0x3988E < bits < 0xBB67A:
-        base, base_head, base_tail = 1.5, 5.84962487220764160156e-01, 1.35003920212974897128e-08
+    if bits >= 0xBB67A:
+        x, t_head = fraction, 1.5 + (bits >> 1) * 2.0**-20
+    else:
+        if bits > 0x3988E:
+            base, base_head, base_tail = 1.5, 5.84962487220764160156e-01, 1.35003920212974897128e-08
+        x, n, t_head = fraction * 2.0, n - 1, 1.0 + base + (bits >> 1) * 2.0**-19
     u, v = x - base, 1.0 / (x + base)
     s = u * v
     s_head = _upper(s)
-    t_head = _from_word((_word(x) >> 1 | 0x20000000) + 0x80000 + (0x40000 if base > 1 else 0))
     s_tail = v * ((u - s_head * t_head) - s_head * (x - (t_head - base)))
     z = s * s
     r = 2.72728123808534006489e-01 + z * (
@@ -335,7 +337,7 @@ def _log2(x: float, huge_exponent: bool) -> tuple[float, float]:
     r = 4.28571428578550184252e-01 + z * (3.33333329818377432918e-01 + z * r)
     r = z * z * (5.99999999999994648725e-01 + z * r) + s_tail * (s_head + s)
     z = s_head * s_head
-    t_head = _upper(3.0 + z + r)
+    t_head = floor((3.0 + z + r) * 2.0**19) * 2.0**-19  # `_upper`, between 2 and 4.
     u, v = s_head * t_head, s_tail * t_head + (r - ((t_head - 3.0) - z)) * s
     p_head = _upper(u + v)
     z_head = 9.61796700954437255859e-01 * p_head
@@ -346,20 +348,20 @@ def _log2(x: float, huge_exponent: bool) -> tuple[float, float]:
 
 
 def power(x: float, y: float) -> float:
-    if y == 2:
+    if y == 2.0:
         return x * x
-    if y == 0 or y == 1:
+    if y == 0.0 or y == 1.0:
         return x if y else 1.0
-    if x < 0:
+    if x < 0.0:
         return nan if y % 1 else -power(-x, y) if y % 2 else power(-x, y)
-    if x == 0 or x == 1:
+    if x == 0.0 or x == 1.0:
         return 1.0 if x else 0.0 if y > 0 else inf
-    if y == -1 or y == 0.5:
+    if y == -1.0 or y == 0.5:
         return 1.0 / x if y < 0 else sqrt(x)
     return _general_power(x, y)
 
 
-@lru_cache(maxsize=256)  # Models tend to raise the same numbers for every agent.
+@lru_cache(maxsize=8192)  # Models raise the same numbers again and again, such as distances.
 def _general_power(x: float, y: float) -> float:
     huge = abs(y) >= 2.0**31 + 2048
     if huge and not 1 - 2.0**-21 <= x < 1 + 2.0**-20:
@@ -368,9 +370,9 @@ def _general_power(x: float, y: float) -> float:
     y_head = _upper(y)
     tail, head = (y - y_head) * log_head + y * log_tail, y_head * log_head
     z = tail + head
-    if not -1075 <= z <= 1024:
+    if not -1075.0 <= z <= 1024.0:
         return inf if z > 0 else 0.0
-    n = int(copysign(floor(abs(z) + 0.5), z)) if abs(z) >= 0.5 + 2.0**-21 else 0
+    n = 0 if abs(z) < 0.5 + 2.0**-21 else int(z + 0.5 if z > 0.0 else z - 0.5)
     head -= n
     t = _upper(tail + head)
     u = t * 6.93147182464599609375e-01

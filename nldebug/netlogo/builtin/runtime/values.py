@@ -134,7 +134,7 @@ def too_large() -> NoReturn:
 
 
 def finite(value: float) -> float:
-    if value - value == 0:
+    if value - value == 0.0:
         return value
     if value != value:
         raise LogoError("math operation produced a non-number")
