@@ -48,7 +48,7 @@ def measure(case: Case) -> dict[str, float]:
         agents = list_agents()
         times["variables of those hundred"] = seconds(lambda: list(map(editor.parts, agents)))
         times["evaluate over all agents"] = typical(lambda: editor.value(case.expression), 5)
-        times["step back"] = typical(lambda: editor.move("stepBack"), 3)
+        times["step back"] = seconds(lambda: editor.move("stepBack"))
         editor.ask("disconnect")
     return times
 

@@ -6,12 +6,14 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.common import show
-from nldebug.netlogo.jvm.installations import find_installations
+from benchmarks.common import seconds, show, typical
+from benchmarks.growing_models import Case, engines, show_table
+from nldebug.prompt.stopping import read_check
 from nldebug.ui.painting import world as painting
-from nldebug.ui.panes import EntitiesPane, WorldPane
+from nldebug.ui.panes import EntitiesPane, WatchesPane, WorldPane
 from nldebug.ui.welcome import example_path
 from tests.modelling import write_model
 from tests.ui.desk import Desk, start_screen
@@ -116,19 +118,57 @@ def table(model: Path) -> None:
     desk.close()
 
 
+def features(case: Case) -> dict[str, float]:
+    """Each from the user's act until every pane shows its result."""
+    desks: list[Desk] = []
+    times = {"open": seconds(lambda: desks.append(opened(Path(case.model), engine=case.engine)))}
+    desk = desks[0]
+    link, pane = desk.window.link, desk.pane(EntitiesPane)
+
+    def timed(act: Callable[[], object], repeats: int = 1) -> float:
+        def act_and_wait() -> None:
+            act()
+            desk.until(lambda: desk.is_in("at rest") and link.is_settled)
+
+        return typical(act_and_wait, repeats)
+
+    def pressed(command: str, repeats: int = 1) -> float:
+        return timed(lambda: desk.window.command(command), repeats)
+
+    def choose_group(group: str) -> None:
+        pane.group.set(group)
+        pane.group.event_generate("<<ComboboxSelected>>")
+
+    times["table of all agents"] = timed(lambda: choose_group(case.group))
+    times["step"] = pressed("big step", 3)
+    times["small step"] = pressed("small step", 3)
+    point = desk.session.add_breakpoint(read_check(case.breakpoint))
+    times["run to a breakpoint in step 10"] = pressed("run")
+    desk.session.delete(point.number)
+    names = iter(pane.table.names)
+    times["inspect an agent"] = timed(lambda: link.select(next(names)), 5)
+    watches = desk.pane(WatchesPane)
+    times["watch over all agents"] = timed(
+        lambda: watches.attempt(lambda: desk.session.watch(case.expression))
+    )
+    times["back"] = pressed("back")
+    desk.close()
+    return times
+
+
 def main() -> None:
     if not shutil.which("Xvfb"):
         sys.exit("This benchmark draws on Xvfb. Install it.")
     os.environ["DISPLAY"] = start_screen()
-    engines = sys.argv[1:] or ["builtin", *(["netlogo"] if find_installations() else [])]
     with tempfile.TemporaryDirectory() as folder:
-        for engine in engines:
+        for engine in [each for each in engines() if each != "devs"]:
             crowd = write_model(Path(folder, "crowd.nlogo"), CROWD.format(1), frame_rate=35)
             drawing(engine, crowd)
             hangs = write_model(Path(folder, "hangs.nlogo"), HANGS)
             answering(f"{engine}, hung in a step", hangs, engine=engine)
         answering("DEVS particles, flat out", example_path("examples/particles.py"))
         table(write_model(Path(folder, "many.nlogo"), CROWD.format(10)))
+    show_table(features)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, Protocol
 
-from nldebug.dap.slots import Branch, Entities, Named, Slot
+from nldebug.dap.slots import Branch, Entities, Members, Named, Slot
 from nldebug.debugger.session import Session
-from nldebug.debugger.target import Table
 from nldebug.errors import NldebugError
 from nldebug.netlogo.values import Agent, AgentSet, Opaque
 
@@ -67,8 +65,12 @@ class NetLogo:
         return isinstance(slot.value, Mapping)
 
     def members(self, group: str) -> Any:
-        agents = self._session.evaluate(group, frame=None)
-        return replace(agents, name=None)  # Without its name, its text gives its size.
+        def read(span: range) -> Any:
+            # A god event may have killed some since they were counted.
+            start, stop = (f"min list {end} count {group}" for end in (span.start, span.stop))
+            return self._session.evaluate(f"sublist sort {group} ({start}) ({stop})", frame=None)
+
+        return Members(self._session.evaluate(f"count {group}", frame=None), read)
 
 
 class _Attributes(dict[str, Any]):
@@ -97,7 +99,7 @@ class Python:
         )
 
     def opened(self, slot: Slot) -> Slot:
-        from nldebug.devs.debugging.views import attributes
+        from nldebug.devs.debugging.values import attributes
         from nldebug.devs.kernel.model import BaseDEVS
 
         value = slot.value
@@ -117,8 +119,7 @@ class Python:
         return True
 
     def members(self, group: str) -> Any:
-        found = self._session.inspect(group)
-        return Entities(map(Named, found.names if isinstance(found, Table) else [found.name]))
+        return Entities(map(Named, self._session.read(lambda it: it.members(group)).result()))
 
     def _place(self, name: str, value: Any, place: str) -> Slot:
         return Slot(name, value, place, lambda code: f"{place} = {code}")

@@ -29,6 +29,17 @@ class Entities(tuple[Named, ...]):
 
 
 @dataclass(frozen=True)
+class Members:
+    """A group's, of which only the page in view is read."""
+
+    size: int
+    read: Callable[[range], Sequence[Any]]
+
+    def __len__(self) -> int:
+        return self.size
+
+
+@dataclass(frozen=True)
 class Branch:
     """Slots that belong together, but are no value."""
 

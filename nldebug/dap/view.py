@@ -1,7 +1,7 @@
 """The model at one stop, as a tree of variables whose branches the editor knows by number."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -11,7 +11,7 @@ from typing import Any
 
 from nldebug.dap.dialects import dialect_of
 from nldebug.dap.editor import Editor
-from nldebug.dap.slots import Branch, Entities, Named, Slot
+from nldebug.dap.slots import Branch, Entities, Members, Named, Slot
 from nldebug.dap.wire import Json
 from nldebug.debugger import describe
 from nldebug.debugger.session import Session
@@ -125,6 +125,8 @@ class View:
             return str(value.name)
         if isinstance(value, Branch):
             return ""
+        if isinstance(value, Members):
+            return f"{len(value):,} in all"
         if isinstance(value, Entities):
             return describe.names([str(each.name) for each in value])
         if type(value) is list:
@@ -167,8 +169,12 @@ class View:
         parts = parent.value if _is_collection(parent.value) else ()
         if parent.expression and not self.dialect.reachable(parent):
             parent = Slot(parent.name, parts)
-        pairs = parts.items() if isinstance(parts, Mapping) else enumerate(parts)
-        return [self.dialect.item(parent, *each) for each in islice(pairs, span.start, span.stop)]
+        if isinstance(parts, Members):
+            page: Iterable[tuple[Any, Any]] = enumerate(parts.read(span), span.start)
+        else:
+            pairs = parts.items() if isinstance(parts, Mapping) else enumerate(parts)
+            page = islice(pairs, span.start, span.stop)
+        return [self.dialect.item(parent, *each) for each in page]
 
     def _pages(self, number: int, span: range) -> list[Slot]:
         """For an editor that would fetch every item at once: a hundred branches at most."""
@@ -185,8 +191,8 @@ class View:
 
 
 def _is_collection(value: Any) -> bool:
-    return isinstance(value, Sequence | Mapping) and not isinstance(value, str | bytes)
+    return isinstance(value, Sequence | Mapping | Members) and not isinstance(value, str | bytes)
 
 
 def _is_indexed(value: Any) -> bool:
-    return _is_collection(value) and (isinstance(value, Sequence) or len(value) > PAGE)
+    return _is_collection(value) and (not isinstance(value, Mapping) or len(value) > PAGE)

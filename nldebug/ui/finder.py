@@ -34,7 +34,7 @@ class Finder(tk.Frame):
         self.field = field = Field(self, look, "find in all files")
         field.pack(fill="x")
         self._text = ""
-        field.bind("<KeyRelease>", lambda _: field.get() == self._text or self._move(0))
+        field.bind("<KeyRelease>", lambda _: self._typed())
         on_enter(field, lambda: self._move(1))
         field.bind("<Shift-Return>", lambda _: self._move(-1))
         field.bind("<Escape>", lambda _: self.close())
@@ -49,6 +49,10 @@ class Finder(tk.Frame):
         self.pack_forget()
         self.master.focus_set()
         self._show(None)
+
+    def _typed(self) -> None:
+        if self.field.get() != self._text:
+            self._move(0)
 
     def _move(self, by: int) -> None:
         text = self.field.get()

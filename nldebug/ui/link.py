@@ -60,11 +60,13 @@ class Feed(Generic[T]):
         link = self._link
         if self._is_asking or self._version == link.version:
             return
-        if (link.is_running and now < self._due) or not self.is_ready():
+        period = max(self._every, self._cost / self._share)
+        # A short run is read only at its end.
+        is_early = link.is_running and now < max(self._due, link.rested_at + period)
+        if is_early or not self.is_ready():
             return
         if link.status.mode == "travelling":  # The states on the way are of no interest.
             return
-        period = max(self._every, self._cost / self._share)
         self._due = max(self._due, now - period) + period if link.is_running else 0.0
         self._version, self._is_asking = link.version, True
         link.when_done(link.session.read(self._timed), self._answered, self._unanswered)
@@ -105,7 +107,7 @@ class Link:
         self.user = session.user = WindowUser(self.post)
         self.version = 0
         """Goes up whenever the model may have changed."""
-        self.changed_at = self._heard_at = time.perf_counter()
+        self.changed_at = self.rested_at = self._heard_at = time.perf_counter()
         self._events = events
         self._answers: deque[Callable[[], object]] = deque()
         self._awaited = 0
@@ -201,6 +203,8 @@ class Link:
         """Deliver what has arrived, and ask for what is out of date."""
         if self.user.is_being_asked or not (self._awaited or self.is_running):
             self._heard_at = time.perf_counter()
+        if not self.is_running:
+            self.rested_at = time.perf_counter()
         arrived = [self._events.popleft() for _ in range(len(self._events))]
         for kind, run in groupby(arrived, type):
             texts = (event.text for event in run)  # type: ignore[union-attr]

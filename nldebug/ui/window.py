@@ -1,6 +1,5 @@
 """The window itself. Its modes are in statecharts/window.yaml, which calls the methods here."""
 
-import gc
 import sys
 import time
 from concurrent.futures import Future, wait
@@ -18,7 +17,9 @@ from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput
 from nldebug.prompt.table import real_number
+from nldebug.ui.banner import Banner, headline
 from nldebug.ui.bus import Commanded, Offered, Refused, Said, Searched
+from nldebug.ui.collector import Collector
 from nldebug.ui.commands import bind_keys
 from nldebug.ui.dialog import Dialog
 from nldebug.ui.driver import Driver
@@ -28,8 +29,9 @@ from nldebug.ui.look import Look
 from nldebug.ui.panes import PANES
 from nldebug.ui.parts import panel
 from nldebug.ui.setback import Setback
+from nldebug.ui.status_bar import StatusBar
 from nldebug.ui.threads import in_background
-from nldebug.ui.toolbar import Banner, StatusBar, Toolbar, headline
+from nldebug.ui.toolbar import Toolbar
 from nldebug.ui.user import Asked
 from nldebug.ui.welcome import Welcome
 from nldebug.ui.workspace import Workspace
@@ -60,6 +62,7 @@ class Window:
         self._usual_switch = sys.getswitchinterval()
         self.root = root = ttk.App("nldebug", scaling=density and density * 4 / 3)
         sys.setswitchinterval(SWITCH_SECONDS)
+        self._collector = Collector()
         self.look = look = Look(root, theme)
         width = min(look.px(1440), root.winfo_screenwidth())
         root.geometry(f"{width}x{min(look.px(860), root.winfo_screenheight())}")
@@ -87,7 +90,7 @@ class Window:
         root.protocol("WM_DELETE_WINDOW", lambda: self.send("quit"))
         bind_keys(root, self.command)
         root.bind("<Control-q>", lambda _: self.send("quit"))
-        root.bind("<Control-f>", lambda _: self.link and self.link.bus.publish(Searched()))
+        root.bind("<Control-f>", lambda _: self.command("find"))
         # Registered once: `after` would make and delete a command of Tcl's at every beat.
         self._next_beat = "after", PUMP_MILLISECONDS, root.register(self._pump)
         self._timer = root.tk.call(self._next_beat)
@@ -117,6 +120,9 @@ class Window:
             self.look.toggle()
         elif name == "quit":
             self.root.quit()
+        elif name == "find":
+            if self.link:
+                self.link.bus.publish(Searched())
         elif name == "open":
             if name in self._commands_taken() and (path := self._ask_for_model()):
                 self.open(path)
@@ -174,9 +180,6 @@ class Window:
         self.workspace.place(relwidth=1, relheight=1)
         self.root.title(f"{Path(session.launch.model).name} \u2013 nldebug")
         self._news = "Setting up…", "faint"
-        # A full collection, which Java's own often set off, stops every thread while it looks
-        # through all the libraries that are loaded.
-        gc.freeze()
         if loaded.recording:
             self.resume()
             self.send("replay", recording=loaded.recording)
@@ -203,6 +206,7 @@ class Window:
         if loading := self._loading:
             self._endings.append(in_background(lambda: loading.result().session.close()))
         self.root.destroy()
+        self._collector.close()
         sys.setswitchinterval(self._usual_switch)
 
     # The rest.
@@ -211,7 +215,6 @@ class Window:
         if self.link and self.workspace:
             self._endings.append(self.link.close())
             self.workspace.destroy()
-            gc.unfreeze()
 
     def _pump(self) -> None:
         self._timer = self.root.tk.call(self._next_beat)
@@ -224,6 +227,7 @@ class Window:
         if self.link:
             self.link.pump()
         if time.perf_counter() >= self._status_due:
+            self._collector.collect_if_grown()
             self._execute()
 
     def _execute(self) -> None:
@@ -280,6 +284,8 @@ class Window:
     def _stopped(self, stop: Stop) -> None:
         assert self.link is not None
         self._news = headline(self.link.session, stop)
+        if stop.reason == "reset":
+            self._collector.settle()
         culprits = [name for hit in stop.hits for name in hit.entities]
         if stop.failure and stop.failure.agent:
             culprits = culprits or [stop.failure.agent]

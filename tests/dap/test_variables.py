@@ -34,7 +34,11 @@ def test_scopes_and_what_they_lead_to(eating):
     assert editor.value(editor.parts(cow)["energy"]["evaluateName"]) == "20"
 
     cows = editor.parts(scopes["World"])["cows"]
-    assert cows["value"] == "(agentset, 3 turtles)"
+    assert (cows["value"], cows["indexedVariables"]) == ("3 in all", 3)
+    assert editor.values(cows, filter="indexed", start=1, count=5) == {
+        "1": "(cow 1)",
+        "2": "(cow 2)",
+    }
     assert editor.values(editor.parts(cows)["0"])["energy"] == "2"
 
     editor.move("next")

@@ -1,9 +1,10 @@
 """Reading the built-in engine's world and plots in bulk."""
 
+import struct
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import compress, count, islice
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,21 +19,26 @@ from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import TURTLE
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.files.shapes import read_shapes
-from nldebug.netlogo.scenery import MOST_LABELS, PenScene, PlotScene, Scene
+from nldebug.netlogo.scenery import MOST_LABELS, Columns, PenScene, PlotScene, Scene
 from nldebug.netlogo.text import written
 
-_NUMBERS = ("who", "x", "y", "size", "heading", "hidden")
+T = TypeVar("T")
 
 
 def _numbers(values: list[Any]) -> NDArray[np.float64]:
-    return np.fromiter(values, float, len(values))
+    return np.frombuffer(struct.pack(f"{len(values)}d", *values))
+
+
+def _dealt(looks: list[Any]) -> list[list[Any]]:
+    """Six values for each agent, as six columns."""
+    return [looks[start::6] for start in range(6)]
 
 
 class BuiltinScenery:
     def __init__(self, world: Callable[[], World]) -> None:
         self._world = world
         self._drawn: dict[Pen, tuple[list[Any], NDArray[np.float64]]] = {}
-        self._columns: dict[str, tuple[list[Any], NDArray[Any]]] = {}
+        self._conversions: dict[str, tuple[list[Any], Any]] = {}
         self._last_drawing: tuple[object, int, Image | None] = None, 0, None
 
     def keep_drawing(self, model: ModelFile) -> None:
@@ -40,42 +46,19 @@ class BuiltinScenery:
         self._world().drawing = Drawing(lambda drawing: easel.painted(drawing))
 
     def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> Scene:
-        world, column = self._world(), self._column
-        turtles: list[Any] = list(world.turtles.members.values())
-        links: list[Any] = list(world.links.members.values())
-        patches = world.grid.patches
-        turtle_breeds = [breed.index for breed in world.breeds if breed.kind == TURTLE]
-        link_breeds = [breed.index for breed in world.breeds if breed.kind != TURTLE]
-        # This runs once a frame, and waits mostly for memory. So each turtle is visited once.
-        flat: list[Any] = []
-        for it in turtles:
-            flat += (it.who, it.x, it.y, it.size, it.heading, it.hidden,
-                     it.color, it.breed.index, it.shape, it.label)  # fmt: skip
-        *numbers, colors, breeds, shaped, labels = (flat[start::10] for start in range(10))
+        world, patches = self._world(), self._world().grid.patches
+        turtles, turtle_labels = self._turtles(world, shapes)
+        links, link_labels = self._links(world, link_shapes)
         return Scene(
             bounds=world.grid.bounds,
             wraps=(world.grid.wraps_x, world.grid.wraps_y),
-            patch_colors=column("pcolor", [each.color for each in patches], _colors),
+            patch_colors=self._converted("pcolor", [each.color for each in patches], _colors),
             drawing=self._drawing(),
-            turtles={
-                **{name: column(name, each) for name, each in zip(_NUMBERS, numbers, strict=True)},
-                "color": column("color", colors, _colors),
-                "breed": _places(breeds, turtle_breeds),
-                "shape": _places(shaped, shapes),
-            },
-            links={
-                "end1": column("end1", [each.end1.who for each in links]),
-                "end2": column("end2", [each.end2.who for each in links]),
-                "color": column("link color", [each.color for each in links], _colors),
-                "thickness": column("thickness", [each.thickness for each in links]),
-                "hidden": column("link hidden", [each.hidden for each in links]),
-                "breed": _places([each.breed.index for each in links], link_breeds),
-                "directed": column("directed", [each.breed.directed for each in links]),
-                "shape": _places([each.shape for each in links], link_shapes),
-            },
+            turtles=turtles,
+            links=links,
             labels={
-                "turtles": _labels(turtles, labels),
-                "links": _labels(links, [each.label for each in links]),
+                "turtles": _labels(world.turtles.living(), turtle_labels),
+                "links": _labels(world.links.living(), link_labels),
                 "patches": _labels(patches, [each.label for each in patches]),
             },
         )
@@ -105,13 +88,55 @@ class BuiltinScenery:
             self._last_drawing = drawing.marks, len(drawing.marks), image
         return image
 
-    def _column(
-        self, name: str, values: list[Any], convert: Callable[[list[Any]], Any] = _numbers
-    ) -> NDArray[Any]:
-        """Most columns are as they were in the last frame, and comparing beats converting."""
-        if name not in self._columns or self._columns[name][0] != values:
-            self._columns[name] = values, convert(values)
-        return self._columns[name][1]
+    def _turtles(self, world: World, shapes: Sequence[str]) -> tuple[Columns, list[Any]]:
+        """This runs once a frame, and waits mostly for memory. So each turtle is visited once."""
+        turtles, converted = world.turtles.living(), self._converted
+        places: list[float] = []
+        looks: list[Any] = []
+        for it in turtles:
+            places += (it.x, it.y, it.heading)
+            looks += (it.size, it.hidden, it.color, it.breed, it.shape, it.label)
+        x, y, heading = _numbers(places).reshape(-1, 3).T.copy()
+        size, hidden, color, breed, shape, label = converted("turtles", looks, _dealt)
+        breeds = [each for each in world.breeds if each.kind == TURTLE]
+        return {
+            "who": converted("who", turtles, lambda _: _numbers([it.who for it in turtles])),
+            "x": x,
+            "y": y,
+            "heading": heading,
+            "size": converted("size", size, _numbers),
+            "hidden": converted("hidden", hidden, _numbers),
+            "color": converted("color", color, _colors),
+            "breed": converted("breed", breed, lambda _: _places(breed, breeds)),
+            "shape": converted("shape", shape, lambda _: _places(shape, shapes)),
+        }, label
+
+    def _links(self, world: World, shapes: Sequence[str]) -> tuple[Columns, list[Any]]:
+        links, converted = world.links.living(), self._converted
+        looks: list[Any] = []
+        for it in links:
+            looks += (it.thickness, it.hidden, it.color, it.breed, it.shape, it.label)
+        thickness, hidden, color, breed, shape, label = converted("links", looks, _dealt)
+        breeds = [each for each in world.breeds if each.kind != TURTLE]
+        places = converted("link breed", breed, lambda _: _places(breed, breeds))
+        return {
+            "end1": converted("end1", links, lambda _: _numbers([it.end1.who for it in links])),
+            "end2": converted("end2", links, lambda _: _numbers([it.end2.who for it in links])),
+            "thickness": converted("thickness", thickness, _numbers),
+            "hidden": converted("link hidden", hidden, _numbers),
+            "color": converted("link color", color, _colors),
+            "breed": places,
+            "directed": np.array([bool(each.directed) for each in breeds])[places],
+            "shape": converted("link shape", shape, lambda _: _places(shape, shapes)),
+        }, label
+
+    def _converted(self, name: str, values: list[Any], convert: Callable[[list[Any]], T]) -> T:
+        """Most lists are as they were in the last frame, and comparing beats converting."""
+        last, result = self._conversions.get(name, (None, None))
+        if last is not values and last != values:
+            result = convert(values)
+        self._conversions[name] = values, result
+        return cast(T, result)
 
     def _extended(self, pen: Pen) -> tuple[list[Any], NDArray[np.float64]]:
         """A pen's list only grows, so only its new points are converted."""
@@ -138,7 +163,7 @@ def _palette() -> NDArray[np.uint32]:
 def _colors(colors: list[Any]) -> NDArray[np.uint32]:
     try:
         return _palette()[(_numbers(colors) * 10).astype(np.intp) % 1400]
-    except (TypeError, ValueError):  # Some are lists of red, green and blue.
+    except struct.error:  # Some are lists of red, green and blue.
         return np.fromiter(map(packed, colors), np.uint32, len(colors))
 
 

@@ -11,8 +11,9 @@ import ttkbootstrap as ttk
 from nldebug.debugger.events import Breakpoint, Stop
 from nldebug.debugger.target import Check
 from nldebug.prompt.stopping import read_check
+from nldebug.ui.listing import Listing, Row
 from nldebug.ui.pane import Pane
-from nldebug.ui.parts import Field, Listing, Row, on_enter, panel, tip
+from nldebug.ui.parts import Field, on_enter, panel, tip
 
 SWITCH, WHEN, HITS, REMOVE = range(4)
 CROSS = "\N{MULTIPLICATION SIGN}"

@@ -13,9 +13,10 @@ from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.target import Entity, Typed
 from nldebug.errors import BadInput, ModelError
 from nldebug.ui.bus import Commanded, Selected, Tabled
+from nldebug.ui.listing import Listing, Row
 from nldebug.ui.look import SMALL, STRONG
 from nldebug.ui.pane import Pane
-from nldebug.ui.parts import Listing, Row, Words, fitted, on_enter, on_right_click, panel
+from nldebug.ui.parts import Words, fitted, on_enter, on_right_click, panel
 from nldebug.ui.values import brief, editable, moment_of, own_first
 
 Moment = tuple[int, str | None]

@@ -11,8 +11,8 @@ from nldebug.debugger.statements import Place, Statements
 from nldebug.debugger.target import Entity, Typed
 from nldebug.errors import NldebugError
 from nldebug.ui.bus import Framed, Pointed
+from nldebug.ui.listing import Listing, Row
 from nldebug.ui.pane import Pane
-from nldebug.ui.parts import Listing, Row
 from nldebug.ui.values import brief, editable
 
 NAME, VALUE = range(2)

@@ -4,9 +4,10 @@ from typing import Any
 
 from nldebug.errors import BadInput, ModelError
 from nldebug.ui.bus import Plotted
+from nldebug.ui.listing import Listing, Row
 from nldebug.ui.pane import Pane
 from nldebug.ui.panes.breakpoints import CROSS
-from nldebug.ui.parts import Field, Listing, Row, on_enter
+from nldebug.ui.parts import Field, on_enter
 from nldebug.ui.values import brief, is_number
 
 SWITCH, EXPRESSION, VALUE, PLOT, REMOVE = range(5)
