@@ -7,7 +7,7 @@ from nldebug.debugger.target import Entity, Table
 from nldebug.errors import BadInput
 from nldebug.netlogo.engine import Declarations, Engine, Held
 from nldebug.netlogo.text import written
-from nldebug.netlogo.values import Agent, Opaque
+from nldebug.netlogo.values import Agent, Opaque, Value
 
 _IT, _EACH, _BREED = "__nldebug-it", "__nldebug-each", "__nldebug-breed"
 _KINDS = ("turtle", "patch", "link")
@@ -21,7 +21,7 @@ def agent_variables(declared: Declarations) -> list[str]:
 
 def observer(engine: Engine) -> Entity:
     names = engine.declarations.globals
-    values: Any = engine.observe(f"(list {' '.join(names)})")
+    values = _readable(engine.observe(f"(list {' '.join(names)})"))
     return Entity("observer", dict(zip(names, values, strict=True)))
 
 
@@ -41,28 +41,34 @@ def inspect(engine: Engine, reporter: str, held: Held) -> Entity | Table:
 
 def _table(engine: Engine, listed: Held, kind: str) -> Table:
     declared = engine.declarations
-    names = [printed[1:-1] for printed in _column(engine, listed, "(word self)")]
     shared: Sequence[str] = getattr(declared, f"{kind}_variables")
     # A breed is an agentset. Reading its members for each of them would be quadratic.
-    columns = {
-        name: _column(engine, listed, "(word breed)" if name == "breed" else name)
-        for name in shared
-    }
+    reporters = ["(word breed)" if name == "breed" else name for name in shared]
+    printed, *values = _columns(engine, listed, ["(word self)", *reporters])
+    names, columns = [each[1:-1] for each in printed], dict(zip(shared, values, strict=True))
     for breed in declared.breeds:
         rows = [row for row, its in enumerate(columns.get("breed", [])) if its == breed.plural]
         if rows and breed.variables:
             test = f"[{_EACH} -> [(word breed)] of {_EACH} = {_BREED}]"
             members = engine.hold(f"filter {test} {_IT}", {_IT: listed, _BREED: breed.plural})
-            for name in breed.variables:
+            owned = _columns(engine, members, breed.variables)
+            for name, members_values in zip(breed.variables, owned, strict=True):
                 column = columns.setdefault(name, [None] * len(names))
-                for row, value in zip(rows, _column(engine, members, name), strict=True):
+                for row, value in zip(rows, members_values, strict=True):
                     column[row] = value
     return Table(names, columns)
 
 
-def _column(engine: Engine, listed: Held, reporter: str) -> list[Any]:
-    column: Any = engine.observe(f"map [{_EACH} -> [{reporter}] of {_EACH}] {_IT}", {_IT: listed})
-    return list(column)
+def _columns(engine: Engine, listed: Held, reporters: Sequence[str]) -> list[list[Any]]:
+    """All in one question, as compiling one takes real NetLogo longer than answering it."""
+    maps = (f"(map [{_EACH} -> [{each}] of {_EACH}] {_IT})" for each in reporters)
+    return _readable(engine.observe(f"(list {' '.join(maps)})", {_IT: listed}))
+
+
+def _readable(values: Value) -> list[Any]:
+    if not isinstance(values, list):
+        raise BadInput(f"One of these variables holds {values}. Print the others by name.")
+    return values
 
 
 def _connections(engine: Engine, agent: Held, kind: str) -> dict[str, list[str]]:

@@ -6,11 +6,12 @@ from functools import cache
 from typing import Any
 
 import jpype
+import numpy as np
 
 from nldebug.errors import BadInput
 from nldebug.netlogo.engine import Held
 from nldebug.netlogo.jvm.machine import java, member, scala_object
-from nldebug.netlogo.values import Agent, AgentSet, Kind, Opaque, Value, number
+from nldebug.netlogo.values import LARGEST_WHOLE, Agent, AgentSet, Kind, Opaque, Value, number
 from nldebug.netlogo.words import folded
 
 _WORTH_BULK = 16
@@ -105,7 +106,7 @@ class _Reading:
             try:
                 if isinstance(items.get(0), java("java.lang.Double")):
                     doubles = items.stream().mapToDouble(_unboxing()).toArray()
-                    return list(map(number, memoryview(doubles).tolist()))
+                    return _numbers(np.asarray(memoryview(doubles)))
                 if isinstance(items.get(0), jpype.JString):
                     texts = str(java("java.lang.String").join("\0", items)).split("\0")
                     if len(texts) == items.size():
@@ -139,6 +140,14 @@ def _reader(kind: Any) -> Callable[[_Reading, Any], Value]:
         return _Reading.matrix
     fitting = (reader for name, reader in readers.items() if issubclass(kind, java(name)))
     return next(fitting, _Reading.opaque)
+
+
+def _numbers(doubles: Any) -> Value:
+    """As `number` gives each."""
+    is_whole = (doubles == np.floor(doubles)) & (abs(doubles) <= LARGEST_WHOLE)
+    values = doubles.astype(object)
+    values[is_whole] = doubles[is_whole].astype(np.int64)
+    return list(values)
 
 
 def _by_name(items: Any) -> list[Value] | None:
