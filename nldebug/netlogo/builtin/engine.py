@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
@@ -10,7 +11,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
-from nldebug.errors import BadInput, Halted, ModelError
+from nldebug.errors import BadInput, Failure, Halted, ModelError, OutOfMemory
 from nldebug.inputs import read_text
 from nldebug.netlogo.builtin.compiler.program import Program
 from nldebug.netlogo.builtin.conversion import inward, outward
@@ -80,6 +81,10 @@ class BuiltinEngine:
         check_model(model)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST_RECURSION))
         with _compiling():
+            if model.version < (6,):
+                from nldebug.netlogo.builtin.tasks import modernised
+
+                model = modernised(model)
             self._program = program = _compiled(model, Program)
         world = World(model, program.blueprint, Outside(model.path, output))
         self._machine = Machine(program, world)
@@ -345,6 +350,9 @@ class BuiltinEngine:
             yield
         except CAUGHT as error:
             raise ModelError(machine.failure(error)) from None
+        except MemoryError as error:
+            traceback.clear_frames(error.__traceback__)  # They may hold what filled it.
+            raise OutOfMemory(Failure("The model ran out of memory.")) from None
         finally:
             with self._halt_lock:
                 self._running = False

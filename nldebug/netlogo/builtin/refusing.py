@@ -5,20 +5,20 @@ from nldebug.netlogo.builtin.primitives.lacking import PICTURES, no_pictures
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.outline import Outline
 
-_REDEFINED_IN = {"hsb": (5, 2), "extract-hsb": (5, 2), "approximate-hsb": (5, 2), "range": (6, 0)}
-"""NetLogo rewrites these words as it opens an older model."""
+_REDEFINED = ("hsb", "extract-hsb", "approximate-hsb")
+"""NetLogo rewrites these words as it opens a model from before 5.2."""
 
 
 def check_model(model: ModelFile) -> None:
     for lacking, needed in ("3D", model.is_3d), ("System Dynamics", model.has_system_dynamics):
         if needed:
             raise Unsupported(f"The built-in engine does not support {lacking} models.")
-    if model.version < max(_REDEFINED_IN.values()):
+    if model.version < (5, 2):
         for word in model.code.words:
-            if model.version < (since := _REDEFINED_IN.get(word.text, ())):
+            if word.text in _REDEFINED:
                 raise Unsupported(
                     f"{model.code.place(word.offset)}: The built-in engine does not support "
-                    f"what {word.text} meant before NetLogo {'.'.join(map(str, since))}."
+                    f"what {word.text} meant before NetLogo 5.2."
                 )
 
 

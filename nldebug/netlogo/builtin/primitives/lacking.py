@@ -5,7 +5,6 @@ import re
 _FEATURES = {
     r"(__)?hubnet-.*": "HubNet",
     r"(__)?system-dynamics-.*": "System Dynamics",
-    r"task|\?\d*|is-(command|reporter)-task\?": "the task syntax of NetLogo 5",
     r"movie-(cancel|close|grab-.*|set-frame-rate|start|status)|"
     r"histogram-from|random-or-random-float": "a primitive that NetLogo has dropped",
     r"(distance|face|set)xyz(-nowrap)?|(min|max|random)-p?zcor|"
