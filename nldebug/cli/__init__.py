@@ -10,7 +10,7 @@ from nldebug.cli.compare import compare
 from nldebug.cli.dap import dap
 from nldebug.cli.debug import debug
 from nldebug.cli.doctor import doctor
-from nldebug.cli.endings import try_writing
+from nldebug.cli.endings import refusal, try_writing
 from nldebug.cli.experiment import experiment
 from nldebug.cli.gui import gui
 from nldebug.cli.replay import replay
@@ -51,6 +51,7 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="nldebug")
-    except NldebugError as error:
-        try_writing(sys.stderr, f"nldebug: {error}\n")
-        sys.exit(error.exit_status)
+    except (NldebugError, OSError) as error:
+        try_writing(sys.stdout, "")
+        try_writing(sys.stderr, f"nldebug: {refusal(error)}\n")
+        sys.exit(refusal(error).exit_status)

@@ -55,9 +55,8 @@ def ending_clearly(as_json: bool = False) -> Iterator[Interruptions]:
                 sys.exit(PIPE_CLOSED)
             if not isinstance(error, NldebugError | OSError):
                 raise
-            refusal = error if isinstance(error, NldebugError) else _refusal(error)
-            try_writing(stdout, f"{json.dumps(as_error(refusal))}\n" if as_json else "")
-            raise refusal from None
+            try_writing(stdout, f"{json.dumps(as_error(refusal(error)))}\n" if as_json else "")
+            raise
 
 
 @contextmanager
@@ -95,6 +94,8 @@ def leave_unheard(fault: OSError) -> NoReturn:
     raise BadInput(f"Cannot write the output: {fault.strerror}.")
 
 
-def _refusal(error: OSError) -> BadInput:
+def refusal(error: NldebugError | OSError) -> NldebugError:
+    if isinstance(error, NldebugError):
+        return error
     place = f" ({error.filename})" if error.filename else ""
     return BadInput(f"{error.strerror or error}{place}.")

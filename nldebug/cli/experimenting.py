@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -80,6 +81,8 @@ def run(
     if (files.summary or files.plot) and not design.metrics:
         raise BadInput("There is nothing to summarise: give a --report.")
     work = planning.work_for(launch, design)
+    if design.saved_as is None and not (design.metrics or design.assertions):
+        _mention_saved(launch.model, progress)
     try:
         with progress, conducted(work, options, progress) as done:
             interruptions.finish_first()
@@ -88,6 +91,16 @@ def run(
         if not progress.was_interrupted:
             raise
         return INTERRUPTED
+
+
+def _mention_saved(model: str, progress: Progress) -> None:
+    """Who only shortens the runs may have meant a saved experiment."""
+    with suppress(BadInput):
+        if is_netlogo(model) and (names := saved.names(saved.in_model(Path(model)))):
+            progress.warn(
+                "These runs have no --report and no --assert. To use a saved experiment, "
+                f'name it: --experiment "{names[0]}"'
+            )
 
 
 def _as_json(done: Conducted) -> dict[str, Any]:

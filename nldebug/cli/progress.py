@@ -1,7 +1,8 @@
 """Many runs on a terminal: a bar of progress, with messages above it."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any, Self, TextIO
 
 from nldebug.cli.endings import leave_unheard, try_writing
@@ -15,6 +16,7 @@ class Progress(Audience):
     def __init__(self, output: TextIO) -> None:
         self._output, self._errors = output, sys.stderr
         self._bar: Any = None
+        self._labels: Iterator[str] = repeat("")
 
     def __enter__(self) -> Self:
         return self
@@ -27,7 +29,7 @@ class Progress(Audience):
         named = "" if design.saved_as is None else f', experiment "{design.saved_as}"'
         seeds = f", seed {work.launch.seed}" if work.design.uses_first_seed else ""
         self.say(
-            f"{work.launch.model}{named} on {work.about.description}{seeds}: "
+            f"{next(self._labels)}{work.launch.model}{named} on {work.about.description}{seeds}: "
             f"{counted(runs, 'run')}, {counted(workers, 'worker')}"
         )
         if done:
@@ -81,11 +83,12 @@ class Progress(Audience):
 class Comparing(Progress):
     def __init__(self) -> None:
         super().__init__(sys.stderr)
+        self._labels = iter(["A: ", "B: "])
 
     def paired(self, works: Sequence[Work], steps: int) -> None:
-        for side, work in zip("AB", works, strict=True):
+        for label, work in zip(self._labels, works, strict=True):
             self.say(
-                f"{side}: {work.launch.model} on {work.about.description}, seed {work.launch.seed}"
+                f"{label}{work.launch.model} on {work.about.description}, seed {work.launch.seed}"
             )
         self.show("steps", steps)
 

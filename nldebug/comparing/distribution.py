@@ -1,34 +1,75 @@
 """Many runs of each side, on seeds that they do not share."""
 
 import math
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from nldebug.comparing.lockstep import blamed
+from nldebug.comparing.lockstep import blaming
 from nldebug.comparing.pairing import Pairing, Side
 from nldebug.comparing.statistics import Runs, judge
 from nldebug.comparing.verdicts import Comparison, brief
-from nldebug.debugger.target import About
-from nldebug.errors import BadInput, NldebugError
-from nldebug.experiments.conducting import Audience, Options, conducted
+from nldebug.debugger.target import About, Launch
+from nldebug.errors import BadInput
+from nldebug.experiments.behaviorspace.runs import is_netlogo
+from nldebug.experiments.conducting import Audience, Options, conducted, hire
 from nldebug.experiments.design import seed_after
+from nldebug.experiments.pool import Workers
 from nldebug.experiments.work import Outcome
 
 
 def in_distribution(pairing: Pairing, options: Options, audience: Audience) -> Comparison:
-    (about_a, a, failed_a), (about_b, b, failed_b) = (
-        replicate(pairing, side, options, audience) for side in pairing.sides
+    # A verdict needs every run, and nothing is kept for a later attempt.
+    options = replace(options, fail_fast=True, retries_lost=True)
+    a, b = pairing.sides
+    with ExitStack() as stack:
+
+        def hired(side: Side) -> Workers:
+            with blaming(side.name):
+                workers = hire(pairing.work(side), options, pairing.runs, audience)
+            return stack.enter_context(closing(workers))
+
+        for_b = hired(b)
+        for_a = for_b if _share_workers(a, b) and not options.scheduler else hired(a)
+        with blaming(b.name):  # Its mistakes must not wait for all the runs of A.
+            abouts = {b.name: for_b.prepare(pairing.work(b), runs_commands=False).about}
+        runs = []
+        for side, workers in ((a, for_a), (b, for_b)):
+            abouts[side.name], values, failed = replicate(pairing, side, options, audience, workers)
+            if failed:
+                failures = [(side.name, each) for each in failed]
+                return Comparison(
+                    pairing, [abouts["a"], abouts["b"]], "failed", pairing.steps, failures
+                )
+            runs.append(values)
+    found = judge(
+        runs[0], runs[1], list(pairing.observables), pairing.ticks, pairing.alpha, pairing.margin
     )
-    abouts = [about_a, about_b]
-    if failures := [("a", each) for each in failed_a] + [("b", each) for each in failed_b]:
-        return Comparison(pairing, abouts, "failed", pairing.steps, failures)
-    found = judge(a, b, list(pairing.observables), pairing.ticks, pairing.alpha, pairing.margin)
-    return Comparison(pairing, abouts, steps=pairing.steps, **vars(found))
+    return Comparison(pairing, [abouts["a"], abouts["b"]], steps=pairing.steps, **vars(found))
+
+
+def _share_workers(a: Side, b: Side) -> bool:
+    """Java then starts, and optimises NetLogo, only once. Python models could share a module."""
+
+    def needs(launch: Launch) -> tuple[object, ...]:
+        return (
+            Path(launch.model).suffix.lower(),
+            launch.engine,
+            launch.netlogo_home,
+            launch.netlogo_version,
+        )
+
+    return is_netlogo(a.launch.model) and needs(a.launch) == needs(b.launch)
 
 
 def replicate(
-    pairing: Pairing, side: Side, options: Options, audience: Audience
+    pairing: Pairing,
+    side: Side,
+    options: Options,
+    audience: Audience,
+    workers: Workers | None = None,
 ) -> tuple[About, Runs, list[Outcome]]:
     """The observables by run and tick, and the runs that failed."""
     work = pairing.work(side)
@@ -38,16 +79,11 @@ def replicate(
     seed = seed_after(work.launch.seed, pairing.runs * (side.name == "b"))
     work = replace(work, design=design, launch=replace(work.launch, seed=seed))
     values = np.zeros((pairing.runs, len(pairing.ticks), len(side.observed)))
-    try:
-        # A verdict needs every run, and nothing is kept for a later attempt.
-        options = replace(options, fail_fast=True, retries_lost=True)
-        with conducted(work, options, audience) as done:
-            for outcome in done.store:
-                if not outcome.fault:
-                    _fill(values[outcome.number - 1], outcome, side)
-            return done.work.about, values, list(done.store.failed())
-    except NldebugError as error:
-        raise blamed(side.name, error) from None
+    with blaming(side.name), conducted(work, options, audience, workers) as done:
+        for outcome in done.store:
+            if not outcome.fault:
+                _fill(values[outcome.number - 1], outcome, side)
+        return done.work.about, values, list(done.store.failed())
 
 
 def _fill(values: Runs, outcome: Outcome, side: Side) -> None:

@@ -5,7 +5,7 @@ Each side has a process of its own: they may need two Javas, or both use Python'
 
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -22,7 +22,7 @@ from nldebug.experiments import worker
 from nldebug.experiments.conducting import Audience
 from nldebug.experiments.course import timed_out
 from nldebug.experiments.pool import OPENING_SECONDS, lost
-from nldebug.experiments.process import Process
+from nldebug.experiments.process import Died, Process
 from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome
 
@@ -40,12 +40,10 @@ class _Walker:
         self._opening = self.process.submit(partial(worker.call, task))
 
     def begin(self, audience: Audience) -> None:
-        try:
+        with blaming(self.name):
             if not self._is_in_time(self._opening, OPENING_SECONDS):
                 raise NldebugError("Timed out while opening the model.")
             prepared = self._opening.result()
-        except NldebugError as error:
-            raise blamed(self.name, error) from None
         self.work = replace(self.work, about=prepared.about)
         for notice in prepared.notices:
             audience.warn(f"{self.name.upper()}: {notice}")
@@ -54,10 +52,11 @@ class _Walker:
     def __iter__(self) -> Iterator[Frame | Outcome]:
         """The worker is always one batch ahead."""
         while self._is_in_time(self._coming, PATIENCE_WITH_HALT):
-            try:
+            if isinstance(self._coming.exception(), Died):
+                yield lost(self.work, only_run(self.work))
+                return
+            with blaming(self.name):
                 frames = self._coming.result()
-            except NldebugError as error:
-                raise blamed(self.name, error) from None
             if not frames:
                 return
             self._coming = self._ask()
@@ -76,9 +75,13 @@ class _Walker:
         return bool(wait([future], timeout and timeout + grace).done)
 
 
-def blamed(side: str, error: NldebugError) -> NldebugError:
-    kind = NldebugError if error.exit_status == 1 else type(error)
-    return kind(f"{side.upper()}: {error}")
+@contextmanager
+def blaming(side: str) -> Iterator[None]:
+    try:
+        yield
+    except NldebugError as error:
+        kind = NldebugError if error.exit_status == 1 else type(error)
+        raise kind(f"{side.upper()}: {error}") from None
 
 
 def in_lockstep(pairing: Pairing, audience: Audience) -> Comparison:

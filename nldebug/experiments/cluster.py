@@ -3,10 +3,12 @@
 import os
 import tempfile
 import threading
+import time
 import uuid
+import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
-from contextlib import chdir, suppress
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -20,12 +22,13 @@ from nldebug.experiments.design import Run
 from nldebug.experiments.pool import lost
 from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome, Prepared, Work
-from nldebug.netlogo.files.source import LARGEST_FILE
+from nldebug.inputs import LARGEST_FILE
 
 T = TypeVar("T")
 CONNECT_SECONDS = 10
 MOST_BYTES = 8 * LARGEST_FILE
 TASKS_A_THREAD = 4
+CENSUS_SECONDS = 5
 _ONE_AT_A_TIME = threading.Lock()
 """Python's generator and the working folder belong to the whole process."""
 _unpacked: dict[str, tempfile.TemporaryDirectory[str]] = {}
@@ -41,8 +44,10 @@ class Luggage:
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def unpack(self) -> Path:
+        """The files stay until Dask drops this from the worker's memory."""
         if self.key not in _unpacked:
             _unpacked[self.key] = tempfile.TemporaryDirectory(prefix="nldebug-")
+            weakref.finalize(self, _forget_soon, self.key).atexit = False
             root = Path(_unpacked[self.key].name)
             (root / self.working_folder).mkdir(parents=True, exist_ok=True)
             for name, content in self.contents.items():
@@ -88,29 +93,33 @@ def _forget(key: str) -> None:
             folder.cleanup()
 
 
+def _forget_soon(key: str) -> None:
+    """Called on a worker's event loop, which must not wait for a run."""
+    threading.Thread(target=_forget, args=[key], daemon=True).start()
+
+
 class ClusterWorkers:
-    def __init__(self, address: str, luggage: Luggage) -> None:
+    def __init__(self, address: str, luggage: Luggage, warn: Callable[[str], None]) -> None:
         try:
             import distributed
         except ImportError:
             raise BadInput("--scheduler needs Dask: pip install 'nldebug[dask]'") from None
-        self._dask, self._key = distributed, luggage.key
+        self._dask, self._luggage, self._warn = distributed, luggage, warn
         try:
             self._client = distributed.Client(
                 address, timeout=CONNECT_SECONDS, set_as_default=False
             )
         except (OSError, ValueError) as error:
             raise BadInput(f"Cannot reach a Dask scheduler at {address}: {error}") from None
-        self.size = sum(self._client.nthreads().values())
-        # As a task's result, the files reach workers that join later, or replace one that died.
-        self._luggage = self._client.submit(partial(replace, luggage), pure=False)
+        self._sent: Any = None
+        self.size = -1
+        self._count_workers()
 
     def prepare(self, work: Work, *, runs_commands: bool) -> Prepared:
         task = partial(Station.prepare, runs_commands=runs_commands)
-        try:
-            return cast(Prepared, self._result(self._submit(work, task)))
-        except self._dask.KilledWorker:
-            raise NldebugError("Workers died on opening the model, before any run.") from None
+        if prepared := self._alone(work, task):
+            return cast(Prepared, prepared)
+        raise NldebugError("Workers died on opening the model, before any run.")
 
     def outcomes(self, work: Work, runs: Iterator[Run], count: int) -> Iterator[list[Outcome]]:
         given: dict[Any, Run] = {}
@@ -121,10 +130,8 @@ class ClusterWorkers:
             room = TASKS_A_THREAD * max(self.size, 1) - len(given)
             for run in islice(runs, max(room, 0)):
                 given[self._submit(work, partial(Station.perform, run=run))] = run
-            with self._client.as_current(), suppress(TimeoutError):
-                self._dask.wait(list(given), worker.LONGEST_SILENCE, "FIRST_COMPLETED")
             ready = []
-            for future in [each for each in given if each.done()]:
+            for future in self._finished(list(given)):
                 run = given.pop(future)
                 try:
                     ready.append(self._result(future))
@@ -134,33 +141,61 @@ class ClusterWorkers:
             yield ready
         # Dask blames every task that a dying worker held. Alone, only the guilty one fails.
         for run in suspects:
-            try:
-                yield [self._result(self._submit(work, partial(Station.perform, run=run)))]
-            except self._dask.KilledWorker:
-                yield [lost(work, run)]
+            yield [self._alone(work, partial(Station.perform, run=run)) or lost(work, run)]
 
     def close(self) -> None:
-        with suppress(Exception):
-            self._client.run(_forget_soon, self._key, on_error="ignore")
         self._client.close()
+
+    def _alone(self, work: Work, task: Callable[..., Any]) -> Any:
+        """None if this task, and not the sending of the files, killed its worker."""
+        while True:
+            future = self._submit(work, task)
+            while not self._finished([future]):
+                pass
+            try:
+                return self._result(future)
+            except self._dask.KilledWorker as killed:
+                if killed.task == future.key:
+                    return None
 
     def _submit(self, work: Work, task: Callable[..., Any]) -> Any:
         job = partial(_on_worker, work=work, task=task)
-        return self._client.submit(job, self._luggage, key=f"nldebug-{uuid.uuid4().hex}")
+        with self._in_touch():
+            if self._sent is None or self._sent.status == "error":
+                # As a task's result, the files reach workers that join later.
+                self._sent = self._client.submit(partial(replace, self._luggage), pure=False)
+            return self._client.submit(job, self._sent, key=f"nldebug-{uuid.uuid4().hex}")
+
+    def _finished(self, futures: list[Any]) -> list[Any]:
+        """Waits a moment for one."""
+        with self._in_touch(), self._client.as_current(), suppress(TimeoutError):
+            self._dask.wait(futures, worker.LONGEST_SILENCE, "FIRST_COMPLETED")
+        if time.monotonic() > self._counted_at + CENSUS_SECONDS:
+            self._count_workers()
+        return [each for each in futures if each.done()]
+
+    def _count_workers(self) -> None:
+        with self._in_touch():
+            had, self.size = self.size, sum(self._client.nthreads().values())
+        self._counted_at = time.monotonic()
+        if had and not self.size:
+            self._warn("The cluster has no workers. Waiting for one.")
 
     def _result(self, future: Any) -> Any:
-        try:
+        with self._in_touch():
             result = future.result()
-        except (CancelledError, OSError) as error:
-            raise NldebugError(f"The Dask cluster was lost: {error}") from None
         if isinstance(result, NldebugError):
             raise result
         return result
 
-
-def _forget_soon(key: str) -> None:
-    """Called on a worker's event loop, which must not wait for a run."""
-    threading.Thread(target=_forget, args=[key], daemon=True).start()
+    @contextmanager
+    def _in_touch(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, CancelledError | OSError) or self._client.status != "running":
+                raise NldebugError("The connection to the Dask scheduler was lost.") from None
+            raise
 
 
 def _pinned(work: Work) -> Launch:

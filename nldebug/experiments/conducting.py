@@ -39,6 +39,12 @@ class Options:
     retries_lost: bool = False
     """A run whose worker dies is tried once more."""
 
+    def __post_init__(self) -> None:
+        if self.threads is not None and self.threads < 1:
+            raise BadInput("An experiment needs at least one thread.")
+        if not 0 < self.confidence < 1:
+            raise BadInput(f"The confidence must be between 0 and 1, not {self.confidence:g}.")
+
 
 class Audience:
     """Whoever follows an experiment. This one is deaf."""
@@ -69,12 +75,10 @@ class Conducted:
 
 
 @contextmanager
-def conducted(work: Work, options: Options, audience: Audience) -> Iterator[Conducted]:
+def conducted(
+    work: Work, options: Options, audience: Audience, workers: Workers | None = None
+) -> Iterator[Conducted]:
     """Run the experiment and write its files. The outcomes can be read within the block."""
-    if options.threads is not None and options.threads < 1:
-        raise BadInput("An experiment needs at least one thread.")
-    if not 0 < options.confidence < 1:
-        raise BadInput(f"The confidence must be between 0 and 1, not {options.confidence:g}.")
     with tempfile.TemporaryDirectory(prefix="nldebug-") as folder:
         path = options.files.progress or Path(folder, "progress")
         with _explaining(path):
@@ -83,7 +87,7 @@ def conducted(work: Work, options: Options, audience: Audience) -> Iterator[Cond
         try:
             try:
                 with _explaining(path):
-                    conductor.conduct()
+                    conductor.conduct(workers)
                     results.write_rest(options.files, conductor.work, store, options.confidence)
             except KeyboardInterrupt:
                 audience.interrupted(Conducted(conductor.work, store))
@@ -97,6 +101,16 @@ def conducted(work: Work, options: Options, audience: Audience) -> Iterator[Cond
             keep = "lost" in store.reasons()
         finally:
             store.close(keep=keep and len(store) > 0)
+
+
+def hire(work: Work, options: Options, runs: int, audience: Audience) -> Workers:
+    if options.scheduler:
+        from nldebug.experiments.cluster import ClusterWorkers, pack
+
+        return ClusterWorkers(options.scheduler, pack(work, options.send), audience.warn)
+    size = max(min(options.threads or loky.cpu_count(), runs), 1)
+    in_java = planning.needs_java(work.launch)
+    return LocalWorkers(size, audience.warn, in_java=in_java, retries_lost=options.retries_lost)
 
 
 @contextmanager
@@ -119,12 +133,14 @@ class _Conductor:
         self._passed_on = 0
         self._notices: set[str] = set()
 
-    def conduct(self) -> None:
+    def conduct(self, workers: Workers | None) -> None:
         store, options = self._store, self._options
         self._take_up_earlier_attempt()
         done, total = len(store), self.work.design.run_count
         with ExitStack() as stack:
-            workers = stack.enter_context(closing(self._workers(total - done)))
+            if workers is None:
+                hired = hire(self.work, options, total - done, self._audience)
+                workers = stack.enter_context(closing(hired))
             self._prepare(workers, is_resumed=done > 0)
             self._audience.began(self.work, workers.size, done)
             add = stack.enter_context(results.streaming(options.files, self.work))
@@ -159,21 +175,7 @@ class _Conductor:
                 f"with another {what}. Give --restart to discard them."
             )
 
-    def _workers(self, runs: int) -> Workers:
-        options = self._options
-        if options.scheduler:
-            from nldebug.experiments.cluster import ClusterWorkers, pack
-
-            return ClusterWorkers(options.scheduler, pack(self.work, options.send))
-        size = max(min(options.threads or loky.cpu_count(), runs), 1)
-        in_java = planning.needs_java(self.work.launch)
-        return LocalWorkers(
-            size, self._audience.warn, in_java=in_java, retries_lost=options.retries_lost
-        )
-
     def _prepare(self, workers: Workers, *, is_resumed: bool) -> None:
-        if not workers.size:
-            self._audience.warn("The cluster has no workers yet. Waiting for one.")
         prepared = workers.prepare(self.work, runs_commands=not is_resumed)
         carried, launch = prepared.settings, self.work.launch
         if is_resumed:

@@ -158,7 +158,10 @@ class Design:
                 f"not {every:g}."
             )
         if len(self.grid()) > MOST_POINTS:
-            raise BadInput(f"--every gives more than the limit of {MOST_POINTS:,} points a run.")
+            raise BadInput(
+                f"A run would be measured more than the limit of {MOST_POINTS:,} times. "
+                "Give a larger --every."
+            )
 
     def _order(self) -> Iterator[tuple[int, dict[str, Any]]]:
         repetitions = range(self.repetitions)

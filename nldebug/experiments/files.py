@@ -8,8 +8,8 @@ from pathlib import Path
 
 from nldebug.errors import BadInput
 from nldebug.experiments.behaviorspace.runs import is_netlogo
+from nldebug.inputs import read_text
 from nldebug.netlogo.files import read_model
-from nldebug.netlogo.files.source import read_text
 from nldebug.netlogo.words import unescape, words
 
 

@@ -15,6 +15,7 @@ from nldebug.experiments.design import SEED, Design, ValueSets
 from nldebug.experiments.work import Work
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
+from nldebug.netlogo.words import folded
 
 _WORDS_THAT_MATTER = ("behaviorspace-run-number", "file-open")
 USUAL_POINTS = 100
@@ -97,8 +98,8 @@ def work_for(launch: Launch, design: Design) -> Work:
     code = f"{' '.join(files.netlogo_code(path).values())} {design}".lower()
     mentions = frozenset(word for word in _WORDS_THAT_MATTER if word in code)
     # A variable that only some subexperiments vary has its widget's value in the others.
-    widgets = {control.name.lower(): [control.value] for control in model.controls}
-    usual = {n: design.varied.get(n, widgets.get(n.lower())) for n in design.variables}
+    widgets = {folded(control.name): [control.value] for control in model.controls}
+    usual = {n: design.varied.get(n, widgets.get(folded(n))) for n in design.variables}
     varied = {name: values for name, values in usual.items() if values is not None}
     return Work(launch, replace(design, varied=varied), model.view, mentions)
 
@@ -125,7 +126,7 @@ def _with_values(
     """A variable that is set or varied anew has those values in every subexperiment."""
 
     def known(name: str) -> str:
-        spelt = (each for each in design.variables if ignores_case and each.lower() == name.lower())
+        spelt = (each for each in design.variables if ignores_case and folded(each) == folded(name))
         return next(spelt, name)
 
     if both := set(vary) & set(fixed):

@@ -28,6 +28,31 @@ def test_ctrl_c_ends_a_run_that_is_stuck_inside_go(process, model, engine_option
 
 
 @posix_only
+def test_a_cancelled_job_writes_its_results_despite_a_second_signal(process, model, tmp_path):
+    words = "run", model(ENDLESS), "--engine", "builtin", "--csv", tmp_path / "rows.csv"
+    child = process("-m", "nldebug", *words, "--junit", tmp_path / "report.xml")
+    read_until(child.stdout, "stuck")
+    child.send_signal(signal.SIGTERM)
+    time.sleep(0.1)
+    child.send_signal(signal.SIGINT)
+    assert "Traceback" not in child.communicate()[1]
+    assert child.returncode == 130
+    assert (tmp_path / "rows.csv").read_text() == "step,time\n0,0\n1,1\n2,2\n"
+    assert "Interrupted" in (tmp_path / "report.xml").read_text()
+
+
+@posix_only
+def test_a_closed_terminal_still_gets_its_replay_file(process, model, command, tmp_path):
+    record, options = tmp_path / "run.nlreplay", ["--engine", "builtin"]
+    child = process("-m", "nldebug", "debug", model(ENDLESS), *options, "--record", record)
+    print("advance 2\nprint 6 * 7", file=child.stdin, flush=True)
+    read_until(child.stdout, "42")
+    child.send_signal(signal.SIGHUP)
+    assert child.wait(120) == 130
+    assert command("replay", record, *options, stdin="print ticks").out.endswith("\n2\n")
+
+
+@posix_only
 def test_ctrl_c_returns_to_the_prompt(process, model, engine_options):
     child = process("-m", "nldebug", "debug", model(ENDLESS), *engine_options)
     print("continue", file=child.stdin, flush=True)

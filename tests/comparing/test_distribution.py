@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,3 +102,18 @@ def test_the_model_distance():
     assert model_distance(*probability_functions(never, half)) == 0.25
     # States 2 and 3: the sets {1, 0} and {0.5, 0.5} are 0.25 apart, and have two functions each.
     assert model_distance(*probability_functions(never + 2, half + 2)) == 0.125
+
+
+def test_a_mistake_in_b_shows_before_any_run_of_a(model, command):
+    a = model("globals [x] to setup reset-ticks end to go loop [ ] end", name="a")
+    b = model("to setup reset-ticks end to go tick end", name="b")
+    done = command("compare", a, b, "--distribution", "--report", "x", "--engine", "builtin")
+    assert (done.status, done.err) == (2, "nldebug: B: `x`: Nothing named X has been defined.\n")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_report_that_cannot_be_written_does_not_cost_the_verdict(model, command):
+    path = model("to setup reset-ticks end to go tick end")
+    words = ["--engine", "builtin", "--steps", 1, "--json", "--html", "/dev/full"]
+    result = json.loads(command("compare", path, path, *words).out)
+    assert (result["verdict"], result["exit_status"]) == ("same", 2)

@@ -30,6 +30,9 @@ CLOCK = """
         def intTransition(self):
             if self.mischief == "die" and not Path(__file__).with_name("mended").exists():
                 os._exit(9)
+            if self.mischief == "die once" and not Path(__file__).with_name("died").exists():
+                Path(__file__).with_name("died").touch()
+                os._exit(9)
             if self.mischief == "raise":
                 raise ValueError("no luck")
             if self.mischief == "hang":

@@ -1,5 +1,8 @@
 """A real Dask cluster, on loopback."""
 
+import threading
+from contextlib import contextmanager
+
 import pytest
 
 import nldebug
@@ -7,14 +10,20 @@ import nldebug
 distributed = pytest.importorskip("distributed", reason="Dask is an optional extra")
 
 
-@pytest.fixture(scope="module")
-def scheduler():
+@contextmanager
+def local_cluster(workers):
     import dask
 
     with (
-        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        dask.config.set(
+            {
+                "distributed.scheduler.allowed-failures": 0,
+                # By default a worker that takes 15 s to restart is given up for good.
+                "distributed.deploy.lost-worker-timeout": "1 hour",
+            }
+        ),
         distributed.LocalCluster(
-            n_workers=2,
+            n_workers=workers,
             threads_per_worker=2,
             host="127.0.0.1",
             dashboard_address=None,
@@ -23,6 +32,12 @@ def scheduler():
             silence_logs=50,
         ) as cluster,
     ):
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    with local_cluster(workers=2) as cluster:
         yield cluster.scheduler_address
 
 
@@ -54,6 +69,20 @@ def test_a_devs_model_runs_from_a_copy_and_may_kill_a_worker(scheduler, clock, t
     assert frame["model.luck"].nunique() == 1
     assert frame["HERE"][0] != str(tmp_path / "main.py")
     assert not (tmp_path / "log").exists()
+
+
+def test_an_empty_cluster_and_a_lost_scheduler_are_reported(walk, experiment, monkeypatch):
+    with local_cluster(workers=0) as cluster:
+
+        def shut_down(progress, text):
+            progress.say(text)
+            threading.Thread(target=cluster.close).start()
+
+        monkeypatch.setattr("nldebug.cli.progress.Progress.warn", shut_down)
+        done = experiment(walk, "--steps", 1, "--scheduler", cluster.scheduler_address)
+    assert done.status == 1
+    assert "The cluster has no workers" in done.err
+    assert done.err.endswith("The connection to the Dask scheduler was lost.\n")
 
 
 def test_bad_input_comes_back_as_such(scheduler, walk, experiment):

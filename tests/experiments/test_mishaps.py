@@ -1,6 +1,7 @@
 """Workers that die, runs that hang, and experiments that are interrupted."""
 
 import csv
+import json
 import os
 import signal
 import sys
@@ -9,6 +10,7 @@ import time
 import psutil
 import pytest
 
+import nldebug
 from nldebug.experiments import pool
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
@@ -51,7 +53,7 @@ def test_a_run_that_cannot_be_halted_times_out(clock, experiment, tmp_path, monk
 
 
 @posix_only
-@pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGKILL"])
 def test_an_interrupted_experiment_resumes(ending, clock, process, experiment, tmp_path):
     results, partial = tmp_path / "results.csv", tmp_path / "results.csv.partial"
     results.write_text("older results")
@@ -63,7 +65,7 @@ def test_an_interrupted_experiment_resumes(ending, clock, process, experiment, t
     family = psutil.Process(child.pid).children(recursive=True)
     child.send_signal(getattr(signal, ending))
     errors = child.communicate()[1]
-    if ending == "SIGINT":
+    if ending == "SIGTERM":
         assert child.returncode == 130
         assert errors.endswith(
             "Interrupted after 2 of 4 runs. The same command goes on from there.\n"
@@ -78,6 +80,106 @@ def test_an_interrupted_experiment_resumes(ending, clock, process, experiment, t
     resumed = results.read_text()
     experiment(clock, *words, "--seed", column(results, "seed")[0])
     assert results.read_text() == resumed
+
+
+@posix_only
+def test_ctrl_c_twice_gives_the_finished_runs_without_a_file(clock, process, tmp_path):
+    words = ["--vary", "mischief=raise,wait", "--steps", 1, "--threads", 1, "--json"]
+    child = process("-m", "nldebug", "experiment", clock, *words)
+    assert any("Debug it with" in line for line in child.stderr)
+    family = psutil.Process(child.pid).children(recursive=True)
+    for member in [*family, child, child]:  # A terminal signals them all.
+        member.send_signal(signal.SIGINT)
+        time.sleep(0.002)
+    out, errors = child.communicate()
+    result = json.loads(out)
+    assert (child.returncode, result["runs"], result["exit_status"]) == (130, 1, 130)
+    assert "no luck" in result["failures"][0]["message"]
+    assert errors.startswith("Interrupted after 1 of 2 runs.\n")
+
+
+def test_ctrl_c_in_python_keeps_the_finished_runs(clock, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("nldebug.experiments.conducting.Audience.ran", interrupt)
+    with pytest.raises(KeyboardInterrupt) as raised:
+        nldebug.experiment(clock, vary={"mischief": ["a", "wait"]}, steps=1, threads=1)
+    assert list(raised.value.frame["mischief"]) == ["a"]
+
+
+@posix_only
+def test_a_worker_that_is_starting_ignores_ctrl_c(clock, process):
+    child = process("-m", "nldebug", "experiment", clock, "--steps", 1, "--threads", 1)
+
+    def workers():
+        family = psutil.Process(child.pid).children()
+        return [each for each in family if is_alive(each) and "--pipe" in each.cmdline()]
+
+    eventually(workers)
+    workers()[0].send_signal(signal.SIGINT)
+    assert child.communicate()[1].splitlines()[1:] == ["1 run, none failed."]
+
+
+def test_a_worker_that_grows_keeps_its_run(clock, experiment, tmp_path):
+    (path := tmp_path / "fat.py").write_text(
+        "import clock, time\n"
+        "class Fat(clock.Clock):\n"
+        "    def intTransition(self):\n"
+        "        self.load = b'x' * 320 * 2**20\n"
+        "        time.sleep(2)\n"
+        "        return 7\n"
+    )
+    done = experiment(
+        f"{path}:Fat", "--steps", 1, "--report", "model.state", "--final", "--csv", "-"
+    )
+    assert (done.status, done.out.splitlines()[-1].split(",")[-2]) == (0, "7")
+
+
+def test_a_comparison_outlives_a_worker(clock, capfd):
+    dying = {"model": clock, "settings": {"mischief": "die once"}}
+    options = {"mode": "distribution", "observables": "model.state", "steps": 2, "threads": 1}
+    assert nldebug.compare(dying, clock, runs=4, **options).verdict == "inconclusive"
+    assert "A worker died" in capfd.readouterr().err
+
+
+def test_a_run_that_fills_java_fails_alone(model, real_netlogo, version, monkeypatch, capfd):
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Xmx100m")
+    # Run 1 is held up until run 2 has filled the memory that they share.
+    code = """
+        to setup reset-ticks end
+        to go
+          if behaviorspace-run-number = 2 [ loop [ if file-exists? "waited" [ crt 20000 ] ] ]
+          if not file-exists? "waited" [
+            file-open "waited" file-print 1 file-close
+            loop [ wait 0.01 ]
+          ]
+          tick
+        end
+    """
+    frame = nldebug.experiment(
+        model(code), repetitions=2, steps=1, threads=2, netlogo_version=version, check=False
+    )
+    assert list(frame["reason"]) == ["steps", "error"]
+    assert "A worker ran out of memory" in capfd.readouterr().err
+
+
+@posix_only
+def test_a_full_disk_keeps_the_finished_runs(walk, process, experiment, tmp_path):
+    (results := tmp_path / "results.csv").write_text("older results")
+    words = ["--runs", 30, "--steps", 300, "--report", "total", "--seed", 1, "--csv", results]
+    script = """if True:
+        import resource, nldebug.cli
+        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+        nldebug.cli.main()
+    """
+    child = process("-c", script, "experiment", walk, "--engine", "builtin", "--threads", 1, *words)
+    errors = child.communicate()[1]
+    assert (child.returncode, results.read_text()) == (2, "older results")
+    assert "Cannot write" in errors
+    assert errors.endswith("The same command goes on from there.\n")
+    assert "Resuming" in experiment(walk, *words).err
+    assert len(column(results, "run")) == 30 * 301
 
 
 def is_alive(member):
