@@ -124,8 +124,9 @@ class Timeline:
         started, wanted = self.step, len(limit.marks)
         marks = [ahead.mark] if ahead and ahead.step == started and ahead.mark else []
         limit = replace(limit, steps=self._steps_allowed(limit.steps), marks=(*limit.marks, *marks))
-        self._failed, self._digested = False, None
+        self._digested = None
         advance = self.stride.advance(limit, checks, sampled, small=small)
+        self._failed = False  # Not before, as the target may refuse to go on from a failure.
         if advance.finished:
             self._finished_at.add(self.step)
         if advance.error is not None:
