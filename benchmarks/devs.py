@@ -3,7 +3,7 @@
 A rate counts only the CPU time of simulating, so start-up and building the model count for
 nobody. Each run has a process of its own, and the best of the repeats is kept.
 
-    python -m benchmarks.devs [REPEATS [speed|rewind]]
+    python -m benchmarks.devs [REPEATS [speed|structure|rewind]]
 """
 
 import importlib.util
@@ -26,6 +26,8 @@ CHAINED = (DEPTH - 1) * (WIDTH - 1) * WIDTH // 2 + 1
 # Internal and external transitions per pulse. A confluent transition is one of each.
 PER_PULSE = {"LI": 2 * STONES, "HI": 2 * CHAINED, "HO": 2 * CHAINED}
 HISTORY_STEPS = 10_000
+CHANGES = 50_000
+"""Enough to replace the largest model once, so that rare, long garbage collections are spread."""
 
 # Each program sets `started`. PythonPDEVS builds its tables inside `simulate`, so its clock starts
 # at the first output of the model.
@@ -138,6 +140,18 @@ def speed(repeats: int) -> None:
     common.show("100,000 models", f"{peak:.0f} MB", "500 MB", peak <= 500)
 
 
+def structure(repeats: int) -> None:
+    def microseconds(size: int) -> float:
+        program = ours("Town", f"size={size}", CHANGES)
+        return min(usage(program)[0] for _ in range(min(repeats, 2))) / CHANGES * 1e6
+
+    costs = {size: microseconds(size) for size in (1_000, 10_000, 100_000)}
+    figures = ", ".join(f"{cost:.0f}" for cost in costs.values())
+    growth = costs[100_000] / costs[1_000]
+    what = f"A change among 1,000, 10,000, 100,000 models: {figures} µs"
+    common.show(what, f"{growth:.2f} times", "under 2 times", growth < 2)
+
+
 def rewind(repeats: int) -> None:
     def run(history_mb: float | None) -> float:
         with nldebug.open(PARTICLES, seed=1, history_mb=history_mb) as session:
@@ -158,7 +172,7 @@ def rewind(repeats: int) -> None:
 
 
 def main(repeats: int = 3, only: str | None = None) -> None:
-    for part in (speed, rewind):
+    for part in (speed, structure, rewind):
         if only in (None, part.__name__):
             part(repeats)
 

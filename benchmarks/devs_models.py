@@ -113,3 +113,48 @@ class Star(CoupledDEVS):
             self.removeSubModel(reporter)
             self.add(0)
         return False
+
+
+class Sleeper(Reporter):
+    """It is on the agenda, for a time of its own that never comes."""
+
+    def timeAdvance(self):
+        return 1e9 * (1 + random.random())
+
+
+class Planner(Pulse):
+    def modelTransition(self, state):
+        return True
+
+
+class House(CoupledDEVS):
+    def __init__(self, number):
+        super().__init__(f"house{number}")
+        self.o = self.addOutPort("o")
+        for each in range(2):
+            self.connectPorts(self.addSubModel(Sleeper(each, 0)).o, self.o)
+
+
+class Town(CoupledDEVS):
+    """At every whole time, a house makes way for a new one, with its port at the hub."""
+
+    def __init__(self, size):
+        super().__init__("town")
+        self.hub, self.made = self.addSubModel(Hub()), 0
+        self.connectPorts(self.addSubModel(Planner("planner")).o, self.hub.i)
+        self.houses = [self.build() for _ in range(size // 2)]
+
+    def build(self):
+        self.made += 1
+        house, port = self.addSubModel(House(self.made)), self.hub.addInPort(f"i{self.made}")
+        self.connectPorts(house.o, port)
+        self.connectPorts(house.o, self.hub.i)
+        return house, port
+
+    def modelTransition(self, state):
+        place = random.randrange(len(self.houses))
+        house, port = self.houses[place]
+        self.removeSubModel(house)
+        self.hub.removePort(port)
+        self.houses[place] = self.build()
+        return False

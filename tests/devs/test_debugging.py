@@ -6,10 +6,12 @@ import time
 from pathlib import Path
 from statistics import mean
 
+import numpy
 import pytest
 
 import nldebug
 from nldebug import BadInput, Notice, Output, RunFailed
+from nldebug.debugger.target import Typed
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 WORLD = "[(m.name, repr(m.state), m.time_next) for m in atomics]"
@@ -205,3 +207,110 @@ def test_strategy_one_eats_as_long_as_it_meditates():
         assert session.run(until_time=5000).reason == "time"
         shares = session.evaluate("[model.percent(s, time) for s in ('eating', 'meditating')]")
         assert shares == pytest.approx([mean(shares)] * 2, rel=0.05)
+
+
+@pytest.mark.parametrize("draw", ["numpy.random.normal()", "numpy.random.random()", "1"])
+def test_a_condition_that_draws_leaves_numpys_numbers_to_the_run(pair, draw):
+    method = f"def intTransition(self): return 1 + {draw} ** 2"
+    plain, watched = pair(method, "import numpy"), pair(method, "import numpy")
+    watched.break_if("numpy.random.normal() > 99")
+    numpy.random.seed(5)
+    assert [watched.advance().time for _ in range(9)] == [plain.advance().time for _ in range(9)]
+    assert numpy.random.random() == numpy.random.RandomState(5).random()
+
+
+def test_a_model_is_reached_by_its_name_and_a_breakpoint_on_it_ends_with_it(pair):
+    session = pair(after="        self.addSubModel(Sink('c')).state = {'n': 4}")
+    notices = heard(session, Notice)
+    assert session.evaluate("c.state.n, pair.c.state['n'], model.c.name") == (4, 4, "c")
+    with pytest.raises(BadInput, match="Did you mean source"):
+        session.evaluate("sorce.state")
+    session.break_if("c.state.n > 5")
+    session.do("pair.removeSubModel(c)")
+    assert session.run(2).reason == "steps"
+    assert "is disabled" in notices[0]
+
+
+@pytest.mark.parametrize(
+    ("place", "reading"),
+    [("a.state.n", "a.state['n']"), ("a.n", "a.state['n']"), ("N", "N"), ("size", "model.size")],
+)
+def test_set_takes_what_inspect_shows_and_globals(pair, place, reading):
+    session = pair(after="        self.a.state, self.size = {'n': 0}, 0\nN = 0")
+    session.assign(f"{place} = 7")
+    assert session.evaluate(reading) == 7
+
+
+@pytest.mark.parametrize("place", ["source.stat", "source.stat.n", "a.state[3]", "nothing"])
+def test_a_mistyped_set_in_the_past_keeps_the_future(pair, place):
+    session = pair()
+    session.advance(2)
+    session.assign("source.state = 5")
+    session.back()
+    with pytest.raises(BadInput):
+        session.assign(f"{place} = 1")
+    assert session.goto(3).time == 7
+
+
+def test_a_typed_injection_can_be_an_object_of_the_models(pair):
+    session = pair(after="class Job(list):\n    pass")
+    session.inject("a.into", Typed("Job([5])"))
+    session.advance()
+    assert session.evaluate("type(a.state) is Job and a.state") == [5, "a"]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("inputs['into']", "are ports, not their names"),
+        ("inputs[self.addInPort('late')]", "at which something arrived: into"),
+        ("inputs[self.into].size", "pass --classic"),
+        ("self.parent.source.elapsed.real", "no attribute 'real' \\(phase"),
+        ("self.parent.addSubModel(Source)", "Source is a class"),
+    ],
+)
+def test_a_usual_mistake_gets_a_hint(pair, line, words):
+    with pytest.raises(RunFailed, match=words):
+        pair(after=f"Sink.extTransition = lambda self, inputs: {line}").run()
+
+
+def test_a_misspelt_method_is_noticed(pair):
+    session = pair("def intTransistion(self): pass\n    def outputFnc2(self): pass")
+    notices = heard(session, Notice)
+    session.reset()
+    assert notices == ["Source has intTransistion, but no intTransition. Is it misspelt?"]
+
+
+def test_a_script_that_exits_for_want_of_arguments_is_explained(pair):
+    with pytest.raises(BadInput, match="exits before it has a model"):
+        pair(after="import sys\nlen(sys.argv) > 1 or sys.exit()")
+
+
+def test_an_advance_too_small_to_move_the_clock_is_a_standstill(pair):
+    session = pair("def intTransition(self): return 1e-15")
+    with pytest.raises(RunFailed, match="Time does not advance"):
+        session.run()
+    session.assign("source.state = 2")
+    assert session.advance().time == 3
+
+
+SHY = """
+class Shy:
+    def __init__(self): self._count, self.friends = 0, []
+    def __str__(self): return "shy"
+shy, *web = [Shy() for _ in range(30)]
+for each in web: each.friends = [*web]
+"""
+
+
+def test_a_change_is_seen_in_what_a_states_own_text_leaves_out(pair):
+    session = pair("def intTransition(self): shy._count += 1; return 1", SHY)
+    session.break_on_change("shy", once=True)
+    (hit,) = session.run(5).hits
+    assert (session.step, hit.details["new"]) == (1, "Shy(_count=1, friends=[])")
+
+
+def test_a_web_of_objects_is_written_without_taking_every_way_through_it(pair):
+    session = pair("def intTransition(self): web[7]._count += 1; return 1", SHY)
+    session.break_on_change("web[0]")
+    assert session.run(5).step == 1

@@ -114,6 +114,9 @@ def test_any_way_to_a_step_gives_the_world_of_a_straight_run(start, seed, histor
         ("IDLE = 'is idle'", "self.mode = IDLE", "self.state += self.mode is IDLE", True),
         ("END = object()", "self.mode = END", "self.state += self.mode is END", True),
         ("", "", "global n; n = globals().get('n', 0) + 1; self.state += n", True),
+        ("with open(__file__) as file: pass", "", "self.state += file.closed", True),
+        ("", "", "self.state += hasattr(self, 'late'); self.late = 1", True),
+        ("class Two(AtomicDEVS): timeAdvance = lambda _: 1", "", "self.__class__ = Two", True),
         ("", "self.s = {*range(99)}", "self.state += self.s.pop(); self.s.add(1)", False),
         ("", "self.g = (n * n for n in range(99))", "self.state += next(self.g)", False),
         ("", "self.a = numpy.ones(3); self.b = self.a[1:]", "self.a += self.b[0]", False),
@@ -174,7 +177,7 @@ def test_why_names_the_model_the_transition_and_the_message(start):
         assert found["transition"] == "extTransition"
         assert len(found["message"]["meals"]) == len(found["from"]) > 0
     assert session.why("len(atomics)").hits[0].details["transition"] == "modelTransition"
-    assert "did not change" in session.explain(session.why("model.name"))
+    assert "not change" in session.explain(session.why("model.name"))
 
 
 def test_why_picks_one_model_out_of_many_and_sees_into_objects(start):

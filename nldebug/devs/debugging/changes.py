@@ -2,12 +2,15 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from time import perf_counter
 from types import FrameType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from nldebug.debugger.target import Check, Fired
 from nldebug.devs.debugging import views
 from nldebug.devs.debugging.expressions import Scope
+from nldebug.devs.debugging.values import plain, written
+from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.kernel.roster import Injection
 from nldebug.devs.kernel.structure import Node, Port
@@ -16,6 +19,8 @@ from nldebug.errors import BadInput, ModelError
 T = TypeVar("T")
 
 NOTHING = "nothing"
+_PATIENCE, _PATIENCE_PER_CALL = 1.0, 1e-4
+"""Seconds of reading in one step. A value over all models, read after each, would take for ever."""
 _CALLERS = {
     Kernel.output.__code__: "outputFnc",
     Kernel.transition.__code__: "transition",
@@ -25,15 +30,22 @@ _CALLERS = {
 }
 
 
+class Reading(NamedTuple):
+    whole: str
+    """A value has changed if this has."""
+    brief: str
+
+
 class Changes:
     """The values are read again between any two calls that the kernel makes into the model."""
 
     def __init__(self, scope: Callable[[], Scope]) -> None:
         self._scope = scope
-        self._before: dict[str, str] = {}
-        self._latest: dict[str, str] = {}
+        self._before: dict[str, Reading] = {}
+        self._latest: dict[str, Reading] = {}
         self._causes: dict[str, list[tuple[Node, str]]] = {}
         self._running: tuple[Node, str] | None = None
+        self._patience = _PATIENCE
 
     def watch(self, checks: Sequence[Check], *, mid_step: bool) -> None:
         """Take these checks' values as they are now, or as this step found them."""
@@ -41,7 +53,7 @@ class Changes:
         known = self._before if mid_step else {}
         self._before = {text: known.get(text) or self._read(text) for text in wanted}
         if not mid_step:
-            self._causes = {}
+            self._causes, self._patience = {}, _PATIENCE
         self._latest = {text: self._read(text) for text in wanted} if mid_step else {**self._before}
 
     def during(self, work: Callable[..., T], *arguments: Any) -> T:
@@ -61,35 +73,48 @@ class Changes:
         found = {
             Check(changes=text): self._fired(text)
             for text, value in self._latest.items()
-            if value != self._before[text]
+            if value.whole != self._before[text].whole
         }
         self._before, self._causes = {**self._latest}, {}
+        self._patience = _PATIENCE
         return found
 
     def _called(self, frame: FrameType, event: str, _: object) -> None:
         caller = frame.f_back
         if event != "call" or caller is None or caller.f_code not in _CALLERS:
             return
+        if self._patience <= 0:
+            return
         names = caller.f_locals
         if names["self"] is self._scope().kernel and (node := names.get("node")) is not None:
+            started = perf_counter()
             self._compare()
-            self._running = node, _CALLERS[caller.f_code]
+            self._patience += _PATIENCE_PER_CALL - (perf_counter() - started)
+            self._running = (node, _CALLERS[caller.f_code]) if self._patience > 0 else None
 
     def _compare(self) -> None:
         running, self._running = self._running, None
         for text, old in self._latest.items():
             self._latest[text] = self._read(text)
-            if running is not None and self._latest[text] != old:
+            if running is not None and self._latest[text].whole != old.whole:
                 self._causes.setdefault(text, []).append(running)
 
-    def _read(self, text: str) -> str:
+    def _read(self, text: str) -> Reading:
         try:
-            return views.written(self._scope().value(text)) or "''"
+            value = self._scope().value(text)
         except (ModelError, BadInput):
-            return NOTHING
+            return Reading(NOTHING, NOTHING)
+        whole = written(value, whole=True)
+        return Reading(whole, whole if type(value) in IMMUTABLE else written(value) or "''")
 
     def _fired(self, text: str) -> Fired:
-        details: dict[str, Any] = {"old": self._before[text], "new": self._latest[text]}
+        old, new = self._before[text], self._latest[text]
+        details: dict[str, Any] = {"old": old.brief, "new": new.brief}
+        if old.brief == new.brief:
+            details = {"old": old.whole, "new": new.whole}
+        if self._patience <= 0:
+            details["model"] = "not known: this value is too slow to read after every model"
+            return Fired((), details)
         causes = self._causes.get(text, [])
         if causes:
             details |= self._account(*causes[-1])
@@ -103,7 +128,7 @@ class Changes:
             function = f"{kind}Transition"
         account: dict[str, Any] = {"model": node.path, "transition": function}
         if node in inputs:
-            account["message"] = views.plain(views.messages(kernel, inputs).get(node.path), False)
+            account["message"] = plain(views.messages(kernel, inputs).get(node.path), False)
             feeding = _upstream(inputs[node])
             sent = [(sender, port) for sender, bag in outputs.items() for port in bag]
             account["from"] = [

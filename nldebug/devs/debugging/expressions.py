@@ -1,17 +1,20 @@
 """Python expressions and checks, asked of a kernel between its steps."""
 
 import ast
+import builtins
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from difflib import get_close_matches
+from itertools import islice
 from typing import Any
 
 import numpy
 
 from nldebug.debugger.target import Check, Findings, Fired
-from nldebug.devs.debugging import purity, views
+from nldebug.devs.debugging import purity, randomness, views
 from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
-from nldebug.devs.debugging.stage import borrowed_randomness
-from nldebug.devs.kernel.messages import duplicate
+from nldebug.devs.debugging.values import plain, written
+from nldebug.devs.kernel.messages import IMMUTABLE, duplicate
 from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.kernel.structure import INFINITY, DEVSException, Node, Port
@@ -20,17 +23,39 @@ from nldebug.errors import BadInput, Failure, ModelError, NldebugError, Vanished
 PARAMETERS = ("time", "model", "transitioned", "outputs", "inputs")
 
 
+class _Unnamed(BadInput):
+    """An expression uses a name that stands for nothing."""
+
+
 class _Guarded(ast.NodeTransformer):
-    """An attribute may still refer to a removed component, which must not pass for a live one."""
+    """Reads go through `_part` and `_present`."""
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
         node = super().generic_visit(node)
-        if isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Load):
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+            owner_and_name: list[ast.expr] = [node.value, ast.Constant(node.attr)]
+            return ast.Call(ast.Name("__part__", ast.Load()), owner_and_name, [])
+        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
             return ast.Call(ast.Name("__present__", ast.Load()), [node], [])
         return node
 
 
+def _part(owner: Any, name: str) -> Any:
+    """An attribute, or else what `inspect` shows as one: a child, or an item of a dictionary."""
+    try:
+        value = getattr(owner, name)
+    except AttributeError:
+        if isinstance(owner, dict) and name in owner:
+            value = owner[name]
+        elif isinstance(owner, BaseDEVS) and name in (children := owner._devs.children or {}):
+            value = children[name].model
+        else:
+            raise
+    return value if type(value) in IMMUTABLE else _present(value)
+
+
 def _present(value: Any) -> Any:
+    """An attribute may still refer to a removed component, which must not pass for a live one."""
     if isinstance(value, BaseDEVS) and value._devs.kernel is None and value._devs.parent:
         raise Vanished(Failure(f"{value._devs.path} has been removed."))
     if isinstance(value, Port) and value not in value.node.ports:
@@ -47,10 +72,14 @@ def parse(text: str, mode: str) -> Any:
     return tree
 
 
+def names_in(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
 class Expression:
     def __init__(self, text: str) -> None:
         self.tree = parse(text, "eval")
-        self.names = {node.id for node in ast.walk(self.tree) if isinstance(node, ast.Name)}
+        self.names = names_in(self.tree)
         nodes = list(ast.walk(self.tree))
         bound = {n.arg for n in nodes if isinstance(n, ast.arg)}
         bound |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
@@ -101,15 +130,37 @@ class Scope:
         return [*self._providers, *(name for name in self.globals if name[0] != "_")]
 
     def namespace(self, wanted: Iterable[str], member: Node | None = None) -> dict[str, Any]:
-        space = {"__builtins__": self.globals["__builtins__"], "__present__": _present}
+        space = {
+            "__builtins__": self.globals["__builtins__"],
+            "__part__": _part,
+            "__present__": _present,
+        }
         for name in wanted:
             if name in self._providers:
                 space[name] = self._providers[name]()
             elif name in self.globals:
                 space[name] = self.globals[name]
+            elif name not in vars(builtins) and (node := views.locate(self.kernel, name)):
+                space[name] = node.model
         if member is not None:
             space |= {"self": member.model, "state": getattr(member.model, "state", None)}
         return space
+
+    def refuse_unknown(self, names: Iterable[str]) -> None:
+        for name in sorted(names):
+            is_known = name in self._providers or name in self.globals or name in vars(builtins)
+            if not is_known and views.locate(self.kernel, name) is None:
+                raise self._unknown(name)
+
+    def _unknown(self, name: str) -> BadInput:
+        root = self.kernel.root
+        close = get_close_matches(name, [*self.words(), *islice(root.children or (), 1000)], 1)
+        return _Unnamed(
+            f"Nothing is named {name}. "
+            + "".join(f"Did you mean {each}? " for each in close)
+            + "Start from time, model, transitioned, outputs, inputs, atomics, find(name), "
+            "or the name of the root or of one of its children."
+        )
 
     def value(self, text: str, member: Node | None = None) -> Any:
         expression = self._compiled(text)
@@ -117,14 +168,13 @@ class Scope:
             space = self.namespace(expression.names, member)
             if not expression.may_draw:
                 return eval(expression.code, space)
-            with borrowed_randomness():
+            with randomness.borrowed():
                 return eval(expression.code, space)
         except NldebugError:
             raise
         except NameError as error:
             if not (failure := failure_of(error)).stack:
-                known = ", ".join(self._providers)
-                raise BadInput(f"Nothing is named {error.name}. Start from {known}.") from None
+                raise self._unknown(str(error.name)) from None
             raise ModelError(failure) from None
         except (AttributeError, LookupError) as error:
             raise Vanished(failure_of(error)) from None
@@ -162,9 +212,11 @@ class Scope:
             if of_class or isinstance(self.globals.get(group), type) or group in self.groups():
                 return of_class
         value = self.value(group)
+        if isinstance(value, str):
+            value = self.node(value).model
         models = list(value) if isinstance(value, Iterable) else [value]
         if not all(isinstance(each, BaseDEVS) for each in models):
-            raise BadInput(f"`{group}` is neither a model nor a group of models.")
+            raise BadInput(f"`{group}` is neither a model nor a group of models. Try print.")
         chosen = {each._devs: None for each in models}
         return [*chosen] if nodes is None else [node for node in nodes if node in chosen]
 
@@ -199,13 +251,16 @@ class Scope:
         return [node for node in self.members(check.among) if self._fires(check, node)] or None
 
     def _fires(self, check: Check, member: Node | None) -> bool:
-        value = self.value(str(check.condition), member)
+        try:
+            value = self.value(str(check.condition), member)
+        except _Unnamed as error:  # It stood for something when the check was accepted.
+            raise Vanished(Failure(str(error).partition(". ")[0] + ".")) from None
         if not isinstance(value, bool | numpy.bool_):
-            raise BadInput(f"`{check.condition}` gives {views.written(value)}, not True or False.")
+            raise BadInput(f"`{check.condition}` gives {written(value)}, not True or False.")
         return bool(value) != check.assertion
 
     def _details(self) -> dict[str, Any]:
-        return {name: views.plain(self._providers[name](), False) for name in PARAMETERS}
+        return {name: plain(self._providers[name](), False) for name in PARAMETERS}
 
     def _transitioned(self) -> _Names:
         names = _Names(views.paths(self.kernel, self.kernel.transitioning))

@@ -7,7 +7,8 @@ from nldebug.devs.kernel import phases, roster
 from nldebug.devs.kernel.model import BaseDEVS, uninitialised
 from nldebug.devs.kernel.phases import PHASES
 from nldebug.devs.kernel.rules import TimeStandsStill
-from nldebug.devs.kernel.structure import DEVSException, Node
+from nldebug.devs.kernel.structure import DEVSException, Node, Port
+from nldebug.devs.loading.imports import without_prefix
 from nldebug.errors import Failure, Frame
 
 MODEL_FAULTS = (Exception, SystemExit)
@@ -26,7 +27,7 @@ def failure_of(error: BaseException, time: float | None = None) -> Failure:
                 culprit = node
         elif _is_modellers(code.co_filename):
             stack.insert(0, Frame(code.co_qualname, code.co_filename, line))
-    message = _message(error, culprit)
+    message = without_prefix(_message(error, culprit))
     if phase is not None and time is not None and not isinstance(error, TimeStandsStill):
         message += f" (phase {phase}, time {time:.12g})"
     place = next((f for f in stack if "site-packages" not in (f.file or "")), Frame(""))
@@ -44,6 +45,25 @@ def _message(error: BaseException, culprit: Node | None) -> str:
     if isinstance(owner, BaseDEVS) and not hasattr(owner, "_devs"):
         return uninitialised(owner)
     message = f"{type(error).__name__}: {error}"
-    if "NoneType" in message and culprit and getattr(culprit.model, "state", 0) is None:
-        message += ". Its state is None: does every transition return the new state?"
-    return message
+    hint = None if culprit is None else _hint(error, culprit)
+    return message if hint is None else f"{message}. {hint}"
+
+
+def _hint(error: BaseException, culprit: Node) -> str | None:
+    """For the mistakes that everyone makes once."""
+    model, inputs = culprit.model, culprit.inputs or {}
+    if "NoneType" in str(error) and getattr(model, "state", 0) is None:
+        return "Its state is None: does every transition return the new state?"
+    is_arithmetic = isinstance(error, TypeError) and "operand" in str(error)
+    if is_arithmetic and "NoneType" in str(error) and getattr(model, "elapsed", 0) is None:
+        return "In an internal transition, elapsed is None: use timeAdvance() for it."
+    if isinstance(error, KeyError) and error.args and inputs:
+        (key, *_), arrived = error.args, ", ".join(str(port.name) for port in inputs)
+        if isinstance(key, Port):
+            return f"Its inputs hold only the ports at which something arrived: {arrived}."
+        if any(isinstance(key, str) and key == port.name for port in culprit.ports):
+            return "The keys of its inputs are ports, not their names."
+    is_parallel = culprit.kernel is not None and not culprit.kernel.classic
+    if is_parallel and any(bag is getattr(error, "obj", None) for bag in inputs.values()):
+        return "In parallel DEVS an input is a list. If this is a classic model, pass --classic."
+    return None

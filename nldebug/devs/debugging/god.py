@@ -7,54 +7,85 @@ from functools import partial, reduce
 from operator import setitem
 from typing import Any
 
+from nldebug.debugger.target import Typed
 from nldebug.devs.debugging import views
-from nldebug.devs.debugging.expressions import Scope, parse
+from nldebug.devs.debugging.expressions import Scope, names_in, parse
+from nldebug.devs.debugging.values import attributes, written
 from nldebug.devs.kernel.messages import IMMUTABLE, duplicate, freeze
 from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.kernel.structure import Node, Port
-from nldebug.errors import BadInput
+from nldebug.devs.loading.python_file import constant
+from nldebug.errors import BadInput, ModelError
 
 _STANDING = (Node, Port, BaseDEVS)
 
 
+Put = Callable[[Any], None]
+
+
 def modify(scope: Scope, entity: str | None, variable: str, value: Any) -> None:
     nodes = [scope.kernel.root] if entity is None else scope.members(entity)
-    places = [(node, _place(node, variable)) for node in nodes]
+    places = [(node, _place(node.model, variable, node.path)) for node in nodes]
     for node, (old, put) in places:
         _change(scope, node, put, old, duplicate(value))
 
 
 def assign(scope: Scope, text: str) -> None:
-    """`PLACE = VALUE`, where the place starts at `model`, `find(...)` or a model's name."""
+    """`PLACE = VALUE`, where the place is a global or starts at a model."""
     match = re.fullmatch(r"(.+?)\s*=(?!=)\s*(.+)|(\S+)\s+(.+)", text.strip())
     if match is None:
         raise BadInput("Say what to set, and to what: set model.queue.state.length = 3")
-    place, value = match[1] or match[3], scope.value(match[2] or match[4])
+    try:
+        node, old, put = _find(scope, match[1] or match[3])
+    except ModelError as error:  # Nothing has changed, so this is no god event.
+        raise BadInput(f"Cannot set {match[1] or match[3]}: {error}") from None
+    _change(scope, node, put, old, scope.value(match[2] or match[4]))
+
+
+def _find(scope: Scope, given: str) -> tuple[Node | None, Any, Put]:
+    """The model that a place belongs to, its value, and the way to change it."""
+    root, place = scope.kernel.root, given
     for dot in reversed([index for index, sign in enumerate(place) if sign == "."]):
         if (named := views.locate(scope.kernel, place[:dot])) is not None:
             place = f"find({named.path!r}){place[dot:]}"
             break
     target = parse(place, "eval").body
+    if isinstance(target, ast.Name):
+        if callable(scope.globals.get(target.id, callable)):
+            return root, *_place(root.model, target.id, root.path)
+        return None, scope.globals[target.id], partial(setitem, scope.globals, target.id)
     if not isinstance(target, ast.Attribute | ast.Subscript):
         raise BadInput(f"Cannot set {place}: name a model's variable, as in model.queue.state.")
-    old, holder = scope.value(place), scope.value(ast.unparse(target.value))
-    if isinstance(target, ast.Attribute):
-        _refuse_clock(holder, target.attr)
-        put: Callable[[Any], None] = partial(setattr, holder, target.attr)
-    else:
-        put = partial(setitem, holder, scope.value(ast.unparse(target.slice)))
     outer: Any = target.value
+    holder = scope.value(ast.unparse(outer))
+    if isinstance(target, ast.Attribute):
+        label = holder._devs.path if isinstance(holder, BaseDEVS) else given.rpartition(".")[0]
+        old, put = _place(holder, target.attr, label, state_first=False)
+    else:
+        old = scope.value(place)
+        put = partial(setitem, holder, scope.value(ast.unparse(target.slice)))
     while not isinstance(holder, BaseDEVS) and isinstance(outer, ast.Attribute | ast.Subscript):
         outer = outer.value
         holder = scope.value(ast.unparse(outer))
-    _change(scope, holder._devs if isinstance(holder, BaseDEVS) else None, put, old, value)
+    return holder._devs if isinstance(holder, BaseDEVS) else None, old, put
+
+
+def message(scope: Scope, given: Any) -> Any:
+    """What is typed is a constant, unless it starts from one of the model's classes."""
+    match = re.match(r"\s*(\w+)[.(]", given) if isinstance(given, Typed) else None
+    if match is None or not isinstance(scope.globals.get(match[1]), type):
+        return constant(given)
+    try:
+        return scope.value(given)
+    except ModelError as error:
+        raise BadInput(f"Cannot make {given}: {error}") from None
 
 
 def execute(scope: Scope, code: str) -> None:
     """Run any code. Every atomic model that it leaves different starts its clock again."""
     tree, kernel = parse(code, "exec"), scope.kernel
     before = {node: _fingerprint(node) for node in kernel.atomics}
-    space = scope.namespace(scope.words())
+    space = scope.namespace({*scope.words(), *names_in(tree)})
     space["__name__"] = scope.globals.get("__name__")
     given = dict(space)
     try:
@@ -69,9 +100,7 @@ def execute(scope: Scope, code: str) -> None:
                 kernel.restart(node)
 
 
-def _change(
-    scope: Scope, node: Node | None, put: Callable[[Any], None], old: Any, new: Any
-) -> None:
+def _change(scope: Scope, node: Node | None, put: Put, old: Any, new: Any) -> None:
     put(new)
     if node is not None and node.children is None:
         try:
@@ -81,20 +110,21 @@ def _change(
             raise
 
 
-def _place(node: Node, variable: str) -> tuple[Any, Callable[[Any], None]]:
-    """A variable's value and the way to change it. A bare name is looked for in the state first."""
+def _place(owner: Any, variable: str, label: str, state_first: bool = True) -> tuple[Any, Put]:
+    """A variable's value and the way to change it. A model's may be a part of its state."""
     names = variable.split(".")
-    if names[0] != "state" and names[0] in views.attributes(getattr(node.model, "state", None)):
+    is_own = names[0] == "state" or (not state_first and hasattr(owner, names[0]))
+    state = getattr(owner, "state", None) if isinstance(owner, BaseDEVS) else None
+    if not is_own and names[0] in attributes(state):
         names.insert(0, "state")
     try:
-        holder = reduce(_part, names[:-1], node.model)
+        holder = reduce(_part, names[:-1], owner)
         old = _part(holder, names[-1])
     except (AttributeError, KeyError):
-        raise BadInput(f"{node.path} has no variable {variable}.") from None
+        known = ", ".join([*attributes(state), *attributes(owner)][:20]) or "none"
+        raise BadInput(f"{label} has no variable {variable}. It has {known}.") from None
     _refuse_clock(holder, names[-1])
-    if isinstance(holder, dict):
-        return old, partial(setitem, holder, names[-1])
-    return old, partial(setattr, holder, names[-1])
+    return old, partial(setitem if isinstance(holder, dict) else setattr, holder, names[-1])
 
 
 def _part(holder: Any, name: str) -> Any:
@@ -118,5 +148,5 @@ def _fingerprint(node: Node) -> list[Any]:
             try:
                 parts.append(freeze(value)[0])
             except Exception:
-                parts.append(views.written(value))
+                parts.append(written(value))
     return parts

@@ -7,6 +7,7 @@ from typing import Any
 
 from nldebug.debugger.pictures import Component, Role, Socket, StructurePicture
 from nldebug.devs.debugging import views
+from nldebug.devs.debugging.values import written
 from nldebug.devs.kernel.phases import PHASES, Kernel
 from nldebug.devs.kernel.structure import Node, Port
 from nldebug.errors import BadInput
@@ -128,11 +129,20 @@ def _messages(kernel: Kernel, phase: str | None) -> dict[Port, str]:
     elif phase == "route":
         bags = [node.inputs for node in kernel.receivers if node.inputs]
     return {
-        port: views.written(values)
+        port: _brief(kernel, values)
         for bag in bags
         for port, values in bag.items()
         if isinstance(port, Port)
     }
+
+
+def _brief(kernel: Kernel, bag: Any) -> str:
+    """There is room for a few letters only, so what tells messages apart must come first."""
+    value = bag[0] if not kernel.classic and type(bag) is list and len(bag) == 1 else bag
+    if type(value) is dict and "EventClass" in value:  # Of ESimL.
+        own = [f"{k}={written(v)}" for k, v in value.items() if k not in ("EventClass", "Time")]
+        return ", ".join(own) or str(value["EventClass"])
+    return written(value)
 
 
 def _routes(kernel: Kernel) -> list[tuple[Port, Port]]:

@@ -2,15 +2,13 @@
 
 import ctypes
 import gc
-import random
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from numpy import random as numpy_random
-
+from nldebug.devs.debugging import randomness
 from nldebug.devs.history.outside import witness
 from nldebug.errors import Halted
 
@@ -19,8 +17,7 @@ T = TypeVar("T")
 # The global generators are shared by every session in the process, so sessions take turns.
 _TURN = threading.RLock()
 # A step keeps many short-lived bags alive at once, which the usual threshold would scan in vain.
-_YOUNG_OBJECTS = 50_000
-RANDOM_STATE_BYTES = 28_000
+_YOUNG_OBJECTS, _YOUNG_OBJECTS_PER_MODEL = 50_000, 20
 
 
 class _Halt(BaseException):
@@ -48,9 +45,11 @@ class _Diverted:
 class Stage:
     def __init__(self, output: Callable[[str], None], notice: Callable[[str], None]) -> None:
         self._output, self._notice = output, notice
-        self.randomness = _random_state()
+        self.randomness: randomness.State | None = None
         """The model's, while it is not running."""
         self.witness: Callable[[str, bool], None] | None = None
+        self.models = 0
+        """How many there are, roughly."""
         self._printing: int | None = None
         self._haltable: int | None = None
         self._halting = False
@@ -58,7 +57,7 @@ class Stage:
 
     def run(self, work: Callable[[], T]) -> T:
         """Do work that calls the model. Raises Halted if it is abandoned."""
-        with _TURN, self._surroundings():
+        with _TURN, self._seldom_collecting(), self._surroundings():
             try:
                 try:
                     self._haltable = threading.get_ident()
@@ -68,6 +67,21 @@ class Stage:
             except _Halt:
                 self._disarm()
                 raise Halted from None
+
+    @contextmanager
+    def _seldom_collecting(self) -> Iterator[None]:
+        young, *older = gc.get_threshold()
+        wanted = _YOUNG_OBJECTS + _YOUNG_OBJECTS_PER_MODEL * self.models
+        gc.set_threshold(young and max(young, wanted), *older)
+        try:
+            yield
+        finally:
+            gc.set_threshold(young, *older)
+
+    def run_unhalted(self, work: Callable[[], T]) -> T:
+        """Do work of our own on the model, which must not be left half done."""
+        with _TURN, self._seldom_collecting():
+            return work()
 
     def halt(self) -> None:
         with self._lock:
@@ -107,9 +121,8 @@ class Stage:
 
     @contextmanager
     def _surroundings(self) -> Iterator[None]:
-        outside, thresholds, stream = _random_state(), gc.get_threshold(), sys.stdout
-        _set_random_state(self.randomness)
-        gc.set_threshold(thresholds[0] and max(thresholds[0], _YOUNG_OBJECTS), *thresholds[1:])
+        outside, stream = randomness.state(), sys.stdout
+        randomness.restore(self.randomness or outside)
         sys.stdout = diverted = _Diverted(stream, self)
         self._printing = threading.get_ident()
         watching = witness.set(self.witness)
@@ -120,38 +133,8 @@ class Stage:
             self._printing = None
             if sys.stdout is diverted:
                 sys.stdout = stream
-            gc.set_threshold(*thresholds)
-            self.randomness = _random_state()
-            _set_random_state(outside)
-
-
-def seed(number: int) -> None:
-    random.seed(number)
-    numpy_random.seed(number % 2**32)
-
-
-@contextmanager
-def borrowed_randomness() -> Iterator[None]:
-    """Whatever is drawn inside this block is drawn again after it."""
-    state = _random_state()
-    try:
-        yield
-    finally:
-        random.setstate(state[0])
-        before = state[1]
-        after: Any = numpy_random.get_state()
-        # Setting NumPy's state is slow, and conditions rarely draw from it.
-        if before[2:] != after[2:] or before[1].tobytes() != after[1].tobytes():
-            numpy_random.set_state(before)
-
-
-def _random_state() -> tuple[Any, Any]:
-    return random.getstate(), numpy_random.get_state()
-
-
-def _set_random_state(state: tuple[Any, Any]) -> None:
-    random.setstate(state[0])
-    numpy_random.set_state(state[1])
+            self.randomness = randomness.state()
+            randomness.restore(outside)
 
 
 def _halt_thread(thread: int) -> None:

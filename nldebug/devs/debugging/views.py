@@ -1,21 +1,14 @@
 """The kernel as plain data: entities, tables, and what each phase found."""
 
-import math
-import re
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy
-
 from nldebug.debugger.target import Entity, Table
-from nldebug.devs.kernel.messages import IMMUTABLE
+from nldebug.devs.debugging.values import attributes, plain
 from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.kernel.phases import Bags, Kernel
 from nldebug.devs.kernel.structure import Node, Port
-
-_BRACKETS = {list: "[{}]", tuple: "({})", set: "{{{}}}", deque: "deque([{}])"}
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 
 
 def locate(kernel: Kernel, name: str) -> Node | None:
@@ -26,17 +19,6 @@ def locate(kernel: Kernel, name: str) -> Node | None:
         return root
     below = root.find(name[len(top) + 1 :]) if name.startswith(top + ".") else None
     return below or root.find(name)
-
-
-def attributes(value: Any) -> dict[str, Any]:
-    """The named parts of a state, or nothing if it is a single value."""
-    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
-        return dict(value)
-    if hasattr(value, "_asdict"):
-        return dict(value._asdict())
-    slots = [name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ())]
-    names = [*getattr(value, "__dict__", ()), *slots]
-    return {n: getattr(value, n) for n in names if n[0] != "_" and hasattr(value, n)}
 
 
 def variables(kernel: Kernel, node: Node) -> dict[str, Any]:
@@ -116,65 +98,6 @@ def found_by(kernel: Kernel, phase: str) -> dict[str, Any]:
             booked = [node for node in kernel.transitioning + born if node in kernel.atomics]
             found = {"next": {node.path: node.next for node in booked}}
     return {name: plain(value, finite=False) for name, value in found.items()}
-
-
-def plain(value: Any, finite: bool = True, within: tuple[int, ...] = ()) -> Any:
-    """A value as JSON can hold it. Infinities become text, unless they are allowed."""
-    if value is None or isinstance(value, bool | int | str):
-        return value
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) or not finite else str(value)
-    if isinstance(value, BaseDEVS):
-        return value._devs.path
-    if isinstance(value, Port):
-        return value.path
-    if id(value) in within or len(within) > 20:
-        return "..."
-    within = (*within, id(value))
-    if hasattr(value, "tolist") and not isinstance(value, type):
-        return plain(value.tolist(), finite, within)
-    if isinstance(value, Mapping):
-        return {str(plain(key)): plain(item, finite, within) for key, item in value.items()}
-    if isinstance(value, list | tuple | set | frozenset | deque):
-        return [plain(item, finite, within) for item in value]
-    parts = None if callable(value) else attributes(value)
-    return plain(parts, finite, within) if parts else written(value)
-
-
-def written(value: Any, within: tuple[int, ...] = ()) -> str:
-    """As Python writes it, except that an address says less than an object's attributes.
-
-    Two values that are written alike count as the same, when one is watched for changes.
-    """
-    kind: Any = type(value)
-    if kind in IMMUTABLE:
-        return repr(value)
-    if id(value) in within or len(within) > 20:
-        return "..."
-
-    def part(item: Any) -> str:
-        return written(item, (*within, id(value)))
-
-    try:
-        if kind is dict:
-            return f"{{{', '.join(f'{part(key)}: {part(item)}' for key, item in value.items())}}}"
-        if kind in _BRACKETS and value:
-            items = sorted(map(part, value)) if kind is set else [*map(part, value)]
-            return _BRACKETS[kind].format(
-                ", ".join(items) + "," * (kind is tuple and len(items) < 2)
-            )
-        if isinstance(value, numpy.ndarray | numpy.generic):
-            return f"array({part(value.tolist())})" if value.shape else repr(value.item())
-        if kind.__repr__ is not object.__repr__:
-            text = repr(value)
-        else:
-            text = "" if kind.__str__ is object.__str__ else str(value)
-        if text and not (_ADDRESS.search(text) and attributes(value)):
-            return _ADDRESS.sub(">", text)
-        parts = ", ".join(f"{name}={part(item)}" for name, item in attributes(value).items())
-    except Exception as error:
-        parts = f"<cannot be shown: {error!r}>"
-    return f"{kind.__name__}({parts})"
 
 
 def _detached(value: Any) -> Any:

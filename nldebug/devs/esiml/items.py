@@ -60,7 +60,10 @@ class BasicItem(AtomicDEVS):
             return INFINITY
         if self._sent:
             return 0.0
-        return max(self.agenda[0][0] - self._now(), 0.0) if self.agenda else INFINITY
+        if not self.agenda:
+            return INFINITY
+        wait = self.agenda[0][0] - self._now()
+        return wait if wait > 0.0 else 0.0
 
     def outputFnc(self) -> dict[Port, Any]:
         if self._sent:
@@ -94,7 +97,7 @@ class BasicItem(AtomicDEVS):
         properties = self.state.__dict__
         kept = json.dumps(self.variables) if self.variables else "{}"
         arguments = [now, kept, *properties.values(), *event.values()]
-        changes, variables, *actions = self._routines[sink].run(self, arguments)
+        changes, variables, actions = self._routines[sink].run(self, arguments)
         properties |= changes
         if variables != 0:
             self.variables = variables

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from nldebug.devs.esiml.items import BasicItem, CompositeItem
 from nldebug.devs.esiml.scripts import Routine
 from nldebug.devs.kernel.phases import Kernel
+from nldebug.devs.kernel.roster import Roster
 from nldebug.devs.kernel.simulator import Simulator
 from nldebug.devs.kernel.structure import Node
 from nldebug.errors import BadInput
@@ -31,7 +32,7 @@ class Batch(CompositeItem):
             self._end_if_met(kernel)
         return False
 
-    def _end_if_met(self, kernel: Kernel) -> None:
+    def _end_if_met(self, kernel: Roster) -> None:
         if self._condition is None or self.ended is not None:
             return
         items = {name: _properties(self._devs_children[name]) for name in self._named}
@@ -49,6 +50,8 @@ def _properties(node: Node) -> dict[str, Any]:
 
 
 class ScenarioKernel(Kernel):
+    shareable = Kernel.shareable | {dict}
+    """Events reach a script as its arguments, so it cannot change them."""
     injected = False
     """Whether this step brings an event from outside, which no script has checked."""
 

@@ -41,13 +41,13 @@ class Routine:
         """The arguments are the time, the variables as JSON, the properties, and the event."""
         for index, cast in self._casts:
             arguments[index] = cast(arguments[index])
-        chance = random()
+        arguments.append(random())
         try:
-            return _decode(self._function(chance, *arguments), 0)[0]
+            return _decode(self._function(*arguments), 0)[0]
         except quickjs.JSException as error:
-            return self._persist(model, error, (chance, *arguments))
+            return self._persist(model, error, arguments)
 
-    def _persist(self, model: Any, error: Exception, arguments: tuple[Any, ...]) -> Any:
+    def _persist(self, model: Any, error: Exception, arguments: list[Any]) -> Any:
         engine = self._engine
         for seconds in ALLOWANCES[1:]:
             if str(error).startswith("InternalError: interrupted"):
@@ -66,7 +66,7 @@ class Routine:
             Frame(self._name if name in ("", "<anonymous>") else name, engine.file, line)
             for name, line in places
         )
-        message += f" (time {arguments[1]:.12g})"
+        message += f" (time {arguments[0]:.12g})"
         raise ModelError(Failure(message, engine.file, stack[0].line, model._devs.path, stack))
 
 
@@ -141,7 +141,7 @@ class Engine:
         condition.add(f"({scenario['EndCondition']}\n)", scenario.line)
         check_syntax(condition, scenario)
         self.source.add(
-            f"$routines.push(($chance, $time, $items) => {{ {_BEGIN} $interfaces = null;"
+            f"$routines.push(($time, $items, $chance) => {{ {_BEGIN} $interfaces = null;"
             "const $guarded = (name, item) => Object.setPrototypeOf(item, $guard(name));"
             "const [$own, Items] = $read($items), This = $guarded('The scenario', $own);"
             "for (const name in Items) $guarded(name, Items[name]);"
@@ -153,7 +153,7 @@ class Engine:
 
 
 def _opening(kind: ItemClass, event: Record | None) -> str:
-    """The start of a function of the chance, the time, variables, properties and an event."""
+    """The start of a function of the time, variables, properties, an event and the chance."""
     parameters = [f"$p{n}" for n in range(len(kind.types))]
     code = _assignments("This", kind, "$p")
     if event is not None:
@@ -161,7 +161,7 @@ def _opening(kind: ItemClass, event: Record | None) -> str:
         code += f"const $event = new $events[{json.dumps(event.name)}].Type();"
         code += _assignments("$event", event, "$e")
     return (
-        f"($chance, $time, $variables, {', '.join(parameters)}) => {{ {_BEGIN} "
+        f"($time, $variables, {', '.join([*parameters, '$chance'])}) => {{ {_BEGIN} "
         f"$interfaces = $own; {code}"
     )
 
@@ -174,13 +174,13 @@ def _assignments(owner: str, kind: Record, prefix: str) -> str:
 
 
 def _answer(kind: ItemClass, kept: str) -> str:
-    """Code that gives `[changed properties, variables, action...]`."""
+    """Code that gives `[changed properties, variables, actions]`."""
     code = "let $changes = '';"
     for n, (name, datatype) in enumerate(kind.types.items()):
         differs = "true" if datatype == "Object" else f"This.{name} !== $p{n}"
         code += f"""if ({differs}) $changes += ',"{name}":' + """
         code += f"{_checked(f'This.{name}', datatype, name)};"
-    return f"{code} return '[{{' + $changes.slice(1) + '}},' + {kept} + $actions + ']';"
+    return f"{code} return `[{{${{$changes.slice(1)}}}},${{{kept}}},[${{$actions.slice(1)}}]]`;"
 
 
 def _checked(value: str, datatype: str, name: str) -> str:

@@ -49,7 +49,7 @@ class Frozen:
     def unpickle(self) -> tuple[list[Any], list[tuple[Any, dict[str, Any]]]]:
         """What goes into the gaps, and what each holder held."""
         reader = _Reader(io.BytesIO(self.data))
-        reader.persistent_load = self.kept.__getitem__  # type: ignore[method-assign,assignment]
+        reader.persistent_load = self.kept.__getitem__  # type: ignore[method-assign]
         fillings, holdings = [], []
         while batch := reader.load():
             fillings += batch[0]

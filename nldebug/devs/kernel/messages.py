@@ -10,7 +10,7 @@ from typing import Any
 from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.kernel.structure import DEVSException, Node, Port, Transfer
 
-IMMUTABLE = frozenset({int, float, str, bool, bytes, complex, type(None)})
+IMMUTABLE: frozenset[type] = frozenset({int, float, str, bool, bytes, complex, type(None)})
 _BY_REFERENCE = (BaseDEVS, Port, Node, type, FunctionType, ModuleType, Enum)
 _COPY_HOOKS = ("__new__", "__reduce_ex__", "__reduce__", "__getstate__", "__setstate__")
 _all_immutable = IMMUTABLE.issuperset

@@ -252,6 +252,8 @@ def node_of(model: object) -> Node:
             return model._devs
         except AttributeError:
             raise DEVSException(uninitialised(model)) from None
+    if isinstance(model, type) and issubclass(model, BaseDEVS):
+        raise DEVSException(f"{model.__name__} is a class. Make a model of it: {model.__name__}().")
     raise DEVSException(f"{model!r} is not an instance of AtomicDEVS or CoupledDEVS.")
 
 

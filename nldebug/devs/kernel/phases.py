@@ -1,7 +1,6 @@
 """The simulation algorithm: eight phases, over a hierarchy flattened into routes."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import filterfalse
 from time import perf_counter
 from typing import Any, ClassVar
@@ -321,6 +320,7 @@ class Kernel(Roster):
 
 def _copy_for_record(bag: Any) -> Any:
     # Output that nobody receives need not be copyable.
-    with suppress(DEVSException):
+    try:
         return duplicate(bag)
-    return bag
+    except DEVSException:
+        return bag

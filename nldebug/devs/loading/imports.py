@@ -6,7 +6,9 @@ no module, and a reset starts from fresh globals.
 """
 
 import builtins
+import re
 import sys
+import time
 from importlib.machinery import PathFinder
 from itertools import count
 from pathlib import Path
@@ -19,13 +21,16 @@ from nldebug.devs.kernel.structure import INFINITY, DEVSException, Port
 from nldebug.devs.loading.sources import Sources
 
 
-def _ignored(*arguments: object) -> None:
-    """Tracers do not run, but a script that defines one still loads."""
+def _ignored(*arguments: object) -> bool:
+    """Tracers and loggers do not run, but a script that uses one still loads."""
+    return True  # PythonPDEVS logs with `assert debug(...)`.
 
 
 _MODELLING = (BaseDEVS, AtomicDEVS, CoupledDEVS, Port, DEVSException)
 _PYPDEVS: dict[str, dict[str, Any]] = {
     "DEVS": {each.__name__: each for each in _MODELLING},
+    "accurate_time": {"time": time.time, "sleep": time.sleep},
+    "logger": dict.fromkeys(("debug", "info", "warn", "error", "setLogger"), _ignored),
     "infinity": {"INFINITY": INFINITY},
     "util": {"DEVSException": DEVSException, "runTraceAtController": _ignored},
     "tracer": {"Tracers": type("Tracers", (), {"registerTracer": _ignored})},
@@ -34,6 +39,7 @@ _PYPDEVS: dict[str, dict[str, Any]] = {
     "minimal": {each.__name__: each for each in (*_MODELLING, Simulator)},
 }
 _numbers = count(1)
+_PREFIX = re.compile(r"\b_model\d+\.")
 
 Imported = tuple[dict[str, ModuleType], dict[str, ModuleType]]
 
@@ -154,6 +160,15 @@ class Modules:
         if parent is not None:
             setattr(parent, last, module)
         return module
+
+
+def is_models_own(kind: type) -> bool:
+    return _PREFIX.match(kind.__module__) is not None
+
+
+def without_prefix(text: str) -> str:
+    """With the model's modules named as the modeller knows them."""
+    return _PREFIX.sub("", text)
 
 
 def _is_installed(name: str) -> bool:

@@ -77,6 +77,11 @@ class ModelFile:
             return vars(module), hand_over.simulator
         except SyntaxError as error:
             raise bad_syntax(error) from None
+        except SystemExit:
+            raise BadInput(
+                f"{self._file} exits before it has a model to simulate. It gets no command-line "
+                "arguments. Name the model's class instead, as FILE.py:Name, and use --set."
+            ) from None
         finally:
             loading.reset(token)
             sys.argv = arguments

@@ -35,7 +35,8 @@ class Changing(Core):
         when = self.time if time is None else float(time)
         if not math.isfinite(when) or not not_after(self.time, when):
             raise BadInput(f"Cannot inject at {when:g}: the time is {self.time:.12g} already.")
-        self._run(lambda: kernel.inject(ports[name], constant(value), max(when, self.time)))
+        message = self._run(lambda: god.message(self._scope, value))
+        self._run(lambda: kernel.inject(ports[name], message, max(when, self.time)))
 
     def _intervene(self, work: Callable[[], None]) -> None:
         self._refuse_if_broken()

@@ -9,7 +9,7 @@ from nldebug.debugger.target import (
     Console,
     Launch,
 )
-from nldebug.devs.debugging import stage
+from nldebug.devs.debugging import randomness, stage
 from nldebug.devs.debugging.changes import Changes
 from nldebug.devs.debugging.expressions import Expression, Scope
 from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
@@ -20,6 +20,7 @@ from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.loading.imports import Modules
 from nldebug.devs.loading.python_file import ModelFile
 from nldebug.devs.loading.sources import Sources
+from nldebug.devs.loading.spelling import misspellings
 from nldebug.errors import BadInput, ModelError, NldebugError
 
 T = TypeVar("T")
@@ -64,11 +65,13 @@ class Core:
         self._stepper.send("fail")
 
         def load() -> None:
-            stage.seed(self._launch.seed)
+            randomness.seed(self._launch.seed)
             simulator, names = self._file.load(modules, self._launch.settings)
             simulator.classic |= self._launch.classic
             if simulator.ignored:
                 self._stage.notice(f"Ignored the model's {', '.join(simulator.ignored)}.")
+            for doubt in misspellings(modules.loaded()):
+                self._stage.notice(doubt)
             kernel = simulator.kernel()
             kernel.notice = self._stage.notice
             self._loaded = Scope(kernel, names, self._compiled)
@@ -104,6 +107,7 @@ class Core:
         return self._scope.kernel
 
     def _run(self, work: Callable[[], T]) -> T:
+        self._stage.models = len(self._loaded.kernel.atomics) if self._loaded else 0
         try:
             return self._stage.run(work)
         except NldebugError:

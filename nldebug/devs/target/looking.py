@@ -1,6 +1,5 @@
 """Questions, which change nothing."""
 
-import builtins
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +10,11 @@ from nldebug.debugger.target import (
     Table,
 )
 from nldebug.devs.debugging import purity, views
+from nldebug.devs.debugging.values import plain, written
+from nldebug.devs.esiml.loader import EsimlFile
+from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.target.core import Core
-from nldebug.errors import BadInput, HasEffects
+from nldebug.errors import HasEffects
 
 if TYPE_CHECKING:
     from nldebug.debugger.pictures import StructurePicture
@@ -23,7 +25,6 @@ class Looking(Core):
         if isinstance(watched, str):
             return self._accept(watched, ())
         if watched.changes is not None:
-            self._messages_watched = True
             self._accept(watched.changes, ())
         if watched.among is not None and watched.among.endswith((")", "]")):
             self._accept(watched.among, ())
@@ -38,10 +39,13 @@ class Looking(Core):
         return self._run(lambda: self._scope.kept_value(expression))
 
     def format(self, value: Any) -> str:
-        return views.written(value)
+        return written(value)
+
+    def in_full(self, value: Any) -> str:
+        return written(value, whole=True)
 
     def plain(self, value: Any) -> Any:
-        return views.plain(value)
+        return plain(value)
 
     def names(self) -> Sequence[str]:
         if self._loaded is None:
@@ -50,6 +54,13 @@ class Looking(Core):
 
     def groups(self) -> Sequence[str]:
         return self._scope.groups()
+
+    def members(self, group: str) -> list[str]:
+        return self._run(lambda: [node.path for node in self._scope.members(group)])
+
+    def stock_variables(self) -> Collection[str]:
+        of_items = ("priority", "variables", "agenda") if isinstance(self._file, EsimlFile) else ()
+        return "elapsed", "time_next", *of_items
 
     def inspect(self, what: str | None) -> Entity | Table:
         scope, kernel = self._scope, self._kernel
@@ -61,8 +72,12 @@ class Looking(Core):
         def look() -> Entity | Table:
             named = views.locate(kernel, what)
             nodes = [named] if named else scope.members(what)
-            single = not what.isidentifier() and hasattr(named or scope.value(what), "_devs")
-            if named or single or what == "model":
+            is_one = (
+                not what.isidentifier()
+                and not named
+                and isinstance(scope.value(what), BaseDEVS | str)
+            )
+            if named or is_one or what == "model":
                 return views.entity(kernel, nodes[0])
             return views.table(kernel, nodes)
 
@@ -88,9 +103,4 @@ class Looking(Core):
         if (effect := purity.effect(expression.tree, self._writers)) is not None:
             raise HasEffects(f"`{text}` could change the model, through {effect}. Use do for that.")
         if self._loaded is not None:
-            known = {*self._loaded.words(), *self._loaded.globals, *vars(builtins), *bound}
-            if unknown := expression.free - known:
-                raise BadInput(
-                    f"Nothing is named {min(unknown)}. Start from time, model, transitioned, "
-                    "outputs, inputs, atomics or find(name)."
-                )
+            self._loaded.refuse_unknown(expression.free.difference(bound))

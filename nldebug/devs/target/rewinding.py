@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from nldebug.debugger.rewinding import Risks, Snapshot
-from nldebug.devs.debugging import stage
 from nldebug.devs.debugging.expressions import Scope
+from nldebug.devs.debugging.randomness import STATE_BYTES
 from nldebug.devs.history import outside, snapshots
 from nldebug.devs.history.digests import Digest
 from nldebug.devs.history.holders import Holders
@@ -57,14 +57,14 @@ class Rewinding(Core):
             return None
         imported, names = holders.modules.imported(), self._scope.globals
         state = frozen, holders, imported, names, self._stage.randomness
-        return Snapshot(state, frozen.size + stage.RANDOM_STATE_BYTES)
+        return Snapshot(state, frozen.size + STATE_BYTES)
 
     def restore(self, snapshot: Snapshot) -> None:
         frozen, holders, imported, names, randomness = cast(Any, snapshot.state)
         self.close()
         self._modules = holders.modules
         holders.modules.return_to(imported)
-        kernel = frozen.thaw(holders)
+        kernel = self._stage.run_unhalted(lambda: frozen.thaw(holders))
         kernel.agenda.now = kernel.instant  # Idling is no part of a step. The journal has it.
         self._loaded, self._stage.randomness = Scope(kernel, names, self._compiled), randomness
         self._stepper.send("reset")

@@ -30,7 +30,8 @@ class Running(Core):
             if (advance := self.small_step(checks, sampled).advance) is not None:
                 return advance
         kernel, first = self._kernel, self.steps
-        kernel.recording = self._messages_watched or limit.steps == 1
+        is_explained = limit.steps == 1 or any(check.changes for check in checks)
+        kernel.recording = self._messages_watched or is_explained
         samples: list[Sample] = []
         findings: Findings = {}
         last = sys.maxsize if limit.steps is None else first + limit.steps

@@ -1,0 +1,76 @@
+"""The state of the two global generators, Python's and NumPy's."""
+
+import ctypes
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from numpy import random as numpy_random
+
+STATE_BYTES = 28_000
+_TWISTER_BYTES = 4 * 625  # NumPy's mt19937_state: 624 words and a position.
+
+State = tuple[Any, Any]
+
+
+def seed(number: int) -> None:
+    random.seed(number)
+    numpy_random.seed(number % 2**32)
+
+
+def state() -> State:
+    return random.getstate(), _numpy.state()
+
+
+def restore(saved: State) -> None:
+    random.setstate(saved[0])
+    _numpy.restore(saved[1])
+
+
+@contextmanager
+def borrowed() -> Iterator[None]:
+    """Whatever is drawn inside this block is drawn again after it."""
+    saved = state()
+    try:
+        yield
+    finally:
+        restore(saved)
+
+
+class _Numpy:
+    """Reading or setting its state takes as long as ten steps, and most models never draw on it."""
+
+    def __init__(self) -> None:
+        self._known: Any = None
+        self._memory: bytes | None = None
+
+    def state(self) -> Any:
+        if not self._is_known():
+            self._remember(numpy_random.get_state())
+        return self._known
+
+    def restore(self, saved: Any) -> None:
+        if saved is not self._known or not self._is_known():
+            numpy_random.set_state(saved)
+            self._remember(saved)
+
+    def _is_known(self) -> bool:
+        return self._memory is not None and self._memory == _twister()
+
+    def _remember(self, present: Any) -> None:
+        self._memory = None  # A halt may come between any two lines.
+        self._known = present
+        # A normal number that is held in reserve can be drawn without moving the twister.
+        if isinstance(present, tuple) and not present[3]:
+            self._memory = _twister()
+
+
+def _twister() -> bytes | None:
+    generator = numpy_random.get_bit_generator()  # type: ignore[attr-defined]
+    if type(generator) is not numpy_random.MT19937:
+        return None
+    return ctypes.string_at(generator.ctypes.state_address, _TWISTER_BYTES)
+
+
+_numpy = _Numpy()
