@@ -36,7 +36,8 @@ GRAMMAR = {
         | (ifelse-value Test [ Number ] [ Number ]) | ([ Mine ] of one-of Turtles)""",
     "Mine": """xcor | u | p | who | heading | dx | (Number + ycor) | distancexy Number Number
         | towardsxy Number Number | distance one-of Patches | (sum [ p ] of neighbors)
-        | count Near | count my-links | count link-neighbors""",
+        | count Near | count my-links | count link-neighbors | distance-nowrap one-of Patches
+        | towardsxy-nowrap Number Number""",
     "Test": """(Number < Number) | (Number = Number) | any? Set | (count Set > Size)
         | (count Set = 0) | (Test and Test) | (Test or Test) | member? Number List
         | all? Turtles [ MyTest ]""",
@@ -60,7 +61,8 @@ GRAMMAR = {
         | ([ patches in-radius Size ] of one-of patches)""",
     "Near": """other turtles-here | (turtles in-radius Size) | (bees in-cone Size 120)
         | (other ants with [ u > [ u ] of myself ]) | ants-on neighbors4 | out-road-neighbors
-        | (Turtles in-radius Size) | turtles-at Constant 1""",
+        | (Turtles in-radius Size) | turtles-at Constant 1 | (Turtles in-radius-nowrap Size)
+        | (Turtles in-cone-nowrap Size 90) | other turtles""",
     "Act": """fd (Number mod 9) | bk Size | rt Number
         | lt Mine | jump Size | setxy Number Number | wander
         | set u Mine | set p Number | set load Mine | set color Number | set breed bees | pen-down

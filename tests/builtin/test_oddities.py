@@ -87,3 +87,23 @@ def test_a_csv_file_is_made_before_its_rows_are_worked_out(model, opened):
     assert session.evaluate("__random-state") == before
     session.do('(csv:to-file "rows.csv" (list (list 1 file-exists? "rows.csv")) ";")')
     assert session.evaluate('(csv:from-file "rows.csv" ";")', allow_effects=True) == [[1, True]]
+
+
+def test_in_radius_nowrap_takes_turtles_across_an_edge_if_their_patch_is_close(model, opened):
+    session = opened(model(EMPTY))
+    session.do("crt 4 [ setxy (max-pxcor + who) 0 ]")
+    assert session.evaluate("sort [ [ who ] of turtles in-radius-nowrap 3.5 ] of turtle 0") == [
+        0,
+        1,
+        2,
+    ]
+    across = "[ patches in-radius-nowrap 3.5 ] of turtle 0"
+    assert session.evaluate(f"all? {across} [ pxcor > 0 ]")
+
+
+@pytest.mark.parametrize(("angle", "seen"), [(89.9999999, 1), (90, 3), (360, 8)])
+def test_the_edge_of_a_cone_is_within_it(model, opened, angle, seen):
+    session = opened(model(EMPTY))
+    session.do("cro 1")
+    ahead = f"[ neighbors in-cone 1.5 {angle} ] of turtle 0"
+    assert session.evaluate(f"count {ahead}") == seen

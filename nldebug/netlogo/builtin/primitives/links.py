@@ -68,7 +68,7 @@ def attached(me: Turtle, breed: Breed, way: str) -> list[Link]:
 def far_ends(me: Turtle, breed: Breed, way: str) -> list[Turtle]:
     """With one link breed or none, NetLogo lists a turtle twice if links lead both ways."""
     ends = [link.end2 if link.end1 is me else link.end1 for link in attached(me, breed, way)]
-    if not breed.everyone and sum(other.kind == LINK for other in me.world.breeds) > 2:
+    if not breed.everyone and me.world.link_breed_count > 1:
         return list(dict.fromkeys(ends))
     return ends
 

@@ -1,7 +1,7 @@
 """Finding patches and turtles by where they are."""
 
 from collections.abc import Callable, Iterable
-from math import ceil, floor, inf, sqrt
+from math import atan2, ceil, degrees, floor, inf, sqrt
 from operator import attrgetter
 from typing import Any
 
@@ -19,7 +19,7 @@ from nldebug.netlogo.builtin.runtime.agents import (
     direction,
     normal_heading,
 )
-from nldebug.netlogo.builtin.runtime.grid import bearing
+from nldebug.netlogo.builtin.runtime.grid import PATCH_DIAGONAL, bearing
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import kind_of_value, prose, text, wrong_type
 from nldebug.netlogo.builtin.runtime.world import World
@@ -191,11 +191,10 @@ _AREA = "turtleset|patchset ~ {} -> turtleset|patchset"
 
 
 @primitive("in-radius", _AREA.format("number"), precedence=3, agents="TP", like=0)
-@primitive("in-radius-nowrap", _AREA.format("number"), precedence=2, agents="TP", like=0)
 def in_radius(world: World, me: Logo, name: str, agents: AgentSet, radius: float) -> AgentSet:
-    grid, x, y, wrapping = world.grid, me.x, me.y, name == "IN-RADIUS"
-    width = grid.width if wrapping and grid.wraps_x else inf
-    height = grid.height if wrapping and grid.wraps_y else inf
+    grid, x, y = world.grid, me.x, me.y
+    width = grid.width if grid.wraps_x else inf
+    height = grid.height if grid.wraps_y else inf
 
     def keep(candidates: Iterable[Any]) -> list[Any]:
         near = []
@@ -227,6 +226,23 @@ def in_radius(world: World, me: Logo, name: str, agents: AgentSet, radius: float
     return AgentSet(PATCH, patches)
 
 
+@primitive("in-radius-nowrap", _AREA.format("number"), precedence=2, agents="TP", like=0)
+def in_radius_nowrap(
+    world: World, me: Logo, name: str, agents: AgentSet, radius: float
+) -> AgentSet:
+    """NetLogo takes every turtle of a patch that is well within reach, even across an edge."""
+    here = me.patch
+
+    def is_near(agent: Any) -> bool:
+        there = agent.patch
+        return straight_distance(agent.x, agent.y, me.x, me.y) <= radius or (
+            agent.kind == TURTLE
+            and world.grid.distance(there.x, there.y, here.x, here.y) <= radius - PATCH_DIAGONAL
+        )
+
+    return _nearby(world, me, name, agents, radius, lambda found: list(filter(is_near, found)))
+
+
 def _images(wraps: bool, centre: float, radius: float, low: float, size: float) -> list[float]:
     """The shifts of those copies of a wrapped world that a circle may reach."""
     if not wraps:
@@ -237,6 +253,15 @@ def _images(wraps: bool, centre: float, radius: float, low: float, size: float) 
         floor((centre + radius + 1 - low) / size),
     )
     return [size * n for n in range(max(first, -most), min(last, most) + 1)]
+
+
+def _is_ahead(east: float, north: float, heading: float, half_angle: float) -> bool:
+    """The platform's quick arctangent decides, except at the very edge of the cone."""
+    beyond = abs((degrees(atan2(east, north)) - heading + 540.0) % 360.0 - 180.0) - half_angle
+    if not -1e-9 < beyond < 1e-9:
+        return beyond < 0.0
+    off = abs(bearing(east, north) - heading)
+    return off <= half_angle or 360.0 - off <= half_angle
 
 
 @primitive("in-cone", _AREA.format("number number"), precedence=3, agents="T", like=0)
@@ -255,10 +280,10 @@ def in_cone(
         for shift_x in across:
             for shift_y in up:
                 east, north = agent.x + shift_x - x, agent.y + shift_y - y
-                if sqrt(east * east + north * north) <= radius:
-                    off = abs(bearing(east, north) - me.heading) if east or north else 0.0
-                    if off <= half or 360 - off <= half:
-                        return True
+                if sqrt(east * east + north * north) <= radius and (
+                    not (east or north) or _is_ahead(east, north, me.heading, half)
+                ):
+                    return True
         return False
 
     return _nearby(world, me, name, agents, radius, lambda found: list(filter(sees, found)))

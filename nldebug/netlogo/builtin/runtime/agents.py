@@ -158,22 +158,21 @@ class Turtle(Mortal):
 
     def place(self, x: float, y: float, moved: "set[Turtle] | None" = None) -> bool:
         """Go to a point, wrapping if allowed. False if it lies beyond a wall."""
-        world = self.world
+        world, old_x, old_y = self.world, self.x, self.y
         grid = world.grid
-        inside_x, inside_y = x, y
-        if not (grid.left <= x < grid.right and grid.bottom <= y < grid.top):
-            point = grid.wrapped(x, y)
-            if point is None:
-                return False
-            inside_x, inside_y = point
-        old_x, old_y = self.x, self.y
-        self.x, self.y = inside_x, inside_y
-        patch = grid.columns[floor(inside_x + 0.5)][floor(inside_y + 0.5)]
-        if patch is not (left := self.patch):
-            if len(left.turtles) < FEW:
-                left.turtles.remove(self)
+        if grid.left <= x < grid.right and grid.bottom <= y < grid.top:
+            self.x, self.y = x, y
+            patch = grid.columns[floor(x + 0.5)][floor(y + 0.5)]
+        elif point := grid.wrapped(x, y):
+            self.x, self.y = point
+            patch = grid.patch_at(*point)
+        else:
+            return False
+        if patch is not self.patch:
+            if len(company := self.patch.turtles) < FEW:
+                company.remove(self)
             else:
-                left.turtles = left_by(self, left.turtles)
+                self.patch.turtles = left_by(self, company)
             patch.turtles.append(self)
             self.patch = patch
         if world.drawing and self.pen_mode != "up":

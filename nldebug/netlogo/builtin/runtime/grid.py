@@ -12,6 +12,8 @@ from nldebug.netlogo.builtin.runtime.values import prose
 
 MOST_PATCHES = 2**24 - 1
 _CACHED_PATCHES = 4_000_000
+PATCH_DIAGONAL = 1.415
+"""As NetLogo rounds it."""
 
 _N, _E, _S, _W = (0, 1), (1, 0), (0, -1), (-1, 0)
 _NE, _SE, _SW, _NW = (1, 1), (1, -1), (-1, -1), (-1, 1)
@@ -171,7 +173,7 @@ class Grid:
         )
 
     def _far(self, centre: Patch, reach: float) -> list[Patch]:
-        width, height, limit = int(self.width), int(self.height), reach + 1.415
+        width, height, limit = int(self.width), int(self.height), reach + PATCH_DIAGONAL
         row, column = divmod(centre.id, width)
         span = int(reach) + 1
         if self.wraps_y:

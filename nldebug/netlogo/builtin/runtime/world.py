@@ -41,6 +41,7 @@ class World:
             self.breeds.append(Breed(declared.kind, names, declared.index, slots, everyone))
             self.breeds[-1].directed = declared.directed
         self.turtles, self.links = self.breeds[:2]
+        self.link_breed_count = sum(breed.kind != TURTLE for breed in self.breeds[2:])
         self.turtle_shapes = list(model.turtle_shapes or ["default"])
         self.link_shapes = list(model.link_shapes or ["default"])
         self.next_who = 0
