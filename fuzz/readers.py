@@ -50,9 +50,11 @@ STATEMENTS = [
     "let x map [ [a] -> a * (- 2) ] [1 2] foreach x [ n -> set g n ] (foreach x x [ [a b] -> ])",
     'create-cows 2 [ set milk random 3 hatch 1 [ create-road-to myself ] ] run "fd 1"',
     "ask cows with [ milk > 1 and not hidden? ] [ (ifelse g = 1 [ stop ] g = 2 [ die ] [ fd 1 ]) ]",
-    "set g reduce + sort-by < n-values 3 [ 1 ] carefully [ error (word 1 2) ] [ show error-message ]",
-    "while [ any? cows ] [ repeat 2 [ loop [ every 1 [ diffuse grass 0.5 ] ] ] ] let [ a b ] [ 1 2 ]",
-    "set g table:make table:put g 1 [ milk ] of max-one-of cows in-radius 2 [ who ] ask-concurrent cows [ go ]",
+    "set g reduce + sort-by < n-values 3 [ 1 ]",
+    "carefully [ error (word 1 2) ] [ show error-message ] let [ a b ] [ 1 2 ]",
+    "while [ any? cows ] [ repeat 2 [ loop [ every 1 [ diffuse grass 0.5 ] ] ] ]",
+    "set g table:make table:put g 1 [ milk ] of max-one-of cows in-radius 2 [ who ]",
+    "ask-concurrent cows [ go ]",
 ]
 OLD_STATEMENTS = [
     "set g reduce [ ?1 + ?2 ] map [ ? * 2 ] [ 1 2 ] foreach g [ foreach ? [ show ? ] ]",
@@ -61,7 +63,8 @@ OLD_STATEMENTS = [
 EXPERIMENTS = """<experiments><experiment name="a" repetitions="2" runMetricsEveryStep="true">
 <setup>setup</setup><go>go</go><timeLimit steps="3"/><metric>count turtles</metric>
 <enumeratedValueSet variable="mode"><value value="&quot;calm&quot;"/><value value="[1 [2]]"/>
-</enumeratedValueSet><subExperiment><steppedValueSet variable="speed" first="0" step="0.5" last="2"/>
+</enumeratedValueSet><subExperiment>
+<steppedValueSet variable="speed" first="0" step="0.5" last="2"/>
 </subExperiment></experiment></experiments>"""
 
 

@@ -1,5 +1,6 @@
 """Reading the files that users name."""
 
+import sys
 from pathlib import Path
 
 from nldebug.errors import BadInput
@@ -12,7 +13,9 @@ def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes:
         with path.open("rb") as file:
             content = file.read(largest + 1)  # A pipe or a device does not tell its size.
     except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.{case_hint(path)}") from None
+        raise BadInput(f"Cannot read {path}: {error.strerror}.{why_missing(path)}") from None
+    except ValueError:
+        raise BadInput(f"No file here can be named {str(path)!r}.{why_missing(path)}") from None
     if len(content) > largest:
         raise BadInput(f"{path} is larger than the limit of {largest // 2**20} MB.")
     return content
@@ -28,8 +31,10 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def case_hint(path: Path) -> str:
-    """A sentence to add if the file is missing here, though Windows would have found it."""
+def why_missing(path: Path) -> str:
+    """A sentence to add if the file is missing here, though another system would have found it."""
+    if (encoding := sys.getfilesystemencoding()) != "utf-8" and not str(path).isascii():
+        return f" This locale takes file names to be {encoding}: try LC_ALL=C.UTF-8."
     found = Path(path.anchor)
     try:
         for part in path.as_posix().removeprefix(path.anchor).replace("\\", "/").split("/"):

@@ -1,7 +1,7 @@
 """What is compared with what, from a TOML file and from options that override it."""
 
-import math
 import os
+import sys
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,9 +17,11 @@ from nldebug.experiments.behaviorspace.runs import is_netlogo
 from nldebug.experiments.design import Design
 from nldebug.experiments.work import Work
 from nldebug.inputs import read_text
+from nldebug.netlogo.words import folded
 
 USUAL_STEPS = {"lockstep": 1000, "distribution": 100}
 USUAL_RUNS = 60
+LARGEST_FILE = 2**20
 MOST_MEASUREMENTS = 5 * 10**7
 _NUMBER = (int, float)
 _KINDS = {
@@ -95,7 +97,7 @@ class Pairing:
 def read_mapping(path: Path) -> dict[str, Any]:
     """Its models are found from the file's own folder."""
     try:
-        mapping = tomllib.loads(read_text(path))
+        mapping = tomllib.loads(read_text(path, LARGEST_FILE))
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not valid TOML: {error}") from None
     try:
@@ -167,7 +169,7 @@ def pair(mapping: Mapping[str, Any]) -> Pairing:
         runs=runs,
         tolerance=tolerance,
         relative_tolerance=mapping.get("relative_tolerance", 0),
-        ignore=[name.lower() for name in mapping.get("ignore", [])],
+        ignore=[folded(name) for name in mapping.get("ignore", [])],
         alpha=mapping.get("alpha", 0.05),
         margin=mapping.get("margin", 1.0),
         timeout=mapping.get("timeout"),
@@ -209,7 +211,9 @@ def _check_table(table: Mapping[str, Any], kinds: Mapping[str, Any], prefix: str
             raise BadInput(f"{prefix}{key} must be {_KINDS[kinds[key]]}, not {value!r}.")
         if kinds[key] in (int, _NUMBER) and key != "seed":
             may_be_zero = key == "steps" or key.endswith("tolerance")
-            if not 0 <= value < math.inf or not (value or may_be_zero):
+            if kinds[key] is int and value >= 2**31:
+                raise BadInput(f"{prefix}{key} must be below {2**31:,}.")
+            if not 0 <= value <= sys.float_info.max or not (value or may_be_zero):
                 wanted = "from 0 up" if may_be_zero else "above 0"
                 raise BadInput(f"{prefix}{key} must be {wanted}, not {value}.")
 

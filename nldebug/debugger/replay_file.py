@@ -138,7 +138,7 @@ def read(path: Path) -> Recording:
         raise BadInput(f"{path} is not a replay file.")
     if content.get("version") != VERSION:
         raise BadInput(
-            f"{path} has format version {content.get('version')}, and this nldebug reads up to "
+            f"{path} has format version {content.get('version')!r}, and this nldebug reads up to "
             f"{VERSION}. Upgrade nldebug to open it."
         )
     if content != _sealed(content):

@@ -3,7 +3,11 @@
 import re
 from typing import NamedTuple
 
-_WORD = re.compile(r';[^\n]*|("(?:[^"\\\n]|\\.)*"?|[][(){},]|[^][(){},;"\s]+)')
+FALSE_SPACES = "\x85\xa0\u2007\u202f"
+"""Spaces to Python, but not to Java."""
+_WORD = re.compile(
+    rf""";[^\n]*|("(?:[^"\\\n]|\\.)*"?|[][(){{}},{FALSE_SPACES}]|[^][(){{}},;"\s]+)"""
+)
 _NUMBER = re.compile(r"-?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _ESCAPES = str.maketrans({"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "\\": r"\\"})
@@ -29,6 +33,11 @@ def words(code: str) -> list[Word]:
     ]
 
 
+def end_of(word: Word, code: str) -> int:
+    """Its offset tells where it starts, but folding can have changed its length."""
+    return next(_WORD.finditer(code, word.offset)).end()
+
+
 def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
 
@@ -44,11 +53,11 @@ def quote(text: str) -> str:
 def terms(code: str) -> list[str]:
     """The code split into single words and whole bracketed groups, as written."""
     found, depth, start = [], 0, 0
-    for text, offset in words(code):
+    for word in words(code):
         if depth == 0:
-            start = offset
-        depth += (text in ("[", "(")) - (text in ("]", ")"))
+            start = word.offset
+        depth += (word.text in ("[", "(")) - (word.text in ("]", ")"))
         if depth <= 0:
-            found.append(code[start : offset + len(text)])
+            found.append(code[start : end_of(word, code)])
             depth = 0
     return [*found, code[start:]] if depth else found

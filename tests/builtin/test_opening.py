@@ -30,16 +30,9 @@ def test_a_picture_behind_another_button_is_left_alone(builtin):
     assert builtin(PICTURE, button("paint")).run(2).step == 2
 
 
-@pytest.mark.parametrize(
-    ("version", "code", "word"),
-    [
-        ("5.1.0", "to go show hsb 9 9 9 end", "hsb"),
-        ("5.3.1", "globals [ range ] to go end", "range"),
-    ],
-)
-def test_a_word_that_meant_something_else_is_refused(tmp_path, version, code, word):
-    path = write_model(tmp_path / "old.nlogo", code, version=version)
-    with pytest.raises(Unsupported, match=f"old.nlogo:1: .* what {word} meant before NetLogo"):
+def test_a_word_that_meant_something_else_is_refused(tmp_path):
+    path = write_model(tmp_path / "old.nlogo", "to go show hsb 9 9 9 end", version="5.1.0")
+    with pytest.raises(Unsupported, match=r"old.nlogo:1: .* what hsb meant before NetLogo 5.2"):
         nldebug.open(path, engine="builtin", setup="")
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from nldebug import BadInput, RunFailed
+from nldebug import BadInput, Notice, RunFailed
 from tests.modelling import slider
 
 INCLUDING = '__includes ["my lib/é.nls"]\nto setup end'
@@ -59,3 +59,36 @@ def test_names_in_any_script(model, opened, name):
     session.break_at(f"{path.name}:{line}", f"{name}-local = 6")
     assert session.advance().place.line == line
     assert session.evaluate(f"list {name}-in {name}-local") == [5, 6]
+
+
+@pytest.mark.parametrize(
+    ("code", "named"),
+    [("fd\xa01", "U.00A0 .no-break space"), ("show m²", "superscript two"), ("show “a”", "U.201C")],
+)
+def test_a_character_pasted_from_elsewhere_is_named(model, opened, line_of, code, named):
+    path = model(f'to setup end ; {code}\nto go show "{code}" end\nto pasted {code} end')
+    with pytest.raises(BadInput, match=f"^{path.name}:{line_of(path, 'to pasted')}: .*{named}"):
+        opened(path)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "remark"),
+    [("utf-8", None), ("utf-8-sig", "byte-order mark"), ("cp1252", "is not UTF-8")],
+)
+def test_a_data_file_that_netlogo_misreads_is_named(
+    model, opened, events, tmp_path, encoding, remark
+):
+    (tmp_path / "towns.csv").write_text("Liège,1\n", encoding=encoding)
+    opened(model('extensions [csv] to setup let t csv:from-file "towns.csv" end to go end'))
+    said = [event.text for event in events if isinstance(event, Notice)]
+    assert [text.startswith("towns.csv") and remark in text for text in said] == [True] * bool(
+        remark
+    )
+
+
+def test_an_exported_world_with_windows_line_ends_and_spaces(model, opened, tmp_path):
+    session = opened(model('to setup crt 2 [ set label "é " ] end to go end'))
+    session.export_world(world := tmp_path / "world.csv")
+    world.write_bytes(world.read_bytes().replace(b'"\n', b'" \r\n'))
+    session.do('clear-all import-world "world.csv"')
+    assert session.evaluate("[label] of turtles") == ["é ", "é "]

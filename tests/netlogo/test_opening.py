@@ -1,6 +1,6 @@
 import pytest
 
-from nldebug import BadInput, Notice, Output, RunFailed, Unsupported
+from nldebug import BadInput, Notice, Output, RunFailed
 from tests.modelling import button, chooser, plot, slider, switch, text_input, write_model
 
 PLAIN = """
@@ -185,23 +185,60 @@ def test_unreadable_files_are_refused_by_cause(model, opened, tmp_path, suffix):
         opened(tmp_path / f"absent{suffix}")
 
 
-def test_a_netlogo_5_model_is_converted_in_memory(opened, engine, tmp_path, line_of):
+def test_a_netlogo_5_model_is_converted_in_memory(opened, tmp_path, line_of):
     code = (
         "globals [total]\nto setup\n  set total reduce [?1 + ?2] [1 2 3]\nend\n"
         "to go\n  foreach [1 0] [\n    set total total / ?\n  ]\nend"
     )
     path = write_model(tmp_path / "old.nlogo", code, version="5.3.1")
     before = path.read_bytes()
-    if engine == "builtin":
-        with pytest.raises(Unsupported, match="--engine netlogo"):
-            opened(path)
-        return
     session = opened(path)
     assert session.evaluate("total") == 6
     with pytest.raises(RunFailed) as raised:
         session.advance()
     assert raised.value.stop.failure.line == line_of(path, "total / ?")
     assert path.read_bytes() == before
+
+
+TASKS = """
+    globals [ results total ]
+    to setup
+      let double task [ ? * 2 ] ; 🐑
+      let add task +
+      let third task [?3]
+      let act task [ set total 7 ]
+      let walk task fd
+      run act
+      crt 1 [ set heading 0 (run walk 2) ]
+      set results (list
+        map double [ 1 2 ]
+        (runresult add 1 2)
+        (runresult third 1 2 3)
+        map [ ? + reduce [ ?1 * ?2 ] n-values ? [ ? + 1 ] ] [ 2 3 ]
+        map [ [ pxcor + ? ] of patch 1 0 ] [ 1 ]
+        is-command-task? act
+        total
+        [ ycor ] of turtle 0
+        (word double add))
+      reset-ticks
+    end
+    to go end
+"""
+
+
+def test_the_tasks_of_netlogo_5(opened, tmp_path):
+    pen = plot("Sums", "sum", "foreach [ 1 2 ] [ set total total + ? ]")
+    session = opened(write_model(tmp_path / "old.nlogo", TASKS, pen, version="5.3.1"))
+    printed = "(anonymous reporter: [ ?1 -> ?1 * 2 ])(anonymous reporter: [ [?1 ?2] -> ?1 + ?2 ])"
+    assert session.evaluate("results") == [[2, 4], 3, 3, [4, 9], [2], True, 7, 2, printed]
+    assert session.evaluate("total") == 10
+
+
+def test_a_netlogo_5_model_may_have_its_own_range(opened, tmp_path):
+    code = "globals [ range ] to setup set range 3 end to go end"
+    assert (
+        opened(write_model(tmp_path / "old.nlogo", code, version="5.3.1")).evaluate("_range") == 3
+    )
 
 
 WIDGETS = (

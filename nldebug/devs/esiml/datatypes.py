@@ -14,6 +14,7 @@ DEFAULTS: dict[str, Any] = {
     "String": "",
     "Object": None,
 }
+DEEPEST_OBJECT = 100
 _SYNONYMS = {"Float": "Double", "Int": "Integer", "Long": "Integer", "Bool": "Boolean"}
 
 
@@ -26,8 +27,10 @@ def type_of(declaration: Element) -> str:
 
 def conformed(value: Any, kind: str, name: str) -> Any:
     """The value as that type holds it. Raises ValueError if it is of another."""
+    if kind == "Object" and _is_deeper(value, DEEPEST_OBJECT):
+        raise ValueError(f"{name} may be nested {DEEPEST_OBJECT} levels deep at most.")
     is_number = isinstance(value, Real) and not isinstance(value, bool)
-    with suppress(TypeError, ValueError, OverflowError, RecursionError):
+    with suppress(TypeError, ValueError, OverflowError):
         if kind == "Double" and is_number:
             return float(value)
         if kind == "Integer" and is_number and value == int(value) and abs(value) < 2**53:
@@ -39,6 +42,13 @@ def conformed(value: Any, kind: str, name: str) -> Any:
         if kind == "Object":
             return json.loads(json.dumps(value))
     raise ValueError(f"{name} is of type {kind}, so it cannot be {value!r}.")
+
+
+def _is_deeper(value: Any, levels: int) -> bool:
+    if not isinstance(value, list | tuple | dict):
+        return False
+    inside = value.values() if isinstance(value, dict) else value
+    return not levels or any(_is_deeper(each, levels - 1) for each in inside)
 
 
 def parsed(text: str, kind: str, name: str) -> Any:

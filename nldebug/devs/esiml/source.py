@@ -77,8 +77,10 @@ def declarations(script: Source) -> tuple[dict[str, Source], list[str]]:
     """
     context, text = quickjs.Context(), script.text
     context.eval("delete globalThis.performance")  # A likely name, which would hide a `var`.
+    # Made first, as the script may declare these names for itself.
+    names = context.eval("((keys, all) => () => keys(all).join(' '))(Object.keys, globalThis)")
     _fails(context.eval, f'"use strict"; throw 0; {text}')
-    hoisted = context.eval("Object.keys(globalThis).join(' ')").split()
+    hoisted = names().split()
     values = {name: context.eval(f"{name}?.toString()") or "" for name in hoisted}
     functions = {name: code for name, code in values.items() if code and code in text}
 

@@ -13,8 +13,9 @@ from nldebug.experiments.sweeps import stepped
 from nldebug.inputs import read_text
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.files.constants import read_constants
-from nldebug.netlogo.files.nlogo import EXPERIMENTS, SEPARATOR
-from nldebug.netlogo.words import words
+from nldebug.netlogo.files.nlogo import EXPERIMENTS, split_sections
+from nldebug.netlogo.files.nlogox import text_of
+from nldebug.netlogo.words import end_of, folded, words
 
 _VALUE_SETS = ("enumeratedValueSet", "steppedValueSet")
 _PARTS = frozenset(
@@ -26,7 +27,7 @@ _PARTS = frozenset(
 def in_model(path: Path) -> list[Element]:
     if read_model(path).is_xml:
         return _parsed(path, read_text(path)).findall("experiments/experiment")
-    sections = re.split(f"(?m)^{re.escape(SEPARATOR)}$", read_text(path))
+    sections = split_sections(read_text(path))
     if not sections[EXPERIMENTS].strip():
         return []
     above = sum(section.count("\n") for section in sections[:EXPERIMENTS])
@@ -83,7 +84,7 @@ def _design(saved: Element) -> Design:
             raise BadInput(f"<{part.tag}> is no part of an experiment.")
 
     def code(tag: str) -> str:
-        text = saved.findtext(tag, "").replace("]]\ue000>", "]]>").strip()
+        text = text_of(saved.find(tag)).strip()
         return text if words(text) else ""
 
     limit = saved.find("timeLimit")
@@ -91,8 +92,8 @@ def _design(saved: Element) -> Design:
     if limit is not None:
         steps = limit.get("steps", limit.get("ticks", ""))
     older = _flag(saved, "runMetricsEveryTick", True)
-    metrics = [_without_comment(each.text or "") for each in saved.findall("metrics/metric")]
-    metrics += [each.text or "" for each in saved.findall("metric")]
+    metrics = [_without_comment(text_of(each)) for each in saved.findall("metrics/metric")]
+    metrics += [text_of(each) for each in saved.findall("metric")]
     return Design(
         saved_as=saved.get("name", ""),
         varied=_value_sets([*saved, *saved.iterfind("constants/*")]),
@@ -115,7 +116,7 @@ def _design(saved: Element) -> Design:
 
 def _without_comment(metric: str) -> str:
     found = words(metric)
-    return metric[: found[-1].offset + len(found[-1].text)].strip() if found else ""
+    return metric[: end_of(found[-1], metric)].strip() if found else ""
 
 
 def _flag(saved: Element, name: str, usual: bool) -> bool:
@@ -137,7 +138,7 @@ def _value_sets(elements: Iterable[Element]) -> ValueSets:
         if element.tag in _VALUE_SETS:
             if not (name := element.get("variable", "").strip()):
                 raise BadInput(f"<{element.tag}> names no variable.")
-            if name.lower() in map(str.lower, sets):
+            if folded(name) in map(folded, sets):
                 raise BadInput(f"{name} has two sets of values.")
             if element.tag == "steppedValueSet":
                 sets[name] = stepped(*(element.get(key, "") for key in ("first", "step", "last")))

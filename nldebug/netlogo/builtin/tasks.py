@@ -17,7 +17,7 @@ from nldebug.netlogo.builtin.syntax.parser import Parser
 from nldebug.netlogo.builtin.syntax.structure import Structure
 from nldebug.netlogo.builtin.syntax.vocabulary import Vocabulary
 from nldebug.netlogo.builtin.types import ANY
-from nldebug.netlogo.files.model import ModelFile, Plot
+from nldebug.netlogo.files.model import ModelFile, Pen, Plot
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.words import words
 
@@ -126,7 +126,7 @@ def _with_named_inputs(code: str, body: Iterable[Node]) -> str:
 
 
 def _edited(text: str, edits: Iterable[Edit]) -> str:
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for start, length, new in sorted(edits):
         pieces += text[done:start], new
         done = start + length
@@ -138,7 +138,7 @@ def _with_code(model: ModelFile, text: str) -> ModelFile:
 
 
 def _plot_code(model: ModelFile) -> Sequence[str]:
-    parts = [part for plot in model.plots for part in (plot, *plot.pens)]
+    parts: list[Plot | Pen] = [*model.plots, *(pen for plot in model.plots for pen in plot.pens)]
     return [code for part in parts for code in (part.setup, part.update)]
 
 

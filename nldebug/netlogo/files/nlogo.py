@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nldebug.errors import BadInput
-from nldebug.netlogo.files.constants import read_constants
+from nldebug.netlogo.files.constants import finite, read_constants
 from nldebug.netlogo.files.model import (
     STANDARD_SHAPES,
     Button,
@@ -39,7 +39,7 @@ _INPUT_TYPES: dict[str, Any] = {
 
 
 def read_nlogo(path: Path, text: str) -> ModelFile:
-    sections = re.split(f"(?m)^{re.escape(SEPARATOR)}$", text)
+    sections = split_sections(text)
     if padded := re.search(f"(?m)^{re.escape(SEPARATOR)}[ \t]+$", text):
         line = text.count("\n", 0, padded.start()) + 1
         raise BadInput(
@@ -74,6 +74,10 @@ def read_nlogo(path: Path, text: str) -> ModelFile:
     )
 
 
+def split_sections(text: str) -> list[str]:
+    return re.split(f"(?m)^{re.escape(SEPARATOR)}$", text)
+
+
 def paragraphs(section: str) -> Iterator[tuple[int, list[str]]]:
     """Each run of lines that are not empty, with its offset."""
     for match in re.finditer(r"(?m)(?:^.+\n?)+", section):
@@ -100,7 +104,7 @@ def _view(lines: list[str]) -> View:
     min_x, max_x, min_y, max_y = map(int, lines[17:21])
     frame_rate = float(lines[25]) if len(lines) > 25 else 30.0
     wraps_x, wraps_y = lines[14] == "1", lines[15] == "1"
-    return View(min_x, max_x, min_y, max_y, wraps_x, wraps_y, float(lines[7]), frame_rate)
+    return View(min_x, max_x, min_y, max_y, wraps_x, wraps_y, finite(lines[7]), frame_rate)
 
 
 def _view_3d(lines: list[str]) -> View:
@@ -114,7 +118,7 @@ def _button(lines: list[str]) -> Button:
 
 def _slider(lines: list[str]) -> Control:
     bounds = (lines[7], lines[8], lines[10])
-    return Control("slider", lines[6], number(float(lines[9])), bounds=bounds)
+    return Control("slider", lines[6], number(finite(lines[9])), bounds=bounds)
 
 
 def _chooser(lines: list[str]) -> Control:
@@ -124,7 +128,7 @@ def _chooser(lines: list[str]) -> Control:
 
 def _input(lines: list[str]) -> Control:
     input_type, text = _INPUT_TYPES[lines[9]], unescape(_optional(lines[6]))
-    value = number(float(text)) if input_type in ("number", "color") else text
+    value = number(finite(text)) if input_type in ("number", "color") else text
     return Control("input", lines[5], value, input_type=input_type)
 
 

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from nldebug.errors import BadInput
-from nldebug.netlogo.files.constants import read_constants
+from nldebug.netlogo.files.constants import finite, read_constants
 from nldebug.netlogo.files.model import (
     STANDARD_SHAPES,
     Button,
@@ -42,7 +42,7 @@ def read_nlogox(path: Path, text: str) -> ModelFile:
         is_xml=True,
         version=version,
         is_3d=is_3d,
-        code=Source.starting_at(path.name, _text(code), document.lines.get(code, 1)),
+        code=Source.starting_at(path.name, text_of(code), document.lines.get(code, 1)),
         widgets=list(_widgets(path, document)),
         turtle_shapes=STANDARD_SHAPES if root.find("turtleShapes") is None else shapes,
         link_shapes=[shape.get("name", "") for shape in root.iterfind("linkShapes/shape")],
@@ -93,7 +93,7 @@ class _Document:
         return (self._bytes[: self._starts[parent[0]]] + self._bytes[self._ends[parent] :]).decode()
 
 
-def _text(element: Element | None) -> str:
+def text_of(element: Element | None) -> str:
     # NetLogo breaks up the end marker of a CDATA section with a private-use character.
     return "" if element is None else (element.text or "").replace("]]\ue000>", "]]>")
 
@@ -122,18 +122,18 @@ def _view(view: Element) -> View:
         int(view.attrib[name]) for name in ("minPxcor", "maxPxcor", "minPycor", "maxPycor")
     )
     wraps = _flag(view, "wrappingAllowedX"), _flag(view, "wrappingAllowedY")
-    patch_size, frame_rate = _number(view, "patchSize"), _number(view, "frameRate")
+    patch_size, frame_rate = finite(view.attrib["patchSize"]), _number(view, "frameRate")
     return View(min_x, max_x, min_y, max_y, *wraps, patch_size, frame_rate)
 
 
 def _button(button: Element) -> Button:
-    code, agent = _text(button), agent_kind(button.attrib["kind"])
+    code, agent = text_of(button), agent_kind(button.attrib["kind"])
     return Button(button.get("display") or code, code, _flag(button, "forever"), agent)
 
 
 def _slider(slider: Element) -> Control:
     bounds = slider.attrib["min"], slider.attrib["max"], slider.attrib["step"]
-    value = number(_number(slider, "default"))
+    value = number(finite(slider.attrib["default"]))
     return Control("slider", slider.attrib["variable"], value, bounds=bounds)
 
 
@@ -142,10 +142,10 @@ def _choice(choice: Element) -> Value:
         case "string":
             return choice.attrib["value"]
         case "double":
-            return number(_number(choice, "value"))
+            return number(finite(choice.attrib["value"]))
         case "boolean":
             return _flag(choice, "value")
-    return read_constants(_text(choice))[0]
+    return read_constants(text_of(choice))[0]
 
 
 def _chooser(chooser: Element) -> Control:
@@ -156,12 +156,12 @@ def _chooser(chooser: Element) -> Control:
 
 def _input(box: Element) -> Control:
     input_type: Any = box.attrib["type"]
-    value = number(float(_text(box))) if input_type in ("number", "color") else _text(box)
+    value = number(finite(text_of(box))) if input_type in ("number", "color") else text_of(box)
     return Control("input", box.attrib["variable"], value, input_type=input_type)
 
 
 def _monitor(monitor: Element) -> Monitor:
-    code = _text(monitor)
+    code = text_of(monitor)
     return Monitor(monitor.get("display") or code, code, int(monitor.attrib["precision"]))
 
 
@@ -172,8 +172,8 @@ def _pen(pen: Element) -> Pen:
         mode=int(pen.attrib["mode"]),
         color=int(pen.attrib["color"]),
         in_legend=_flag(pen, "legend"),
-        setup=_text(pen.find("setup")),
-        update=_text(pen.find("update")),
+        setup=text_of(pen.find("setup")),
+        update=text_of(pen.find("update")),
     )
 
 
@@ -187,8 +187,8 @@ def _plot(plot: Element) -> Plot:
         auto_x=_flag(plot, "autoPlotX"),
         auto_y=_flag(plot, "autoPlotY"),
         legend=_flag(plot, "legend"),
-        setup=_text(plot.find("setup")),
-        update=_text(plot.find("update")),
+        setup=text_of(plot.find("setup")),
+        update=text_of(plot.find("update")),
         pens=[_pen(pen) for pen in plot.iterfind("pen")],
     )
 

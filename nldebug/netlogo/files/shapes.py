@@ -1,6 +1,5 @@
 """The geometry of a model's shapes. Only a window needs it, so it is read on demand."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TypeVar
@@ -8,7 +7,7 @@ from xml.etree.ElementTree import Element, fromstring
 
 from nldebug.debugger.pictures import LineStyle, Shape, Strand, Stroke
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.files.nlogo import LINK_SHAPES, SEPARATOR, TURTLE_SHAPES, paragraphs
+from nldebug.netlogo.files.nlogo import LINK_SHAPES, TURTLE_SHAPES, paragraphs, split_sections
 
 T = TypeVar("T")
 OPAQUE = 0xFF000000
@@ -27,7 +26,7 @@ def read_shapes(model: ModelFile) -> dict[str, Shape]:
         }
     return {
         lines[0]: _shape(lines[1:2] == ["true"], lines[3:], _from_line)
-        for _, lines in paragraphs(_section(model, TURTLE_SHAPES))
+        for _, lines in paragraphs(split_sections(model.text)[TURTLE_SHAPES])
     }
 
 
@@ -39,15 +38,11 @@ def read_link_shapes(model: ModelFile) -> dict[str, LineStyle]:
             shown = element.iterfind("lines/line[@visible='true']")
             strands = [[line.attrib["x"], *(d.attrib["value"] for d in line)] for line in shown]
             styles[element.attrib["name"]] = _style(element.attrib["curviness"], strands)
-    for _, lines in () if model.is_xml else paragraphs(_section(model, LINK_SHAPES)):
+    for _, lines in () if model.is_xml else paragraphs(split_sections(model.text)[LINK_SHAPES]):
         with suppress(ValueError, LookupError):
             rows = map(str.split, lines[2:5])
             styles[lines[0]] = _style(lines[1], [[x, *rest] for x, on, *rest in rows if on == "1"])
     return styles
-
-
-def _section(model: ModelFile, number: int) -> str:
-    return re.split(f"(?m)^{re.escape(SEPARATOR)}$", model.text)[number]
 
 
 def _style(curviness: str, strands: Iterable[Sequence[str]]) -> LineStyle:

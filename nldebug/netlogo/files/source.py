@@ -1,5 +1,6 @@
 """A piece of NetLogo code, and the way from an offset in it to a line of the file on disk."""
 
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +9,8 @@ from functools import cached_property
 from itertools import accumulate
 
 from nldebug.errors import BadInput
-from nldebug.inputs import LARGEST_FILE as LARGEST_FILE
-from nldebug.inputs import read_text as read_text
 from nldebug.netlogo.limits import MOST_CODE, check_nesting
-from nldebug.netlogo.words import Word, words
+from nldebug.netlogo.words import Word, end_of, words
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,18 @@ class Source:
                 f"may be {MOST_CODE // 2**20} MB long at most."
             )
         check_nesting(self.words, self.place)
+        for word in () if self.text.isascii() else self.words:
+            if not word.text.isascii() and word.text[0] != '"':
+                self._check_characters(word)
+
+    def _check_characters(self, word: Word) -> None:
+        """NetLogo would not say which, and most of them cannot be seen or told from others."""
+        for each in self.text[word.offset : end_of(word, self.text)]:
+            if "\x7f" < each <= "\uffff" and not (each.isalpha() or each.isdecimal()):
+                raise BadInput(
+                    f"{self.place(word.offset)}: NetLogo allows the character U+{ord(each):04X} "
+                    f"({unicodedata.name(each, 'unnamed').lower()}) only in strings and comments."
+                )
 
     def line_at(self, offset: int) -> int:
         return self.lines[min(bisect_right(self._line_ends, offset), len(self.lines) - 1)]

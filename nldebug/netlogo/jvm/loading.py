@@ -25,7 +25,13 @@ _ENVIRONMENT = "org.nlogo.core.CompilationEnvironment"
 
 
 def open_model(workspace: Any, file: ModelFile, version: tuple[int, ...]) -> Sources:
-    workspace.setModelPath(str(file.path))
+    try:
+        workspace.setModelPath(str(file.path))
+    except UnicodeEncodeError:
+        raise BadInput(
+            f"Java cannot open {file.path}, as that name is not in this locale's encoding. "
+            "Rename it, or try LC_ALL=C.UTF-8."
+        ) from None
     workspace.setModelType(scala_object("org.nlogo.api.ModelType$Normal"))
     workspace.fileManager().handleModelChange()
     sources = Sources(file)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from nldebug.errors import BadInput
-from nldebug.inputs import case_hint
+from nldebug.inputs import why_missing
 from nldebug.netlogo.files.includes import Includes
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.files.source import Source
@@ -43,7 +43,7 @@ class Sources:
         if (source := self.named(filename)) is None:
             return BadInput(f"System Dynamics diagram: {message}")
         if missing := re.fullmatch(r"Could not find (.*\.nls)", message):
-            message += f".{case_hint(self._folder / missing[1])}"
+            message += f".{why_missing(self._folder / missing[1])}"
         return BadInput(f"{source.place(index_of(source, compiler_error.start()))}: {message}")
 
 

@@ -63,15 +63,22 @@ class Importer:
         rows: Rows = []
         self._world.clear_all()
         try:
-            for row in csv.reader(io.StringIO(contents, newline="")):
+            for cells in csv.reader(io.StringIO(contents, newline="")):
+                row = [cell.strip(" \t") for cell in cells]
                 if row and row[0] in _HEADINGS and not any(row[1:]):
                     rows = sections[row[0]] = []
                 else:
                     rows.append(row if any(row) else [])
+            for needed in "GLOBALS", "TURTLES", "PATCHES":
+                if needed not in sections:
+                    raise LogoError(
+                        f"import-world: the file is not a whole exported world: it lacks {needed}. "
+                        "It must be UTF-8, with commas between its values."
+                    )
             self._load(sections)
         except (*_MISREADINGS, csv.Error) as error:
             raise LogoError(
-                f"import-world: the file is not a whole exported world ({error!r})"
+                f"import-world: the file is not a whole exported world ({error})."
             ) from None
 
     def _load(self, sections: dict[str, Rows]) -> None:

@@ -1,5 +1,6 @@
 """Which kinds of agent can run each piece of code, and where `stop` and `report` may stand."""
 
+from collections import OrderedDict
 from collections.abc import Sequence
 
 from nldebug.netlogo.builtin import types
@@ -16,15 +17,19 @@ REPORT_IN_BLOCK = "REPORT must be immediately inside a TO-REPORT."
 def check_procedures(procedures: Sequence[Procedure], agents: int = ANYONE) -> None:
     for procedure in procedures:
         _check_exits(procedure.body, procedure.is_reporter, "procedure")
-    changed = True
-    while changed:
-        changed = False
-        for procedure in reversed(procedures):
-            allowed = agents
-            for statement in procedure.body:
-                allowed = _narrow(statement, allowed)
-            changed |= allowed != procedure.agents
+    callers: dict[Procedure, list[Procedure]] = {procedure: [] for procedure in procedures}
+    for procedure in procedures:
+        for node in (node for statement in procedure.body for node in statement.walk()):
+            if node.op == nodes.CALL and node.subject in callers:
+                callers[node.subject].append(procedure)
+    stale = OrderedDict.fromkeys(reversed(procedures))
+    while stale:
+        procedure, allowed = stale.popitem(last=False)[0], agents
+        for statement in procedure.body:
+            allowed = _narrow(statement, allowed)
+        if allowed != procedure.agents:
             procedure.agents = allowed
+            stale |= dict.fromkeys(callers[procedure])
 
 
 def _check_exits(body: Sequence[Node], in_reporter: bool, within: str) -> None:

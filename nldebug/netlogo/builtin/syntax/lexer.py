@@ -9,7 +9,7 @@ from nldebug.netlogo.builtin.runtime.agents import NOBODY
 from nldebug.netlogo.builtin.types import Logo
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.values import LARGEST_WHOLE
-from nldebug.netlogo.words import folded
+from nldebug.netlogo.words import FALSE_SPACES, folded
 
 WORD, LITERAL, END = "word", "literal", "end of text"
 
@@ -20,7 +20,7 @@ CONSTANTS |= {"true": True, "false": False, "nobody": NOBODY}
 
 _NAME = r"[\w.?=*!<>:#+/%$^'&\ud800-\udfff-]"
 _TOKEN = re.compile(
-    rf"""(?:\s+|;[^\n\r]*)*+(?:(?P<number>-?\.?[0-9]{_NAME}*)|(?P<word>{_NAME}+)
+    rf"""(?:[^\S{FALSE_SPACES}]+|;[^\n\r]*)*+(?:(?P<number>-?\.?[0-9]{_NAME}*)|(?P<word>{_NAME}+)
     |(?P<mark>[][(){{}},])|(?P<string>"(?:[^"\\\n\r]|\\.)*+")|(?P<stray>.)|\Z)""",
     re.VERBOSE | re.DOTALL,
 )

@@ -116,9 +116,10 @@ class Node:
         """Who can run a statement or a block."""
 
     def walk(self) -> Iterator["Node"]:
-        yield self
-        for arg in self.args:
-            yield from arg.walk()
+        waiting = [self]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += reversed(node.args)
 
 
 class Lambda(NamedTuple):

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from nldebug.inputs import case_hint
+from nldebug.inputs import why_missing
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
 from nldebug.netlogo.builtin.syntax.lexer import END, WORD, CompileError, Token, tokens
@@ -184,7 +184,7 @@ class Structure:
                     self.sources.append(source := self._includes.read(path))
                     self.included[real] = source.text
                 return
-        raise CompileError(f"Could not find {named}.{case_hint(self._folder / named)}", name)
+        raise CompileError(f"Could not find {named}.{why_missing(self._folder / named)}", name)
 
     def _breed(self, keyword: Token, names: list[Token]) -> None:
         if len(names) != 2:
