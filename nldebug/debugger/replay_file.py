@@ -18,7 +18,6 @@ from nldebug.inputs import read_bytes
 from nldebug.outputs import replacing
 
 FORMAT, VERSION = "nldebug replay", 1
-SUFFIX = ".nlreplay"
 LARGEST_FILE = 256 * 2**20
 MOST_DIGESTS = 256
 _VALUE_AT = {"modify": 2, "inject": 1}

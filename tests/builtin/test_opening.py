@@ -78,3 +78,10 @@ def test_a_model_that_only_sets_up_can_be_run_as_advised(builtin):
     session = builtin(code, button("setup"), setup=None, go="")
     session.run(0)
     assert session.evaluate("count turtles") == 3
+
+
+def test_an_operator_as_a_task(tmp_path):
+    code = "globals [ less ] to setup set less (runresult task - 5 3) end"
+    path = write_model(tmp_path / "old.nlogo", code, version="5.3.1")
+    with nldebug.open(path, engine="builtin", go="") as session:
+        assert session.evaluate("less") == 2

@@ -204,15 +204,15 @@ TASKS = """
     globals [ results total ]
     to setup
       let double task [ ? * 2 ] ; 🐑
-      let add task +
+      let add task [ ?1 + ?2 ]
       let third task [?3]
       let act task [ set total 7 ]
       let walk task fd
       run act
       crt 1 [ set heading 0 (run walk 2) ]
       set results (list
-        map double [ 1 2 ]
         (runresult add 1 2)
+        map double [ 1 2 ]
         (runresult third 1 2 3)
         map [ ? + reduce [ ?1 * ?2 ] n-values ? [ ? + 1 ] ] [ 2 3 ]
         map [ [ pxcor + ? ] of patch 1 0 ] [ 1 ]
@@ -230,7 +230,7 @@ def test_the_tasks_of_netlogo_5(opened, tmp_path):
     pen = plot("Sums", "sum", "foreach [ 1 2 ] [ set total total + ? ]")
     session = opened(write_model(tmp_path / "old.nlogo", TASKS, pen, version="5.3.1"))
     printed = "(anonymous reporter: [ ?1 -> ?1 * 2 ])(anonymous reporter: [ [?1 ?2] -> ?1 + ?2 ])"
-    assert session.evaluate("results") == [[2, 4], 3, 3, [4, 9], [2], True, 7, 2, printed]
+    assert session.evaluate("results") == [3, [2, 4], 3, [4, 9], [2], True, 7, 2, printed]
     assert session.evaluate("total") == 10
 
 
