@@ -117,6 +117,12 @@ def test_any_way_to_a_step_gives_the_world_of_a_straight_run(start, seed, histor
         ("with open(__file__) as file: pass", "", "self.state += file.closed", True),
         ("", "", "self.state += hasattr(self, 'late'); self.late = 1", True),
         ("class Two(AtomicDEVS): timeAdvance = lambda _: 1", "", "self.__class__ = Two", True),
+        (
+            "class Two(AtomicDEVS): __slots__ = ('n',)",
+            "self.two = Two()",
+            "self.state += getattr(self.two, 'n', 0); self.two.n = 5",
+            True,
+        ),
         ("", "self.s = {*range(99)}", "self.state += self.s.pop(); self.s.add(1)", False),
         ("", "self.g = (n * n for n in range(99))", "self.state += next(self.g)", False),
         ("", "self.a = numpy.ones(3); self.b = self.a[1:]", "self.a += self.b[0]", False),

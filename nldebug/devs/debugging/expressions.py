@@ -1,19 +1,16 @@
-"""Python expressions and checks, asked of a kernel between its steps."""
+"""Python expressions, asked of a kernel between its steps."""
 
 import ast
 import builtins
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from difflib import get_close_matches
 from itertools import islice
 from typing import Any
 
-import numpy
-
-from nldebug.debugger.target import Check, Findings, Fired
 from nldebug.devs.debugging import purity, randomness, views
 from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
-from nldebug.devs.debugging.values import plain, written
+from nldebug.devs.debugging.values import plain
 from nldebug.devs.kernel.messages import IMMUTABLE, duplicate
 from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.kernel.phases import Kernel
@@ -23,7 +20,7 @@ from nldebug.errors import BadInput, Failure, ModelError, NldebugError, Vanished
 PARAMETERS = ("time", "model", "transitioned", "outputs", "inputs")
 
 
-class _Unnamed(BadInput):
+class Unnamed(BadInput):
     """An expression uses a name that stands for nothing."""
 
 
@@ -155,7 +152,7 @@ class Scope:
     def _unknown(self, name: str) -> BadInput:
         root = self.kernel.root
         close = get_close_matches(name, [*self.words(), *islice(root.children or (), 1000)], 1)
-        return _Unnamed(
+        return Unnamed(
             f"Nothing is named {name}. "
             + "".join(f"Did you mean {each}? " for each in close)
             + "Start from time, model, transitioned, outputs, inputs, atomics, find(name), "
@@ -220,46 +217,7 @@ class Scope:
         chosen = {each._devs: None for each in models}
         return [*chosen] if nodes is None else [node for node in nodes if node in chosen]
 
-    def findings(self, checks: Sequence[Check], after_step: bool) -> Findings:
-        found: dict[Check, Fired | NldebugError] = {}
-        for check in checks:
-            if check.changes is not None:
-                continue
-            try:
-                if (causes := self._causes(check, after_step)) is not None:
-                    found[check] = Fired(tuple(node.path for node in causes), self._details())
-            except NldebugError as error:
-                found[check] = error
-        return found
-
-    def _causes(self, check: Check, after_step: bool) -> list[Node] | None:
-        if check.event is not None:
-            wanted = "added" if check.event == "birth" else "removed"
-            nodes = [node for kind, node in self.kernel.changes if kind == wanted and after_step]
-            if not nodes:
-                return None
-            among = check.among or "atomics"
-            named = [node for node in nodes if among in (node.path, node.path.partition(".")[2])]
-            if named or not (among.isidentifier() or among.startswith("model.")):
-                return named or None
-            try:
-                return self.members(among, nodes) or None
-            except BadInput:
-                return None  # The name of a model that does not exist yet.
-        if check.among is None:
-            return [] if self._fires(check, None) else None
-        return [node for node in self.members(check.among) if self._fires(check, node)] or None
-
-    def _fires(self, check: Check, member: Node | None) -> bool:
-        try:
-            value = self.value(str(check.condition), member)
-        except _Unnamed as error:  # It stood for something when the check was accepted.
-            raise Vanished(Failure(str(error).partition(". ")[0] + ".")) from None
-        if not isinstance(value, bool | numpy.bool_):
-            raise BadInput(f"`{check.condition}` gives {written(value)}, not True or False.")
-        return bool(value) != check.assertion
-
-    def _details(self) -> dict[str, Any]:
+    def parameters(self) -> dict[str, Any]:
         return {name: plain(self._providers[name](), False) for name in PARAMETERS}
 
     def _transitioned(self) -> _Names:

@@ -4,11 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
 
-from nldebug.debugger.target import (
-    About,
-    Console,
-    Launch,
-)
+from nldebug.debugger.target import About, Console, Launch
 from nldebug.devs.debugging import randomness, stage
 from nldebug.devs.debugging.changes import Changes
 from nldebug.devs.debugging.expressions import Expression, Scope

@@ -3,13 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
-from nldebug.debugger.target import (
-    Check,
-    Entity,
-    Findings,
-    Table,
-)
+from nldebug.debugger.target import Check, Entity, Findings, Table
 from nldebug.devs.debugging import purity, views
+from nldebug.devs.debugging.checks import findings_of
 from nldebug.devs.debugging.values import plain, written
 from nldebug.devs.esiml.loader import EsimlFile
 from nldebug.devs.kernel.model import BaseDEVS
@@ -33,7 +29,9 @@ class Looking(Core):
         return None
 
     def check(self, checks: Sequence[Check]) -> Findings:
-        return self._run(lambda: self._scope.findings(checks, after_step=False)) if checks else {}
+        return (
+            self._run(lambda: findings_of(self._scope, checks, after_step=False)) if checks else {}
+        )
 
     def evaluate(self, expression: str) -> Any:
         return self._run(lambda: self._scope.kept_value(expression))

@@ -5,16 +5,9 @@ from collections.abc import Sequence
 from time import perf_counter
 from typing import Any
 
-from nldebug.debugger.target import (
-    Advance,
-    Check,
-    Findings,
-    Limit,
-    Pace,
-    Sample,
-    SmallStep,
-)
+from nldebug.debugger.target import Advance, Check, Findings, Limit, Pace, Sample, SmallStep
 from nldebug.devs.debugging import views
+from nldebug.devs.debugging.checks import findings_of
 from nldebug.devs.kernel.agenda import not_after
 from nldebug.devs.kernel.phases import PHASES
 from nldebug.devs.kernel.rules import TimeStandsStill
@@ -131,7 +124,7 @@ class Running(Core):
     ) -> Findings:
         if sampled:
             samples.append(Sample(self.steps, self.time, [self._sample(each) for each in sampled]))
-        return {**self._scope.findings(checks, after_step=True), **self._changes.findings()}
+        return {**findings_of(self._scope, checks, after_step=True), **self._changes.findings()}
 
     def _sample(self, expression: str) -> Any:
         try:

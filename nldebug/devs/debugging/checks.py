@@ -1,0 +1,53 @@
+"""Breakpoints' conditions, births and deaths, asked between steps."""
+
+from collections.abc import Sequence
+
+import numpy
+
+from nldebug.debugger.target import Check, Findings, Fired
+from nldebug.devs.debugging.expressions import Scope, Unnamed
+from nldebug.devs.debugging.values import written
+from nldebug.devs.kernel.structure import Node
+from nldebug.errors import BadInput, Failure, NldebugError, Vanished
+
+
+def findings_of(scope: Scope, checks: Sequence[Check], after_step: bool) -> Findings:
+    found: dict[Check, Fired | NldebugError] = {}
+    for check in checks:
+        if check.changes is not None:
+            continue
+        try:
+            if (causes := _causes(scope, check, after_step)) is not None:
+                found[check] = Fired(tuple(node.path for node in causes), scope.parameters())
+        except NldebugError as error:
+            found[check] = error
+    return found
+
+
+def _causes(scope: Scope, check: Check, after_step: bool) -> list[Node] | None:
+    if check.event is not None:
+        wanted = "added" if check.event == "birth" else "removed"
+        nodes = [node for kind, node in scope.kernel.changes if kind == wanted and after_step]
+        if not nodes:
+            return None
+        among = check.among or "atomics"
+        named = [node for node in nodes if among in (node.path, node.path.partition(".")[2])]
+        if named or not (among.isidentifier() or among.startswith("model.")):
+            return named or None
+        try:
+            return scope.members(among, nodes) or None
+        except BadInput:
+            return None  # The name of a model that does not exist yet.
+    if check.among is None:
+        return [] if _fires(scope, check, None) else None
+    return [node for node in scope.members(check.among) if _fires(scope, check, node)] or None
+
+
+def _fires(scope: Scope, check: Check, member: Node | None) -> bool:
+    try:
+        value = scope.value(str(check.condition), member)
+    except Unnamed as error:  # It stood for something when the check was accepted.
+        raise Vanished(Failure(str(error).partition(". ")[0] + ".")) from None
+    if not isinstance(value, bool | numpy.bool_):
+        raise BadInput(f"`{check.condition}` gives {written(value)}, not True or False.")
+    return bool(value) != check.assertion
