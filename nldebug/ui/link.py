@@ -44,6 +44,7 @@ class Feed(Generic[T]):
         self._link, self._reading, self._show, self._failed = link, reading, show, failed
         self._every, self._share = every, share
         self.is_ready: Callable[[], bool] = lambda: True
+        self.needs_setup = True
         self._version: int | None = None
         self._is_asking = self._has_failed = False
         self._due = self._cost = 0.0
@@ -218,8 +219,9 @@ class Link:
             self._answers.popleft()()
 
     def poll(self) -> None:
-        for feed in self._feeds if self.version else ():  # Nothing is asked before setup.
-            feed.poll(time.perf_counter())
+        for feed in self._feeds:
+            if self.version or not feed.needs_setup:
+                feed.poll(time.perf_counter())
 
     def close(self) -> Future[None]:
         self._commands.retire()

@@ -46,7 +46,7 @@ class Setback(tk.Frame):
         row = panel(middle, look)
         row.grid(columnspan=2, sticky="w", pady=(look.px(16), 0))
         back = "Back", partial(send, "dismiss")
-        for (label, command), style in ((onward, "primary"), (back, "ghost")):
+        for (label, command), style in ((onward, "primary outline"), (back, "ghost")):
             self.buttons[label] = ttk.Button(row, text=label, bootstyle=style, command=command)
             self.buttons[label].pack(side="left", padx=(0, look.px(6)))
         self.place(relwidth=1, relheight=1)
@@ -71,10 +71,10 @@ class Setback(tk.Frame):
             shown = fitted(" ".join(code.split()), 60)
             Words(middle, look, shown, "faint", font=CODE).grid(right, row=row)
         Words(middle, look, "Or write the code").grid(left, row=99, padx=(0, look.px(16)))
-        self.field = field = Field(middle, look, "nothing", width=40)
+        self.field = field = Field(middle, look, "or leave it empty", width=40)
         field.grid(right, row=99)
         on_enter(field, lambda: choose(field.get()))
-        return "Open", lambda: choose(field.get())
+        return "Use this code", lambda: choose(field.get())
 
     def _open(self, **changes: Any) -> None:
         self._send("open", launch=replace(self._launch, **changes))

@@ -11,7 +11,7 @@ import ttkbootstrap as ttk
 
 from nldebug import api
 from nldebug.debugger.charts import start_chart
-from nldebug.debugger.events import Status, Stop
+from nldebug.debugger.events import Notice, Status, Stop
 from nldebug.debugger.pacer import checked_scale
 from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import Launch
@@ -84,7 +84,7 @@ class Window:
         self.dialog: Dialog | None = None
         self._offered: set[str] | None = None
         self._endings: list[Future[Any]] = []
-        self._news = "", "faint"
+        self._news, self._notice = ("", "faint"), ""
         self._reported, self._status_due, self._is_executing = "", 0.0, False
         self._chart = start_chart("window", window=self)
         root.protocol("WM_DELETE_WINDOW", lambda: self.send("quit"))
@@ -173,6 +173,7 @@ class Window:
         self._chart.context["driver"] = driver = Driver(link, self.send)
         link.bus.on(Status, self._status_came)
         link.bus.on(Stop, self._stopped)
+        link.bus.on(Notice, lambda notice: setattr(self, "_notice", notice.text))
         link.bus.on(Commanded, lambda event: self.command(event.name, **event.details))
         link.bus.on(Asked, self._asked)
         link.bus.on(Refused, lambda event: self._refuse(event.text))
@@ -180,6 +181,7 @@ class Window:
         self.workspace.place(relwidth=1, relheight=1)
         self.root.title(f"{Path(session.launch.model).name} \u2013 nldebug")
         self._news = "Setting up…", "faint"
+        link.poll()  # The code shows even if setup never ends.
         if loaded.recording:
             self.resume()
             self.send("replay", recording=loaded.recording)
@@ -284,6 +286,9 @@ class Window:
     def _stopped(self, stop: Stop) -> None:
         assert self.link is not None
         self._news = headline(self.link.session, stop)
+        notice, self._notice = self._notice, ""
+        if notice and stop.reason == "paused":  # It is the cause, such as a condition that failed.
+            self._news = notice, "amber"
         if stop.reason == "reset":
             self._collector.settle()
         culprits = [name for hit in stop.hits for name in hit.entities]

@@ -190,3 +190,17 @@ def test_a_failing_line_at_the_end_of_a_long_file_comes_into_sight(desk, model):
     desk.keys("F10")
     view = desk.pane(CodePane).view
     assert view.height_of(view.current)
+
+
+def test_the_code_shows_while_setup_waits(desk, model):
+    desk = desk()
+    desk.window.open(str(model('to setup user-message "Ready?" end to go end')))
+    desk.dialog()
+    desk.until(lambda: "Ready?" in desk.pane(CodePane).view.text.get("1.0", "end"))
+
+
+def test_the_banner_says_why_a_failing_condition_paused_the_run(desk, model):
+    desk = desk(model("to setup reset-ticks end to go tick end"))
+    desk.command("break if 1 / (3 - ticks) > 9")
+    desk.keys("F5")
+    assert "Division by zero" in desk.window.banner.text

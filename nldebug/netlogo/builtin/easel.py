@@ -66,6 +66,11 @@ class Easel:
 
     def _line(self, x: float, y: float, right: float, down: float, ink: int, width: float) -> None:
         (wide, high), color, width = self._image.size, rgba(ink), min(width, LONGEST_SIDE)
+        if width <= 2 * FINENESS and 0 <= x + right <= wide and 0 <= y + down <= high:
+            self._draw.line((x, y, x + right, y + down), color, round(width))  # Most are such.
+            return
+        if not math.isfinite(right + down):
+            return
         radius = width / 2
         laps = int(max(abs(right) / wide, abs(down) / high)) + 1
         right, down = right / laps / 2, down / laps / 2

@@ -21,6 +21,7 @@ TONES: dict[Role, str] = {
     "rescheduled": "amber",
 }
 SMALLEST_TEXT = 0.55
+LONGEST_TIME = 8
 MOST_QUIET_WIRES = 1500
 
 
@@ -42,7 +43,10 @@ def _beneath(component: Component) -> str:
     if component.children is not None:
         return f"{component.left_out:,} inside" if component.left_out else "empty"
     time = component.next_time
-    return "passive" if time is None or math.isinf(time) else f"next {time:.7g}"
+    if time is None or math.isinf(time):
+        return "passive"
+    texts = (f"{time:.{digits}g}" for digits in range(7, 0, -1))
+    return f"next {next(text for text in texts if len(text) <= LONGEST_TIME)}"
 
 
 class _Painting:

@@ -26,7 +26,7 @@ NARROWEST, WIDEST = 3, 12
 class BreakpointsPane(Pane):
     title = "Breakpoints"
     dock = "bottom"
-    share = 1.35
+    share = 1.25
 
     def build(self) -> None:
         px = self.look.px

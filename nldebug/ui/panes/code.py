@@ -71,6 +71,7 @@ class CodePane(Pane):
         self.link.bus.on(Searched, lambda _: self.finder.open(view))
         feed = self.link.feed(self._read_files, self._show_files, self.complain)
         feed.is_ready = lambda: not (self._files and self.link.is_running)
+        feed.needs_setup = False
         self.link.feed(lambda target: _located(target, self.session.breakpoints), self._show_points)
         self.link.bus.on(Stop, self._stopped)
         self.link.bus.on(Pointed, self._pointed)

@@ -229,12 +229,17 @@ class Chooser(Control):
         self.box = box = ttk.Combobox(self, state="readonly", width=1)
         box.configure(values=[self.written(choice) for choice in choices])
         box.grid(row=1, column=0, sticky="ew", pady=(self.look.px(2), 0))
-        box.bind(
-            "<<ComboboxSelected>>", lambda _: self.pane.set(self.knob.name, choices[box.current()])
-        )
+        box.bind("<<ComboboxSelected>>", lambda _: self._chosen())
+        self._shown: Knob | None = None
 
     def show(self) -> None:
-        self.box.set(self.written(self.knob.value))
+        if self.knob != self._shown:  # Else it could undo a choice that Tk has yet to report.
+            self._shown = self.knob
+            self.box.set(self.written(self.knob.value))
+
+    def _chosen(self) -> None:
+        self._shown = None
+        self.pane.set(self.knob.name, self.knob.choices[self.box.current()])
 
 
 _KINDS: dict[str, type[Control]] = {

@@ -181,11 +181,13 @@ class PlotsPane(Pane):
         self.monitors = []
         for index, label in enumerate(labels):
             tile = panel(self._tiles, look, "chrome", padx=look.px(7), pady=look.px(4))
-            tile.grid(row=index // across, column=index % across, sticky="ew")
+            tile.grid(row=index // across, column=index % across, sticky="nsew")
             tile.grid_configure(padx=look.px(2), pady=look.px(2))
-            Words(tile, look, label, "faint", "chrome", font=SMALL, width=1).pack(fill="x")
+            name = Words(tile, look, fitted(label, 40), "faint", "chrome", font=SMALL, width=1)
+            name.pack(fill="x")
+            name.bind("<Configure>", lambda event: event.widget.configure(wraplength=event.width))
             value = Words(tile, look, "", "ink", "chrome", font=STRONG, width=1)
-            value.pack(fill="x")
+            value.pack(side="bottom", fill="x")
             self.monitors.append((value, tip(value, label)))
         self._column.adopt(self._column)
         self.reveal(bool(labels or self.sheets))

@@ -16,7 +16,7 @@ SWITCH, EXPRESSION, VALUE, PLOT, REMOVE = range(5)
 class WatchesPane(Pane):
     title = "Watches"
     dock = "bottom"
-    share = 1.1
+    share = 1.35
 
     def build(self) -> None:
         px = self.look.px
@@ -30,10 +30,12 @@ class WatchesPane(Pane):
         on_enter(self.field, self._add)
         self.field.on_change = lambda: self.complain(None)
         self.listing = listing = Listing(
-            self.body, self.look, "Keep a value in view. A number can be plotted over time."
+            self.body,
+            self.look,
+            "Keep a value in view, or plot it. Or right-click one in the Inspector.",
         )
         fixed = [(38, "center", False), (22, "center", False)]
-        listing.lay_out([(26, "e", False), (80, "w", True), (48, "e", True), *fixed])
+        listing.lay_out([(26, "e", False), (85, "w", True), (70, "e", True), *fixed])
         listing.pack(fill="both", expand=True)
         listing.tree.bind("<Button-1>", self._clicked)
         listing.tree.bind("<Double-Button-1>", self._double_clicked)

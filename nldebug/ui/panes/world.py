@@ -50,7 +50,7 @@ class WorldPane(Pane):
         )
         self.tool("zoom-out", "Zoom out (or turn the wheel)", lambda: stage.zoom(-1))
         self.tool("zoom-in", "Zoom in (or turn the wheel)", lambda: stage.zoom(1))
-        self.fit_button = self.tool("fullscreen", "Show it all", self._fit)
+        self.tool("fullscreen", "Show it all", self._fit)
         self._feed = feed = self.link.feed(
             lambda target: (moment_of(target), target.world()),
             self._was_read,
