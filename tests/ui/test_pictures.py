@@ -14,12 +14,18 @@ from tests.modelling import write_model
 
 RED, BLACK = (255, 0, 0), (0, 0, 0)
 WIDE = Camera(110, 110, 10)
+ARROW = (
+    '<polygon color="0" filled="true" marked="true"><point x="150" y="5"/>'
+    '<point x="40" y="250"/><point x="260" y="250"/></polygon>'
+)
 
 
 @pytest.fixture
 def world_of(opened, model):
     def read(setup, declarations=""):
-        session = opened(model(f"{declarations} to setup {setup} end to go end"))
+        path = model(f"{declarations} to setup {setup} end to go end")
+        path.write_text(path.read_text().replace("</shape>", f"{ARROW}</shape>"))
+        session = opened(path)
         session.read(lambda target: target.keep_drawing()).result()
         session.reset()
         return session.read(lambda target: target.world()).result()
@@ -100,8 +106,7 @@ def test_shapes_are_read_from_both_formats(tmp_path):
     new = write_model(tmp_path / "new.nlogox", "")
     strokes = (
         '<circle x="1" y="2" diameter="3" color="-16776961" filled="true" marked="false"/>'
-        '<polygon color="0" filled="true" marked="true"><point x="150" y="5"/>'
-        '<point x="40" y="250"/><point x="260" y="250"/></polygon></shape>'
+        f"{ARROW}</shape>"
     )
     new.write_text(new.read_text().replace("</shape>", strokes))
     first, second = (read_shapes(read_model(path))["default"].strokes for path in (old, new))
