@@ -20,7 +20,8 @@ from nldebug.experiments import sweeps
 from nldebug.experiments.behaviorspace import saved
 from nldebug.experiments.design import Design
 from nldebug.netlogo import buttons, outline, settings
-from nldebug.netlogo.builtin import BuiltinEngine, primitives
+from nldebug.netlogo.builtin import BuiltinEngine, primitives, tasks  # noqa: F401
+from nldebug.netlogo.builtin.compiler import probed_program  # noqa: F401
 from nldebug.netlogo.builtin.extensions import csv  # noqa: F401
 from nldebug.netlogo.builtin.runtime import importing  # noqa: F401
 from nldebug.netlogo.files import nlogo, nlogox, read_model, shapes  # noqa: F401
@@ -32,6 +33,7 @@ from nldebug.prompt.shell import Shell, commands
 from tests import modelling
 
 ROOT = Path(__file__).parents[1]
+PRIMITIVES = [word.encode() for word in primitives.vocabulary([], 7)]
 MODELS = sorted(ROOT.glob("nlogo_models/*.nlogo"))
 WIDGETS = (
     modelling.slider("speed", 1),
@@ -90,8 +92,9 @@ def _file(path: Path, data: bytes) -> Path:
 
 
 def read_code(data: bytes, scratch: Path) -> None:
-    """The first character is the version of NetLogo."""
+    """The first character is the version of NetLogo. With no `end`, the rest is go's body."""
     version, code = data[:1], data[1:].decode(errors="replace")
+    code = code if "end" in code else _model_with(code)
     (source := Source.starting_at("fuzzed.nlogo", code)).check()
     found = outline.Outline([source])
     outline.extensions(code)
@@ -108,17 +111,17 @@ def read_code(data: bytes, scratch: Path) -> None:
         engine.probes()
 
 
+def _model_with(body: str) -> str:
+    return f"{DECLARATIONS}to go {body}\nend to-report f [ x ] report f (x - 1) end"
+
+
 def code_samples(scratch: Path) -> Iterable[bytes]:
     for version, bodies in (6, STATEMENTS), (7, STATEMENTS), (5, OLD_STATEMENTS):
         for body in bodies:
-            code = f"{DECLARATIONS}to go {body} end to-report f [ x ] report f (x - 1) end"
-            yield f"{version}{code}".encode()
+            yield f"{version} {body}".encode()
+        yield f"{version} {_model_with(bodies[0])}".encode()
     for path in MODELS:
         yield b"6" + read_model(path).code.text.encode()
-
-
-def code_words() -> Iterable[bytes]:
-    return (word.encode() for word in primitives.vocabulary([], 7))
 
 
 def read_file(data: bytes, scratch: Path) -> None:
@@ -267,7 +270,7 @@ def small_samples(scratch: Path) -> Iterable[bytes]:
 
 
 GROUPS = {
-    "code": Group(read_code, code_samples, code_words),
+    "code": Group(read_code, code_samples, lambda: PRIMITIVES),
     "files": Group(read_file, file_samples),
     "esiml": Group(read_esiml, esiml_samples, esiml_words),
     "small": Group(read_small, small_samples, lambda: (key.encode() for key in pairing._KEYS)),
