@@ -7,6 +7,7 @@ permissions:
 
 jobs:
   test:
+    timeout-minutes: 60
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
@@ -15,7 +16,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      # requirements.txt names pytest, and nldebug as you install it: a wheel or a git address.
+      # requirements.txt has two lines: `pytest`, and `nldebug @ git+ADDRESS` or a wheel's path.
       # The built-in engine needs neither Java nor NetLogo.
       - run: pip install -r requirements.txt
 

@@ -61,7 +61,12 @@ def run(
         with ExitStack() as recording:
             if files.csv:
                 recording.enter_context(results.recording(session, files.csv, plan.reports))
-            stop = _outcome(session, plan)
+            try:
+                stop = _outcome(session, plan)
+            except NldebugError as error:
+                if not isinstance(error, BadInput):  # The model is beyond halting.
+                    recording.close()
+                raise
             interruptions.finish_first()
             with attempts.writing():
                 recording.close()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from nldebug.comparing.worlds import World, read_world
+from nldebug.comparing.worlds import World, WorldReader
 from nldebug.errors import Halted, ModelError
 from nldebug.experiments.course import Broke
 from nldebug.experiments.design import Run
@@ -47,11 +47,11 @@ def _frames(station: Station, work: Work) -> Iterator[Frame | Outcome]:
     run = only_run(work)
     try:
         course = station.course(work, run)
-        measuring = Measuring(work, course)
+        measuring, world = Measuring(work, course), WorldReader(course.target)
         course.set_up()
         for _ in measuring.visits():
             try:
-                state = measuring.values() if work.design.metrics else read_world(course.target)
+                state = measuring.values() if work.design.metrics else world.read()
             except (ModelError, Halted) as error:
                 raise course.unanswered("inspect", error) from None
             yield Frame(course.target.steps, course.finished, state)

@@ -13,6 +13,8 @@ from nldebug.netlogo.values import AgentSet
 
 GROUPS = ("turtles", "patches", "links")
 OBSERVER = "observer"
+_PLACE = ("pxcor", "pycor", "pzcor")
+_ALL, _EACH = "__nldebug-all", "__nldebug-each"
 
 
 @dataclass(frozen=True)
@@ -21,9 +23,35 @@ class World:
     groups: Mapping[str, Table]
 
 
-def read_world(target: Target) -> World:
-    variables = {"ticks": target.time, **cast(Entity, target.inspect(None)).variables}
-    return World(variables, {group: cast(Table, target.inspect(group)) for group in GROUPS})
+class WorldReader:
+    def __init__(self, target: Target) -> None:
+        self._target, self._corners, self._patches = target, None, Table([], {})
+
+    def read(self) -> World:
+        target = self._target
+        variables = {"ticks": target.time, **cast(Entity, target.inspect(None)).variables}
+        groups = {
+            group: self._read_patches()
+            if group == "patches"
+            else cast(Table, target.inspect(group))
+            for group in GROUPS
+        }
+        return World(variables, groups)
+
+    def _read_patches(self) -> Table:
+        """They are most of a world. Their names and places change only with its corners."""
+        known = self._patches
+        names = [name for name in known.columns if name not in _PLACE]
+        columns = " ".join(f"(map [{_EACH} -> [{name}] of {_EACH}] {_ALL})" for name in names)
+        found = self._target.evaluate(
+            f"first map [{_ALL} -> (list (word first {_ALL} last {_ALL}) {columns})] "
+            "(list sort patches)"
+        )
+        corners = found[0] if isinstance(found, list) else None
+        if corners and corners == self._corners:
+            return Table(known.names, {**known.columns, **dict(zip(names, found[1:], strict=True))})
+        self._corners, self._patches = corners, cast(Table, self._target.inspect("patches"))
+        return self._patches
 
 
 class Differ:

@@ -1,6 +1,7 @@
 """What an experiment asks for, and the runs that follow from it."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -188,5 +189,5 @@ def seed_after(first: int, offset: int) -> int:
 
 def _check_seeds(seeds: Sequence[Any]) -> None:
     for seed in seeds[:2] if isinstance(seeds, Stepped | range) else seeds:
-        if isinstance(seed, bool) or not str(seed).removeprefix("-").isdecimal():
-            raise BadInput(f"A seed must be a whole number, not {seed}.")
+        if not re.fullmatch(r"-?\d{1,20}", str(seed)):
+            raise BadInput(f"A seed must be a whole number of up to 20 digits, not {seed!s:.40}.")

@@ -41,6 +41,24 @@ def test_a_cancelled_job_writes_its_results_despite_a_second_signal(process, mod
     assert "Interrupted" in (tmp_path / "report.xml").read_text()
 
 
+def test_a_model_that_cannot_be_halted_still_gives_its_rows(process, tmp_path):
+    (path := tmp_path / "deaf.py").write_text(
+        "import time\n"
+        "from pypdevs.DEVS import AtomicDEVS\n"
+        "class Deaf(AtomicDEVS):\n"
+        "    def timeAdvance(self): return 1\n"
+        "    def intTransition(self): time.sleep(600)\n"
+    )
+    script = """if True:
+        import nldebug.cli, nldebug.debugger.owner
+        nldebug.debugger.owner.PATIENCE_WITH_HALT = 0.1
+        nldebug.cli.main()
+    """
+    child = process("-c", script, "run", path, "--timeout", 1, "--csv", tmp_path / "rows.csv")
+    assert "does not respond" in child.communicate()[1]
+    assert (child.returncode, (tmp_path / "rows.csv").read_text()) == (1, "step,time\n0,0.0\n")
+
+
 @posix_only
 def test_a_closed_terminal_still_gets_its_replay_file(process, model, command, tmp_path):
     record, options = tmp_path / "run.nlreplay", ["--engine", "builtin"]

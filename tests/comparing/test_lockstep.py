@@ -41,6 +41,14 @@ def test_a_model_agrees_with_itself_on_the_two_engines(version_with, real_netlog
     assert [about.engine for about in result.abouts] == ["netlogo", "builtin"]
 
 
+def test_patches_keep_their_names_in_a_world_that_moves(model):
+    code = "to setup end to go resize-world 0 max-pxcor + 1 0 1 ask patch max-pxcor 0 [ BUG ] end"
+    a = model(code.replace("BUG", ""), name="a", radius=1)
+    b = model(code.replace("BUG", "if pxcor = 5 [ set pcolor 3 ]"), name="b", radius=1)
+    found = nldebug.compare(a, b, engine="builtin", steps=9).first_difference
+    assert (found.step, found.entity, found.b) == (4, "patch 5 0", 3)
+
+
 def test_the_first_difference_and_the_commands_that_open_it(compare, command):
     done = compare("ask ant 2 [ set energy 7 ]")
     result = json.loads(done.out)
