@@ -32,6 +32,11 @@ GROWING = {
     "in-radius": "ask turtles [ set size count other turtles in-radius 3 ]",
     "links": "ask turtles [ set size sum [ who ] of link-neighbors ]",
     "patches": "ask patches [ set v sum [ v ] of neighbors4 / 5 + 1 ] diffuse v 0.5",
+    "one crowded patch": """ask turtles [ home ]
+        ask turtles [ setxy random-xcor random-ycor ]""",
+    "a hub": """crt 1 [ create-links-with other turtles ask my-links [ die ] die ]""",
+    "a stored agentset": """let some turtles with [ who > 0 ]
+        ask turtles [ if member? self some [ face one-of some ] ]""",
     "a queue": """ask turtles [ set queue lput who queue ]
         while [ not empty? queue ] [ set queue but-first queue ]""",
 }

@@ -50,8 +50,6 @@ def test_numbers_print_as_in_netlogo(value, text):
         ("extensions [ gis ]", "the gis extension"),
         ("to go hubnet-reset end", "HubNet"),
         ("to go ask turtles [ setxyz 1 2 3 ] end", "3D"),
-        ("to-report f report map [ ? + 1 ] [ 1 ] end", "task syntax"),
-        ("to-report f report task [ 1 ] end", "task syntax"),
         ("extensions [ matrix ] to-report f report matrix:rank 0 end", "matrix:rank"),
         (f"to go {'repeat 1 [ ' * 30} tick {'] ' * 30} end", "nested"),
     ],

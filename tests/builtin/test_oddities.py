@@ -107,3 +107,30 @@ def test_the_edge_of_a_cone_is_within_it(model, opened, angle, seen):
     session.do("cro 1")
     ahead = f"[ neighbors in-cone 1.5 {angle} ] of turtle 0"
     assert session.evaluate(f"count {ahead}") == seen
+
+
+def test_a_dead_turtle_has_no_links_and_gets_none(model, opened):
+    session = opened(model("globals [ gone ]" + EMPTY))
+    session.do("crt 2 set gone turtle 1 ask gone [ create-link-with turtle 0 die ]")
+    session.do("ask turtle 0 [ create-link-with gone ]")
+    asked = "(list link-neighbor? gone (out-link-to gone = nobody) count my-links)"
+    assert session.evaluate(f"[ {asked} ] of turtle 0") == [False, True, 0]
+    with pytest.raises(ModelError, match="expected input to be an agent but got NOBODY"):
+        session.do("set gone nobody ask turtle 0 [ show link-neighbor? gone ]")
+
+
+def test_a_link_to_a_dead_turtle_sorts_early(model, opened):
+    session = opened(model("globals [ both ]" + EMPTY))
+    session.do("crt 3 ask turtle 0 [ create-links-with other turtles ] set both sort links")
+    session.do("ask turtle 2 [ die ]")
+    assert session.evaluate("last both < first both")
+
+
+@pytest.mark.parametrize(("wanted", "spent"), [(-1, ""), (9, "ask turtles [ ]")])
+def test_a_weighted_choice_that_fails_weighs_nothing(model, opened, wanted, spent):
+    session = opened(model("extensions [ rnd ]" + EMPTY))
+    session.do(f"crt 3 random-seed 1 {spent}")
+    expected = session.evaluate("__random-state")
+    with pytest.raises(ModelError, match=r"negative|Requested 9"):
+        session.do(f"random-seed 1 show rnd:weighted-n-of {wanted} turtles [ random 5 ]")
+    assert session.evaluate("__random-state") == expected

@@ -149,7 +149,7 @@ def get_line(world: World, name: str, matrix: Logo, index: int) -> list[float]:
     _, lines = _lines(name, matrix)
     if not 0 <= index < len(lines):
         raise ExtensionError(
-            f"({index}) is not valid indices for a matrix with dimensions {_size(matrix.rows)}"
+            f"({index}) is not valid indices for a matrix with dimensions  {_size(matrix.rows)}"
         )
     # NetLogo makes a matrix on the way, which shows in the numbers of later ones.
     return made(world, [lines[index]]).rows[0]

@@ -83,18 +83,28 @@ def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def choose(
-    world: World, name: str, wanted: float, candidates: list[Logo], weigh: Callable[[Logo], Logo]
-) -> list[Logo]:
-    count, repeats = int(wanted), "REPEATS" in name or "ONE-OF" in name
-    if count < 0:
+def _repeats(name: str) -> bool:
+    return "REPEATS" in name or "ONE-OF" in name
+
+
+def checked_count(name: str, wanted: float) -> int:
+    if wanted <= -1:
         raise ExtensionError(f"First input to {name.removeprefix('RND:')} can't be negative.")
-    needed = min(count, 1) if repeats else count
+    return int(wanted)
+
+
+def check_enough(name: str, count: int, candidates: list[Logo]) -> None:
+    needed = min(count, 1) if _repeats(name) else count
     if len(candidates) < needed:
         raise ExtensionError(
             f"Requested {_counted(needed, 'random item')} "
             f"from {_counted(len(candidates), 'candidate')}."
         )
+
+
+def choose(
+    world: World, name: str, count: int, candidates: list[Logo], weigh: Callable[[Logo], Logo]
+) -> list[Logo]:
     weights = []
     for weight in map(weigh, candidates):
         if type(weight) is not float:
@@ -104,7 +114,7 @@ def choose(
                 f"Got {double_text(weight)} as a weight but all weights must be >= 0.0."
             )
         weights.append(weight)
-    if not repeats:
+    if not _repeats(name):
         return [candidates[index] for index in _distinct(world, weights, count)]
     pick = _picker(world.rng, weights, range(len(weights)))
     return [candidates[index] for index in sorted(pick() for _ in range(count))]
@@ -118,12 +128,14 @@ def n_of_list(
     me: Logo,
     myself: Logo,
     name: str,
-    count: float,
+    wanted: float,
     items: list[Logo],
     weight: Anonymous,
 ) -> list[Logo]:
     if weight.signature.inputs > 1:
         raise ExtensionError(f"Task expected only 1 input but got {weight.signature.inputs}.")
+    count = checked_count(name, wanted)
+    check_enough(name, count, items)
     return choose(world, name, count, items, weight.bound(me, myself, 1))
 
 
@@ -140,9 +152,11 @@ template(
 @form("rnd:weighted-n-of-with-repeats", "number agentset number_block -> list", block="TPL")
 def of_agents(e: Emitter, node: Node) -> Code:
     *wanted, source, block = node.args
-    count = e.store(e.operand(wanted[0], NUMBER)) if wanted else "1"
+    count = e.store(e.call(checked_count, e.title, e.operand(wanted[0], NUMBER))) if wanted else "1"
     agents = e.settled(e.checked(e.expression(source), AGENTSET))
     kind, candidates = e.members(agents).kind, e.store(f"list({e.shuffled(agents)})")
+    if wanted:
+        e.line(e.call(check_enough, e.title, count, candidates))
     pairs = Survey(e, Code(candidates, agents.type, kind=kind), block).pairs()
     weigh = f"dict(map(reversed, {pairs})).get"
     chosen = e.call(choose, "w", e.title, count, candidates, weigh)

@@ -9,6 +9,7 @@ from nldebug.netlogo.builtin.primitives.registry import form, primitive, templat
 from nldebug.netlogo.builtin.primitives.variables import check_link_breed, set_tie_mode
 from nldebug.netlogo.builtin.runtime.agents import NOBODY, AgentSet, Breed, Link, Turtle
 from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.runtime.values import wrong_type
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import LINK, TURTLE, Logo, members_of
@@ -35,11 +36,21 @@ def connect(
     return made
 
 
+def dead_or_alive(value: Logo, name: str, expected: int) -> Turtle:
+    return value if isinstance(value, Turtle) else wrong_type(value, name, expected)
+
+
+def _partner(e: Emitter, node: Node, expected: int = TURTLE) -> str:
+    """The turtle at a link's other end. It may be dead. `expected` is for NetLogo's complaint."""
+    code = e.value(node.args[0])
+    return code.text if code.type == TURTLE else e.call(dead_or_alive, code, e.title, expected)
+
+
 def create_links(e: Emitter, node: Node) -> None:
     if node.op.startswith("create-links"):
         others = e.shuffled(e.checked(e.expression(node.args[0]), types.TURTLESET))
     else:
-        others = f"[{e.operand(node.args[0], TURTLE)}]"
+        others = f"[{_partner(e, node)}]"
     made = e.call(
         connect, "w", e.breed(node, LINK), e.me.name, repr(node.op.split("-")[-1]), others
     )
@@ -101,21 +112,15 @@ def _declare_lookups(way: str, preposition: str) -> None:
         )
         return Code(found, node.type, kind=str(kind))
 
-    inputs = f"({{me}}, {{link_breed}}, {way!r}, {{0}})"
-    template(
-        names(f"{prefix}<link>-neighbor?"),
-        "turtle -> boolean",
-        f"bool({{between}}{inputs})",
-        between,
-        agents="T",
-    )
-    template(
-        names(f"{prefix}<link>-{preposition}"),
-        "turtle -> link|nobody",
-        f"{{link_between}}{inputs}",
-        link_between,
-        agents="T",
-    )
+    @form(names(f"{prefix}<link>-neighbor?"), "agent -> boolean", agents="T")
+    def is_neighbor(e: Emitter, node: Node) -> Code:
+        inputs = e.me.name, e.breed(node, LINK), repr(way), _partner(e, node, types.AGENT)
+        return Code(f"bool({e.call(between, *inputs)})", node.type)
+
+    @form(names(f"{prefix}<link>-{preposition}"), "agent -> link|nobody", agents="T")
+    def link(e: Emitter, node: Node) -> Code:
+        inputs = e.me.name, e.breed(node, LINK), repr(way), _partner(e, node)
+        return Code(e.call(link_between, *inputs), node.type)
 
 
 _declare_lookups("", "with")

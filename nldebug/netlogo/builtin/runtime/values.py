@@ -238,7 +238,9 @@ def identity(value: Logo) -> Hashable:
 
 
 def order_key(agent: Any) -> Any:
-    return agent.key if agent.id >= 0 or agent.kind == types.LINK else -1
+    if agent.kind == types.LINK:  # A dead end counts as -1.
+        return agent.end1.id, agent.end2.id, agent.breed.index
+    return agent.id
 
 
 def ordered(first: Logo, second: Logo) -> int | None:
