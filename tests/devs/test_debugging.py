@@ -286,6 +286,12 @@ def test_a_script_that_exits_for_want_of_arguments_is_explained(pair):
         pair(after="import sys\nlen(sys.argv) > 1 or sys.exit()")
 
 
+def test_a_file_saved_as_utf_16_is_told_so(tmp_path):
+    (tmp_path / "pair.py").write_text(PAIR % "", encoding="utf-16")
+    with pytest.raises(BadInput, match="save it as UTF-8"):
+        nldebug.open(tmp_path / "pair.py")
+
+
 def test_an_advance_too_small_to_move_the_clock_is_a_standstill(pair):
     session = pair("def intTransition(self): return 1e-15")
     with pytest.raises(RunFailed, match="Time does not advance"):
@@ -308,6 +314,9 @@ def test_a_change_is_seen_in_what_a_states_own_text_leaves_out(pair):
     session.break_on_change("shy", once=True)
     (hit,) = session.run(5).hits
     assert (session.step, hit.details["new"]) == (1, "Shy(_count=1, friends=[])")
+    session.advance(2)
+    (hit,) = session.why("shy").hits
+    assert (session.step, hit.details["new"]) == (3, "Shy(_count=3, friends=[])")
 
 
 def test_a_web_of_objects_is_written_without_taking_every_way_through_it(pair):

@@ -13,6 +13,7 @@ from nldebug.devs.kernel.model import BaseDEVS, CoupledDEVS
 from nldebug.devs.kernel.simulator import HandOver, Simulator, loading
 from nldebug.devs.loading.imports import Modules
 from nldebug.errors import BadInput
+from nldebug.inputs import read_bytes
 
 
 def constant(value: Any) -> Any:
@@ -33,9 +34,7 @@ class ModelFile:
         self._name: str | None = match[2] if match else None
         self.path = Path(self._file).absolute()
         try:
-            self._tree = ast.parse(self.path.read_bytes(), self._file)
-        except OSError as error:
-            raise BadInput(f"Cannot read {self._file}: {error.strerror}.") from None
+            self._tree = ast.parse(read_bytes(Path(self._file)), self._file)
         except (SyntaxError, ValueError) as error:
             raise bad_syntax(error) from None
 
@@ -161,6 +160,7 @@ class ModelFile:
 
 
 def bad_syntax(error: Exception) -> BadInput:
+    hint = ". If it was saved as UTF-16, save it as UTF-8." if "null bytes" in str(error) else ""
     if isinstance(error, SyntaxError) and error.filename:
-        return BadInput(f"{error.filename}:{error.lineno}: {error.msg}")
-    return BadInput(f"The model is not Python source: {error}")
+        return BadInput(f"{error.filename}:{error.lineno}: {error.msg}{hint}")
+    return BadInput(f"The model is not Python source: {error}{hint}")
