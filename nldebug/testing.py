@@ -19,7 +19,6 @@ class Models:
 
     def __call__(self, model: str | os.PathLike[str], **options: Any) -> Session:
         """A relative path starts at the test's own folder."""
-        __tracebackhide__ = True
         path = os.path.join(self._folder, model)  # noqa: PTH118  (`file.py:Name` is no path)
         is_below = path.startswith(os.getcwd() + os.sep)  # noqa: PTH109
         options = {"seed": self._seed, **self._defaults, **options}

@@ -100,10 +100,14 @@ def pytest_runtest_makereport(
 def _hide_our_frames(raised: pytest.ExceptionInfo[BaseException]) -> None:
     """The model's own file, line and stack are in the message."""
     package = sys.modules["nldebug"]
-    if isinstance(raised.value, package.NldebugError):
-        ours = package.__path__[0] + os.sep
-        theirs = raised.traceback.filter(lambda entry: not str(entry.path).startswith(ours))
-        raised.traceback = theirs.filter(lambda entry: "concurrent" not in str(entry.path))
+
+    def is_explained(error: pytest.ExceptionInfo[BaseException] | None) -> bool:
+        return error is not None and isinstance(error.value, package.NldebugError)
+
+    for entry in raised.traceback if is_explained(raised) else ():
+        module = entry.frame.f_globals
+        if module.get("__name__", "").partition(".")[0] in ("nldebug", "concurrent", "contextlib"):
+            module["__tracebackhide__"] = is_explained
 
 
 def _seed_range(text: str) -> Sequence[int]:

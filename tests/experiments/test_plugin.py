@@ -1,5 +1,6 @@
 """The pytest plugin, as a project that has installed nldebug meets it."""
 
+import os
 import shlex
 import subprocess
 import sys
@@ -31,7 +32,8 @@ def test_a_failure_shows_seed_step_and_command(walk, tmp_path, command, monkeypa
     (tmp_path / "test_walk.py").write_text(dedent(tests))
     done = pytest_in(tmp_path, "--model-engine=builtin", "--junitxml=report.xml")
     assert "2 failed, 1 passed" in done.stdout
-    assert "session.py" not in done.stdout
+    assert "raise RunFailed" not in done.stdout
+    assert f"nldebug{os.sep}debugger" not in done.stdout
     own, invariant = (
         each.text for each in ElementTree.parse(tmp_path / "report.xml").iter("failure")
     )
