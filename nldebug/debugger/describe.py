@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -13,6 +13,7 @@ from nldebug.errors import Failure, Frame, place_of
 
 MOST_NAMES = 8
 MOST_FRAMES = 20
+LONGEST_DETAIL = 2000
 _HEADLINES = {
     "reset": "Set up",
     "steps": "Paused",
@@ -41,7 +42,7 @@ def stop(stop: Stop, seed: int, repeat: str, journal: Sequence[Intervention]) ->
         yield stop.remark
     if stop.small_step is not None:
         yield f"Phase: {stop.small_step.name}"
-        yield from (f"  {name}: {found}" for name, found in stop.small_step.found.items())
+        yield from _details(stop.small_step.found)
     for hit in stop.hits:
         if not hit.breakpoint.check.assertion:
             yield from _hit(hit)
@@ -128,7 +129,14 @@ def _hit(hit: Hit) -> Iterator[str]:
         else f"`{point.check.changes}` changed"
     )
     yield f"{title}{again}{caused}"
-    yield from (f"  {name}: {detail}" for name, detail in hit.details.items())
+    yield from _details(hit.details)
+
+
+def _details(details: Mapping[str, Any]) -> Iterator[str]:
+    for name, detail in details.items():
+        text = str(detail)
+        more = len(text) - LONGEST_DETAIL
+        yield f"  {name}: {text[:LONGEST_DETAIL]}" + (f"… and {more:,} characters" * (more > 0))
 
 
 def _failure(stop: Stop, failure: Failure, seed: int) -> Iterator[str]:

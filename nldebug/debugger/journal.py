@@ -6,7 +6,7 @@ from typing import Any, Literal, cast
 
 from nldebug.debugger.events import Intervention
 from nldebug.debugger.tape import Tape
-from nldebug.debugger.target import Injects, Mark, Target
+from nldebug.debugger.target import Injects, Mark, Target, Typed
 
 SETUP = -1
 """Setup counts as the step that leads to step 0."""
@@ -68,12 +68,16 @@ class Entry:
     def __str__(self) -> str:
         match self.kind, self.arguments:
             case "modify", (entity, variable, value):
-                return f"set {variable}{f' of {entity}' if entity else ''} to {value!r}"
+                return f"set {variable}{f' of {entity}' if entity else ''} to {_as_given(value)}"
             case "inject", (port, value, time):
-                return f"inject {port} {value!r}" + ("" if time is None else f" at {time}")
+                return f"inject {port} {_as_given(value)}" + ("" if time is None else f" at {time}")
             case "halt", (description,):
                 return f"{description} (halted part-way)"
         return " ".join([self.kind.replace("assign", "set"), *map(str, self.arguments)])
+
+
+def _as_given(value: Any) -> str:
+    return value if isinstance(value, Typed) else repr(value)
 
 
 class Journal:

@@ -15,7 +15,7 @@ from nldebug.debugger.journal import SETUP, Entry, Moment
 from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.run import SLICE_SECONDS
 from nldebug.debugger.stride import WHOLE_STEP
-from nldebug.debugger.target import Advance, Check, Findings, Fired, Limit
+from nldebug.debugger.target import Abridges, Advance, Check, Findings, Fired, Limit
 from nldebug.debugger.timeline import Timeline
 from nldebug.errors import BadInput, Diverged, NldebugError
 
@@ -49,6 +49,8 @@ class Journeys:
     ) -> None:
         self._timeline, self._breakpoints, self._warn = timeline, breakpoints, warn
         self._target, self._stride = timeline.target, timeline.stride
+        target = timeline.target
+        self._in_full = target.in_full if isinstance(target, Abridges) else target.format
 
     def goto(self, step: int) -> Way[Arrival]:
         advance = yield from self._seek(Moment(step))
@@ -277,7 +279,7 @@ class Journeys:
         return remark
 
     def _text(self, value: Any) -> str | None:
-        return None if isinstance(value, NldebugError) else self._target.format(value)
+        return None if isinstance(value, NldebugError) else self._in_full(value)
 
     def _blame_god_event(self, expression: str, step: int) -> Way[Arrival]:
         entry = yield from self._god_event_behind(expression, step)

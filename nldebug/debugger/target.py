@@ -257,6 +257,14 @@ class Exports(Protocol):
 
 
 @runtime_checkable
+class Abridges(Protocol):
+    """`format` may leave out parts of a value."""
+
+    def in_full(self, value: Any) -> str:
+        """Text that differs whenever the value does."""
+
+
+@runtime_checkable
 class Relaunches(Protocol):
     def relaunch(self, launch: Launch) -> None:
         """Become freshly opened for another run of the model, faster than opening it."""

@@ -7,6 +7,7 @@ from nldebug.debugger.rewinding import Risks
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput
 from nldebug.netlogo import buttons
+from nldebug.netlogo.data_files import misread_files
 from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.engines import advising_netlogo
 from nldebug.netlogo.files.model import Button, ModelFile
@@ -73,6 +74,7 @@ class Opened:
                 f"The model calls random-seed{place}. "
                 "Once that has run, --seed does not decide the run."
             )
+        yield from misread_files(self.model, self.engine.sources)
 
     @cached_property
     def risks(self) -> Risks:

@@ -35,9 +35,12 @@ def do(shell: "Shell", code: str) -> None:
 
 @GROUP.command("inject PORT VALUE [at TIME]")
 def inject(shell: "Shell", arguments: str) -> None:
-    """Deliver a value to an input port of a DEVS model, now or later."""
-    match = re.fullmatch(r"(\S+)\s+(.+?)(?:\s+at\s+([^\s'\"]+))?", arguments)
+    """Deliver a value to an input port of a DEVS model, now or later.
+
+    inject "teller 1.in" 5 at 12.5
+    """
+    match = re.fullmatch(r"""("[^"]+"|\S+)\s+(.+?)(?:\s+at\s+([^\s'"]+))?""", arguments)
     if not match:
         raise BadInput("Write: inject PORT VALUE [at TIME]")
     time = None if match[3] is None else real_number(match[3], "The time")
-    shell.session.inject(match[1], Typed(match[2]), at=time)
+    shell.session.inject(match[1].strip('"'), Typed(match[2]), at=time)

@@ -121,6 +121,8 @@ class JvmEngine(JvmScope):
         with suppress(jpype.JException, ModelError):
             self._workspace.fileManager().closeAllFiles()
         self._workspace.dispose()
+        with suppress(jpype.JException):  # A traceback may keep this engine long after.
+            self._workspace.world().clearAll()
 
 
 def _declarations(program: Any) -> Declarations:

@@ -1,12 +1,13 @@
 """The process's one Java virtual machine, and workspaces in it."""
 
 import atexit
+import faulthandler
 import gc
 import locale
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ _OPTIONS = [
     "-Duser.language=en",
     "-Duser.country=US",
 ]
+_HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
 _LOCK, _COMPILING = threading.Lock(), threading.Lock()
 _running: tuple[Installation, bool] | None = None
 
@@ -155,6 +157,11 @@ def _start(installation: Installation, is_3d: bool) -> None:
     if locale.getencoding() == "ANSI_X3.4-1968":
         # In Linux's C locale, Python takes file names to be UTF-8. Java would take ASCII.
         os.environ["LC_ALL"] = "C.UTF-8"
+    with suppress(OSError):
+        if "[madvise]" in _HUGE_PAGES.read_text():  # Elsewhere it is needless, or Java warns.
+            options.append("-XX:+UseTransparentHugePages")
+    # Java needs its own handler of SIGSEGV. Disabling this later, as pytest does, would remove it.
+    faulthandler.disable()
     faults = []
     for runtime in installation.usable_javas():
         try:
