@@ -2,7 +2,7 @@
 
 import pytest
 
-from nldebug import BadInput, RunFailed, Unsupported
+from nldebug import BadInput, ModelError, RunFailed, Unsupported
 from nldebug.debugger.target import Typed
 from tests.modelling import slider, write_model
 
@@ -93,3 +93,14 @@ def test_the_locals_of_the_built_in_engine(model, command):
     path = model(setting_up("".join(f"let v{n} 0 " for n in range(501))))
     done = command("run", path, "--engine", "builtin")
     assert (done.status, "more than 500 local variables" in done.err) == (3, True)
+
+
+def test_the_guard_on_resizing_leaves_the_statement_as_it_was(model, opened, line_of):
+    code = "to setup end\nto go\nforeach [ 2 ] [ n ->\nresize-world 0 n 0 n\n]\ncrt 1 end"
+    session = opened(path := model(code))
+    session.break_at(line := line_of(path, "resize-world"))
+    assert (session.advance().place.line, session.evaluate("world-width")) == (line, 11)
+    session.advance()
+    assert session.evaluate("list world-width count turtles") == [3, 1]
+    with pytest.raises(ModelError, match="RESIZE-WORLD expected input to be a number"):
+        session.do('resize-world 0 first [ "a" ] 0 1')
