@@ -62,3 +62,18 @@ def test_it_loads_nothing_until_a_model_is_opened(tmp_path):
 def test_the_example_passes():
     done = pytest_in(EXAMPLES / "tested_model", "--model-engine=builtin", "--model-seeds=1")
     assert done.returncode == 0, done.stdout
+
+
+def test_pytest_leaves_java_its_handler_of_faults(walk, real_netlogo, version, tmp_path):
+    """Else pytest removes it as it ends, and then crashes as often as not."""
+    tests = f"""
+        import faulthandler
+
+        def test_real(open_model):
+            assert faulthandler.is_enabled()
+            open_model({walk.name!r}).run(3)
+            assert not faulthandler.is_enabled()
+    """
+    (tmp_path / "test_real.py").write_text(dedent(tests))
+    done = pytest_in(tmp_path, "--model-engine=netlogo", f"--model-netlogo={version}")
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout
