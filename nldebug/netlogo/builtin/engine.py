@@ -261,8 +261,9 @@ class BuiltinEngine:
     def _changing(self) -> AbstractContextManager[None]:
         return self._probes.running() if self._probes else nullcontext()
 
-    @contextmanager
-    def _suspended(self) -> Iterator[None]:
+    def _suspended(
+        self, listener: Callable[["probing.Visit"], None], visit: "probing.Visit"
+    ) -> None:
         """Other code may run meanwhile. The running code then finds all as it left it."""
         machine, world = self._machine, self._machine.world
         rng, last_times, world.last_times = world.rng, world.last_times, {}
@@ -271,7 +272,7 @@ class BuiltinEngine:
             machine.set_halting(False)
         world.rng = world.main_rng
         try:
-            yield
+            listener(visit)
         finally:
             world.rng, world.last_times = rng, last_times
             with self._halt_lock:

@@ -33,7 +33,7 @@ class Executor(NamedTuple):
     function: Callable[..., Function]
     executing: Callable[[], AbstractContextManager[None]]
     aside: Callable[..., Logo]
-    suspended: Callable[[], AbstractContextManager[None]]
+    suspended: Callable[[Callable[[Visit], None], Visit], None]
     end_lap: Callable[[], Lap | None]
 
 
@@ -142,8 +142,7 @@ class BuiltinProbes:
         visit = _Visit(self, site, is_after, agent, sys._getframe(1))
         self._visits.append(visit)
         try:
-            with self.executor.suspended():
-                self._listener(visit)
+            self.executor.suspended(self._listener, visit)
             if visit.has_intervened and not self._is_in_fast_code:
                 self._adopt_types()
         finally:
