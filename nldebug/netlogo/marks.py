@@ -32,6 +32,12 @@ class Marks:
         if from_start or not counting:
             self._trail = [] if counting else None
 
+    def give_up_counting(self) -> bool:
+        """False if a mark is expected, which may need the count."""
+        if not self._expected:
+            self._trail = None
+        return not self._expected
+
     def after_sites(self) -> frozenset[int]:
         return frozenset(mark["site"] for mark in self._expected if mark.get("after"))
 

@@ -57,6 +57,8 @@ class Tripwires:
         self._uncovered = set(range(len(sites))) if covered is not None else set()
         self._armed: dict[int, Filter | None] = {}
         self._armed_after: set[int] = set()
+        self._spared: set[int] = set()
+        """Armed sites that a motion has switched off, or filtered, for the time being."""
         self._everywhere: dict[int, Filter | None] = dict.fromkeys(range(len(sites)))
         self._wanted: object = None
         self._planned = self._armed, self._armed_after
@@ -154,6 +156,8 @@ class Tripwires:
                 self._arm(self._everywhere if everywhere else self._planned[0], self._after_sites())
 
     def _arm(self, before: dict[int, Filter | None], after: set[int]) -> None:
+        while self._spared:
+            self.probes.arm(self._spared.pop())
         if before is self._armed and after is self._armed_after:
             return
         for site in self._armed.keys() - before.keys():
@@ -168,7 +172,7 @@ class Tripwires:
         if not self.is_live:
             return
         findings: dict[Check, Fired | NldebugError] = {}
-        arrived = False
+        arrived, had_left = False, bool(self._aim and self._aim.has_left)
         if self._watchpoints:
             if visit.is_after:
                 self._suspect = visit.site, visit.agent_name
@@ -183,12 +187,29 @@ class Tripwires:
                 findings |= self._ask(each, visit)
             arrived = self._interrupted or bool(self._aim and self._aim.ends_at(visit))
         marks = self.marks.passed(visit)
+        if self._aim and not (arrived or self._watchpoints):
+            self._spare_sites(self._aim, visit, had_left)
         if findings or arrived or marks:
             self.visit, self.is_live = visit, False
             try:
                 self._park(Parked(findings, arrived, marks, self.probes.end_lap()))
             finally:
                 self.visit = None
+
+    def _spare_sites(self, aim: Aim, visit: Visit, had_left: bool) -> None:
+        """Stepping past an `ask` need not call Python for every statement of every agent."""
+        with self._arming:
+            if aim.has_left and not had_left:
+                self._arm(self._armed, self._armed_after)
+            if self._interrupted or visit.site in self._by_site:
+                return
+            only = aim.filter_for(visit)
+            if (only or aim.can_spare(visit)) and self.marks.give_up_counting():
+                self._spared.add(visit.site)
+                if only:
+                    self.probes.arm(visit.site, only)
+                else:
+                    self.probes.disarm(visit.site)
 
     def _ask(self, each: LineCheck, visit: Visit) -> Findings:
         finding = each.ask(visit)

@@ -139,6 +139,13 @@ def test_a_failing_condition_pauses_there_and_does_not_fail_the_model(world, eve
     assert session.run(6).reason == "steps"
 
 
+def test_a_condition_that_suits_only_some_callers_does_not_fail_the_model(world, events):
+    session = world("ask turtles [ set energy double 1 ]\nset total double 2")
+    session.break_at("double", "energy < 0")
+    assert (session.run(2).reason, where(session)) == ("paused", "o@double")
+    assert session.run(2).reason == "steps"
+
+
 def test_coverage(command, model, engine_options, tmp_path, line_of):
     (tmp_path / "lib.nls").write_text(LIBRARY)
     path = model(WORLD.replace("BODY", "if ticks > 5 [\nask turtles [ eat 1 ] ]"))

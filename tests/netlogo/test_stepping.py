@@ -104,6 +104,54 @@ def test_stepping(world, body, commands, expected):
     assert " ".join(visited) == expected
 
 
+CROWD = """
+      create-turtles 150 ; <a>
+      ask turtles [ ; <b>
+        eat 1 ; <c>
+        ask patch-here [ set pcolor double 1 ] ; <d>
+      ]
+      ask turtle 0 [ eat 2 ] ; <e>
+"""
+
+
+def test_stepping_over_a_crowd_ends_where_it_would_over_a_few(world):
+    session = world(CROWD)
+    visited = [where(session) for kind in ("step", "next", "next") if session.small_step(kind)]
+    session.do("set total 5")
+    visited += [where(session) for _ in range(2) if session.small_step()]
+    assert visited == ["o@a", "o@b", "o@e", "0@e", "0@eat"]
+    session.step_back(follow=False)
+    session.step_back(follow=False)
+    assert (where(session), session.evaluate("total")) == ("o@e", 5)
+
+
+def test_a_breakpoint_and_a_followed_agent_are_met_in_a_crowd(world):
+    session = world(CROWD)
+    session.break_at("eat", "count turtles with [energy mod 10 = 1] = 100", once=True)
+    assert [session.small_step("next").reason for _ in range(3)][-1] == "breakpoint"
+    session.small_step("finish")
+    assert where(session).endswith("@d")
+    session.small_step("finish")
+    assert where(session) == "o@e"
+
+
+def test_an_agent_is_followed_past_a_crowd(world):
+    body = """
+      create-turtles 600
+      ask turtle 0 [
+        rt 1 ; <a>
+      ]
+      foreach reverse sort turtles [ t -> ask t [
+        eat 1 ; <b>
+      ] ]
+    """
+    session = world(body)
+    session.break_at(session.places["a"], once=True)
+    session.run()
+    visited = [where(session) for _ in range(2) if session.small_step()]
+    assert (visited, session.evaluate("[energy] of turtle 1")) == (["0@b", "0@eat"], 11)
+
+
 def test_pause_stops_inside_a_step_that_never_ends_and_it_can_be_mended(world):
     session = world('print "in"\nwhile [total >= 0] [ set total total + 1 ] ; <a>')
     session.subscribe(lambda event: isinstance(event, Output) and session.pause())

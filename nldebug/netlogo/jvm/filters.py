@@ -46,6 +46,8 @@ def filter_commands(
         command.next += start
         command.offset += start
     commands[0].offset, commands[1] = visit, jump(statement)
+    # Else an agent of the wrong kind for the condition would fail before it is inside `carefully`.
+    commands[0].agentClassString = "OTPL"
     return commands
 
 
