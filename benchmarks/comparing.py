@@ -1,14 +1,16 @@
-"""Comparisons in distribution: the example pairs, and the rate of false alarms."""
+"""Comparisons: the example pairs, the rate of false alarms, and their speed."""
 
+import subprocess
 import sys
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from scipy import stats
 
 import nldebug
-from benchmarks.common import show
+from benchmarks.common import seconds, show
 from nldebug.comparing.distribution import replicate
 from nldebug.comparing.pairing import overridden, pair, read_mapping
 from nldebug.comparing.statistics import judge
@@ -52,8 +54,28 @@ def false_alarms() -> None:
     )
 
 
+def speed() -> None:
+    """The shop against itself on the built-in engine. Start-up is included."""
+    shop = str(EXAMPLES / "tested_model/shop.nlogo")
+
+    def in_python(mode: str, steps: int, reports: list[str]) -> None:
+        options = {"steps": steps, "observables": reports, "seed": 1, "engine": "builtin"}
+        nldebug.compare(shop, shop, mode=mode, **options)
+
+    def as_command(mode: str, steps: int, reports: list[str]) -> None:
+        words = [f"--{mode}", f"--steps={steps}", *(f"--report={each}" for each in reports)]
+        words += ["--seed=1", "--engine=builtin"]
+        command = [sys.executable, "-m", "nldebug", "compare", shop, shop, *words]
+        subprocess.run(command, check=True, capture_output=True)
+
+    for mode, steps, reports in (("lockstep", 100, []), ("distribution", 30, ["served"])):
+        for name, way in (("command line", as_command), ("Python", in_python)):
+            small, large = (seconds(partial(way, mode, n, reports)) for n in (steps, 10 * steps))
+            print(f"{mode}, {name}: {steps} steps {small:.1f} s, {10 * steps} steps {large:.1f} s")
+
+
 def main() -> None:
-    for measure in (pairs, false_alarms):
+    for measure in (pairs, false_alarms, speed):
         if measure.__name__ in (sys.argv[1:] or [measure.__name__]):
             measure()
 
