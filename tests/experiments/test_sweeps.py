@@ -62,7 +62,7 @@ def test_a_run_leaves_nothing_for_the_next(model, engine, version):
     for mess in (
         'set rate 9 set kept 1 resize-world -1 1 -1 1 set-patch-size 3 set-current-plot "one" '
         'set-default-shape ants "default" ask patches [ set pcolor red ] reset-ticks',
-        "__change-topology false false" if engine == "netlogo" else "",
+        "__change-topology false false" if engine == "netlogo" and version < "7" else "",
     ):
         target.execute(mess)
         target.relaunch(replace(launch))
@@ -155,9 +155,10 @@ def test_a_metric_that_fails_says_at_which_step(clock):
 
 
 def test_text_stays_text(model, experiment, tmp_path):
-    code = 'to setup reset-ticks end to go error word note "\u0001" end'
+    code = "to setup reset-ticks end"
     path, files = model(code, text_input("note", "")), ["csv", "table", "junit"]
     words = [word for kind in files for word in (f"--{kind}", tmp_path / kind)]
+    words += ["--go", 'error word note "\u0001"']
     experiment(path, "--vary", "note==1+1,<b>&", "--report", "note", "--report", "-1", *words)
     for kind, skipped in (("csv", 0), ("table", 6)):
         rows = list(csv.DictReader((tmp_path / kind).read_text().splitlines()[skipped:]))
