@@ -1,6 +1,6 @@
 """Digests, which check a replay, and snapshots, which shorten it. Both have a budget."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nldebug.debugger.rewinding import Snapshot
 from nldebug.debugger.tape import Cursor
@@ -44,6 +44,8 @@ class Saved:
     step: int
     journal_cursor: int
     tape_cursor: Cursor
+    is_checked: bool = True
+    """False if it was taken in a replay, and no digest has since shown that to be the record."""
 
 
 class SavedStates:
@@ -67,6 +69,15 @@ class SavedStates:
     def forget_after(self, step: int) -> None:
         for each in [each for each in self.by_step if each > step]:
             self._drop(each)
+
+    def trust(self, first: int, last: int) -> None:
+        for step, saved in self.by_step.items():
+            if not saved.is_checked and first <= step <= last:
+                self.by_step[step] = replace(saved, is_checked=True)
+
+    def drop_unchecked(self) -> None:
+        for step in [step for step, saved in self.by_step.items() if not saved.is_checked]:
+            self._drop(step)
 
     def _thin(self, present: int) -> None:
         """Drop the eighth that are missed least: close to their neighbours, and far from now."""

@@ -97,7 +97,10 @@ class Journeys:
         """Find the step by comparing values between steps, and only then watch it closely."""
         point = Breakpoint(0, Check(changes=expression))
         self._target.accept(point.check)
-        here = self._timeline.here()
+        here, journal = self._timeline.here(), self._timeline.journal
+        for entry in journal.entries[: journal.cursor]:
+            if entry.kind == "halt" and entry.is_intervention and entry.step == here.step:
+                raise BadInput(f"{entry.halt_in_words()}, and may be the cause. Undo it first.")
         known = here if after_why or not here.is_between_steps else None
         found = None
         if not here.is_between_steps and self._stride.phases:

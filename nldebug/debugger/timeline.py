@@ -110,7 +110,7 @@ class Timeline:
         if saved is None or self.upkeep.snapshots is None:
             return
         self.stride.restore(self.upkeep.snapshots, saved.snapshot)
-        self._rejoin_record(checked_until=saved.step)
+        self._rejoin_record(checked_until=saved.step if saved.is_checked else None)
         self._catch_up()
 
     def advance(
@@ -140,16 +140,18 @@ class Timeline:
         """A god event or an injection. In the past, it starts a new future."""
         entry, was_replaying = self._stamped(entry), self.is_replaying
         tape, answers = self.journal.tape, self.journal.tape.runs
+        # A `set` that fails and has changed nothing must not cost the recorded future.
+        before = self._digest() if was_replaying and entry.kind in ("assign", "modify") else None
         tape.cut()  # What it reads from outside is asked anew, not taken from the old future.
         self._set_muted(False)
         try:
             self._perform(entry)
-        except BadInput:
-            tape.runs = answers
-            self._set_muted(was_replaying)
-            raise
-        except (ModelError, Halted) as error:
-            self._record(entry if isinstance(error, ModelError) else entry.halted())
+        except (BadInput, ModelError, Halted) as error:
+            if isinstance(error, BadInput) or (before is not None and before == self._digest()):
+                tape.runs = answers
+                self._set_muted(was_replaying)
+            else:
+                self._record(entry.halted() if isinstance(error, Halted) else entry)
             raise
         self._record(entry)
 
@@ -163,7 +165,7 @@ class Timeline:
         journal.entries = [*done[:index], replace(entry, kind="present", arguments=(None,))]
         journal.cursor = index
         try:
-            self.rewind(entry.step, anew=True)
+            self.rewind(entry.step, anew=True, through=entry.step + 1)
         except BadInput:
             journal.entries, journal.cursor = whole, len(done)
             raise
@@ -236,7 +238,7 @@ class Timeline:
             self.upkeep.offer_digest(self.step, self._digest)
         is_unchecked = self.is_replaying and self._checked_until != self.step
         if not (is_unchecked and self._rewinds and self._rewinds.risks().reads):
-            self.upkeep.offer_snapshot(self.step, self.journal)
+            self.upkeep.offer_snapshot(self.step, self.journal, is_checked=not is_unchecked)
 
     def _note_failure(self, advance: Advance, step: int) -> None:
         ahead = self.journal.ahead
@@ -293,6 +295,7 @@ class Timeline:
     def _verify(self, digest: str) -> None:
         step, since = max(self.step, 0), self._checked_until
         if self._digest() == digest:
+            self._saved.trust(since or 0, self.step)
             self._checked_until = self.step
         elif step == 0 and since is None:
             self._part("in setup, at step 0")
@@ -303,6 +306,7 @@ class Timeline:
 
     def _part(self, where: str) -> None:
         self._parted = self._has_warned = True
+        self._saved.drop_unchecked()
         risk = self._rewinds.risks().reads if self._rewinds else None
         raise Diverged(
             f"The replay parts from the recorded run {where}. "

@@ -72,13 +72,14 @@ class Upkeep:
         self._digesting.most = DIGEST_SAVINGS if is_risky or step < SHORT_RUN else SHORTEST_DIGEST
         self._digesting.spend(lambda: self.digests.add(step, digest()), SHORTEST_DIGEST)
 
-    def offer_snapshot(self, step: int, journal: Journal) -> None:
+    def offer_snapshot(self, step: int, journal: Journal, *, is_checked: bool) -> None:
         if not (snapshots := self.snapshots) or step in self.saved.by_step:
             return
 
         def take() -> None:
             if snapshot := snapshots.snapshot():
-                self.saved.add(Saved(snapshot, step, journal.cursor, journal.tape.tell()))
+                cursors = journal.cursor, journal.tape.tell()
+                self.saved.add(Saved(snapshot, step, *cursors, is_checked))
 
         if self._is_snapshot_due(step):
             self._snapshotting.spend(take, SHORTEST_SNAPSHOT)

@@ -77,17 +77,20 @@ def filter_for(
     if ALWAYS in conditions:
         return None
     condition = " or ".join(f"({grouped(each)} != false)" for each in conditions)
-    bodies = list(outline.reach(condition))
     if outline.uses(condition, OUTSIDE_READS | _PRINTING):
         return None
-    if any(body.name in armed_procedures for body in bodies):
+    if any(body.name in armed_procedures for body in outline.reach(condition)):
         return None
-    uses_myself = any(
+    return Filter(condition, may_draw(condition, outline), uses_myself(condition, outline))
+
+
+def uses_myself(reporter: str, outline: Outline) -> bool:
+    """For the agent that asked the one who runs it."""
+    return any(
         word.text == "myself" and not in_other_agents_block(body, word.offset)
-        for body in bodies
+        for body in outline.reach(reporter)
         for word in body.words
     )
-    return Filter(condition, may_draw(condition, outline), uses_myself)
 
 
 def may_draw(reporter: str, outline: Outline) -> bool:

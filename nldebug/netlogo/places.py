@@ -13,6 +13,8 @@ from nldebug.netlogo.probing import Site
 from nldebug.netlogo.settings import known_name
 from nldebug.netlogo.words import Word
 
+_ASKING = ("ask", "create-", "crt", "cro", "hatch", "sprout")
+
 
 class Places:
     def __init__(
@@ -39,9 +41,23 @@ class Places:
         return self._outline.procedures[self.sites[site].procedure]
 
     def words(self, site: int) -> Sequence[Word]:
-        """From the statement's first word to the end of its procedure."""
-        body = self.body(site).words
-        return body[bisect_left(body, self.sites[site].offset, key=lambda word: word.offset) :]
+        """From the statement's first word up to the next statement, which may be in its block."""
+        later = self.sites[site + 1 : site + 2]
+        is_last = not later or later[0].procedure != self.sites[site].procedure
+        return self._words_between(site, None if is_last else site + 1)
+
+    def asker(self, site: int) -> int | None:
+        """The innermost statement that has other agents run this one, in the same procedure."""
+        procedure, depth, least = self.sites[site].procedure, 0, 0
+        for earlier in range(site - 1, -1, -1):
+            if self.sites[earlier].procedure != procedure:
+                break
+            words = self.words(earlier)
+            depth -= sum((word.text == "[") - (word.text == "]") for word in words)
+            if depth < least and words[0].text.startswith(_ASKING):
+                return earlier
+            least = min(least, depth)
+        return None
 
     def place(self, site: int, agent: str | None = None) -> Place:
         it = self.sites[site]
@@ -66,6 +82,14 @@ class Places:
             source.name: dict(zip(source.lines, source.text.split("\n"), strict=True))
             for source in self._sources
         }
+
+    def _words_between(self, site: int, until: int | None) -> Sequence[Word]:
+        body = self.body(site).words
+
+        def index(number: int) -> int:
+            return bisect_left(body, self.sites[number].offset, key=lambda word: word.offset)
+
+        return body[index(site) : None if until is None else index(until)]
 
     def _first(self, body: Body, line: int, refusal: str) -> int:
         for number, site in enumerate(self.sites):

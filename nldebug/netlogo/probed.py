@@ -10,6 +10,7 @@ from nldebug.debugger.statements import Listing, Motion, Place, StackFrame
 from nldebug.debugger.target import Advance, Check, Console, Launch, Limit, Mark
 from nldebug.errors import BadInput, Halted, ModelError
 from nldebug.netlogo.laps import Laps
+from nldebug.netlogo.line_checks import uses_myself
 from nldebug.netlogo.opened import Opened
 from nldebug.netlogo.parking import Parking
 from nldebug.netlogo.probing import Activation
@@ -62,7 +63,8 @@ class Probed:
         engine, frame = self._opened.engine, self._selected
         if frame is None:
             return expression
-        for candidate in (expression, f"[{expression}] of {frame.agent}"):
+        candidates = (expression, f"[{expression}] of {frame.agent}")
+        for candidate in () if uses_myself(expression, self._opened.outline) else candidates:
             with suppress(BadInput):
                 engine.compile(candidate, reporter=True)
                 return candidate

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from nldebug.debugger.statements import Motion
+from nldebug.netlogo.places import Places
 from nldebug.netlogo.probing import Filter, Probes, Visit
 
 SHORT_WAY = 200
@@ -12,8 +13,10 @@ SHORT_WAY = 200
 class Aim:
     """A motion from one visit, or from between steps. It is shown the visits from there on."""
 
-    def __init__(self, motion: Motion, origin: Visit | None, probes: Probes) -> None:
-        self._motion, self._probes = motion, probes
+    def __init__(
+        self, motion: Motion, origin: Visit | None, probes: Probes, places: Places
+    ) -> None:
+        self._motion, self._probes, self._places = motion, probes, places
         self._agent = origin.agent if origin else None
         self._depth = origin.depth() if origin else 0
         frames = origin.frames() if origin else ()
@@ -50,11 +53,10 @@ class Aim:
         """Whether this site lies within what is stepped over, so that it cannot be the way out."""
         if self.has_left or self._visits < SHORT_WAY or visit.site in self._needed:
             return False
-        inner, *outer = visit.frames()
-        is_block = outer and outer[0].procedure == inner.procedure and outer[0].agent != inner.agent
-        if inner.procedure not in self._procedures or (
-            is_block and outer[0].site not in self._outer_sites
-        ):
+        if self._places.sites[visit.site].procedure not in self._procedures:
+            return True
+        asker = self._places.asker(visit.site)
+        if asker is not None and asker not in self._outer_sites:
             return True
         self._needed.add(visit.site)
         return False

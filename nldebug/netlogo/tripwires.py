@@ -15,7 +15,7 @@ from nldebug.netlogo.opened import Opened
 from nldebug.netlogo.places import Places
 from nldebug.netlogo.probing import Filter, Visit
 from nldebug.netlogo.stepping import Aim
-from nldebug.netlogo.watchpoints import Watchpoint
+from nldebug.netlogo.watchpoints import Vigil, Watchpoint
 from nldebug.netlogo.writers import ALWAYS
 
 
@@ -48,10 +48,7 @@ class Tripwires:
         self.logged: Counter[Check] = Counter()
         self._compiled: dict[Check, LineCheck | Watchpoint] = {}
         self._by_site: dict[int, list[LineCheck]] = {}
-        self._watchpoints: list[Watchpoint] = []
-        self._suspect: tuple[int, str] | None = None
-        self._under_way: Counter[tuple[int, str]] = Counter()
-        """Statements that have passed a watchpoint's filter and not ended, with their agents."""
+        self._vigil = Vigil((), self.places, None)
         self._aim: Aim | None = None
         self._interrupted = False
         self._uncovered = set(range(len(sites))) if covered is not None else set()
@@ -67,7 +64,7 @@ class Tripwires:
 
     @property
     def needs_single_steps(self) -> bool:
-        return bool(self._aim or self._watchpoints or self.marks.is_counting)
+        return bool(self._aim or self._vigil.watchpoints or self.marks.is_counting)
 
     def accept(self, check: Check) -> LineCheck | Watchpoint:
         if check not in self._compiled:
@@ -76,7 +73,7 @@ class Tripwires:
         return self._compiled[check]
 
     def aim(self, motion: Motion | None) -> None:
-        self._aim = Aim(motion, self.visit, self.probes) if motion else None
+        self._aim = Aim(motion, self.visit, self.probes, self.places) if motion else None
 
     def interrupt(self) -> None:
         with self._arming:
@@ -87,14 +84,12 @@ class Tripwires:
     def prepare(self, checks: Sequence[Check], marks: Sequence[Mark]) -> None:
         """Arm what the next stretch of running needs, and no more."""
         compiled = [self.accept(check) for check in checks]
-        self._watchpoints = [each for each in compiled if isinstance(each, Watchpoint)]
-        for watchpoint in self._watchpoints:
-            watchpoint.take_note()
+        watchpoints = [each for each in compiled if isinstance(each, Watchpoint)]
+        self._vigil = Vigil(watchpoints, self.places, self.visit)
         self._by_site = {}
         for each in compiled:
             if isinstance(each, LineCheck):
                 self._by_site.setdefault(each.site, []).append(each)
-        self._under_way = Counter(self._parked_in() if self._watchpoints else ())
         everywhere = bool(marks or self._aim)
         self.marks.expect(marks, counting=everywhere, from_start=self.visit is None)
         with self._arming:
@@ -103,14 +98,13 @@ class Tripwires:
             if wanted != self._wanted:
                 self._wanted = wanted
                 self._planned = self._arming_for(everywhere)
-            self._arm(self._planned[0], self._after_sites())
+            self._arm_as_planned()
 
     def step_ended(self) -> Findings:
         """Changes that no later statement of the step was there to notice."""
         if self._aim:
             self._aim.step_ended()
-        findings, self._suspect = self._changes(), None
-        return findings
+        return self._vigil.changes()
 
     def _arming_for(self, everywhere: bool) -> tuple[dict[int, Filter | None], set[int]]:
         conditions: dict[int, list[str]] = defaultdict(list)
@@ -118,7 +112,7 @@ class Tripwires:
             conditions[site].append(ALWAYS)
         for site, checks in self._by_site.items():
             conditions[site] += [each.check.condition or ALWAYS for each in checks]
-        watched = [pair for each in self._watchpoints for pair in each.sites.items()]
+        watched = [pair for each in self._vigil.watchpoints for pair in each.sites.items()]
         for site, condition in watched:
             conditions[site].append(condition)
         procedures = {self.places.sites[site].procedure for site in conditions}
@@ -126,34 +120,10 @@ class Tripwires:
         before = {site: filter_for(each, outline, procedures) for site, each in conditions.items()}
         return before, {site for site, _ in watched if not before[site]} | self.marks.after_sites()
 
-    def _parked_in(self) -> list[tuple[int, str]]:
-        """The watched statements that a parked step is in the middle of, with their agents."""
-        frames = self.visit.frames()[self.visit.is_after :] if self.visit else ()
-        watched = {site for each in self._watchpoints for site in each.sites}
-        return [(frame.site, frame.agent) for frame in frames if frame.site in watched]
-
-    def _after_sites(self) -> set[int]:
-        """No filter spares a visit after a statement, so those are armed only while one is due."""
-        due, planned = {site for site, _ in self._under_way}, self._planned[1]
-        return planned if due <= planned else planned | due
-
-    def _note_progress(self, visit: Visit) -> None:
-        # Any visit shows what a sweeping statement did, and one with a block has no visit after.
-        ended = [each for each in self._under_way if self._is_sweeping(each[0])]
-        running = visit.site, visit.agent_name
-        self._under_way -= Counter([*ended, running] if visit.is_after else ended)
-        is_watched = any(visit.site in each.sites for each in self._watchpoints)
-        if is_watched and not visit.is_after and visit.site not in self._planned[1]:
-            self._under_way[running] += 1
-
-    def _is_sweeping(self, site: int) -> bool:
-        return any(site in each.sweeping_sites for each in self._watchpoints)
-
-    def _look_everywhere(self, everywhere: bool) -> None:
-        """What `die` or `hatch` changes can be seen only from whichever statement comes next."""
-        with self._arming:
-            if not self._interrupted:
-                self._arm(self._everywhere if everywhere else self._planned[0], self._after_sites())
+    def _arm_as_planned(self) -> None:
+        (before, after), due = self._planned, self._vigil.due_sites
+        before = self._everywhere if self._vigil.looks_everywhere else before
+        self._arm(before, after if due <= after else after | due)
 
     def _arm(self, before: dict[int, Filter | None], after: set[int]) -> None:
         while self._spared:
@@ -173,13 +143,11 @@ class Tripwires:
             return
         findings: dict[Check, Fired | NldebugError] = {}
         arrived, had_left = False, bool(self._aim and self._aim.has_left)
-        if self._watchpoints:
-            if visit.is_after:
-                self._suspect = visit.site, visit.agent_name
-            findings |= self._changes()
-            self._suspect = None if visit.is_after else (visit.site, visit.agent_name)
-            self._note_progress(visit)
-            self._look_everywhere(not visit.is_after and self._is_sweeping(visit.site))
+        if self._vigil.watchpoints:
+            findings |= self._vigil.see(visit, is_filtered=visit.site not in self._planned[1])
+            with self._arming:
+                if not self._interrupted:
+                    self._arm_as_planned()
         if not visit.is_after:
             if visit.site in self._uncovered:
                 self._cover(visit.site)
@@ -187,7 +155,7 @@ class Tripwires:
                 findings |= self._ask(each, visit)
             arrived = self._interrupted or bool(self._aim and self._aim.ends_at(visit))
         marks = self.marks.passed(visit)
-        if self._aim and not (arrived or self._watchpoints):
+        if self._aim and not (arrived or self._vigil.watchpoints):
             self._spare_sites(self._aim, visit, had_left)
         if findings or arrived or marks:
             self.visit, self.is_live = visit, False
@@ -218,14 +186,6 @@ class Tripwires:
             self._log(each.log_text(visit))
             return {}
         return {} if finding is None else {each.check: finding}
-
-    def _changes(self) -> Findings:
-        agent = where = None
-        if self._suspect:
-            place, agent = self.places.place(self._suspect[0]), self._suspect[1]
-            where = f"{place.file}:{place.line}: {place.code.strip()}"
-        changes = {each.check: each.change(agent, where) for each in self._watchpoints}
-        return {check: change for check, change in changes.items() if change}
 
     def _cover(self, number: int) -> None:
         """Once is enough, so the site runs at full speed from here on."""

@@ -1,7 +1,7 @@
 """Which statements could change one variable, and when: what makes a watchpoint on it cheap."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from nldebug.netlogo.engine import Declarations
@@ -27,7 +27,7 @@ class Variable:
     key: str = ""
     """The numbers that name the agent."""
 
-    def condition_for(self, statement: Sequence[Word]) -> str | None:
+    def condition_for(self, statement: Sequence[Word], procedures: Collection[str]) -> str | None:
         """What holds for the running agent if this statement may change the value; None if never.
 
         A condition that fails, as when the agent does not exist, counts as true.
@@ -37,7 +37,10 @@ class Variable:
             assigned = assigned_at(statement, 0)
             if "breed" in assigned:
                 return self._is_concerned_or_holds_agents
-            return self._is_the_owner if self.name in assigned else None
+            if self.name not in assigned:
+                return None
+            may_move = self.kind == "patch" and any(word.text in procedures for word in statement)
+            return ALWAYS if may_move else self._is_the_owner
         if command == "die":
             return ALWAYS if self.kind == "link" else self._is_concerned_or_holds_agents
         if command.startswith(_MAKING_OR_EDITING):

@@ -63,7 +63,7 @@ def watch(shell: "Shell", expression: str) -> None:
 def unwatch(shell: "Shell", expression: str) -> None:
     """Stop showing an expression, or `all` of them."""
     for each in shell.session.watches() if expression == "all" else [expression]:
-        shell.session.unwatch(each)
+        shell.session.unwatch(each, frame=shell.frame)
 
 
 @GROUP.command("where", "bt", "status")

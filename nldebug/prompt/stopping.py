@@ -55,7 +55,8 @@ def break_(shell: "Shell", when: str) -> None:
     break once if ticks > 100       disabled once it has stopped the run
     """
     rest, once = re.subn(r"^once\s+", "", when)
-    _confirm(shell, shell.session.add_breakpoint(read_check(rest), once=bool(once)))
+    point = shell.session.add_breakpoint(read_check(rest), once=bool(once), frame=shell.frame)
+    _confirm(shell, point)
 
 
 @GROUP.command("log PLACE EXPR [if COND]")

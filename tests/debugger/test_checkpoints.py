@@ -59,6 +59,15 @@ def test_a_snapshot_larger_than_the_budget_costs_no_other_its_place():
     assert sorted(states.by_step) == [0, 1, 2, 3, 4]
 
 
+def test_a_replays_snapshots_outlive_its_parting_only_as_far_as_it_was_checked():
+    states = SavedStates(100)
+    for step in range(5):
+        states.add(Saved(Snapshot(None, 1), step, 0, {}, is_checked=step in (0, 4)))
+    states.trust(0, 1)
+    states.drop_unchecked()
+    assert sorted(states.by_step) == [0, 1, 4]
+
+
 def test_thinned_digests_still_cover_the_whole_run():
     digests, steps = Digests(), 20 * MOST_DIGESTS
     for step in range(steps):

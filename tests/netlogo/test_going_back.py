@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from nldebug import BadInput, Notice, Output, RunFailed
+from nldebug import BadInput, ModelError, Notice, Output, RunFailed
 from nldebug.debugger.rewinding import Snapshots
 from nldebug.debugger.user import Mouse, User
 from tests.modelling import slider
@@ -109,6 +109,8 @@ def test_a_god_event_is_met_again_unless_a_new_future_replaces_it(model, opened)
     session.back(4)
     with pytest.raises(BadInput):
         session.do("nonsense")
+    with pytest.raises(ModelError):
+        session.assign("n 1 / (n - 3)")
     assert len(session.journal_ahead) == 1
     session.do("set n n * 2")
     session.goto(10)

@@ -57,6 +57,13 @@ def test_no_search_leads_through_a_halted_step(halted):
         assert (halted.step, halted.evaluate("n")) == (4, 5)
 
 
+def test_undo_does_not_replay_through_a_halt(halted):
+    halted.set("n", 7)
+    with pytest.raises(BadInput, match="Step 4 was halted"):
+        halted.undo()
+    assert (halted.step, halted.evaluate("n"), len(halted.journal)) == (3, 7, 1)
+
+
 def test_a_replay_file_says_that_it_ends_before_the_halt(halted, events, tmp_path):
     halted.advance(2)
     halted.save(tmp_path / "run.nlreplay")
@@ -70,6 +77,8 @@ def test_undo_takes_back_a_god_event_that_was_halted(model, opened):
     with pytest.raises(NldebugError, match="Timed out"), session.time_limit(0.1):
         session.do("loop [ set n n + 1 ]")
     assert session.journal[-1].description == "do loop [ set n n + 1 ] (halted part-way)"
+    with pytest.raises(BadInput, match="may be the cause"):
+        session.why("n")
     assert (session.undo().step, session.evaluate("n"), len(session.journal)) == (2, 1, 1)
 
 

@@ -152,6 +152,22 @@ def test_an_agent_is_followed_past_a_crowd(world):
     assert (visited, session.evaluate("[energy] of turtle 1")) == (["0@b", "0@eat"], 11)
 
 
+def test_next_over_a_crowd_that_runs_the_same_procedure(model, opened):
+    code = """
+        to setup crt 300 end
+        to go ask turtle 0 [ set label total ] end
+        to-report total
+          let below sum [total] of other turtles with [[who] of myself = 0]
+          report below + 1
+        end
+    """
+    session = opened(model(code))
+    session.break_at("total", "who = 0", once=True)
+    session.run()
+    place = session.small_step("next").place
+    assert (session.step, place.agent, place.code.strip()) == (0, "turtle 0", "report below + 1")
+
+
 def test_pause_stops_inside_a_step_that_never_ends_and_it_can_be_mended(world):
     session = world('print "in"\nwhile [total >= 0] [ set total total + 1 ] ; <a>')
     session.subscribe(lambda event: isinstance(event, Output) and session.pause())

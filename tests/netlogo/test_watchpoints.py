@@ -2,6 +2,8 @@
 
 import pytest
 
+from nldebug import BadInput
+from nldebug.debugger.target import Check
 from tests.netlogo.marked import where
 
 
@@ -108,3 +110,42 @@ def test_a_watchpoint_that_is_set_at_its_statement_stops_right_after_it(world):
     session.run()
     session.break_on_change("energy")
     assert (session.run().hits[0].details["new"], where(session)) == ("15", "1@eat")
+
+
+@pytest.mark.parametrize(
+    ("watched", "statement"),
+    [("notes", "table:put notes 1 walk"), ("[food] of patch 0 1", "set food walk")],
+)
+def test_a_statement_that_calls_a_procedure_is_the_one_to_blame(model, opened, watched, statement):
+    code = f"""
+        extensions [table] globals [notes] patches-own [food]
+        to setup set notes table:make crt 1 [ set heading 0 ] end
+        to go ask turtles [
+          {statement}
+        ] end
+        to-report walk fd 1 report 3 end
+    """
+    session = opened(model(code))
+    session.break_on_change(watched)
+    stop = session.run(1)
+    assert (stop.inside, stop.hits[0].details["by"].endswith(statement)) == ("step", True)
+
+
+def test_a_watchpoint_that_is_set_at_a_death_stops_at_the_next_statement(world):
+    session = world("ask turtle 1 [\ndie ] ; <a>\nset total 1 ; <b>")
+    session.break_at(session.places["a"], once=True)
+    session.run()
+    session.break_on_change("energy")
+    assert (session.run().hits[0].entities, where(session)) == (("turtle 1",), "o@b")
+
+
+def test_a_variable_is_that_of_the_chosen_frames_agent(world):
+    session = world("ask turtle 0 [ ask turtle 1 [ eat 5 ] ]")
+    session.break_at("eat")
+    session.run()
+    point = session.add_breakpoint(Check(changes="energy"), frame=2)
+    assert point.check.changes == session.watch("energy", frame=2) == "[energy] of turtle 0"
+    session.unwatch("energy", frame=2)
+    with pytest.raises(BadInput, match="only in this call"):
+        session.watch("[who] of myself")
+    assert session.watched == []

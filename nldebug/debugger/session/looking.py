@@ -95,7 +95,9 @@ class Looking(Running):
             self._watches.append(expression)
         return expression
 
-    def unwatch(self, expression: str) -> None:
+    def unwatch(self, expression: str, *, frame: int | None = 0) -> None:
+        if expression not in self._watches:
+            expression = self._anchored(expression, frame)
         if expression not in self._watches:
             raise BadInput(f"`{expression}` is not being watched.")
         self._watches.remove(expression)

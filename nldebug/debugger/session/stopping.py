@@ -47,8 +47,11 @@ class Stopping(Core):
         """Add an assertion: the run fails after a reset or a step that leaves it false."""
         return self.add_breakpoint(Check(condition, assertion=True))
 
-    def add_breakpoint(self, check: Check, *, once: bool = False, skip: int = 0) -> Breakpoint:
-        return cast(Breakpoint, self._call("add breakpoint", self._located(check), once, skip))
+    def add_breakpoint(
+        self, check: Check, *, once: bool = False, skip: int = 0, frame: int | None = 0
+    ) -> Breakpoint:
+        located = self._located(check, frame)
+        return cast(Breakpoint, self._call("add breakpoint", located, once, skip))
 
     def delete(self, number: int) -> None:
         self._call("delete breakpoint", number)
@@ -70,10 +73,10 @@ class Stopping(Core):
     def _change(self, number: int, **changes: Any) -> Breakpoint:
         return cast(Breakpoint, self._call("change breakpoint", number, changes))
 
-    def _located(self, check: Check) -> Check:
+    def _located(self, check: Check, frame: int | None = 0) -> Check:
         """A line becomes that of its statement. A procedure keeps its name, to survive edits."""
         if check.changes is not None:
-            return replace(check, changes=self._anchored(check.changes, 0))
+            return replace(check, changes=self._anchored(check.changes, frame))
         if (given := check.place) is None:
             return check
         place = self._ask_statements(lambda statements: statements.locate(given))

@@ -46,6 +46,7 @@ class Patch:
         self._start = start = code.stretch(index)
         self._statement = code.commands[index]
         self._entry: Any = None
+        self._to_filter: Any = None
         self._before = self._ready(python_command(lambda at: visit(at, False), start + _STATEMENT))
         code.array[start + _BEFORE] = self._before
         code.array[start + _STATEMENT] = self._statement
@@ -62,12 +63,13 @@ class Patch:
         """Where a filter is laid, and where it goes on to visit, or not to."""
         return self._start + _FILTER, self._start + _BEFORE, self._start + _STATEMENT
 
-    def arm(self, filter_commands: Sequence[Any] = ()) -> None:
-        self._enter(self._before)
-        if filter_commands:
-            for place, command in enumerate(filter_commands, self._start + _FILTER):
-                self._code.array[place] = self._ready(command)
-            self._enter(self._ready(jump(self._start + _FILTER)))
+    def lay_filter(self, commands: Sequence[Any]) -> None:
+        for place, command in enumerate(commands, self._start + _FILTER):
+            self._code.array[place] = self._ready(command)
+        self._to_filter = self._ready(jump(self._start + _FILTER))
+
+    def arm(self, *, filtered: bool = False) -> None:
+        self._enter(self._to_filter if filtered else self._before)
 
     def disarm(self) -> None:
         self._enter(None)
@@ -78,10 +80,14 @@ class Patch:
         if kind(commands[last]) in ("_multilet", "_multiassign"):
             return
         last += kind(commands[last + 1]) in ("_fdinternal", "_waitinternal")
-        if plain(commands[last]).offset != last or kind(commands[last]) in ("_goto", "_while"):
+        # An extension's command goes on at the end of its block, even if it has none.
+        is_extension = kind(commands[last]) == "_extern"
+        has_block = self._code.block_ends[last] != last + is_extension
+        if has_block or kind(commands[last]) in ("_goto", "_while"):
             return
         command = plain(commands[last]) if armed else commands[last]
-        plain(command).next = self._start + _AFTER if armed else last + 1
+        onward = self._start + _AFTER if armed else last + 1
+        setattr(plain(command), "offset" if is_extension else "next", onward)
         if armed:
             after = python_command(lambda at: self._visit(at, True), last + 1)
             self._code.array[self._start + _AFTER] = self._ready(after)

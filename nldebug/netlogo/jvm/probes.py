@@ -50,6 +50,7 @@ class JvmProbes:
         self.sites = [statement.site for statement in self._statements]
         self._patches: dict[int, Patch] = {}
         self._filters_to_lay: dict[int, Filter] = {}
+        self._filters_laid: dict[int, Filter] = {}
         self._arming = threading.RLock()
         self._listener: Callable[[Visit], None] = lambda _: None
         self._address = java("org.nlogo.nvm.Job").class_.getDeclaredField("address")
@@ -60,10 +61,11 @@ class JvmProbes:
 
     def arm(self, site: int, only: Filter | None = None) -> None:
         with self._arming:
-            self._patch(site).arm()
+            is_laid = only is not None and self._filters_laid.get(site) == only
+            self._patch(site).arm(filtered=is_laid)
             self._filters_to_lay.pop(site, None)
             # Inside `carefully`, NetLogo 6 takes `myself` to be the agent itself.
-            if only and (self._myself_is_kept or not only.uses_myself):
+            if only and not is_laid and (self._myself_is_kept or not only.uses_myself):
                 self._filters_to_lay[site] = only
 
     def disarm(self, site: int) -> None:
@@ -213,7 +215,9 @@ class JvmProbes:
                     )
                 except BadInput:
                     return  # The visit will meet the same error, and report it.
-                patch.arm(laid)
+                patch.lay_filter(laid)
+                patch.arm(filtered=True)
+                self._filters_laid[site] = only
 
 
 class _Visit:
