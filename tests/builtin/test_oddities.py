@@ -134,3 +134,20 @@ def test_a_weighted_choice_that_fails_weighs_nothing(model, opened, wanted, spen
     with pytest.raises(ModelError, match=r"negative|Requested 9"):
         session.do(f"random-seed 1 show rnd:weighted-n-of {wanted} turtles [ random 5 ]")
     assert session.evaluate("__random-state") == expected
+
+
+def test_a_breed_on_turtles_that_share_a_patch_is_counted_again_for_each(model, opened, suffix):
+    code = """breed [ oaks oak ] globals [ some counts ] to setup create-oaks 3 set some oaks end
+        to go set counts (list count oaks-on oaks count oaks-on some count turtles-on oaks) end"""
+    session = opened(model(code))
+    session.run(1)
+    assert session.evaluate("counts") == ([9, 3, 3] if suffix == ".nlogox" else [9, 9, 9])
+
+
+def test_the_view_lets_go_of_a_turtle_that_dies(model, opened, tmp_path):
+    session = opened(model(EMPTY))
+    session.do("crt 1 [ follow-me die ]")
+    session.export_world(tmp_path / "world.csv")
+    rows = list(csv.reader((tmp_path / "world.csv").read_text().splitlines()))
+    names, values = rows[rows.index(["GLOBALS"]) + 1 :][:2]
+    assert values[names.index("perspective")] == "0"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import cmp_to_key
 from math import copysign
 from operator import itemgetter
@@ -245,7 +246,11 @@ def any_(e: Emitter, node: Node) -> Code:
             e, Survey(e, selection.source, selection.block), "WITH", selection.others_only
         )
         return Code(f"({found} is not {e.use(NOBODY)})", BOOLEAN)
-    return Code(f"({_size(e, node.args[0])} > 0)", BOOLEAN)
+    agents = node.args[0]
+    if agents.op == "turtles-on" and e.program.version == 7:  # Merged, so errors name `any?`.
+        agents = copy(agents)
+        agents.token = node.token
+    return Code(f"({_size(e, agents)} > 0)", BOOLEAN)
 
 
 def compared_count(e: Emitter, node: Node) -> Code | None:

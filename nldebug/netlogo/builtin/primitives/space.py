@@ -104,11 +104,11 @@ def turtles_at(e: Emitter, node: Node) -> Code:
     return _of_breed(e, node, f"getattr({patch}, 'turtles', [])")
 
 
-def standing_on(place: Logo, name: str, version: int) -> Iterable[Turtle]:
-    """In NetLogo 6, a turtle appears once for each agent of the set that shares its patch."""
+def standing_on(place: Logo, name: str, repeats: bool) -> Iterable[Turtle]:
+    """If it `repeats`, a turtle appears once for each agent of the set that shares its patch."""
     if isinstance(place, AgentSet) and place.kind != LINK:
         found = [turtle for agent in place.living() for turtle in agent.patch.turtles]
-        return found if version == 6 else list(dict.fromkeys(found))
+        return found if repeats else list(dict.fromkeys(found))
     if not isinstance(place, Turtle | Patch):
         wrong_type(
             place,
@@ -120,10 +120,23 @@ def standing_on(place: Logo, name: str, version: int) -> Iterable[Turtle]:
     return place.patch.turtles
 
 
+_TYPED_IN_JAVA = (
+    "turtles", "with", "other", "turtles-here", "in-radius", "in-radius-nowrap", "in-cone",
+    "in-cone-nowrap", "who-are-not", "link-neighbors", "in-link-neighbors", "out-link-neighbors",
+)  # fmt: skip
+
+
+def _repeats(e: Emitter, node: Node) -> bool:
+    """NetLogo 7 drops repeats, except for a breed on what its compiler knows to be an agentset."""
+    source = node.args[0]
+    is_known = source.op in _TYPED_IN_JAVA or (source.op == "turtles-on" and source.subject)
+    return e.program.version == 6 or bool(node.subject and is_known)
+
+
 @form("turtles-on <turtles>-on", "turtle|patch|turtleset|patchset -> turtleset")
 def turtles_on(e: Emitter, node: Node) -> Code:
     return _of_breed(
-        e, node, e.call(standing_on, e.value(node.args[0]), e.title, e.program.version)
+        e, node, e.call(standing_on, e.value(node.args[0]), e.title, _repeats(e, node))
     )
 
 

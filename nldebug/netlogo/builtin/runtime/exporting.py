@@ -61,13 +61,15 @@ def _by_name(variables: Iterable[Variable]) -> list[Variable]:
 def exported_world(world: World) -> str:
     variables = _by_name(columns(world, OBSERVER))
     stored = [_values(world.observer, variables)]
-    subject = world.subject if world.perspective else NOBODY
+    # The view lets go of a turtle that dies, but not of a link.
+    perspective = 0 if world.subject.kind == TURTLE and world.subject.id < 0 else world.perspective
+    subject = world.subject if perspective else NOBODY
     lines = [_quoted("RANDOM STATE"), _quoted(world.main_rng.save()), "", _quoted("GLOBALS")]
     fixed = (
         "min-pxcor max-pxcor min-pycor max-pycor perspective subject nextIndex directed-links ticks"
     )
     lines.append(_labels(*fixed.split(), *map(column_name, variables)))
-    numbers = map(float, (*world.grid.bounds, world.perspective))
+    numbers = map(float, (*world.grid.bounds, perspective))
     direction = DIRECTIONS[world.links.directed]
     lines += [
         _data(*numbers, subject, float(world.next_who), direction, world.ticks, *stored[0]),
