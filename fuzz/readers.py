@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from nldebug.comparing import pairing
 from nldebug.dap.wire import frames
-from nldebug.debugger import replay_file
+from nldebug.debugger.history import replay_file
 from nldebug.debugger.target import Typed
 from nldebug.devs.esiml import building, document  # noqa: F401 (instrumented only if imported here)
 from nldebug.devs.esiml.loader import EsimlFile
@@ -19,7 +19,6 @@ from nldebug.errors import BadInput, NldebugError
 from nldebug.experiments import sweeps
 from nldebug.experiments.behaviorspace import saved
 from nldebug.experiments.design import Design
-from nldebug.netlogo import buttons, outline, settings
 from nldebug.netlogo.builtin import BuiltinEngine, primitives, tasks  # noqa: F401
 from nldebug.netlogo.builtin.compiler import probed_program  # noqa: F401
 from nldebug.netlogo.builtin.extensions import csv  # noqa: F401
@@ -27,8 +26,10 @@ from nldebug.netlogo.builtin.runtime import importing  # noqa: F401
 from nldebug.netlogo.files import nlogo, nlogox, read_model, shapes  # noqa: F401
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.purity import Purity
-from nldebug.netlogo.text import written
+from nldebug.netlogo.language import outline
+from nldebug.netlogo.language.purity import Purity
+from nldebug.netlogo.language.text import written
+from nldebug.netlogo.running import buttons, settings
 from nldebug.prompt.shell import Shell, commands
 from tests import modelling
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
         Unsupported,
     )
     from nldebug.experiments.api import ExperimentFailed, experiment
-    from nldebug.netlogo.values import Agent, AgentSet, Opaque
+    from nldebug.netlogo.language.values import Agent, AgentSet, Opaque
 
 # Loaded when used, so that the command can catch a Ctrl-C that comes as it starts.
 _NAMES_BY_MODULE = {
@@ -44,7 +44,7 @@ _NAMES_BY_MODULE = {
     "debugger.user": "Mouse Question User",
     "errors": "BadInput Failure Frame Halted ModelError NldebugError Unsupported",
     "experiments.api": "ExperimentFailed experiment",
-    "netlogo.values": "Agent AgentSet Opaque",
+    "netlogo.language.values": "Agent AgentSet Opaque",
 }
 
 

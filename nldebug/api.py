@@ -18,7 +18,7 @@ from nldebug.errors import BadInput
 from nldebug.netlogo.files import SUFFIXES as NETLOGO_SUFFIXES
 
 if TYPE_CHECKING:
-    from nldebug.debugger.replay_file import Recording
+    from nldebug.debugger.history.replay_file import Recording
 
 HISTORY_MB = 500
 
@@ -90,7 +90,7 @@ def load_recorded(
     file: Path, model: str | None, engine: str, home: Path | None, listeners: Sequence[Listener]
 ) -> tuple[Session, "Recording"]:
     """A session for a replay file's model, on a NetLogo that gives the same run."""
-    from nldebug.debugger import replay_file
+    from nldebug.debugger.history import replay_file
 
     recording = replay_file.read(file)
     major = recording.versions.get("netlogo", "").partition(".")[0] or None

@@ -17,7 +17,7 @@ from nldebug.experiments.behaviorspace.runs import is_netlogo
 from nldebug.experiments.design import Design
 from nldebug.experiments.work import Work
 from nldebug.inputs import read_text
-from nldebug.netlogo.words import folded
+from nldebug.netlogo.language.words import folded
 
 USUAL_STEPS = {"lockstep": 1000, "distribution": 100}
 USUAL_RUNS = 60

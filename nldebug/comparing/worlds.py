@@ -8,8 +8,8 @@ from typing import Any, cast
 from nldebug.comparing.pairing import Pairing
 from nldebug.comparing.verdicts import Difference
 from nldebug.debugger.target import Entity, Table, Target
-from nldebug.netlogo.text import plain
-from nldebug.netlogo.values import AgentSet
+from nldebug.netlogo.language.text import plain
+from nldebug.netlogo.language.values import AgentSet
 
 GROUPS = ("turtles", "patches", "links")
 OBSERVER = "observer"

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from nldebug.dap.slots import Branch, Entities, Members, Named, Slot
 from nldebug.debugger.session import Session
 from nldebug.errors import NldebugError
-from nldebug.netlogo.values import Agent, AgentSet, Opaque
+from nldebug.netlogo.language.values import Agent, AgentSet, Opaque
 
 
 class Dialect(Protocol):

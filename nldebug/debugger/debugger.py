@@ -8,14 +8,14 @@ from typing import Any, cast, get_args
 from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.charts import start_chart
 from nldebug.debugger.events import Event, Mode, Notice, Sampled, Status, Stop
-from nldebug.debugger.journal import SETUP, Entry
-from nldebug.debugger.journeys import Arrival, Journeys, Way
+from nldebug.debugger.history.journal import SETUP, Entry
+from nldebug.debugger.history.journeys import Arrival, Journeys, Way
+from nldebug.debugger.history.timeline import Timeline
 from nldebug.debugger.pacer import Clock, Pacer, SpeedMeter
 from nldebug.debugger.request import Request
 from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.run import Goal, Run
 from nldebug.debugger.target import Advance, Idles
-from nldebug.debugger.timeline import Timeline
 from nldebug.errors import BadInput, Diverged, Failure, Halted, ModelError, NldebugError
 
 LONGEST_WAIT = 0.1

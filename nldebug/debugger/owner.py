@@ -11,12 +11,12 @@ from typing import Any
 
 from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.events import Event, Notice, Output
+from nldebug.debugger.history.tape import Tape
+from nldebug.debugger.history.timeline import Timeline
 from nldebug.debugger.pacer import Clock
 from nldebug.debugger.request import Request
-from nldebug.debugger.tape import Tape
 from nldebug.debugger.target import Console, Launch, Target
 from nldebug.debugger.threads import start_deep_thread
-from nldebug.debugger.timeline import Timeline
 from nldebug.debugger.user import User
 from nldebug.errors import BadInput, Halted, NldebugError
 

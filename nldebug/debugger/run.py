@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.events import Reason, Stop
-from nldebug.debugger.journal import SETUP
+from nldebug.debugger.history.journal import SETUP
 from nldebug.debugger.statements import Motion
 from nldebug.debugger.stride import Stride
 from nldebug.debugger.target import Advance, Check, Fired, Limit
 from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError
 
 if TYPE_CHECKING:
-    from nldebug.debugger.journeys import Arrival
+    from nldebug.debugger.history.journeys import Arrival
 
 SLICE_SECONDS = 0.02
 

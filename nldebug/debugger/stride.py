@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from nldebug.debugger.journal import SETUP
+from nldebug.debugger.history.journal import SETUP
 from nldebug.debugger.rewinding import Snapshot, Snapshots
 from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import (

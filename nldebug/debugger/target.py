@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
-from nldebug.debugger.tape import Tape
+from nldebug.debugger.history.tape import Tape
 from nldebug.debugger.user import User
 from nldebug.errors import Halted, ModelError, NldebugError
 

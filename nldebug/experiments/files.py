@@ -10,7 +10,7 @@ from nldebug.errors import BadInput
 from nldebug.experiments.behaviorspace.runs import is_netlogo
 from nldebug.inputs import read_text
 from nldebug.netlogo.files import read_model
-from nldebug.netlogo.words import unescape, words
+from nldebug.netlogo.language.words import unescape, words
 
 
 def model_file(model: str) -> Path:

@@ -15,7 +15,7 @@ from nldebug.experiments.design import SEED, Design, ValueSets
 from nldebug.experiments.work import Work
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
-from nldebug.netlogo.words import folded
+from nldebug.netlogo.language.words import folded
 
 _WORDS_THAT_MATTER = ("behaviorspace-run-number", "file-open")
 USUAL_POINTS = 100

@@ -10,7 +10,7 @@ from typing import Any
 from nldebug.debugger.target import Typed
 from nldebug.errors import BadInput
 from nldebug.experiments.design import Stepped
-from nldebug.netlogo.limits import DEEPEST
+from nldebug.netlogo.language.limits import DEEPEST
 
 _NUMBER = r"\s*([-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")

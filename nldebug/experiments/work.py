@@ -12,7 +12,7 @@ from nldebug.experiments.behaviorspace.runs import DIMENSIONS, bounds
 from nldebug.experiments.design import SEED, Design, Run
 from nldebug.experiments.sweeps import shown
 from nldebug.netlogo.files.model import View
-from nldebug.netlogo.text import written
+from nldebug.netlogo.language.text import written
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from nldebug.errors import Halted, ModelError
 from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.values import Value
+from nldebug.netlogo.language.values import Value
 
 if TYPE_CHECKING:
     from nldebug.debugger.rewinding import Snapshot

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, cast
 
 from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.values import Value
+from nldebug.netlogo.language.values import Value
 
 if TYPE_CHECKING:
     from nldebug.netlogo.engine import Arguments, Held, Lap

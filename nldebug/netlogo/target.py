@@ -19,20 +19,21 @@ from nldebug.debugger.target import (
     Table,
 )
 from nldebug.errors import BadInput
-from nldebug.netlogo import inspection, replaying, text
-from nldebug.netlogo.checks import grouped
 from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.laps import Laps
-from nldebug.netlogo.opened import Opened
-from nldebug.netlogo.outside import Surroundings
-from nldebug.netlogo.probed import Probed
+from nldebug.netlogo.inside.probed import Probed
+from nldebug.netlogo.language import text
+from nldebug.netlogo.language.words import terms
 from nldebug.netlogo.probing import Scope
-from nldebug.netlogo.settings import VALUE, known_name, read_value, to_netlogo
-from nldebug.netlogo.shown import Shown
-from nldebug.netlogo.words import terms
+from nldebug.netlogo.running import inspection, replaying
+from nldebug.netlogo.running.checks import grouped
+from nldebug.netlogo.running.laps import Laps
+from nldebug.netlogo.running.opened import Opened
+from nldebug.netlogo.running.outside import Surroundings
+from nldebug.netlogo.running.settings import VALUE, known_name, read_value, to_netlogo
+from nldebug.netlogo.running.shown import Shown
 
 _OBSERVER = (None, "", "observer", "globals")
 

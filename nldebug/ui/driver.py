@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from nldebug.debugger.events import Stop
-from nldebug.debugger.replay_file import Recording
+from nldebug.debugger.history.replay_file import Recording
 from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.session import RunFailed
 from nldebug.debugger.statements import MotionKind, Statements

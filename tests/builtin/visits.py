@@ -6,7 +6,7 @@ from nldebug.debugger.target import Console, Launch
 from nldebug.errors import Halted, ModelError
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
-from nldebug.netlogo.text import written
+from nldebug.netlogo.language.text import written
 
 
 def described(frame):

@@ -3,7 +3,13 @@ from random import Random
 
 import pytest
 
-from nldebug.debugger.checkpoints import MOST_DIGESTS, MOST_SNAPSHOTS, Digests, Saved, SavedStates
+from nldebug.debugger.history.checkpoints import (
+    MOST_DIGESTS,
+    MOST_SNAPSHOTS,
+    Digests,
+    Saved,
+    SavedStates,
+)
 from nldebug.debugger.rewinding import Snapshot
 
 

@@ -1,4 +1,3 @@
-import json
 import random
 
 import pytest
@@ -341,70 +340,6 @@ def test_a_changed_data_file_is_noticed_with_its_step(model, opened, tmp_path):
         session.back()
     data.write_text("1")
     assert (session.goto(7).step, session.evaluate("n")) == (7, 1)
-
-
-def test_a_replay_file_opens_where_it_was_saved_on_either_engine(
-    model, opened, command, tmp_path, engine_options
-):
-    path = model(BUSY.replace("set seen", "random-seed new-seed set seen"), slider("speed", 1))
-    session = opened(path, settings={"speed": 7})
-    session.advance(4)
-    session.set("total", [session.evaluate("turtle 0"), "é"])
-    session.break_at(f"{session.locate('go').line + 2}", "who = 1 and ticks = 6")
-    session.run()
-    expected = session.format(session.evaluate("(list speed who xcor random 1000)"))
-    session.save(tmp_path / "run.nlreplay")
-    for engine in ("builtin", engine_options[1]):
-        script = "print (list speed who xcor random 1000)\njournal\nbreakpoints"
-        done = command("replay", tmp_path / "run.nlreplay", "--engine", engine, stdin=script)
-        assert f"\n{expected}\nafter step 4  set total to [turtle 0, 'é']" in done.out
-        assert "if who = 1 and ticks = 6" in done.out
-        assert "changed" not in done.err
-
-
-def test_a_failure_in_ci_leaves_a_replay_file(
-    model, command, engine_options, tmp_path, monkeypatch
-):
-    path = model("to setup reset-ticks end to go let d 3 - ticks print 1 / d tick end")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("CI", "true")
-    done = command("run", path, "--seed", 2, *engine_options)
-    assert "nldebug replay model-seed-2.nlreplay" in done.err
-    done = command("replay", "model-seed-2.nlreplay", *engine_options[:2], stdin="print d\nback")
-    assert "Division by zero" in done.out
-    assert done.out.endswith("\n0\nNow at step 3, time 3.\n")
-    model("to setup reset-ticks end to go tick end")
-    done = command("replay", "model-seed-2.nlreplay", *engine_options[:2])
-    assert "has changed since" in done.err and "parts from the recorded run" in done.out
-
-
-def test_a_recorded_assertion_fails_again(model, command, engine_options, tmp_path):
-    path, file = model("to setup reset-ticks end to go tick end"), tmp_path / "run.nlreplay"
-    command("run", path, "--assert", "ticks < 4", "--record", file, *engine_options)
-    assert "Assertion failed: ticks < 4\n  at step 4" in command("replay", file).out
-
-
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (lambda text: text[: len(text) // 2], "cut short"),
-        (lambda text: text.replace('"seed": 1', '"seed": 2'), "edited or damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade nldebug"),
-        (lambda text: "[]", "not a replay file"),
-        (
-            lambda text: "\ufeff" + json.dumps(json.loads(text), indent=4).replace("\n", "\r\n"),
-            None,
-        ),
-    ],
-    ids=["cut", "edited", "newer", "something else", "laid out anew"],
-)
-def test_damaged_replay_files_are_refused(model, command, tmp_path, damage, message):
-    file, builtin = tmp_path / "run.nlreplay", ["--engine", "builtin"]
-    command("run", model(BUSY), "--seed", 1, "--steps", 2, "--record", file, *builtin)
-    file.write_text(damage(file.read_text()), encoding="utf-8")
-    done = command("replay", file, *builtin)
-    assert done.status == (2 if message else 0)
-    assert message in done.err if message else "Now at step 2" in done.out
 
 
 def test_the_prompt_asks_the_models_questions_in_text(model, command, engine_options):

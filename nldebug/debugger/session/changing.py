@@ -3,7 +3,7 @@
 from copy import deepcopy
 from typing import Any
 
-from nldebug.debugger.journal import Entry
+from nldebug.debugger.history.journal import Entry
 from nldebug.debugger.session.core import Core
 from nldebug.debugger.target import Injects
 

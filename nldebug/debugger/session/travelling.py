@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.events import Intervention, Stop
-from nldebug.debugger.journeys import Arrival, Journeys, Way
+from nldebug.debugger.history.journeys import Arrival, Journeys, Way
 from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.session.core import Core
 from nldebug.debugger.session.running import whole_steps
@@ -17,7 +17,7 @@ from nldebug.debugger.user import Question
 from nldebug.errors import BadInput
 
 if TYPE_CHECKING:
-    from nldebug.debugger.replay_file import Recording
+    from nldebug.debugger.history.replay_file import Recording
 
 
 class Travelling(Core):
@@ -72,7 +72,7 @@ class Travelling(Core):
 
     def save(self, path: str | Path) -> None:
         """Write a replay file, which opens this run again at this moment."""
-        from nldebug.debugger import replay_file
+        from nldebug.debugger.history import replay_file
 
         def write(debugger: Debugger) -> None:
             replay_file.write(Path(path), self.launch, debugger, list(self._watches))

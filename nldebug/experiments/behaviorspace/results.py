@@ -13,8 +13,8 @@ from nldebug.experiments.behaviorspace.runs import BOUNDS, DIMENSIONS, bounds
 from nldebug.experiments.store import Group, Store, transposed
 from nldebug.experiments.sweeps import shown
 from nldebug.experiments.work import Outcome, Work
-from nldebug.netlogo.numbers import double_text
-from nldebug.netlogo.text import written
+from nldebug.netlogo.language.numbers import double_text
+from nldebug.netlogo.language.text import written
 from nldebug.outputs import cell
 
 FEWEST_FOR_DEVIATION = 3

@@ -6,8 +6,8 @@ from typing import Any
 from nldebug.errors import BadInput
 from nldebug.netlogo.files import SUFFIXES
 from nldebug.netlogo.files.model import View
-from nldebug.netlogo.text import written
-from nldebug.netlogo.values import Agent, AgentSet, Opaque
+from nldebug.netlogo.language.text import written
+from nldebug.netlogo.language.values import Agent, AgentSet, Opaque
 
 BOUNDS = ("min-pxcor", "max-pxcor", "min-pycor", "max-pycor")
 _SIZES = {"world-width": BOUNDS[:2], "world-height": BOUNDS[2:]}

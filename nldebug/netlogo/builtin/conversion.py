@@ -3,9 +3,9 @@
 from typing import Any, cast
 
 from nldebug.errors import BadInput
-from nldebug.netlogo import values
 from nldebug.netlogo.builtin import types
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, AgentSet, Link, Patch
+from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, Link, Patch
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
 from nldebug.netlogo.builtin.runtime.values import (
     ExtensionObject,
     from_utf16,
@@ -16,7 +16,8 @@ from nldebug.netlogo.builtin.runtime.values import (
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import KIND_NAMES, Logo
 from nldebug.netlogo.engine import Held
-from nldebug.netlogo.values import Kind, Value
+from nldebug.netlogo.language import values
+from nldebug.netlogo.language.values import Kind, Value
 
 _KINDS = {name: kind for kind, name in KIND_NAMES.items()}
 

@@ -27,8 +27,8 @@ from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE, Logo
 from nldebug.netlogo.engine import MEMORY, Arguments, Breed, Declarations, Held, Lap, Plan
 from nldebug.netlogo.files.model import ModelFile, Pen, Plot
 from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.outline import Outline
-from nldebug.netlogo.values import Value
+from nldebug.netlogo.language.outline import Outline
+from nldebug.netlogo.language.values import Value
 
 if TYPE_CHECKING:
     from nldebug.debugger.rewinding import Snapshot

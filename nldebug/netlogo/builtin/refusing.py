@@ -3,7 +3,7 @@
 from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin.primitives.lacking import PICTURES, no_pictures
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.outline import Outline
+from nldebug.netlogo.language.outline import Outline
 
 _REDEFINED = ("hsb", "extract-hsb", "approximate-hsb")
 """NetLogo rewrites these words as it opens a model from before 5.2."""

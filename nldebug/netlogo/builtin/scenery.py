@@ -19,8 +19,8 @@ from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import TURTLE
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.files.shapes import read_shapes
+from nldebug.netlogo.language.text import written
 from nldebug.netlogo.scenery import MOST_LABELS, Columns, PenScene, PlotScene, Scene
-from nldebug.netlogo.text import written
 
 T = TypeVar("T")
 

@@ -21,7 +21,8 @@ from typing import Any
 from nldebug.debugger.rewinding import Snapshot
 from nldebug.netlogo.builtin.drawing import Drawing
 from nldebug.netlogo.builtin.primitives.files import OpenFile
-from nldebug.netlogo.builtin.runtime.agents import AgentSet, Breed, Nobody, Observer, Patch
+from nldebug.netlogo.builtin.runtime.agents import Nobody, Observer, Patch
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.blueprint import own_slots
 from nldebug.netlogo.builtin.runtime.crowds import Crowd
 from nldebug.netlogo.builtin.runtime.generator import Generator

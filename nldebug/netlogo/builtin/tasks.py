@@ -19,7 +19,7 @@ from nldebug.netlogo.builtin.syntax.vocabulary import Vocabulary
 from nldebug.netlogo.builtin.types import ANY
 from nldebug.netlogo.files.model import ModelFile, Pen, Plot
 from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.words import words
+from nldebug.netlogo.language.words import words
 
 Edit = tuple[int, int, str]
 """An offset, how many characters go, and what comes in their place."""

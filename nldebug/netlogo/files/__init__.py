@@ -5,7 +5,7 @@ from pathlib import Path
 from nldebug.errors import BadInput
 from nldebug.inputs import read_text
 from nldebug.netlogo.files.model import ModelFile, View
-from nldebug.netlogo.limits import world_fault
+from nldebug.netlogo.language.limits import world_fault
 
 SUFFIXES = (".nlogo", ".nlogo3d", ".nlogox", ".nlogox3d")
 

@@ -7,7 +7,7 @@ from nldebug.errors import BadInput
 from nldebug.inputs import read_text
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.limits import MOST_CODE, MOST_INCLUDES
+from nldebug.netlogo.language.limits import MOST_CODE, MOST_INCLUDES
 
 
 class Includes:

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, get_args
 
 from nldebug.errors import BadInput
 from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.values import Value
+from nldebug.netlogo.language.values import Value
 
 AgentKind: TypeAlias = Literal["observer", "turtle", "patch", "link"]
 

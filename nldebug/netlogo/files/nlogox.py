@@ -24,8 +24,8 @@ from nldebug.netlogo.files.model import (
     read_version,
 )
 from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.limits import DEEPEST
-from nldebug.netlogo.values import Value, number
+from nldebug.netlogo.language.limits import DEEPEST
+from nldebug.netlogo.language.values import Value, number
 
 
 def read_nlogox(path: Path, text: str) -> ModelFile:

@@ -11,8 +11,16 @@ import numpy as np
 from nldebug.errors import BadInput
 from nldebug.netlogo.engine import Held
 from nldebug.netlogo.jvm.machine import java, member, scala_object
-from nldebug.netlogo.values import LARGEST_WHOLE, Agent, AgentSet, Kind, Opaque, Value, number
-from nldebug.netlogo.words import folded
+from nldebug.netlogo.language.values import (
+    LARGEST_WHOLE,
+    Agent,
+    AgentSet,
+    Kind,
+    Opaque,
+    Value,
+    number,
+)
+from nldebug.netlogo.language.words import folded
 
 _WORTH_BULK = 16
 _NAMED = re.compile(r"\(([^\s()]+)((?: -?\d+)+)\)|(true|false|nobody)")

@@ -20,8 +20,8 @@ from nldebug.netlogo.jvm.muting import Muting
 from nldebug.netlogo.jvm.outside import Diversion
 from nldebug.netlogo.jvm.renewal import Renewal
 from nldebug.netlogo.jvm.scope import JvmScope
+from nldebug.netlogo.language.words import Word, folded, words
 from nldebug.netlogo.probing import OUTSIDE_READS, Outside, Probes
-from nldebug.netlogo.words import Word, folded, words
 
 if TYPE_CHECKING:
     from nldebug.netlogo.scenery import Scenery

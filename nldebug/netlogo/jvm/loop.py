@@ -9,7 +9,7 @@ from nldebug.errors import Halted, ModelError
 from nldebug.netlogo.engine import MEMORY, Held, Lap, Plan
 from nldebug.netlogo.jvm.conversion import to_java, to_python
 from nldebug.netlogo.jvm.jobs import Jobs
-from nldebug.netlogo.values import LARGEST_WHOLE
+from nldebug.netlogo.language.values import LARGEST_WHOLE
 
 _LIMIT, _BEGUN, _DONE, _SETTLED, _SEEN, _SAMPLES = (
     f"__nldebug-{name}" for name in ("limit", "begun", "done", "settled", "seen", "samples")

@@ -17,8 +17,8 @@ from nldebug.netlogo.jvm.instructions import (
 )
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.machine import java
+from nldebug.netlogo.language.values import Value
 from nldebug.netlogo.probing import OUTSIDE_READS, Outside, place_of_choice
-from nldebug.netlogo.values import Value
 
 
 class Diversion:

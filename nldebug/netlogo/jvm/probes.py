@@ -18,9 +18,9 @@ from nldebug.netlogo.jvm.machine import java, member, scala_values
 from nldebug.netlogo.jvm.patching import Code, Patch
 from nldebug.netlogo.jvm.sources import Sources, index_of
 from nldebug.netlogo.jvm.stack import MOST_FRAMES, Call, agent_name, caller, calls
-from nldebug.netlogo.outline import Body, in_other_agents_block
+from nldebug.netlogo.language.outline import Body, in_other_agents_block
+from nldebug.netlogo.language.words import folded
 from nldebug.netlogo.probing import Activation, Filter, Site, Visit
-from nldebug.netlogo.words import folded
 
 _SAME_AGENT = frozenset(["_carefully", "_withlocalrandomness", "_withoutinterruption"])
 """Their blocks are jobs of their own, like those of `ask`, but no new frames."""

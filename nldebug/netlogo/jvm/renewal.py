@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from nldebug.netlogo.jvm.machine import member, scala_list
-from nldebug.netlogo.outline import extensions
+from nldebug.netlogo.language.outline import extensions
 
 _EXTENSIONS_WITHOUT_MEMORY = frozenset(["array", "csv", "matrix", "rnd", "string", "table"])
 

@@ -7,7 +7,7 @@ from typing import Any
 from nldebug.netlogo.engine import Arguments, Held
 from nldebug.netlogo.jvm.conversion import to_java, to_python
 from nldebug.netlogo.jvm.jobs import Actor, Job, Jobs
-from nldebug.netlogo.values import Value
+from nldebug.netlogo.language.values import Value
 
 NO_ARGUMENTS: Arguments = MappingProxyType({})
 _RESULT = "__nldebug-result"

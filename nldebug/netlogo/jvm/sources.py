@@ -9,7 +9,7 @@ from nldebug.inputs import why_missing
 from nldebug.netlogo.files.includes import Includes
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.outline import Outline
+from nldebug.netlogo.language.outline import Outline
 
 _SYSTEM_DYNAMICS = "aggregate"
 

@@ -11,7 +11,7 @@ from nldebug.netlogo.jvm.instructions import (
     with_blocks,
 )
 from nldebug.netlogo.jvm.machine import java
-from nldebug.netlogo.limits import world_fault
+from nldebug.netlogo.language.limits import world_fault
 
 RESIZE = "resize-world"
 

@@ -15,7 +15,8 @@ from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import LARGEST, Code
 from nldebug.netlogo.builtin.compiler.listing import Line, Listing, Site, Unit, unmarked
 from nldebug.netlogo.builtin.runtime import values
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, AgentSet
+from nldebug.netlogo.builtin.runtime.agents import NOBODY
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
 from nldebug.netlogo.builtin.runtime.failures import message_of
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.syntax import nodes

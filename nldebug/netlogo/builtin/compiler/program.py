@@ -22,7 +22,7 @@ from nldebug.netlogo.builtin.syntax.structure import Structure
 from nldebug.netlogo.builtin.syntax.vocabulary import Vocabulary
 from nldebug.netlogo.builtin.types import ANY
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.words import folded
+from nldebug.netlogo.language.words import folded
 
 SNIPPET = "snippet"
 """The name of the function that a piece of further code defines."""

@@ -19,7 +19,7 @@ from nldebug.netlogo.builtin.runtime.signals import ExtensionError
 from nldebug.netlogo.builtin.runtime.values import Anonymous, ExtensionObject, checked, text
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import NUMBER, Logo
-from nldebug.netlogo.numbers import number_text
+from nldebug.netlogo.language.numbers import number_text
 
 
 class Matrix(ExtensionObject):

@@ -15,7 +15,7 @@ from nldebug.netlogo.builtin.runtime.values import Anonymous, text
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import AGENTSET, LIST, NUMBER, Logo, members_of
-from nldebug.netlogo.numbers import double_text
+from nldebug.netlogo.language.numbers import double_text
 
 _MOST_REPEATS = 64
 

@@ -13,7 +13,7 @@ from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.files import resolved
 from nldebug.netlogo.builtin.primitives.queries import Survey
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
-from nldebug.netlogo.builtin.runtime.agents import AgentSet
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
 from nldebug.netlogo.builtin.runtime.signals import ExtensionError
 from nldebug.netlogo.builtin.runtime.values import (
     Anonymous,
@@ -27,7 +27,7 @@ from nldebug.netlogo.builtin.runtime.values import (
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import Logo
-from nldebug.netlogo.numbers import double_text
+from nldebug.netlogo.language.numbers import double_text
 
 
 def _key(value: Logo) -> object:

@@ -5,7 +5,8 @@ from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.queries import how_many
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, AgentSet, Breed, Mortal
+from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, Mortal
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.failures import fail
 from nldebug.netlogo.builtin.runtime.generator import Generator
 from nldebug.netlogo.builtin.runtime.signals import LogoError

@@ -13,7 +13,7 @@ from nldebug.netlogo.builtin.runtime.values import exact_whole
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import NUMBER, Logo
-from nldebug.netlogo.numbers import number_text
+from nldebug.netlogo.language.numbers import number_text
 
 _FRACTION = "((w.rng.bits(26) * 134217728.0 + w.rng.bits(27)) * 1.1102230246251565e-16)"
 

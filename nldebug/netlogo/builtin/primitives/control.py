@@ -11,9 +11,7 @@ from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.outside import is_due
 from nldebug.netlogo.builtin.primitives.queries import agents_in_turn, check_not_everyone
 from nldebug.netlogo.builtin.primitives.registry import form, template
-from nldebug.netlogo.builtin.runtime.agents import (
-    AgentSet,
-)
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
 from nldebug.netlogo.builtin.runtime.failures import CAUGHT, fail, message_of
 from nldebug.netlogo.builtin.runtime.values import (
     exact_whole,

@@ -7,7 +7,8 @@ from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin.primitives.arithmetic import total
 from nldebug.netlogo.builtin.primitives.registry import primitive
 from nldebug.netlogo.builtin.runtime import strictmath
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, AgentSet, Turtle, direction
+from nldebug.netlogo.builtin.runtime.agents import NOBODY, Turtle, direction
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
 from nldebug.netlogo.builtin.runtime.generator import Generator
 from nldebug.netlogo.builtin.runtime.grid import Grid
 from nldebug.netlogo.builtin.runtime.signals import LogoError

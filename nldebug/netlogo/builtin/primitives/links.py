@@ -7,7 +7,8 @@ from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
 from nldebug.netlogo.builtin.primitives.variables import check_link_breed, set_tie_mode
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, AgentSet, Breed, Link, Turtle
+from nldebug.netlogo.builtin.runtime.agents import NOBODY, Link, Turtle
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import wrong_type
 from nldebug.netlogo.builtin.runtime.world import World

@@ -8,7 +8,8 @@ from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
-from nldebug.netlogo.builtin.runtime.agents import BY_KEY, Agent, AgentSet
+from nldebug.netlogo.builtin.runtime.agents import BY_KEY, Agent
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
 from nldebug.netlogo.builtin.runtime.failures import fail
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import (

@@ -13,7 +13,7 @@ from nldebug.netlogo.builtin.runtime.plots import Axis, Pen, Plot
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import Logo
-from nldebug.netlogo.numbers import double_text, number_text
+from nldebug.netlogo.language.numbers import double_text, number_text
 
 
 def plot(world: World) -> Plot:

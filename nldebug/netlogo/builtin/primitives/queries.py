@@ -12,7 +12,8 @@ from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import LARGEST, Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.registry import form
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, AgentSet, Patch, dead
+from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, Patch, dead
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
 from nldebug.netlogo.builtin.runtime.generator import Generator
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import a_value, ordered, text, wrong_agent, wrong_type

@@ -11,14 +11,13 @@ from nldebug.netlogo.builtin.primitives.registry import form, primitive, templat
 from nldebug.netlogo.builtin.primitives.variables import assign
 from nldebug.netlogo.builtin.runtime.agents import (
     NOBODY,
-    AgentSet,
-    Breed,
     Patch,
     Turtle,
     dead,
     direction,
     normal_heading,
 )
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.grid import PATCH_DIAGONAL, bearing
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import kind_of_value, prose, text, wrong_type

@@ -5,15 +5,8 @@ from collections.abc import Iterable
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
 from nldebug.netlogo.builtin.primitives.space import located, patch_variable
-from nldebug.netlogo.builtin.runtime.agents import (
-    INFINITESIMAL,
-    NOBODY,
-    AgentSet,
-    Breed,
-    Patch,
-    Turtle,
-    squashed,
-)
+from nldebug.netlogo.builtin.runtime.agents import INFINITESIMAL, NOBODY, Patch, Turtle, squashed
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.colors import wrap_color
 from nldebug.netlogo.builtin.runtime.failures import halted
 from nldebug.netlogo.builtin.runtime.grid import wrap
@@ -22,7 +15,7 @@ from nldebug.netlogo.builtin.runtime.values import exact_whole, prose
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import KIND_NAMES, LINK, NUMBER, TURTLE, Logo
-from nldebug.netlogo.numbers import double_text
+from nldebug.netlogo.language.numbers import double_text
 
 
 def create(world: World, breed: Breed, patch: Patch, count: float) -> list[Turtle]:

@@ -8,15 +8,8 @@ from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.editing import in_place
 from nldebug.netlogo.builtin.primitives.registry import form
-from nldebug.netlogo.builtin.runtime.agents import (
-    BEYOND_EDGE,
-    NOBODY,
-    Agent,
-    Breed,
-    Link,
-    Mortal,
-    Turtle,
-)
+from nldebug.netlogo.builtin.runtime.agents import BEYOND_EDGE, NOBODY, Agent, Link, Mortal, Turtle
+from nldebug.netlogo.builtin.runtime.agentsets import Breed
 from nldebug.netlogo.builtin.runtime.colors import check_rgb, wrap_color
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import equal, text, to_utf16, type_of
@@ -37,7 +30,7 @@ from nldebug.netlogo.builtin.types import (
     Logo,
     within,
 )
-from nldebug.netlogo.numbers import double_text
+from nldebug.netlogo.language.numbers import double_text
 
 
 def _unfit(agent: Any, variable: Variable, value: Logo) -> NoReturn:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from nldebug.netlogo.builtin.runtime.agents import NOBODY
 from nldebug.netlogo.builtin.runtime.strictmath import log
-from nldebug.netlogo.numbers import double_text
+from nldebug.netlogo.language.numbers import double_text
 
 T = TypeVar("T")
 

@@ -7,12 +7,8 @@ from importlib import import_module
 from typing import Any
 
 from nldebug.netlogo.builtin.primitives.variables import FIXED, assign, set_breed
-from nldebug.netlogo.builtin.runtime.agents import (
-    NOBODY,
-    AgentSet,
-    Breed,
-    Turtle,
-)
+from nldebug.netlogo.builtin.runtime.agents import NOBODY, Turtle
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.colors import packed
 from nldebug.netlogo.builtin.runtime.exporting import (
     CELL_WIDTH,
@@ -31,7 +27,7 @@ from nldebug.netlogo.builtin.syntax.lexer import (
     read_whole_literal,
 )
 from nldebug.netlogo.builtin.types import LINK, PATCH, TURTLE, Logo
-from nldebug.netlogo.words import folded
+from nldebug.netlogo.language.words import folded
 
 Rows = list[list[str]]
 _HEADINGS = {

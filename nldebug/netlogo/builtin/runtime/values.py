@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import Any, ClassVar, NoReturn
 
 from nldebug.netlogo.builtin import types
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, AgentSet, Breed, Nobody, dead
+from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, Nobody, dead
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.types import KIND_NAMES, Logo, a_type, type_name, with_article
-from nldebug.netlogo.numbers import double_text, number_text
-from nldebug.netlogo.values import LARGEST_WHOLE
+from nldebug.netlogo.language.numbers import double_text, number_text
+from nldebug.netlogo.language.values import LARGEST_WHOLE
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,8 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, AgentSet, Breed, Link, Patch, Turtle
+from nldebug.netlogo.builtin.runtime.agents import NOBODY, Link, Patch, Turtle
+from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.blueprint import Blueprint, own_slots
 from nldebug.netlogo.builtin.runtime.generator import Generator
 from nldebug.netlogo.builtin.runtime.grid import Grid

@@ -1,0 +1,338 @@
+"""A target with its history. Moving forward in the past passes through the same journal again."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import replace
+from typing import Any, cast
+
+from nldebug.debugger.history.journal import SETUP, Entry, Journal, Moment
+from nldebug.debugger.history.tape import Tape
+from nldebug.debugger.history.upkeep import Upkeep
+from nldebug.debugger.pacer import Clock
+from nldebug.debugger.rewinding import Rewinds
+from nldebug.debugger.stride import Stride
+from nldebug.debugger.target import Advance, Check, Idles, Launch, Limit, Target
+from nldebug.errors import BadInput, Diverged, Halted, ModelError, OutOfMemory
+
+
+class Timeline:
+    def __init__(self, target: Target, launch: Launch, tape: Tape, clock: Clock) -> None:
+        self.target, self.stride, self.journal = target, Stride(target, launch), Journal(tape)
+        self._rewinds = target if isinstance(target, Rewinds) else None
+        self.upkeep = Upkeep(target, launch.history_budget, clock)
+        self.digests, self._saved = self.upkeep.digests, self.upkeep.saved
+        self.keeps_history = self.upkeep.rewinds is not None
+        self._finished_at: set[int] = set()
+        self._failed = self._parted = False
+        self._has_warned = False
+        """That running on from here gives up the recorded future."""
+        self._checked_until: int | None = None
+        self._digested: tuple[float | None, str] | None = None
+        """The time, which can pass with no step, and the digest of the world as it is now."""
+        self.witness: Callable[[Entry], AbstractContextManager[object]] = nullcontext
+        """Entered around each god event that is replayed."""
+        self.check_from = SETUP
+        """A replay leaves the digests before this step unchecked."""
+
+    @property
+    def step(self) -> int:
+        return self.stride.step
+
+    @property
+    def is_replaying(self) -> bool:
+        return self.journal.ahead is not None
+
+    @property
+    def furthest(self) -> int:
+        return max(self.journal.entries[-1].step if self.is_replaying else self.step, 0)
+
+    @property
+    def has_snapshots(self) -> bool:
+        return bool(self._saved.by_step)
+
+    def has_finished(self) -> bool:
+        """The model ended here, and nothing has been changed since."""
+        last = self.journal.entries[self.journal.cursor - 1] if self.journal.cursor else None
+        changed = last is not None and last.step == self.step
+        return self.step in self._finished_at and not changed and not self.stride.is_inside
+
+    def here(self) -> Moment:
+        if self._failed:
+            failures = (e for e in reversed(self.journal.entries[: self.journal.cursor]))
+            return Moment(
+                next(e.step for e in failures if e.kind in ("error", "halt")), failed=True
+            )
+        return Moment(self.step, self.stride.mark())
+
+    def present(self) -> Entry:
+        # No replay leads to a halted step's world, and memory may be too short for a digest.
+        is_halted = self._failed and self.journal.entries[self.journal.cursor - 1].kind == "halt"
+        digest = self._digest() if self._rewinds and not is_halted else None
+        return self._stamped(Entry("present", (digest,)))
+
+    def start_afresh(self, *, keep_answers: bool = False) -> None:
+        """Forget the history. Setup is the next thing to run."""
+        self.journal.entries, self.journal.cursor = [], 0
+        self.journal.tape.seek({})
+        if not keep_answers:
+            self.journal.tape.cut()
+        self._forget_after(SETUP)
+        self._set_muted()
+        self._restart()
+
+    def load(self, entries: Sequence[Entry], answers: Any, digests: dict[int, str]) -> None:
+        """Take a recorded history, which ends with its present. Setup is the next thing to run."""
+        self.start_afresh()
+        self.journal.entries, self.journal.tape.runs = list(entries), answers
+        self.digests.by_step = digests
+        self._set_muted()
+
+    def rewind(self, step: int, *, anew: bool = False, through: int = SETUP) -> None:
+        """Get to a point from which `advance` leads to the start of this step.
+
+        It is refused if a halt lies on the way there, or on from there to step `through`.
+        """
+        saved = self._saved.last_until(step)
+        can_go_on = self.step < step or (self.step == step and not self.stride.is_inside)
+        is_stale = anew or self._parted or (self._failed and step <= self.step)
+        if can_go_on and not is_stale and (saved is None or saved.step <= self.step):
+            if through > step or not self.journal.ends_in_halt():
+                self._refuse_halts(self.journal.cursor, max(step, through))
+            return
+        self._refuse_halts(saved.journal_cursor if saved else 0, max(step, through))
+        present = [] if self.is_replaying else [self.present()]
+        if saved is None:
+            self._restart()  # It may be refused, so it comes before any change to the journal.
+        self.journal.entries += present
+        self.journal.cursor = saved.journal_cursor if saved else 0
+        self.journal.tape.seek(saved.tape_cursor if saved else {})
+        self._set_muted()
+        if saved is None or self.upkeep.snapshots is None:
+            return
+        self.stride.restore(self.upkeep.snapshots, saved.snapshot)
+        self._rejoin_record(checked_until=saved.step if saved.is_checked else None)
+        self._catch_up()
+
+    def advance(
+        self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str], *, small: bool = False
+    ) -> Advance:
+        """Raises Diverged when a replay turns out not to be the recorded run."""
+        ahead = self.journal.ahead
+        if self._parted or (ahead and ahead.kind == "halt" and ahead.step == self.step):
+            self._leave_record()
+            ahead = None
+        started, wanted = self.step, len(limit.marks)
+        marks = [ahead.mark] if ahead and ahead.step == started and ahead.mark else []
+        limit = replace(limit, steps=self._steps_allowed(limit.steps), marks=(*limit.marks, *marks))
+        self._digested = None
+        advance = self.stride.advance(limit, checks, sampled, small=small)
+        self._failed = False  # Not before, as the target may refuse to go on from a failure.
+        if advance.finished:
+            self._finished_at.add(self.step)
+        if advance.error is not None:
+            self._note_failure(advance, SETUP if started == SETUP else self.step)
+        elif self.step > started and not self.stride.is_inside:
+            self._keep_checkpoints()
+        self._catch_up(at_mark=wanted in advance.marks)
+        return replace(advance, marks=tuple(index for index in advance.marks if index < wanted))
+
+    def intervene(self, entry: Entry) -> None:
+        """A god event or an injection. In the past, it starts a new future."""
+        entry, was_replaying = self._stamped(entry), self.is_replaying
+        tape, answers = self.journal.tape, self.journal.tape.runs
+        # A `set` that fails and has changed nothing must not cost the recorded future.
+        before = self._digest() if was_replaying and entry.kind in ("assign", "modify") else None
+        tape.cut()  # What it reads from outside is asked anew, not taken from the old future.
+        self._set_muted(False)
+        try:
+            self._perform(entry)
+        except (BadInput, ModelError, Halted) as error:
+            if isinstance(error, BadInput) or (before is not None and before == self._digest()):
+                tape.runs = answers
+                self._set_muted(was_replaying)
+            else:
+                self._record(entry.halted() if isinstance(error, Halted) else entry)
+            raise
+        self._record(entry)
+
+    def forget_last_intervention(self) -> Entry:
+        """Make the moment before it the present, and rewind. The caller then replays to there."""
+        done = self.journal.entries[: self.journal.cursor]
+        index = max((i for i, entry in enumerate(done) if entry.is_intervention), default=None)
+        if index is None:
+            raise BadInput("There is no god event or injection to undo.")
+        entry, journal, whole = done[index], self.journal, self.journal.entries
+        journal.entries = [*done[:index], replace(entry, kind="present", arguments=(None,))]
+        journal.cursor = index
+        try:
+            self.rewind(entry.step, anew=True, through=entry.step + 1)
+        except BadInput:
+            journal.entries, journal.cursor = whole, len(done)
+            raise
+        self._forget_after(entry.step)
+        return entry
+
+    def branch(self) -> None:
+        """Make this the present."""
+        if self._parted:
+            self._forget_after(SETUP)
+        self._parted = self._has_warned = False
+        self.journal.cut()
+        self._forget_after(self.step)
+        self._set_muted()
+
+    @contextmanager
+    def in_frame(self, frame: int | None) -> Iterator[None]:
+        statements = self.stride.statements
+        if statements is None or frame is None:
+            yield
+            return
+        statements.select(frame)
+        try:
+            yield
+        finally:
+            statements.select(None)
+
+    def _restart(self) -> None:
+        self.stride.restart()
+        self._rejoin_record(checked_until=None)
+
+    def _rejoin_record(self, checked_until: int | None) -> None:
+        self._failed = self._parted = self._has_warned = False
+        self._checked_until, self._digested = checked_until, None
+
+    def _refuse_halts(self, cursor: int, end: int) -> None:
+        for entry in self.journal.entries[cursor:]:
+            if entry.kind == "halt" and entry.step < end:
+                raise BadInput(
+                    f"{entry.halt_in_words()}. Go to step {max(entry.step, 0)} or before it."
+                )
+
+    def _leave_record(self) -> None:
+        """The record does not go on from here. What followed is given up at the second try."""
+        is_harmless = self.journal.ends_in_halt() and not self._parted
+        if self.journal.ahead and not (self._has_warned or is_harmless):
+            self._has_warned = True
+            halt = Entry("halt", step=self.step) if self._parted else self.journal.ahead
+            raise Diverged(
+                f"{halt.halt_in_words()}. Running on from here starts a new future, "
+                f"and forgets the one that reached step {self.furthest}."
+            )
+        self.branch()
+
+    def _steps_allowed(self, steps: int | None) -> int | None:
+        """A slice ends at the next entry of the journal, and at each digest."""
+        ends = []
+        if ahead := self.journal.ahead:
+            ends = [ahead.step, self.digests.next_after(max(self.step, self.check_from - 1))]
+        elif self.upkeep.wants_next_step():
+            ends = [self.step + 1]
+        allowed = [max(end - self.step, 1) for end in ends if end is not None]
+        return min([*allowed, *([] if steps is None else [steps])], default=None)
+
+    def _keep_checkpoints(self) -> None:
+        if self.is_replaying:
+            if self.step in self.digests.by_step and self.step >= self.check_from:
+                self._verify(self.digests.by_step[self.step])
+        else:
+            self.upkeep.offer_digest(self.step, self._digest)
+        is_unchecked = self.is_replaying and self._checked_until != self.step
+        if not (is_unchecked and self._rewinds and self._rewinds.risks().reads):
+            self.upkeep.offer_snapshot(self.step, self.journal, is_checked=not is_unchecked)
+
+    def _note_failure(self, advance: Advance, step: int) -> None:
+        ahead = self.journal.ahead
+        if ahead and ahead.kind == "error" and ahead.step == step:
+            self.journal.cursor += 1
+        elif ahead and isinstance(advance.error, ModelError):
+            self._part(f"in step {step + 1}, which now fails ({advance.error})")
+        elif ahead:
+            self._parted = True  # Halted in a replay: only a rewind leads back to the record.
+            return
+        else:
+            kind: Any = "halt" if isinstance(advance.error, Halted | OutOfMemory) else "error"
+            self.journal.add(Entry(kind, step=step))
+        self._failed = True
+
+    def _catch_up(self, at_mark: bool = False) -> None:
+        """Replay the entries that belong to this very moment."""
+        if self._parted:
+            return
+        if question := self.journal.tape.ran_out:
+            self._part(f"by step {max(self.step, 0)}: it reads {question} more often")
+        mark = self.journal.ahead.mark if at_mark and self.journal.ahead else None
+        while (entry := self.journal.ahead) and entry.step <= self.step:
+            if entry.step < self.step:
+                self._part(f"in step {entry.step + 1}, which now takes another course")
+            is_here = entry.mark == mark and (mark is not None or not self.stride.is_inside)
+            if not is_here or entry.kind in ("error", "halt"):
+                return
+            self._replay(entry)
+
+    def _replay(self, entry: Entry) -> None:
+        if entry.idle is not None and isinstance(self.target, Idles):
+            self.target.idle_until(entry.idle)
+        if entry.kind == "present":
+            if entry.arguments[0] is not None:
+                self._verify(entry.arguments[0])
+            self.branch()
+            return
+        self.journal.cursor += 1
+        try:
+            # If it fails, it did so the first time too, or a digest will tell.
+            with self.witness(entry), suppress(ModelError):
+                self._perform(entry)
+        except BadInput as error:
+            self._part(f"after step {self.step}, where `{entry}` is now refused ({error})")
+
+    def _digest(self) -> str:
+        """Arriving at the present and leaving it again would otherwise take three."""
+        time = self.target.time
+        if self._digested is None or self._digested[0] != time:
+            self._digested = time, cast(Rewinds, self._rewinds).digest()
+        return self._digested[1]
+
+    def _verify(self, digest: str) -> None:
+        step, since = max(self.step, 0), self._checked_until
+        if self._digest() == digest:
+            self._saved.trust(since or 0, self.step)
+            self._checked_until = self.step
+        elif step == 0 and since is None:
+            self._part("in setup, at step 0")
+        elif since is not None and since >= step - 1:
+            self._part(f"at step {step}")
+        else:
+            self._part(f"after step {since or 0} and by step {step}")
+
+    def _part(self, where: str) -> None:
+        self._parted = self._has_warned = True
+        self._saved.drop_unchecked()
+        risk = self._rewinds.risks().reads if self._rewinds else None
+        raise Diverged(
+            f"The replay parts from the recorded run {where}. "
+            + (f"The model {risk}. " if risk else "")
+            + "The world is now not the one that was recorded."
+        )
+
+    def _perform(self, entry: Entry) -> None:
+        self._digested = None
+        with self.in_frame(entry.frame):
+            entry.perform(self.target)
+
+    def _record(self, entry: Entry) -> None:
+        self.branch()
+        self.journal.add(entry)
+
+    def _stamped(self, entry: Entry) -> Entry:
+        idle = self.target.time if isinstance(self.target, Idles) else None
+        frame = entry.frame if self._failed or self.stride.is_inside else None
+        return replace(entry, step=self.step, mark=self.stride.mark(), frame=frame, idle=idle)
+
+    def _forget_after(self, step: int) -> None:
+        self.upkeep.forget_after(step)
+        self._finished_at = {each for each in self._finished_at if each <= step}
+
+    def _set_muted(self, muted: bool | None = None) -> None:
+        self.journal.tape.is_replaying = self.is_replaying if muted is None else muted
+        if self._rewinds:
+            self._rewinds.mute(self.journal.tape.is_replaying)

@@ -1,0 +1,101 @@
+"""When to take digests and snapshots, so that history costs a set share of a run's time."""
+
+import math
+from collections.abc import Callable
+
+from nldebug.debugger.history.checkpoints import Digests, Saved, SavedStates
+from nldebug.debugger.history.journal import Journal
+from nldebug.debugger.pacer import Clock
+from nldebug.debugger.rewinding import Rewinds, Snapshots
+from nldebug.debugger.target import Target
+
+DIGEST_SHARE, RISKY_DIGEST_SHARE, SNAPSHOT_SHARE = 0.03, 0.5, 0.07
+DIGEST_SAVINGS = 0.25
+"""Seconds. It pays for a digest after every step of a short run, to name the step that parts."""
+SHORT_RUN = 32
+"""Steps. After these, only a model that reads from outside goes on spending the savings."""
+SHORTEST_DIGEST, SHORTEST_SNAPSHOT = 0.001, 0.002
+"""Seconds charged at least, for the slices that they cut short and the room that they take."""
+WORTH_A_SNAPSHOT = 4
+"""On the way to a step, one is taken only if it saves this many times what it costs."""
+
+
+class Allowance:
+    """Time for upkeep, earned as a share of the wall clock and saved up to a limit."""
+
+    def __init__(self, clock: Clock, share: float, most: float) -> None:
+        self._clock, self.share, self.most = clock, share, most
+        self._balance, self._since = most, clock.now()
+        self.last_cost = math.inf
+
+    def is_left(self) -> bool:
+        now = self._clock.now()
+        self._balance = min(self._balance + (now - self._since) * self.share, self.most)
+        self._since = now
+        return self._balance > 0
+
+    def spend(self, work: Callable[[], None], at_least: float = 0) -> None:
+        """One slow turn, as when garbage is collected, must not leave a long gap after it."""
+        started = self._clock.now()
+        work()
+        self.last_cost = max(min(self._clock.now() - started, 2 * self.last_cost), at_least)
+        self._balance -= self.last_cost
+
+
+class Upkeep:
+    def __init__(self, target: Target, budget: int | None, clock: Clock) -> None:
+        self.rewinds = target if budget is not None and isinstance(target, Rewinds) else None
+        self.snapshots = target if self.rewinds and isinstance(target, Snapshots) else None
+        self.digests, self.saved = Digests(), SavedStates(budget or 0)
+        self._digesting = Allowance(clock, DIGEST_SHARE, DIGEST_SAVINGS)
+        self._snapshotting = Allowance(clock, SNAPSHOT_SHARE, SHORTEST_SNAPSHOT)
+        self.is_hurried = False
+        """A pause is waiting, and upkeep would hold it up."""
+        self._clock = clock
+        self._destination: int | None = None
+        self._unsaved_since = 0.0
+
+    def head_for(self, step: int | None) -> None:
+        """Whoever goes to a step soon wants the ones before it, so snapshots grow dense there."""
+        self._destination, self._unsaved_since = step, self._clock.now()
+
+    def wants_next_step(self) -> bool:
+        """Whether a slice should end after one step. Otherwise any slice's end will do."""
+        has_savings = self._digesting.most == DIGEST_SAVINGS
+        return self.rewinds is not None and has_savings and self._digesting.is_left()
+
+    def offer_digest(self, step: int, digest: Callable[[], str]) -> None:
+        if not (rewinds := self.rewinds) or not self._is_due(self._digesting, step):
+            return
+        is_risky = rewinds.risks().reads is not None
+        self._digesting.share = RISKY_DIGEST_SHARE if is_risky else DIGEST_SHARE
+        self._digesting.most = DIGEST_SAVINGS if is_risky or step < SHORT_RUN else SHORTEST_DIGEST
+        self._digesting.spend(lambda: self.digests.add(step, digest()), SHORTEST_DIGEST)
+
+    def offer_snapshot(self, step: int, journal: Journal, *, is_checked: bool) -> None:
+        if not (snapshots := self.snapshots) or step in self.saved.by_step:
+            return
+
+        def take() -> None:
+            if snapshot := snapshots.snapshot():
+                cursors = journal.cursor, journal.tape.tell()
+                self.saved.add(Saved(snapshot, step, *cursors, is_checked))
+
+        if self._is_snapshot_due(step):
+            self._snapshotting.spend(take, SHORTEST_SNAPSHOT)
+            self._unsaved_since = self._clock.now()
+
+    def forget_after(self, step: int) -> None:
+        self.digests.forget_after(step)
+        self.saved.forget_after(step)
+
+    def _is_due(self, allowance: Allowance, step: int) -> bool:
+        return step == 0 or (allowance.is_left() and not self.is_hurried)
+
+    def _is_snapshot_due(self, step: int) -> bool:
+        is_due, last = self._is_due(self._snapshotting, step), self.saved.last_until(step)
+        if self._destination is None or last is None:
+            return is_due
+        saving = self._clock.now() - self._unsaved_since
+        is_halfway = step - last.step >= self._destination - step
+        return (is_due or is_halfway) and saving >= WORTH_A_SNAPSHOT * self._snapshotting.last_cost

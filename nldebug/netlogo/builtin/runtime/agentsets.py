@@ -1,0 +1,140 @@
+"""Agentsets: fixed ones, and those that follow births and deaths."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from nldebug.netlogo.builtin import types
+from nldebug.netlogo.builtin.runtime.agents import BY_KEY, Mortal
+from nldebug.netlogo.builtin.runtime.crowds import FEW
+
+if TYPE_CHECKING:
+    from nldebug.netlogo.builtin.runtime.generator import Generator
+
+
+class AgentSet:
+    """A fixed list of agents, some of which may have died since. The list is never changed."""
+
+    __slots__ = ("_deaths", "_living", "_lookup", "agents", "kind", "name")
+    _living: list[Any]
+    """As of the world's count of `_deaths`."""
+
+    def __init__(self, kind: int, agents: list[Any], name: str | None = None) -> None:
+        self.kind, self.agents, self.name = kind, agents, name
+        self._deaths = -1
+        self._lookup: frozenset[Any] | None = None
+
+    def living(self) -> list[Any]:
+        """The list must not be changed."""
+        agents = self.agents
+        if self.kind == types.PATCH or not agents:
+            return agents
+        if self._deaths != (deaths := agents[0].world.deaths):
+            self._living = [agent for agent in agents if agent.id >= 0]
+            self._deaths = deaths
+        return self._living
+
+    def lookup(self) -> frozenset[Any]:
+        """Its agents, dead or alive, for quick lookup."""
+        if self._lookup is None:
+            self._lookup = frozenset(self.agents)
+        return self._lookup
+
+    def count(self) -> int:
+        return len(self.living())
+
+    def has(self, agent: Any) -> bool:
+        if self.name:
+            return agent.kind == self.kind  # type: ignore[no-any-return]
+        return agent.id >= 0 and agent in (self.agents if len(self.agents) < 64 else self.lookup())
+
+    def turns(self, generator: "Generator") -> Iterator[Any]:
+        return generator.turns(self.agents, self.kind != types.PATCH)
+
+
+class Breed(AgentSet):
+    """A set that follows births and deaths: a breed, or all turtles, or all links."""
+
+    __slots__ = (
+        "_last", "_newcomers", "_ordered", "directed", "everyone", "index", "members", "shape",
+        "singular", "slots",
+    )  # fmt: skip
+    name: str
+
+    def __init__(
+        self,
+        kind: int,
+        names: tuple[str, str],
+        index: int,
+        slots: tuple[str, ...],
+        everyone: "Breed | None",
+    ) -> None:
+        super().__init__(kind, [], names[0])
+        self.singular, self.index, self.slots, self.everyone = names[1], index, slots, everyone
+        self.directed: bool | None = None
+        self.shape: str | None = None
+        self.members: dict[Any, Any] = {}
+        self._ordered = True
+        """Whether `members` is in the order of its keys."""
+        self._newcomers: list[Mortal] | None = []
+        """Those that `agents` lacks. None if it also has some that have left."""
+
+    def default_shape(self) -> str:
+        return self.shape or (self.everyone.default_shape() if self.everyone else "default")
+
+    def add(self, agent: Mortal) -> None:
+        members = self.members
+        if self._ordered and members and agent.key < self._last:  # type: ignore[has-type]
+            self._ordered = False
+        members[agent.key] = agent
+        self._last = agent.key
+        if self._newcomers is not None:
+            self._newcomers.append(agent)
+
+    def remove(self, agent: Mortal) -> None:
+        del self.members[agent.key]
+        self._newcomers = None
+
+    def enrol(self, agent: Mortal) -> None:
+        self.add(agent)
+        if self.everyone:
+            self.everyone.add(agent)
+
+    def discharge(self, agent: Mortal) -> None:
+        self.remove(agent)
+        if self.everyone:
+            self.everyone.remove(agent)
+
+    def clear(self) -> None:
+        for agent in self.members.values():
+            agent.id = -1
+        self.members, self._newcomers = {}, None
+
+    def living(self) -> list[Any]:
+        newcomers = self._newcomers
+        if newcomers is None or len(newcomers) > FEW:
+            if not self._ordered:
+                self.members, self._ordered = dict(sorted(self.members.items())), True
+                self._last = next(reversed(self.members), None)
+            self.agents, self._newcomers = list(self.members.values()), []
+        elif newcomers:
+            self.agents, self._newcomers = self.agents[:], []
+            for agent in newcomers:
+                insort(self.agents, agent, key=BY_KEY)
+        return self.agents
+
+    def others(self, agent: Any) -> list[Any]:
+        agents = self.living()
+        if self.has(agent):
+            agents = agents[:]
+            del agents[bisect_left(agents, agent.key, key=BY_KEY)]
+        return agents
+
+    def count(self) -> int:
+        return len(self.members)
+
+    def has(self, agent: Any) -> bool:
+        return agent.kind == self.kind and self.members.get(agent.key) is agent
+
+    def turns(self, generator: "Generator") -> Iterator[Any]:
+        return generator.turns(self.living(), False)

@@ -1,0 +1,1 @@
+"""Stopping inside a step, written once over an engine's probes."""

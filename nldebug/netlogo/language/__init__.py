@@ -1,0 +1,1 @@
+"""NetLogo's code and values as text and as Python sees them, the same for both engines."""

@@ -1,0 +1,71 @@
+"""NetLogo's values as Python sees them, on either engine.
+
+Whole numbers up to 2**53 are ints and other numbers floats. Lists, arrays and matrices (by rows)
+are lists, tables are dicts (list keys become tuples), and `nobody` and dead agents are None.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from nldebug.debugger.history.values import savable
+
+Kind: TypeAlias = Literal["turtle", "patch", "link"]
+LARGEST_WHOLE = 2**53
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Agent:
+    """An agent by name. Its text is a reporter for it: `sheep 3`, `patch 0 1`, `link 2 5`."""
+
+    kind: Kind
+    breed: str
+    """Singular and in lower case; the kind itself for an agent with no breed."""
+    key: tuple[int, ...]
+    """Who number, patch coordinates, or the who numbers of a link's ends."""
+
+    def __repr__(self) -> str:
+        return " ".join([self.breed, *map(str, self.key)])
+
+
+@dataclass(frozen=True, repr=False)
+class AgentSet:
+    """The living members of an agentset when it was read, in the order of `sort`."""
+
+    kind: Kind
+    agents: tuple[Agent, ...]
+    name: str | None = None
+    """`turtles`, `patches`, `links` or a breed's plural, if the set is one of those."""
+
+    def __iter__(self) -> Iterator[Agent]:
+        return iter(self.agents)
+
+    def __len__(self) -> int:
+        return len(self.agents)
+
+    def __repr__(self) -> str:
+        plural = "" if len(self) == 1 else "es" if self.kind == "patch" else "s"
+        return self.name or f"(agentset, {len(self)} {self.kind}{plural})"
+
+
+@dataclass(frozen=True, repr=False)
+class Opaque:
+    """A value with no Python counterpart, such as an anonymous procedure, as NetLogo prints it."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+Value: TypeAlias = (
+    bool | int | float | str | Agent | AgentSet | Opaque | list[Any] | dict[Any, Any] | None
+)
+
+savable(Agent)
+savable(AgentSet)
+
+
+def number(value: float) -> int | float:
+    """One of NetLogo's doubles as a Python number."""
+    return int(value) if value.is_integer() and abs(value) <= LARGEST_WHOLE else value

@@ -1,0 +1,59 @@
+"""What a model reads from the clock, the mouse and the user, through the session's tape."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from nldebug.debugger.target import Console
+from nldebug.debugger.user import Question, QuestionKind
+from nldebug.netlogo.language.text import written
+from nldebug.netlogo.language.values import Value
+
+_MOUSE = {"mouse-down?": "down", "mouse-inside?": "inside", "mouse-xcor": "x", "mouse-ycor": "y"}
+_QUESTIONS: dict[str, QuestionKind] = {
+    "user-message": "message",
+    "user-input": "text",
+    "user-yes-or-no?": "yes or no",
+    "user-one-of": "choice",
+    "user-file": "file",
+    "user-new-file": "new file",
+    "user-directory": "folder",
+}
+
+
+class Surroundings:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+
+    def read(self, name: str, details: Sequence[Value], usual: Callable[[], Value]) -> Value:
+        def answer() -> Any:
+            return (
+                self._ask(name, details) if name in _QUESTIONS else self.peek(name, details, usual)
+            )
+
+        tape = self._console.tape
+        given: Any = tape.read(name, answer) if tape else answer()
+        if given is None:
+            return usual()
+        return _choices(details)[given] if name == "user-one-of" else given  # type: ignore[no-any-return]
+
+    def peek(self, name: str, details: Sequence[Value], usual: Callable[[], Value]) -> Value:
+        if name in _MOUSE:
+            part: Value = getattr(self._console.user().mouse(), _MOUSE[name])
+            return part
+        return usual()
+
+    def _ask(self, name: str, details: Sequence[Value]) -> str | bool | int | None:
+        text = _printed(details[0]) if details else ""
+        choices = [_printed(choice) for choice in _choices(details)]
+        answer = self._console.user().ask(Question(_QUESTIONS[name], text, choices))
+        if answer is None and name == "user-message":
+            self._console.notice(f"The model says: {text}")
+        return answer
+
+
+def _choices(details: Sequence[Value]) -> list[Value]:
+    return details[1] if len(details) > 1 and isinstance(details[1], list) else []
+
+
+def _printed(value: Value) -> str:
+    return value if isinstance(value, str) else written(value)
