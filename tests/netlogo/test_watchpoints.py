@@ -65,6 +65,7 @@ CHURN = """
         table:put notes (random 2) random 2
       ]
       ask links [ set age age + 1 ]
+      if ticks = 1 [ create-cats 1 ]
       if random 2 = 0 [ set leader one-of turtles set total total + 1 ]
       if random 3 = 0 [ diffuse food 0.5 ]
       tick
