@@ -42,9 +42,14 @@ class Places:
 
     def words(self, site: int) -> Sequence[Word]:
         """From the statement's first word up to the next statement, which may be in its block."""
-        later = self.sites[site + 1 : site + 2]
-        is_last = not later or later[0].procedure != self.sites[site].procedure
-        return self._words_between(site, None if is_last else site + 1)
+        body, it = self.body(site).words, self.sites[site]
+        bounds = [
+            bisect_left(body, each.offset, key=lambda word: word.offset)
+            for each in self.sites[site : site + 2]
+            if each.procedure == it.procedure
+        ]
+        start, end, *_ = *bounds, len(body)
+        return body[start:end]
 
     def asker(self, site: int) -> int | None:
         """The innermost statement that has other agents run this one, in the same procedure."""
@@ -82,14 +87,6 @@ class Places:
             source.name: dict(zip(source.lines, source.text.split("\n"), strict=True))
             for source in self._sources
         }
-
-    def _words_between(self, site: int, until: int | None) -> Sequence[Word]:
-        body = self.body(site).words
-
-        def index(number: int) -> int:
-            return bisect_left(body, self.sites[number].offset, key=lambda word: word.offset)
-
-        return body[index(site) : None if until is None else index(until)]
 
     def _first(self, body: Body, line: int, refusal: str) -> int:
         for number, site in enumerate(self.sites):
