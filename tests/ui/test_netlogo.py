@@ -294,6 +294,7 @@ def test_the_toolbar_follows_the_statechart(desk, model):
     assert enabled() == {"open", "save", "run", "real time", "reset", "theme", *steps}
     desk.enter(toolbar.scale, "fast")
     desk.press("real time")
+    desk.until(lambda: "must be a number" in desk.window.banner.text, seconds=10)
     assert (desk.is_in("paused"), "must be a number" in desk.window.banner.text) == (True, True)
     desk.enter(toolbar.scale, "2")
     desk.press("real time")
