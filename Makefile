@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LINT := build/lint/bin
 
 .PHONY: demo test lint bench docs
 
@@ -13,11 +14,11 @@ test: .venv/installed
 	$(BIN)/pytest -q -n 2 --dist loadfile
 	$(BIN)/pytest -q -n 2 --dist loadfile --netlogo 7 tests/netlogo tests/cli tests/builtin/test_visits.py
 
-lint: .venv/installed
-	$(BIN)/ruff check
-	$(BIN)/ruff format --check
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+lint: build/lint/installed
+	$(LINT)/ruff check
+	$(LINT)/ruff format --check
+	$(LINT)/mypy
+	$(LINT)/lint-imports
 
 bench: .venv/installed
 	$(BIN)/pip install -q -e '.[bench]'
@@ -31,4 +32,10 @@ docs: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e '.[dev]'
 	$(BIN)/python -m compileall -q nldebug
+	touch $@
+
+# The linters have their own environment, because the type stubs hold NumPy back.
+build/lint/installed: pyproject.toml
+	$(PYTHON) -m venv build/lint
+	$(LINT)/pip install -q -e '.[lint]'
 	touch $@

@@ -88,7 +88,7 @@ def replay(
 
 def load_recorded(
     file: Path, model: str | None, engine: str, home: Path | None, listeners: Sequence[Listener]
-) -> tuple[Session, "Recording"]:
+) -> tuple[Session, Recording]:
     """A session for a replay file's model, on a NetLogo that gives the same run."""
     from nldebug.debugger.history import replay_file
 

@@ -40,7 +40,7 @@ def why_missing(path: Path) -> str:
         for part in path.as_posix().removeprefix(path.anchor).replace("\\", "/").split("/"):
             alike = (each for each in found.iterdir() if each.name.lower() == part.lower())
             found = found / part if (found / part).exists() else next(alike)
-    except (OSError, StopIteration):
+    except OSError, StopIteration:
         return ""
     if found == path:
         return ""

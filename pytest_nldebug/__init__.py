@@ -57,7 +57,7 @@ def model_seed() -> int:
 
 
 @pytest.fixture
-def open_model(request: pytest.FixtureRequest, model_seed: int) -> Iterator["Models"]:
+def open_model(request: pytest.FixtureRequest, model_seed: int) -> Iterator[Models]:
     """As `nldebug.open`, with the test's seed and from its folder. Closes what it opened."""
     from nldebug.testing import Models
 

@@ -15,7 +15,7 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.12"
+          python-version: "3.15"
       # requirements.txt has two lines: `pytest`, and `nldebug @ git+ADDRESS` or a wheel's path.
       # The built-in engine needs neither Java nor NetLogo.
       - run: pip install -r requirements.txt

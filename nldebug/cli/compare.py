@@ -143,7 +143,7 @@ def compare(
     raise typer.Exit(comparison.exit_status)
 
 
-def _table(comparison: "Comparison") -> str:
+def _table(comparison: Comparison) -> str:
     from nldebug.cli.progress import aligned
 
     rows = [["observable", "differs", "p", "furthest apart", "effect", "distance", "last A", "B"]]

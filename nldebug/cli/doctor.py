@@ -48,7 +48,7 @@ def doctor(netlogo_home: options.NetLogoHome = None) -> None:
     raise typer.Exit(0 if healthy else 2)
 
 
-def _examine(installation: "Installation") -> bool:
+def _examine(installation: Installation) -> bool:
     print(installation, flush=True)
     problem = installation.problem()
     if problem is None:
@@ -59,7 +59,7 @@ def _examine(installation: "Installation") -> bool:
     return problem is None
 
 
-def _trial(installation: "Installation") -> str | None:
+def _trial(installation: Installation) -> str | None:
     """In a process of its own, since each process can start only one Java."""
     import subprocess
 
@@ -73,5 +73,5 @@ def _trial(installation: "Installation") -> str | None:
         return None
     try:
         return str(json.loads(done.stdout)["error"])
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         return f"It crashed. Set JAVA_HOME to a 64-bit Java 17.\n  {done.stderr.strip()[-400:]}"

@@ -102,4 +102,6 @@ def counted(count: int, noun: str) -> str:
 
 def aligned(rows: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+    return "".join(
+        "  ".join(map(str.ljust, row, widths, strict=False)).rstrip() + "\n" for row in rows
+    )

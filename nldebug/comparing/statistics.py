@@ -10,7 +10,7 @@ each other (Westfall and Young's max-T).
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from scipy import stats
 
 from nldebug.comparing.verdicts import Band, Finding, Verdict
 
-Runs: TypeAlias = NDArray[np.float64]
+type Runs = NDArray[np.float64]
 """By run and tick, or by run, tick and observable."""
 
 SHUFFLES = 9999

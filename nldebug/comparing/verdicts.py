@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from nldebug.comparing.pairing import Pairing
 from nldebug.debugger.target import About
 from nldebug.experiments.work import Outcome
 
-Verdict: TypeAlias = Literal["same", "different", "inconclusive", "failed"]
+type Verdict = Literal["same", "different", "inconclusive", "failed"]
 EXIT_STATUSES: dict[Verdict, int] = {"same": 0, "different": 1, "failed": 1, "inconclusive": 4}
 MOST_FAILURES_EXPLAINED = 3
 LONGEST_VALUE = 200

@@ -14,7 +14,7 @@ from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome, Work
 
 BATCH_SECONDS = 0.1
-_walks: dict[Station, Iterator["Frame | Outcome"]] = {}
+_walks: dict[Station, Iterator[Frame | Outcome]] = {}
 
 
 @dataclass(frozen=True)

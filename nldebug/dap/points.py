@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from nldebug.dap.editor import Editor
 from nldebug.dap.wire import Json
@@ -17,7 +17,7 @@ from nldebug.debugger.target import Check
 from nldebug.errors import BadInput, NldebugError
 from nldebug.prompt.stopping import read_check
 
-Kind: TypeAlias = Literal["breakpoint", "function breakpoint", "data breakpoint"]
+type Kind = Literal["breakpoint", "function breakpoint", "data breakpoint"]
 _HIT_COUNT = re.compile(r"\s*(==?|>=?|%)?\s*([0-9]{1,18})\s*")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
@@ -13,8 +13,7 @@ from nldebug.errors import BadInput
 if TYPE_CHECKING:
     from nldebug.dap.adapter import Adapter
 
-Body: TypeAlias = Json | None
-Handler = TypeVar("Handler", bound=Callable[["Adapter", Any], Body])
+type Body = Json | None
 
 
 class Arguments(BaseModel):
@@ -29,7 +28,7 @@ class Request(Arguments):
 
 @dataclass(frozen=True)
 class Entry:
-    handler: Callable[["Adapter", Any], Body]
+    handler: Callable[[Adapter, Any], Body]
     beside_run: bool
     """It needs the model's thread even during a run, so it must not hold up other requests."""
 
@@ -48,7 +47,9 @@ class Group:
     capabilities: Json
     requests: dict[str, Entry] = field(default_factory=dict)
 
-    def request(self, name: str, *, beside_run: bool = False) -> Callable[[Handler], Handler]:
+    def request[Handler: Callable[[Adapter, Any], Body]](
+        self, name: str, *, beside_run: bool = False
+    ) -> Callable[[Handler], Handler]:
         def declare(handler: Handler) -> Handler:
             self.requests[name] = Entry(handler, beside_run)
             return handler

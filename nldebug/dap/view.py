@@ -26,7 +26,7 @@ _OBSERVER = "observer"
 
 
 class View:
-    def __init__(self, session: Session, editor: Editor, previous: "View | None" = None) -> None:
+    def __init__(self, session: Session, editor: Editor, previous: View | None = None) -> None:
         self.session, self._editor = session, editor
         self.dialect = dialect_of(session)
         self.chosen_frame = 0

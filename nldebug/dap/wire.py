@@ -5,11 +5,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO
 
 from nldebug.errors import BadInput
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 LONGEST_HEADER = 1024
 LONGEST_MESSAGE = 16 * 2**20
 

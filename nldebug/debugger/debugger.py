@@ -21,7 +21,7 @@ from nldebug.errors import BadInput, Diverged, Failure, Halted, ModelError, Nlde
 LONGEST_WAIT = 0.1
 """A real-time wait is broken up, so that listeners see time move on."""
 
-_MODES = frozenset(get_args(Mode))
+_MODES = frozenset(get_args(Mode.__value__))
 _REFUSALS: dict[Mode, str] = {
     "not set up": "Setup did not complete. Mend the model or its settings, then reset.",
     "paused": "The model is not running.",
@@ -159,7 +159,7 @@ class Debugger:
         self._journey, self._lag = None, 0.0
         self._come_to_rest(self._run_request)
 
-    def reply(self, question: Callable[["Debugger"], Any]) -> Any:
+    def reply(self, question: Callable[[Debugger], Any]) -> Any:
         return question(self)
 
     def intervene(self, entry: Entry) -> None:

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from nldebug.debugger.statements import Place
 from nldebug.debugger.target import Check, Sample, SmallStep
 from nldebug.errors import Failure
 
-Mode: TypeAlias = Literal[
+type Mode = Literal[
     "not set up", "paused", "finished", "flat out", "real time", "small step", "travelling"
 ]
-Reason: TypeAlias = Literal[
+type Reason = Literal[
     "reset",
     "steps",
     "time",
@@ -130,4 +130,4 @@ class Intervention:
     description: str
 
 
-Event: TypeAlias = Stop | Status | Output | Notice | Sampled | Intervention
+type Event = Stop | Status | Output | Notice | Sampled | Intervention

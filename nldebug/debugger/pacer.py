@@ -3,11 +3,8 @@
 import math
 import time
 from queue import Empty, SimpleQueue
-from typing import TypeVar
 
 from nldebug.errors import BadInput
-
-T = TypeVar("T")
 
 
 class Clock:
@@ -16,7 +13,7 @@ class Clock:
     def now(self) -> float:
         return time.perf_counter()
 
-    def wait(self, inbox: SimpleQueue[T], seconds: float | None) -> T | None:
+    def wait[T](self, inbox: SimpleQueue[T], seconds: float | None) -> T | None:
         """The next item, or None once the seconds have passed."""
         try:
             return inbox.get(timeout=seconds)

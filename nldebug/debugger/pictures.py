@@ -4,20 +4,18 @@ A picture is a copy: it stays as it is while the model runs on. Colours are 32 b
 green and blue.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
     from PIL.Image import Image
 
-    Numbers: TypeAlias = NDArray[np.float64]
-    Colors: TypeAlias = NDArray[np.uint32]
-    Indices: TypeAlias = NDArray[np.intp]
+    type Numbers = NDArray[np.float64]
+    type Colors = NDArray[np.uint32]
+    type Indices = NDArray[np.intp]
 
 SHAPE_SIDE = 300
 
@@ -203,8 +201,8 @@ class NamesVariables(Protocol):
         """What reads one of the variables that `inspect` gives, in the model's language."""
 
 
-SpanKind: TypeAlias = Literal["comment", "keyword", "command", "reporter", "constant"]
-Span: TypeAlias = tuple[int, int, SpanKind]
+type SpanKind = Literal["comment", "keyword", "command", "reporter", "constant"]
+type Span = tuple[int, int, SpanKind]
 
 
 @runtime_checkable
@@ -213,7 +211,7 @@ class HasSyntax(Protocol):
         """The stretches of a line of code that have a colour of their own."""
 
 
-Role: TypeAlias = Literal["internal", "external", "confluent", "added", "rescheduled"]
+type Role = Literal["internal", "external", "confluent", "added", "rescheduled"]
 
 
 @dataclass(frozen=True)

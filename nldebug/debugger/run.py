@@ -83,7 +83,7 @@ class Run:
         }
         return next((self.stop(reason, hits=hits) for reason in causes if causes[reason]), None)
 
-    def arrive(self, arrival: "Arrival") -> Stop:
+    def arrive(self, arrival: Arrival) -> Stop:
         ending = arrival.advance
         if arrival.failing:
             stop = self.judge(Advance(0, findings=arrival.failing))

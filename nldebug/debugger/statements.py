@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from nldebug.debugger.target import Mark
 
-MotionKind: TypeAlias = Literal["step", "next", "finish"]
+type MotionKind = Literal["step", "next", "finish"]
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
-QuestionKind: TypeAlias = Literal[
-    "message", "text", "yes or no", "choice", "file", "new file", "folder"
-]
+type QuestionKind = Literal["message", "text", "yes or no", "choice", "file", "new file", "folder"]
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ MOST_FAILURES_EXPLAINED = 5
 class ExperimentFailed(NldebugError):
     """Some runs failed. `frame` holds the results all the same, and `failures` those runs."""
 
-    def __init__(self, frame: "pd.DataFrame", failures: Sequence[Outcome], runs: int) -> None:
+    def __init__(self, frame: pd.DataFrame, failures: Sequence[Outcome], runs: int) -> None:
         lines = [f"{len(failures):,} of {runs:,} runs failed."]
         lines += map(explained, failures[:MOST_FAILURES_EXPLAINED])
         super().__init__("\n\n".join(lines))
@@ -53,7 +53,7 @@ class _Framing(Printing):
     def interrupted(self, so_far: Conducted) -> None:
         self.so_far = self.frame(so_far)
 
-    def frame(self, done: Conducted) -> "pd.DataFrame":
+    def frame(self, done: Conducted) -> pd.DataFrame:
         import pandas as pd
 
         design = done.work.design
@@ -102,7 +102,7 @@ def experiment(
     summary: bool = False,
     confidence: float = 0.95,
     check: bool = True,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Run an experiment, and give a row for each measurement, or with `summary` their summary.
 
     The options are those of `nldebug experiment`. `files` maps its output options to paths, as in

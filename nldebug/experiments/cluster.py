@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, NldebugError
@@ -24,7 +24,6 @@ from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome, Prepared, Work
 from nldebug.inputs import LARGEST_FILE
 
-T = TypeVar("T")
 CONNECT_SECONDS = 10
 MOST_BYTES = 8 * LARGEST_FILE
 TASKS_A_THREAD = 4
@@ -75,7 +74,7 @@ def pack(work: Work, extra: Sequence[Path]) -> Luggage:
     return Luggage(contents, inside, Path.cwd().relative_to(root).as_posix())
 
 
-def _on_worker(luggage: Luggage, work: Work, task: Callable[..., T]) -> T | NldebugError:
+def _on_worker[T](luggage: Luggage, work: Work, task: Callable[..., T]) -> T | NldebugError:
     with _ONE_AT_A_TIME:
         root = luggage.unpack()
         here = replace(work, copy=str(root / luggage.model))

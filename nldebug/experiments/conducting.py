@@ -60,7 +60,7 @@ class Audience:
     def ran(self, outcome: Outcome) -> None:
         """In run order."""
 
-    def interrupted(self, so_far: "Conducted") -> None:
+    def interrupted(self, so_far: Conducted) -> None:
         """The last chance to read the runs that have ended."""
 
     def printed(self, text: str) -> None: ...

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from multiprocessing import Pipe, resource_tracker
 from queue import SimpleQueue
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from loky.backend import get_context
 from loky.backend import resource_tracker as lokys_tracker
@@ -22,7 +22,6 @@ from loky.backend.utils import kill_process_tree
 
 from nldebug.errors import NldebugError
 
-T = TypeVar("T")
 DEATH = "it was killed, crashed or ran out of memory."
 _ONE_CORE = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
@@ -38,7 +37,7 @@ class Process:
     def __init__(self) -> None:
         self._child: _Child | None = None
 
-    def submit(self, call: Callable[[], T]) -> Future[T]:
+    def submit[T](self, call: Callable[[], T]) -> Future[T]:
         """The future raises Died if the process ends before it has answered."""
         self._child = self._child or _Child()
         return cast(Future[T], self._child.caller.submit(self._child.ask, call))
@@ -63,7 +62,7 @@ class _Child:
         try:
             self._pipe.send_bytes(dumps(call))
             answer = self._pipe.recv_bytes()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise Died from None
         result, error = pickle.loads(answer)
         if error:

@@ -70,7 +70,7 @@ class Store:
     def reasons(self) -> Counter[str]:
         return Counter(dict(self._db.execute("select reason, count(*) from runs group by reason")))
 
-    def groups(self, *, by_seed: bool) -> Iterator["Group"]:
+    def groups(self, *, by_seed: bool) -> Iterator[Group]:
         """The runs that have the same settings. With `by_seed`, a varied seed is one of those."""
         column = "variables" if by_seed else "parameters"
         self._db.execute(f"create index if not exists by_{column} on runs ({column}, number)")

@@ -48,7 +48,7 @@ def shown(value: Any) -> Any:
         text = value.lower() if value.lower() in ("true", "false") else str(value)
         try:
             value = json.loads(re.sub(r"^(-?)\.", r"\g<1>0.", text))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return text
         return text if isinstance(value, float) and not math.isfinite(value) else value
     if hasattr(value, "tolist"):  # NumPy's and pandas' numbers and arrays

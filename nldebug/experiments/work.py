@@ -50,7 +50,7 @@ class Work:
         format = written if self.view else repr
         return describe.command(verb, self.launch_of(run), self.about, stop, checks, format)
 
-    def fault(self, run: Run, stop: Stop, *, at_known_step: bool = True) -> "Fault":
+    def fault(self, run: Run, stop: Stop, *, at_known_step: bool = True) -> Fault:
         assert stop.failure is not None
         repeat = self.command("run", run, stop)
         explanation = "\n".join(describe.stop(stop, run.seed, repeat, ()))

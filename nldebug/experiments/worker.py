@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from nldebug.debugger.owner import POLL_SECONDS
 from nldebug.debugger.threads import STACK_BYTES
@@ -18,7 +18,6 @@ from nldebug.experiments.design import Run
 from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome, Work
 
-T = TypeVar("T")
 LONGEST_SILENCE = 0.5
 
 
@@ -29,7 +28,7 @@ class Crew:
         self._executor = ThreadPoolExecutor(threads, "nldebug")
         self._stations: dict[int, Station] = {}
 
-    def submit(self, task: Callable[[Station], T]) -> Future[T]:
+    def submit[T](self, task: Callable[[Station], T]) -> Future[T]:
         def at_own_station() -> T:
             return task(self._stations.setdefault(threading.get_ident(), Station()))
 
@@ -49,7 +48,7 @@ class Crew:
 crew = cache(Crew)
 
 
-def call(task: Callable[[Station], T], threads: int = 1) -> T:
+def call[T](task: Callable[[Station], T], threads: int = 1) -> T:
     future = crew(threads).submit(task)
     while not future.done():
         crew(threads).watch([future])

@@ -148,10 +148,10 @@ class Engine(Protocol):
     def renew(self) -> bool:
         """Become as freshly opened, if that is cheaper than opening. False if it did not."""
 
-    def probes(self) -> "Probes":
+    def probes(self) -> Probes:
         """Asked for once, if at all, and before any of the model's code has run."""
 
-    def connect(self, outside: "Outside") -> None:
+    def connect(self, outside: Outside) -> None:
         """Called once, before `probes`."""
 
     def mute(self, muted: bool) -> None:
@@ -161,13 +161,13 @@ class Engine(Protocol):
         afterwards.
         """
 
-    def snapshot(self) -> "Snapshot | None":
+    def snapshot(self) -> Snapshot | None:
         """Between steps: all that decides the rest of the run, plots and open files included."""
 
-    def restore(self, snapshot: "Snapshot") -> None:
+    def restore(self, snapshot: Snapshot) -> None:
         """One of this engine's own, also after an error, a halt or `close`."""
 
-    def scenery(self) -> "Scenery": ...
+    def scenery(self) -> Scenery: ...
 
     def export_world(self, path: Path) -> None: ...
 

@@ -14,7 +14,7 @@ GROUP = Group("Changing")
 
 
 @GROUP.command("set NAME VALUE")
-def set_(shell: "Shell", assignment: str) -> None:
+def set_(shell: Shell, assignment: str) -> None:
     """God event: give a variable a value.
 
     set grass-regrowth-time 10
@@ -25,7 +25,7 @@ def set_(shell: "Shell", assignment: str) -> None:
 
 
 @GROUP.command("do CODE")
-def do(shell: "Shell", code: str) -> None:
+def do(shell: Shell, code: str) -> None:
     """God event: run any commands.
 
     do ask n-of 10 sheep [ die ]
@@ -34,7 +34,7 @@ def do(shell: "Shell", code: str) -> None:
 
 
 @GROUP.command("inject PORT VALUE [at TIME]")
-def inject(shell: "Shell", arguments: str) -> None:
+def inject(shell: Shell, arguments: str) -> None:
     """Deliver a value to an input port of a DEVS model, now or later.
 
     inject "teller 1.in" 5 at 12.5

@@ -9,7 +9,9 @@ GAP = "  "
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(GAP.join(map(set_cell_size, row, widths)).rstrip() for row in rows)
+    return "\n".join(
+        GAP.join(map(set_cell_size, row, widths, strict=False)).rstrip() for row in rows
+    )
 
 
 def shortened(text: str, width: int) -> str:

@@ -22,14 +22,14 @@ WIDEST_VALUE = 200
 
 
 @GROUP.command("print EXPR", "p", "show")
-def print_(shell: "Shell", expression: str) -> None:
+def print_(shell: Shell, expression: str) -> None:
     """Show the value of an expression. The expression alone does so too."""
     value = shell.session.evaluate(expression, frame=shell.frame)
     shell.say(value if isinstance(value, str) else shell.session.format(value))
 
 
 @GROUP.command("inspect [WHAT]", "i")
-def inspect(shell: "Shell", what: str) -> None:
+def inspect(shell: Shell, what: str) -> None:
     """Show the variables of the model, of one agent or component, or of a group.
 
     inspect
@@ -41,7 +41,7 @@ def inspect(shell: "Shell", what: str) -> None:
 
 
 @GROUP.command("watch [EXPR]", "w")
-def watch(shell: "Shell", expression: str) -> None:
+def watch(shell: Shell, expression: str) -> None:
     """Show an expression at every stop. `watch stop EXPR` also stops when it changes.
 
     watch                           show the watches now
@@ -60,14 +60,14 @@ def watch(shell: "Shell", expression: str) -> None:
 
 
 @GROUP.command("unwatch EXPR")
-def unwatch(shell: "Shell", expression: str) -> None:
+def unwatch(shell: Shell, expression: str) -> None:
     """Stop showing an expression, or `all` of them."""
     for each in shell.session.watches() if expression == "all" else [expression]:
         shell.session.unwatch(each, frame=shell.frame)
 
 
 @GROUP.command("where", "bt", "status")
-def where(shell: "Shell", _: str) -> None:
+def where(shell: Shell, _: str) -> None:
     """Show why the model stopped, and each frame's agent, who asked it, and its locals."""
     session = shell.session
     position = session.position()
@@ -85,25 +85,25 @@ def where(shell: "Shell", _: str) -> None:
 
 
 @GROUP.command("frame N", "f")
-def frame(shell: "Shell", number: str) -> None:
+def frame(shell: Shell, number: str) -> None:
     """Make `print`, `inspect`, `set` and `do` work in a frame that `where` lists."""
     _select(shell, whole_number(number, "The frame"))
 
 
 @GROUP.command("up")
-def up(shell: "Shell", _: str) -> None:
+def up(shell: Shell, _: str) -> None:
     """Select the frame that called or asked this one."""
     _select(shell, shell.frame + 1)
 
 
 @GROUP.command("down")
-def down(shell: "Shell", _: str) -> None:
+def down(shell: Shell, _: str) -> None:
     """Select the frame that this one called or asked."""
     _select(shell, shell.frame - 1)
 
 
 @GROUP.command("list [PLACE]", "l")
-def list_(shell: "Shell", place: str) -> None:
+def list_(shell: Shell, place: str) -> None:
     """Show the code around the current statement, or around a line or procedure."""
     frames = shell.session.frames()
     here = frames[shell.frame].place if frames else None
@@ -117,13 +117,13 @@ def list_(shell: "Shell", place: str) -> None:
 
 
 @GROUP.command("export FILE")
-def export(shell: "Shell", path: str) -> None:
+def export(shell: Shell, path: str) -> None:
     """Write the world as NetLogo's `export-world` does."""
     shell.session.export_world(file_name(path))
     shell.say(f"Wrote {path}")
 
 
-def _select(shell: "Shell", number: int) -> None:
+def _select(shell: Shell, number: int) -> None:
     frames = shell.session.frames()
     if not 0 <= number < len(frames):
         raise BadInput(
@@ -133,7 +133,7 @@ def _select(shell: "Shell", number: int) -> None:
     shell.say(_frame(shell, number, frames[number]))
 
 
-def _frame(shell: "Shell", number: int, frame: StackFrame) -> str:
+def _frame(shell: Shell, number: int, frame: StackFrame) -> str:
     pointer = "*" if number == shell.frame else " "
     asked = f", asked by {frame.asked_by}" if frame.asked_by else ""
     lines = [f"{pointer}{number}  {describe.place(frame.place)}{asked}"]
@@ -142,7 +142,7 @@ def _frame(shell: "Shell", number: int, frame: StackFrame) -> str:
     return "\n".join(lines)
 
 
-def _entity(shell: "Shell", entity: Entity) -> str:
+def _entity(shell: Shell, entity: Entity) -> str:
     rows = [
         ["", name, shortened(shell.session.format(value), WIDEST_VALUE)]
         for name, value in entity.variables.items()
@@ -152,7 +152,7 @@ def _entity(shell: "Shell", entity: Entity) -> str:
     return f"{entity.name}\n{columns(rows)}".rstrip()
 
 
-def _table(shell: "Shell", table: Table) -> str:
+def _table(shell: Shell, table: Table) -> str:
     """Variables that are the same for all are said once, so that the rest fit across."""
 
     def cells(column: Sequence[Any]) -> list[str]:

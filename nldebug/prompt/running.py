@@ -14,51 +14,51 @@ GROUP = Group("Running")
 
 
 @GROUP.command("continue", "c", "run")
-def continue_(shell: "Shell", _: str) -> None:
+def continue_(shell: Shell, _: str) -> None:
     """Run as fast as possible. Ctrl-C pauses."""
     shell.come_to_rest(shell.session.run)
 
 
 @GROUP.command("realtime [SCALE]")
-def realtime(shell: "Shell", scale: str) -> None:
+def realtime(shell: Shell, scale: str) -> None:
     """Run in real time, or SCALE times as fast."""
     chosen = real_number(scale, "The scale") if scale else 1.0
     shell.come_to_rest(lambda: shell.session.run(realtime=chosen))
 
 
 @GROUP.command("advance [N]", "a", "go")
-def advance(shell: "Shell", count: str) -> None:
+def advance(shell: Shell, count: str) -> None:
     """Take one step, or N: calls of go, or DEVS iterations."""
     steps = whole_number(count, "The number of steps") if count else 1
     shell.come_to_rest(lambda: shell.session.advance(steps))
 
 
 @GROUP.command("until COND")
-def until(shell: "Shell", condition: str) -> None:
+def until(shell: Shell, condition: str) -> None:
     """Run until a condition is true."""
     shell.come_to_rest(lambda: shell.session.run(until=condition))
 
 
 @GROUP.command("step [N]", "s")
-def step(shell: "Shell", count: str) -> None:
+def step(shell: Shell, count: str) -> None:
     """Run one statement, or N, going into calls and asks; in DEVS, phases."""
     _small_steps(shell, "step", count)
 
 
 @GROUP.command("next [N]", "n")
-def next_(shell: "Shell", count: str) -> None:
+def next_(shell: Shell, count: str) -> None:
     """Run one statement, or N, with all that they call and ask."""
     _small_steps(shell, "next", count)
 
 
 @GROUP.command("finish")
-def finish(shell: "Shell", _: str) -> None:
+def finish(shell: Shell, _: str) -> None:
     """Run until this procedure or ask has ended; in DEVS, this step."""
     _small_steps(shell, "finish")
 
 
 @GROUP.command("follow agent|any")
-def follow(shell: "Shell", whom: str) -> None:
+def follow(shell: Shell, whom: str) -> None:
     """Whether stepping keeps to the current agent, or takes whoever runs next."""
     if whom not in ("agent", "any"):
         raise BadInput("Write: follow agent|any")
@@ -66,12 +66,12 @@ def follow(shell: "Shell", whom: str) -> None:
 
 
 @GROUP.command("reset")
-def reset(shell: "Shell", _: str) -> None:
+def reset(shell: Shell, _: str) -> None:
     """Go back to step 0, with the same seed, settings and breakpoints."""
     shell.come_to_rest(shell.session.reset)
 
 
-def _small_steps(shell: "Shell", kind: MotionKind, count: str = "") -> None:
+def _small_steps(shell: Shell, kind: MotionKind, count: str = "") -> None:
     steps = whole_number(count, "The number of statements") if count else 1
 
     def take() -> Stop:

@@ -41,7 +41,7 @@ def read_check(text: str) -> Check:
 
 
 @GROUP.command("break WHEN", "b")
-def break_(shell: "Shell", when: str) -> None:
+def break_(shell: Shell, when: str) -> None:
     """Stop at a line or procedure, on a condition, or on a birth, death or change.
 
     break 13 if who = 7             before line 13, as the running agent, with its locals
@@ -60,7 +60,7 @@ def break_(shell: "Shell", when: str) -> None:
 
 
 @GROUP.command("log PLACE EXPR [if COND]")
-def log(shell: "Shell", arguments: str) -> None:
+def log(shell: Shell, arguments: str) -> None:
     """Print a value each time a line or procedure is reached, without stopping.
 
     log 13 energy if who = 7
@@ -71,13 +71,13 @@ def log(shell: "Shell", arguments: str) -> None:
 
 
 @GROUP.command("assert COND")
-def assert_(shell: "Shell", condition: str) -> None:
+def assert_(shell: Shell, condition: str) -> None:
     """Fail after any step that leaves a condition false."""
     _confirm(shell, shell.session.require(condition))
 
 
 @GROUP.command("breakpoints", "info")
-def breakpoints(shell: "Shell", _: str) -> None:
+def breakpoints(shell: Shell, _: str) -> None:
     """List the breakpoints and their hits."""
     rows = [
         [str(point.number), _state(point), str(point.hits), str(point)]
@@ -87,25 +87,25 @@ def breakpoints(shell: "Shell", _: str) -> None:
 
 
 @GROUP.command("delete NUMBER...", "d")
-def delete(shell: "Shell", numbers: str) -> None:
+def delete(shell: Shell, numbers: str) -> None:
     """Delete breakpoints, by number or `all`."""
     _for_each(shell, numbers, shell.session.delete, "deleted")
 
 
 @GROUP.command("enable NUMBER...")
-def enable(shell: "Shell", numbers: str) -> None:
+def enable(shell: Shell, numbers: str) -> None:
     """Switch breakpoints on."""
     _for_each(shell, numbers, shell.session.enable, "enabled")
 
 
 @GROUP.command("disable NUMBER...")
-def disable(shell: "Shell", numbers: str) -> None:
+def disable(shell: Shell, numbers: str) -> None:
     """Switch breakpoints off."""
     _for_each(shell, numbers, shell.session.disable, "disabled")
 
 
 @GROUP.command("toggle NUMBER")
-def toggle(shell: "Shell", number: str) -> None:
+def toggle(shell: Shell, number: str) -> None:
     """Switch a breakpoint off if it is on, and on if it is off."""
     is_on = any(
         point.enabled and str(point.number) == number for point in shell.session.breakpoints
@@ -114,14 +114,14 @@ def toggle(shell: "Shell", number: str) -> None:
 
 
 @GROUP.command("skip NUMBER HITS", "ignore")
-def skip(shell: "Shell", arguments: str) -> None:
+def skip(shell: Shell, arguments: str) -> None:
     """Let a breakpoint pass until it has been hit that many times."""
     number, _, hits = arguments.partition(" ")
     counts = whole_number(number, "The breakpoint"), whole_number(hits.strip(), "The hits to skip")
     _confirm(shell, shell.session.skip(*counts))
 
 
-def _for_each(shell: "Shell", numbers: str, change: Callable[[int], object], done: str) -> None:
+def _for_each(shell: Shell, numbers: str, change: Callable[[int], object], done: str) -> None:
     if numbers == "all":
         chosen = [point.number for point in shell.session.breakpoints]
     else:
@@ -131,7 +131,7 @@ def _for_each(shell: "Shell", numbers: str, change: Callable[[int], object], don
         shell.say(f"Breakpoint {number} is {done}.")
 
 
-def _confirm(shell: "Shell", point: Breakpoint) -> None:
+def _confirm(shell: Shell, point: Breakpoint) -> None:
     state = _state(point)
     shell.say(f"Breakpoint {point.number}: {point}" + ("" if state == "on" else f" ({state})"))
 

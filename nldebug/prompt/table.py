@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import getdoc
 from os.path import expanduser
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from nldebug.errors import BadInput
 
 if TYPE_CHECKING:
     from nldebug.prompt.shell import Shell
 
-Handler: TypeAlias = Callable[["Shell", str], None]
+type Handler = Callable[["Shell", str], None]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Command:
     def summary(self) -> str:
         return self.help.partition("\n")[0]
 
-    def run(self, shell: "Shell", arguments: str) -> None:
+    def run(self, shell: Shell, arguments: str) -> None:
         needed = bool(self.arguments) and not self.arguments.startswith("[")
         if (needed and not arguments) or (arguments and not self.arguments):
             raise BadInput(f"Write: {self.usage}")

@@ -12,33 +12,33 @@ GROUP = Group("Going back")
 
 
 @GROUP.command("back [N]")
-def back(shell: "Shell", count: str) -> None:
+def back(shell: Shell, count: str) -> None:
     """Go back one step, or N."""
     steps = whole_number(count, "The number of steps") if count else 1
     shell.come_to_rest(lambda: shell.session.back(steps))
 
 
 @GROUP.command("goto STEP")
-def goto(shell: "Shell", step: str) -> None:
+def goto(shell: Shell, step: str) -> None:
     """Go to any step, passing the breakpoints."""
     number = whole_number(step, "The step")
     shell.come_to_rest(lambda: shell.session.goto(number))
 
 
 @GROUP.command("reverse-step", "rs")
-def reverse_step(shell: "Shell", _: str) -> None:
+def reverse_step(shell: Shell, _: str) -> None:
     """Go back one statement; in DEVS, one phase."""
     shell.come_to_rest(lambda: shell.session.step_back(follow=shell.follows))
 
 
 @GROUP.command("reverse-continue", "rc")
-def reverse_continue(shell: "Shell", _: str) -> None:
+def reverse_continue(shell: Shell, _: str) -> None:
     """Go back to the last moment at which a breakpoint would have stopped the run."""
     shell.come_to_rest(shell.session.reverse_continue)
 
 
 @GROUP.command("why EXPR")
-def why(shell: "Shell", expression: str) -> None:
+def why(shell: Shell, expression: str) -> None:
     """Go back to what last changed a value. Again, to the change before that.
 
     why [energy] of turtle 7
@@ -48,13 +48,13 @@ def why(shell: "Shell", expression: str) -> None:
 
 
 @GROUP.command("undo")
-def undo(shell: "Shell", _: str) -> None:
+def undo(shell: Shell, _: str) -> None:
     """Take back the last god event or injection, and all that came after it."""
     shell.come_to_rest(shell.session.undo)
 
 
 @GROUP.command("journal")
-def journal(shell: "Shell", _: str) -> None:
+def journal(shell: Shell, _: str) -> None:
     """List the god events and injections of this run."""
     session = shell.session
     rows = [[f"after step {each.step}", each.description, ""] for each in session.journal]
@@ -63,19 +63,19 @@ def journal(shell: "Shell", _: str) -> None:
 
 
 @GROUP.command("reload")
-def reload(shell: "Shell", _: str) -> None:
+def reload(shell: Shell, _: str) -> None:
     """Read the model's files again, and run the new code to this step."""
     shell.come_to_rest(shell.session.reload)
 
 
 @GROUP.command("save FILE")
-def save(shell: "Shell", path: str) -> None:
+def save(shell: Shell, path: str) -> None:
     """Write a replay file, which `nldebug replay` opens at this moment."""
     shell.session.save(file_name(path))
     shell.say(f"Wrote {path}")
 
 
 @GROUP.command("allow-repeated-effects")
-def allow_repeated_effects(shell: "Shell", _: str) -> None:
+def allow_repeated_effects(shell: Shell, _: str) -> None:
     """Go back without asking, even if the model may then write its files again."""
     shell.session.allow_repeated_effects()

@@ -1,14 +1,12 @@
 """Things that were drawn, by step, to show while the timeline is dragged."""
 
 from bisect import bisect_left
-from typing import Generic, TypeVar
 
-T = TypeVar("T")
 MOST_PAGES = 240
 MOST_BYTES = 48 * 2**20
 
 
-class Album(Generic[T]):
+class Album[T]:
     """When it is full, it is thinned where its pages lie closest."""
 
     def __init__(self) -> None:

@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from nldebug.debugger.statements import Place
 from nldebug.debugger.target import Table
-
-E = TypeVar("E")
 
 
 @dataclass(frozen=True)
@@ -102,7 +100,7 @@ class Bus:
     def __init__(self) -> None:
         self._handlers: defaultdict[type, list[Callable[[Any], object]]] = defaultdict(list)
 
-    def on(self, kind: type[E], handler: Callable[[E], object]) -> None:
+    def on[E](self, kind: type[E], handler: Callable[[E], object]) -> None:
         self._handlers[kind].append(handler)
 
     def publish(self, event: object) -> None:

@@ -3,14 +3,14 @@
 import tkinter as tk
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from nldebug.debugger.pictures import Span
 from nldebug.debugger.statements import Listing
 from nldebug.ui.look import CODE, MARKER, Look, Palette
 from nldebug.ui.parts import Bar, on_right_click, on_wheel
 
-Marker: TypeAlias = Literal["stop", "condition", "log", "off"]
+type Marker = Literal["stop", "condition", "log", "off"]
 LONGEST_LINE = 1000
 """Tk lays out a line as a whole, and is slow on very long ones."""
 LINES_IN_SIGHT = 3

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from itertools import groupby
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from nldebug.debugger.events import Event, Intervention, Output, Status, Stop
 from nldebug.debugger.session import Session
@@ -18,14 +18,13 @@ from nldebug.ui.bus import Bus, Framed, Rewritten, Said, Selected
 from nldebug.ui.threads import Worker, in_background
 from nldebug.ui.user import WindowUser
 
-T = TypeVar("T")
 Failed = Callable[[BaseException], object]
 Complaint = Callable[[BaseException | None], object]
 """Shows an error, or with None stops showing it."""
 AT_REST = ("not set up", "paused", "finished")
 
 
-class Feed(Generic[T]):
+class Feed[T]:
     """Keeps something up to date.
 
     While the model runs, it reads once in `every` seconds at most, and less often if reading
@@ -34,7 +33,7 @@ class Feed(Generic[T]):
 
     def __init__(
         self,
-        link: "Link",
+        link: Link,
         reading: Callable[[Any], T],
         show: Callable[[T], object],
         failed: Complaint | None,
@@ -132,7 +131,7 @@ class Link:
         """For how many seconds the model has kept the window waiting."""
         return time.perf_counter() - self._heard_at
 
-    def feed(
+    def feed[T](
         self,
         reading: Callable[[Any], T],
         show: Callable[[T], object],
@@ -146,7 +145,7 @@ class Link:
         self._feeds.append(feed)
         return feed
 
-    def call(
+    def call[T](
         self,
         work: Callable[[], T],
         done: Callable[[T], object] | None = None,
@@ -169,7 +168,7 @@ class Link:
             (self._commands.submit if in_turn else in_background)(work), finished, refused
         )
 
-    def when_done(
+    def when_done[T](
         self, future: Future[T], done: Callable[[T], object], failed: Failed | None = None
     ) -> None:
         def answer() -> None:

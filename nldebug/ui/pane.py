@@ -2,7 +2,7 @@
 
 import tkinter as tk
 from collections.abc import Callable
-from typing import ClassVar, Literal, TypeAlias
+from typing import ClassVar, Literal
 
 import ttkbootstrap as ttk
 
@@ -11,7 +11,7 @@ from nldebug.ui.link import Link
 from nldebug.ui.look import HEADING, SMALL, Look
 from nldebug.ui.parts import Words, fitted, icon_button, panel
 
-Dock: TypeAlias = Literal["left", "stage", "side", "strip", "bottom", "right"]
+type Dock = Literal["left", "stage", "side", "strip", "bottom", "right"]
 
 
 class Pane(tk.Frame):

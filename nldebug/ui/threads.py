@@ -4,9 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from queue import SimpleQueue
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 class Worker:
@@ -16,7 +14,7 @@ class Worker:
         self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
         threading.Thread(target=self._serve, name=f"nldebug {name}", daemon=True).start()
 
-    def submit(self, work: Callable[[], T]) -> Future[T]:
+    def submit[T](self, work: Callable[[], T]) -> Future[T]:
         future: Future[T] = Future()
         self._jobs.put((work, future))
         return future
@@ -33,7 +31,7 @@ class Worker:
                 future.set_exception(error)
 
 
-def in_background(work: Callable[[], T]) -> Future[T]:
+def in_background[T](work: Callable[[], T]) -> Future[T]:
     worker = Worker("errand")
     future = worker.submit(work)
     worker.retire()

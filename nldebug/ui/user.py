@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, InvalidStateError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 from nldebug.debugger.user import Mouse, Question, User
 
-Answer: TypeAlias = str | bool | int | None
+type Answer = str | bool | int | None
 ATTENTION_SECONDS = 1.0
 
 

@@ -5,14 +5,12 @@ import tkinter as tk
 from collections.abc import Callable
 from pathlib import Path
 from traceback import extract_tb
-from typing import Any, TypeVar
+from typing import Any
 
 from nldebug.errors import BadInput
 from nldebug.ui.link import Link
 from nldebug.ui.look import Look
 from nldebug.ui.pane import Pane
-
-E = TypeVar("E")
 
 
 class View(Pane):
@@ -40,7 +38,7 @@ class View(Pane):
 
         self.link.feed(read, self._guarded(show), self.complain, every=1 / 30, share=0.1)
 
-    def on(self, kind: type[E], handler: Callable[[E], object]) -> None:
+    def on[E](self, kind: type[E], handler: Callable[[E], object]) -> None:
         """Call the handler with each event of a kind, such as `Stop` or `Selected`."""
         self.link.bus.on(kind, self._guarded(handler))
 
@@ -51,7 +49,7 @@ class View(Pane):
     def inject(self, port: str, value: Any) -> None:
         self.attempt(lambda: self.session.inject(port, value))
 
-    def _guarded(self, callback: Callable[[E], object]) -> Callable[[E], None]:
+    def _guarded[E](self, callback: Callable[[E], object]) -> Callable[[E], None]:
         def call(value: E) -> None:
             try:
                 callback(value)

@@ -9,13 +9,11 @@ A dock with no pane to show takes no room.
 
 import tkinter as tk
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from nldebug.ui.link import Link
 from nldebug.ui.look import Look
 from nldebug.ui.pane import Dock, Pane
-
-P = TypeVar("P", bound=Pane)
 
 
 class Split(tk.PanedWindow):
@@ -35,7 +33,7 @@ class Split(tk.PanedWindow):
     def is_shown(self) -> bool:
         return any(part.is_shown for part in self.parts)
 
-    def hold(self, part: "Pane | Split") -> None:
+    def hold(self, part: Pane | Split) -> None:
         self.parts.append(part)
         self._shares[part] = part.share
         self.add(part, minsize=self._least, stretch="always")
@@ -104,5 +102,5 @@ class Workspace(tk.Frame):
                 docks[kind.dock].hold(pane)
         whole.arrange()
 
-    def pane(self, kind: type[P]) -> P:
+    def pane[P: Pane](self, kind: type[P]) -> P:
         return next(pane for pane in self._panes if isinstance(pane, kind))

@@ -14,7 +14,7 @@ from tests.dap.client import PATIENCE, Client, Refused, framed
 
 ROOT = Path(__file__).parents[2]
 MARKET = ROOT / "nlogo_models/market.nlogo"
-MODULES = ROOT / "build/dap/node_modules"
+MODULES = ROOT / "node_modules"
 NOISY = """
 import os, subprocess, sys
 from pypdevs.DEVS import AtomicDEVS
@@ -44,7 +44,7 @@ def adapter(process):
 
 def test_with_microsofts_client(engine):
     if not (shutil.which("node") and (MODULES / "@vscode/debugadapter-testsupport").exists()):
-        pytest.skip("needs node and @vscode/debugadapter-testsupport, which .ci/run installs")
+        pytest.skip("needs node and @vscode/debugadapter-testsupport, from `npm install`")
     launch = json.dumps({"model": str(MARKET), "seed": 1, "engine": engine})
     done = subprocess.run(
         ["node", Path(__file__).with_name("hunt.js"), sys.executable, launch],

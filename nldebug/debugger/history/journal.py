@@ -49,7 +49,7 @@ class Entry:
     def is_intervention(self) -> bool:
         return bool(self.arguments) and self.kind != "present"
 
-    def halted(self) -> "Entry":
+    def halted(self) -> Entry:
         return replace(self, kind="halt", arguments=(str(self),))
 
     def halt_in_words(self) -> str:

@@ -7,7 +7,7 @@ given up, and returns how it ended.
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.events import Breakpoint, Hit, Reason
@@ -19,8 +19,7 @@ from nldebug.debugger.stride import WHOLE_STEP
 from nldebug.debugger.target import Abridges, Advance, Check, Findings, Fired, Limit
 from nldebug.errors import BadInput, Diverged, NldebugError
 
-T = TypeVar("T")
-Way: TypeAlias = Generator[Advance | None, None, T]
+type Way[T] = Generator[Advance | None, None, T]
 WINDOW_GROWTH = 16
 
 
@@ -205,7 +204,7 @@ class Journeys:
                 break
         return advance
 
-    def _windows(self, end: Moment, *, inside: bool) -> Generator[tuple[int, Moment], None, None]:
+    def _windows(self, end: Moment, *, inside: bool) -> Generator[tuple[int, Moment]]:
         """Ever longer stretches back from the end. Without snapshots each costs a whole replay."""
         length = 1 if inside or self._timeline.has_snapshots else end.step + 1
         while end != Moment(SETUP):

@@ -131,7 +131,7 @@ def write(path: Path, launch: Launch, debugger: Debugger, watches: Sequence[str]
 def read(path: Path) -> Recording:
     try:
         content = json.loads(read_bytes(path, LARGEST_FILE))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise BadInput(f"{path} is cut short, or is not a replay file.") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise BadInput(f"{path} is not a replay file.")

@@ -1,11 +1,11 @@
 """What a model has read from outside: the clock, the mouse, the user."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
-Runs: TypeAlias = dict[str, list[list[Any]]]
+type Runs = dict[str, list[list[Any]]]
 """For each question, its answers in order as `[answer, how many times]`."""
-Cursor: TypeAlias = Mapping[str, tuple[int, int]]
+type Cursor = Mapping[str, tuple[int, int]]
 """For each question, a run and how much of it has been read."""
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 from nldebug.debugger import describe
 from nldebug.debugger.debugger import Debugger
@@ -22,13 +22,11 @@ from nldebug.errors import BadInput, Failure, Frame, Halted, NldebugError
 if TYPE_CHECKING:
     from nldebug.debugger.session import Session
 
-T = TypeVar("T")
-
 
 class RunFailed(NldebugError):
     """An error, failed assertion, time-out or parted replay. The session is paused there."""
 
-    def __init__(self, session: "Session", stop: Stop) -> None:
+    def __init__(self, session: Session, stop: Stop) -> None:
         super().__init__(session.explain(stop))
         self.session = session
         self.stop = stop
@@ -145,7 +143,7 @@ class Core:
         listeners.append(listener)
         return lambda: listeners.remove(listener) if listener in listeners else None
 
-    def read(self, reading: Callable[[Any], T]) -> Future[T]:
+    def read[T](self, reading: Callable[[Any], T]) -> Future[T]:
         """Call a function with the target, on its thread and while it rests. Returns at once.
 
         This is the way to an optional protocol. The function must change nothing.
@@ -164,7 +162,7 @@ class Core:
             raise RunFailed(cast("Session", self), stop)
         return stop
 
-    def on_waiting_thread(self, errand: Callable[[], T]) -> T:
+    def on_waiting_thread[T](self, errand: Callable[[], T]) -> T:
         """For a `User`: have whichever thread waits for the session do this. Ctrl-C halts."""
         return cast(T, self._owner.on_waiting_thread(errand))
 
@@ -184,14 +182,14 @@ class Core:
         if not self.can(ability):
             raise BadInput(refusal)
 
-    def _ask(self, question: Callable[[Debugger], T]) -> T:
+    def _ask[T](self, question: Callable[[Debugger], T]) -> T:
         return cast(T, self._call("question", question))
 
-    def _ask_statements(self, question: Callable[[Statements], T]) -> T:
+    def _ask_statements[T](self, question: Callable[[Statements], T]) -> T:
         self._require(Statements, "This kind of model has no statements to stop at.")
         return self._ask(lambda debugger: question(cast(Statements, debugger.target)))
 
-    def _in_frame(self, frame: int | None, question: Callable[[Target], T]) -> T:
+    def _in_frame[T](self, frame: int | None, question: Callable[[Target], T]) -> T:
         def ask(debugger: Debugger) -> T:
             with debugger.timeline.in_frame(frame):
                 return question(debugger.target)

@@ -40,7 +40,7 @@ class Looking(Running):
         """The variables of one entity, of a group, or by default of the model as a whole."""
         return self._in_frame(frame, lambda target: target.inspect(what))
 
-    def table(self, group: str, *, frame: int | None = 0) -> "pd.DataFrame":
+    def table(self, group: str, *, frame: int | None = 0) -> pd.DataFrame:
         """The variables of a group's members, one row for each."""
         import pandas as pd
 
@@ -112,7 +112,7 @@ class Looking(Running):
         """Send these expressions' values to listeners: now, if set up, and after every step."""
         self._ask(lambda debugger: debugger.sample(expressions, must_succeed))
 
-    def record(self, *expressions: str, steps: int | None = None, **limits: Any) -> "pd.DataFrame":
+    def record(self, *expressions: str, steps: int | None = None, **limits: Any) -> pd.DataFrame:
         """Run as `run` does, and give the expressions' values at the start and after each step.
 
         A value is missing where its expression failed.

@@ -81,7 +81,7 @@ class Travelling(Core):
 
         self._ask(write)
 
-    def replay(self, recording: "Recording") -> Stop:
+    def replay(self, recording: Recording) -> Stop:
         """Take over a recorded run, and go to where it was saved."""
         self._seek_consent(recording.writes)
         self._ask(lambda debugger: recording.load_into(debugger))

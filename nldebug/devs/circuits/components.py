@@ -26,7 +26,7 @@ class Norton(NamedTuple):
     def volts(self) -> float:
         return self.amperes / self.siemens
 
-    def is_near(self, other: "Norton", tolerance: float) -> bool:
+    def is_near(self, other: Norton, tolerance: float) -> bool:
         return (
             abs(self.siemens - other.siemens) <= PRECISION * self.siemens
             and abs(self.volts - other.volts) <= PRECISION * tolerance

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
 from types import FrameType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from nldebug.debugger.target import Check, Fired
 from nldebug.devs.debugging import views
@@ -15,8 +15,6 @@ from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.kernel.roster import Injection
 from nldebug.devs.kernel.structure import Node, Port
 from nldebug.errors import BadInput, ModelError
-
-T = TypeVar("T")
 
 NOTHING = "nothing"
 _PATIENCE, _PATIENCE_PER_CALL = 1.0, 1e-4
@@ -56,7 +54,7 @@ class Changes:
             self._causes, self._patience = {}, _PATIENCE
         self._latest = {text: self._read(text) for text in wanted} if mid_step else {**self._before}
 
-    def during(self, work: Callable[..., T], *arguments: Any) -> T:
+    def during[T](self, work: Callable[..., T], *arguments: Any) -> T:
         if not self._before:
             return work(*arguments)
         # A hook keeps this out of the kernel, which so pays nothing when no value is watched.
@@ -102,7 +100,7 @@ class Changes:
     def _read(self, text: str) -> Reading:
         try:
             value = self._scope().value(text)
-        except (ModelError, BadInput):
+        except ModelError, BadInput:
             return Reading(NOTHING, NOTHING)
         whole = written(value, whole=True)
         return Reading(whole, whole if type(value) in IMMUTABLE else written(value) or "''")

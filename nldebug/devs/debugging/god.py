@@ -120,7 +120,7 @@ def _place(owner: Any, variable: str, label: str, state_first: bool = True) -> t
     try:
         holder = reduce(_part, names[:-1], owner)
         old = _part(holder, names[-1])
-    except (AttributeError, KeyError):
+    except AttributeError, KeyError:
         known = ", ".join([*attributes(state), *attributes(owner)][:20]) or "none"
         raise BadInput(f"{label} has no variable {variable}. It has {known}.") from None
     _refuse_clock(holder, names[-1])

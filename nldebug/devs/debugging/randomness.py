@@ -67,7 +67,7 @@ class _Numpy:
 
 
 def _twister() -> bytes | None:
-    generator = numpy_random.get_bit_generator()  # type: ignore[attr-defined]
+    generator = numpy_random.get_bit_generator()
     if type(generator) is not numpy_random.MT19937:
         return None
     return ctypes.string_at(generator.ctypes.state_address, _TWISTER_BYTES)

@@ -6,13 +6,11 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from nldebug.devs.debugging import randomness
 from nldebug.devs.history.outside import witness
 from nldebug.errors import Halted
-
-T = TypeVar("T")
 
 # The global generators are shared by every session in the process, so sessions take turns.
 _TURN = threading.RLock()
@@ -27,7 +25,7 @@ class _Halt(BaseException):
 class _Diverted:
     """Standard output, except for the thread that runs the model."""
 
-    def __init__(self, stream: Any, stage: "Stage") -> None:
+    def __init__(self, stream: Any, stage: Stage) -> None:
         self._stream, self._stage = stream, stage
 
     def write(self, text: str) -> int:
@@ -55,7 +53,7 @@ class Stage:
         self._halting = False
         self._lock = threading.Lock()
 
-    def run(self, work: Callable[[], T]) -> T:
+    def run[T](self, work: Callable[[], T]) -> T:
         """Do work that calls the model. Raises Halted if it is abandoned."""
         with _TURN, self._seldom_collecting(), self._surroundings():
             try:
@@ -78,7 +76,7 @@ class Stage:
         finally:
             gc.set_threshold(young, *older)
 
-    def run_unhalted(self, work: Callable[[], T]) -> T:
+    def run_unhalted[T](self, work: Callable[[], T]) -> T:
         """Do work of our own on the model, which must not be left half done."""
         with _TURN, self._seldom_collecting():
             return work()

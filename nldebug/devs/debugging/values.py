@@ -38,7 +38,7 @@ class _Trail:
         self._within = within
         self._met = {} if met is None else met
 
-    def into(self, value: Any) -> "_Trail | None":
+    def into(self, value: Any) -> _Trail | None:
         depth, key = len(self._within), id(value)
         if key in self._within or depth > _DEEPEST:
             return None

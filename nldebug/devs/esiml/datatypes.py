@@ -59,7 +59,7 @@ def parsed(text: str, kind: str, name: str) -> Any:
             value = float(text)
         elif kind != "String":
             value = json.loads(text.lower() if kind == "Boolean" else text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise ValueError(f"{name} is of type {kind}, so it cannot be {text!r}.") from None
     return conformed(value, kind, name)
 

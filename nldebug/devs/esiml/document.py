@@ -36,7 +36,7 @@ class Element:
     attributes: dict[str, str]
     file: str
     line: int
-    children: list["Element"] = field(default_factory=list)
+    children: list[Element] = field(default_factory=list)
     text: list[tuple[int, str]] = field(default_factory=list)
     """A script, in pieces, each with the line on which it stands."""
 
@@ -44,10 +44,10 @@ class Element:
         """An attribute without the spaces around it, or nothing."""
         return self.attributes.get(name, "").strip()
 
-    def all(self, tag: str) -> Iterator["Element"]:
+    def all(self, tag: str) -> Iterator[Element]:
         return (child for child in self.children if child.tag == tag)
 
-    def named(self, tag: str) -> dict[str, "Element"]:
+    def named(self, tag: str) -> dict[str, Element]:
         found: dict[str, Element] = {}
         for child in self.all(tag):
             if (first := found.setdefault(child["Name"], child)) is not child:

@@ -31,7 +31,7 @@ class Routine:
     """One way into the engine: a class's top-level code, a handler, or an end condition."""
 
     def __init__(
-        self, engine: "Engine", number: int, name: str, line: int | None, types: list[str]
+        self, engine: Engine, number: int, name: str, line: int | None, types: list[str]
     ) -> None:
         self._engine, self._name, self._line = engine, name, line
         self._function = engine.routine(number)

@@ -20,7 +20,7 @@ class Source:
     """For each row, its line in the file. Code of our own has none."""
 
     @classmethod
-    def of(cls, scripts: Iterable[Element]) -> "Source":
+    def of(cls, scripts: Iterable[Element]) -> Source:
         source = cls()
         for script in scripts:
             if not re.fullmatch(r"(?i)|.*(java|ecma|j)script", script["Type"]):
@@ -44,11 +44,11 @@ class Source:
         self.rows += rows
         self.lines += [line] * len(rows)
 
-    def extend(self, other: "Source") -> None:
+    def extend(self, other: Source) -> None:
         self.rows += other.rows
         self.lines += other.lines
 
-    def excerpt(self, text: str) -> "Source":
+    def excerpt(self, text: str) -> Source:
         whole, rows = self.text, text.split("\n")
         first = whole.count("\n", 0, whole.index(text))
         return Source(rows, self.lines[first : first + len(rows)])

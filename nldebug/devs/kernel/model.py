@@ -1,9 +1,7 @@
 """The classes that modellers subclass. Their names and meanings are PythonPDEVS's."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from nldebug.devs.kernel.structure import (
     INFINITY,
@@ -16,11 +14,8 @@ from nldebug.devs.kernel.structure import (
     unlink,
 )
 
-T = TypeVar("T")
-M = TypeVar("M", bound="BaseDEVS")
 
-
-class _derived(Generic[T]):
+class _derived[T]:
     """A property that gives way to a modeller's own attribute of the same name."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
@@ -30,7 +25,7 @@ class _derived(Generic[T]):
         return self if model is None else self._compute(model)  # type: ignore[return-value]
 
 
-def _listed(node: Node, name: str, items: Iterable[T]) -> list[T]:
+def _listed[T](node: Node, name: str, items: Iterable[T]) -> list[T]:
     """A list that is built once per change, as models index these lists inside loops."""
     if node.lists is None:
         node.lists = {}
@@ -169,7 +164,7 @@ class CoupledDEVS(BaseDEVS):
         """Classic DEVS: which of the imminent children, sorted by name, goes first."""
         return imm_children[0]
 
-    def addSubModel(self, model: M, location: int | None = None) -> M:
+    def addSubModel[M: BaseDEVS](self, model: M, location: int | None = None) -> M:
         node, child = self._devs, node_of(model)
         if child.parent is not None and child.parent.model._devs_children.get(child.label) is child:
             raise DEVSException(f"{node.path} cannot add {child.path}, which has a parent already.")

@@ -208,7 +208,7 @@ class Kernel(Roster):
                             receiver.inputs[inport] += bag
                         else:
                             receiver.inputs[inport] = bag
-        except (AttributeError, TypeError):
+        except AttributeError, TypeError:
             rules.check_output(node, output)
             raise
         if self.classic:

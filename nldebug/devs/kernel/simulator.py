@@ -33,7 +33,7 @@ _WITHOUT_EFFECT = (
 class HandOver(BaseException):
     """Ends a script at its first `simulate`."""
 
-    def __init__(self, simulator: "Simulator") -> None:
+    def __init__(self, simulator: Simulator) -> None:
         self.simulator = simulator
 
 
@@ -116,7 +116,7 @@ class RandomGenerator:
     def uniform(self, a: float, b: float) -> float:
         return a + (b - a) * self.random()
 
-    def copy(self) -> "RandomGenerator":
+    def copy(self) -> RandomGenerator:
         return RandomGenerator(self.seed)
 
     def __eq__(self, other: object) -> bool:

@@ -1,7 +1,5 @@
 """The tree of components and the graph of couplings, which every change alters only locally."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 

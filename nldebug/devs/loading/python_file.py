@@ -23,7 +23,7 @@ def constant(value: Any) -> Any:
     words = {"true": True, "false": False, "inf": float("inf")}
     try:
         return ast.literal_eval(value.strip())
-    except (ValueError, SyntaxError, TypeError):
+    except ValueError, SyntaxError, TypeError:
         return words.get(value.strip(), str(value))
 
 

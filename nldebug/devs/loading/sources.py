@@ -48,7 +48,7 @@ class Sources:
             for path, source in self._read.items()
         }
 
-    def afresh(self) -> "Sources":
+    def afresh(self) -> Sources:
         """The same files as they are now. Raises SyntaxError or ValueError for a broken one."""
         fresh = Sources()
         for path in filter(Path.is_file, self._read):

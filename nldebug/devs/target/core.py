@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeVar
 
 from nldebug.debugger.target import About, Console, Launch
 from nldebug.devs.debugging import randomness, stage
@@ -18,8 +17,6 @@ from nldebug.devs.loading.python_file import ModelFile
 from nldebug.devs.loading.sources import Sources
 from nldebug.devs.loading.spelling import misspellings
 from nldebug.errors import BadInput, ModelError, NldebugError
-
-T = TypeVar("T")
 
 
 class Core:
@@ -102,7 +99,7 @@ class Core:
     def _kernel(self) -> Kernel:
         return self._scope.kernel
 
-    def _run(self, work: Callable[[], T]) -> T:
+    def _run[T](self, work: Callable[[], T]) -> T:
         self._stage.models = len(self._loaded.kernel.atomics) if self._loaded else 0
         try:
             return self._stage.run(work)

@@ -83,7 +83,7 @@ class Looking(Core):
 
     def structure(
         self, most: int, wanted: Collection[str], folded: Collection[str], after: str | None
-    ) -> "StructurePicture":
+    ) -> StructurePicture:
         from nldebug.devs.debugging.picture import picture
 
         return self._run(lambda: picture(self._kernel, most, wanted, folded, after))

@@ -20,7 +20,7 @@ Mark = tuple[Any, ...]
 
 
 class Drawing:
-    def __init__(self, paint: Callable[["Drawing"], "Image"]) -> None:
+    def __init__(self, paint: Callable[[Drawing], Image]) -> None:
         """`paint` is a plain function, which snapshots share."""
         self._paint = paint
         self.clear()
@@ -29,7 +29,7 @@ class Drawing:
         self.base = b""
         self.marks: list[Mark] = []
 
-    def image(self) -> "Image":
+    def image(self) -> Image:
         """It is painted over by the next call."""
         return self._paint(self)
 

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 from nldebug.errors import BadInput, Failure, Halted, ModelError, OutOfMemory
 from nldebug.inputs import read_text
@@ -37,7 +37,6 @@ if TYPE_CHECKING:
     from nldebug.netlogo.builtin.snapshots import Copier
     from nldebug.netlogo.scenery import Scenery
 
-P = TypeVar("P", bound=Program)
 
 _DEEPEST_RECURSION = 50_000
 _NO_ARGUMENTS: Arguments = MappingProxyType({})
@@ -46,7 +45,7 @@ _programs: dict[tuple[type[Program], Path, str, str], Program] = {}
 _programs_lock = threading.Lock()
 
 
-def _compiled(model: ModelFile, kind: type[P]) -> P:
+def _compiled[P: Program](model: ModelFile, kind: type[P]) -> P:
     """The model's program; that of an earlier opening if nothing has changed since."""
     key = kind, model.path, model.code.text, repr((model.controls, model.code.lines, model.is_xml))
     with _programs_lock:
@@ -197,7 +196,7 @@ class BuiltinEngine:
             self._lap_so_far = None
         return Lap(done, stopped, unsettled, rows, kept)
 
-    def probes(self) -> "probing.Probes":
+    def probes(self) -> probing.Probes:
         from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
         from nldebug.netlogo.builtin.probes import BuiltinProbes, Executor
 
@@ -209,25 +208,25 @@ class BuiltinEngine:
         self._compile_plots()
         return self._probes
 
-    def connect(self, outside: "probing.Outside") -> None:
+    def connect(self, outside: probing.Outside) -> None:
         self._machine.world.outside.surroundings = outside
 
     def mute(self, muted: bool) -> None:
         self._machine.world.outside.mute(muted)
 
-    def snapshot(self) -> "Snapshot | None":
+    def snapshot(self) -> Snapshot | None:
         return self._copier.snapshot()
 
-    def restore(self, snapshot: "Snapshot") -> None:
+    def restore(self, snapshot: Snapshot) -> None:
         self._copier.restore(snapshot)
 
     @cached_property
-    def _copier(self) -> "Copier":
+    def _copier(self) -> Copier:
         from nldebug.netlogo.builtin.snapshots import Copier
 
         return Copier(self._machine.world)
 
-    def scenery(self) -> "Scenery":
+    def scenery(self) -> Scenery:
         from nldebug.netlogo.builtin.scenery import BuiltinScenery
 
         return BuiltinScenery(lambda: self._machine.world)
@@ -261,9 +260,7 @@ class BuiltinEngine:
     def _changing(self) -> AbstractContextManager[None]:
         return self._probes.running() if self._probes else nullcontext()
 
-    def _suspended(
-        self, listener: Callable[["probing.Visit"], None], visit: "probing.Visit"
-    ) -> None:
+    def _suspended(self, listener: Callable[[probing.Visit], None], visit: probing.Visit) -> None:
         """Other code may run meanwhile. The running code then finds all as it left it."""
         machine, world = self._machine, self._machine.world
         rng, last_times, world.last_times = world.rng, world.last_times, {}

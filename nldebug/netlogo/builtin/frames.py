@@ -1,6 +1,5 @@
 """The model's frames, read from Python's own, and code run in them."""
 
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -67,7 +66,7 @@ def _kind_name(agent: Logo) -> str:
 
 class BuiltinFrame:
     def __init__(
-        self, probes: "BuiltinProbes", call: Call, level: Standing, callers: Iterable[Call]
+        self, probes: BuiltinProbes, call: Call, level: Standing, callers: Iterable[Call]
     ) -> None:
         self._probes, self._call, self._level, self._callers = probes, call, level, callers
         self._agent = call.value(level.agent)
@@ -156,7 +155,3 @@ class BuiltinFrame:
 
 def _assign(frame: FrameType, values: Mapping[str, Logo]) -> None:
     frame.f_locals.update(values)
-    if sys.version_info < (3, 13):  # Until then `f_locals` is a copy.
-        import ctypes
-
-        ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(frame), ctypes.c_int(0))

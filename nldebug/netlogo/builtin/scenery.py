@@ -4,7 +4,7 @@ import struct
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import compress, count, islice
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +21,6 @@ from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.files.shapes import read_shapes
 from nldebug.netlogo.language.text import written
 from nldebug.netlogo.scenery import MOST_LABELS, Columns, PenScene, PlotScene, Scene
-
-T = TypeVar("T")
 
 
 def _numbers(values: list[Any]) -> NDArray[np.float64]:
@@ -130,7 +128,7 @@ class BuiltinScenery:
             "shape": converted("link shape", shape, lambda _: _places(shape, shapes)),
         }, label
 
-    def _converted(self, name: str, values: list[Any], convert: Callable[[list[Any]], T]) -> T:
+    def _converted[T](self, name: str, values: list[Any], convert: Callable[[list[Any]], T]) -> T:
         """Most lists are as they were in the last frame, and comparing beats converting."""
         last, result = self._conversions.get(name, (None, None))
         if last is not values and last != values:

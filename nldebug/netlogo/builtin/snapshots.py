@@ -188,7 +188,10 @@ class _Reader(pickle.Unpickler):
         for agents, columns in self.load():
             members = _members(agents)
             for slot, column in columns.items() if members else ():
-                deque(map(getattr(type(members[0]), slot).__set__, members, column), maxlen=0)
+                deque(
+                    map(getattr(type(members[0]), slot).__set__, members, column, strict=True),
+                    maxlen=0,
+                )
         while batch := self.load():
             for thing, attributes in batch:
                 for name, value in attributes.items():

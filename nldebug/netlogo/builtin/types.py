@@ -1,8 +1,8 @@
 """NetLogo's types as bit masks, shared by the parser, the compiler and the runtime."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
-Logo: TypeAlias = Any
+type Logo = Any
 """A value in a run: float, bool, str, list (never changed while shared), or a runtime object."""
 
 OBSERVER, TURTLE, PATCH, LINK = 1, 2, 4, 8

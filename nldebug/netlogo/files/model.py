@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 from nldebug.errors import BadInput
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.values import Value
 
-AgentKind: TypeAlias = Literal["observer", "turtle", "patch", "link"]
+type AgentKind = Literal["observer", "turtle", "patch", "link"]
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ class ModelFile:
 
 
 def agent_kind(saved: str) -> AgentKind:
-    kinds: tuple[AgentKind, ...] = get_args(AgentKind)
+    kinds: tuple[AgentKind, ...] = get_args(AgentKind.__value__)
     return kinds[kinds.index(saved.lower())]
 
 

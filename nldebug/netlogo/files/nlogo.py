@@ -91,7 +91,7 @@ def _widgets(path: Path, section: str, first_line: int, is_3d: bool) -> Iterator
             continue
         try:
             yield replace(readers[lines[0]](lines), corner=(int(lines[2]), int(lines[1])))
-        except (ValueError, LookupError):
+        except ValueError, LookupError:
             line = first_line + section.count("\n", 0, offset)
             raise BadInput(f"{path.name}:{line}: the widget {lines[0][:40]} is damaged.") from None
 

@@ -104,7 +104,7 @@ def _widgets(path: Path, document: _Document) -> Iterator[Widget]:
             try:
                 corner = int(element.get("y", 0)), int(element.get("x", 0))
                 yield replace(_READERS[element.tag](element), corner=corner)
-            except (ValueError, LookupError):
+            except ValueError, LookupError:
                 place = f"{path.name}:{document.lines[element]}"
                 raise BadInput(f"{place}: the widget <{element.tag}> is damaged.") from None
 

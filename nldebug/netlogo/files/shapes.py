@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import TypeVar
 from xml.etree.ElementTree import Element, fromstring
 
 from nldebug.debugger.pictures import LineStyle, Shape, Strand, Stroke
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.files.nlogo import LINK_SHAPES, TURTLE_SHAPES, paragraphs, split_sections
 
-T = TypeVar("T")
 OPAQUE = 0xFF000000
 ARROWHEAD = Shape(
     True, (Stroke("polygon", ((150, 10), (45, 255), (150, 205), (255, 255)), True, None),)
@@ -53,7 +51,7 @@ def _style(curviness: str, strands: Iterable[Sequence[str]]) -> LineStyle:
     return LineStyle(bow, tuple(Strand(row[0], row[1:] if any(row[2::2]) else ()) for row in rows))
 
 
-def _shape(rotates: bool, parts: Iterable[T], read: Callable[[T], Stroke]) -> Shape:
+def _shape[T](rotates: bool, parts: Iterable[T], read: Callable[[T], Stroke]) -> Shape:
     strokes = []
     for part in parts:
         with suppress(ValueError, LookupError):  # A damaged stroke does not affect the run.

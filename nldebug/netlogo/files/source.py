@@ -22,7 +22,7 @@ class Source:
     """For each line of `text`, its number in the file."""
 
     @classmethod
-    def starting_at(cls, name: str, text: str, first_line: int = 1) -> "Source":
+    def starting_at(cls, name: str, text: str, first_line: int = 1) -> Source:
         return cls(name, text, range(first_line, first_line + text.count("\n") + 1))
 
     @cached_property
@@ -56,7 +56,7 @@ class Source:
     def place(self, offset: int) -> str:
         return f"{self.name}:{self.line_at(offset)}"
 
-    def rewritten(self, text: str) -> "Source":
+    def rewritten(self, text: str) -> Source:
         """The same code after a conversion, with lines that still point into the file."""
         before, after = ([row.strip() for row in code.split("\n")] for code in (self.text, text))
         lines = []

@@ -98,7 +98,7 @@ class JvmEngine(JvmScope):
         self.label(0, "", True)
         return self._renewal.renew(self.run)
 
-    def scenery(self) -> "Scenery":
+    def scenery(self) -> Scenery:
         from nldebug.netlogo.jvm.scenery import JvmScenery
 
         return JvmScenery(self._workspace)

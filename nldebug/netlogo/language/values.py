@@ -6,11 +6,11 @@ are lists, tables are dicts (list keys become tuples), and `nobody` and dead age
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from nldebug.debugger.history.values import savable
 
-Kind: TypeAlias = Literal["turtle", "patch", "link"]
+type Kind = Literal["turtle", "patch", "link"]
 LARGEST_WHOLE = 2**53
 
 
@@ -58,7 +58,7 @@ class Opaque:
         return self.text
 
 
-Value: TypeAlias = (
+type Value = (
     bool | int | float | str | Agent | AgentSet | Opaque | list[Any] | dict[Any, Any] | None
 )
 

@@ -1,7 +1,7 @@
 """An opened model's interface tab, read without changing the run."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from nldebug.debugger.pictures import Action, Chart, Knob, Readout, WorldPicture
 from nldebug.errors import BadInput, HasEffects, ModelError, Unsupported
@@ -12,7 +12,6 @@ from nldebug.netlogo.language.text import written
 from nldebug.netlogo.running.buttons import observer_code
 from nldebug.netlogo.running.opened import Opened
 
-W = TypeVar("W", bound=Placed)
 _UNANSWERED = (BadInput, ModelError, Unsupported)
 LONGEST_READOUT = 400
 
@@ -97,5 +96,5 @@ class Interface:
         return self._engine.observe(reporter)
 
 
-def _in_reading_order(widgets: Iterable[W]) -> list[W]:
+def _in_reading_order[W: Placed](widgets: Iterable[W]) -> list[W]:
     return sorted(widgets, key=lambda widget: widget.corner)

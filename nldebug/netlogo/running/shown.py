@@ -15,26 +15,26 @@ class Shown:
     """Loads nothing until a window asks, so that a headless run starts without NumPy."""
 
     _opened: Opened
-    _interface: "Interface | None" = None
+    _interface: Interface | None = None
     _keeps_drawing = False
 
     def keep_drawing(self) -> None:
         self._keeps_drawing = True
         self._opened.engine.scenery().keep_drawing(self._opened.model)
 
-    def world(self) -> "WorldPicture":
+    def world(self) -> WorldPicture:
         return self._shown().world()
 
-    def actions(self) -> Sequence["Action"]:
+    def actions(self) -> Sequence[Action]:
         return self._shown().actions()
 
-    def knobs(self) -> Sequence["Knob"]:
+    def knobs(self) -> Sequence[Knob]:
         return self._shown().knobs()
 
-    def readouts(self) -> Sequence["Readout"]:
+    def readouts(self) -> Sequence[Readout]:
         return self._shown().readouts()
 
-    def charts(self) -> Sequence["Chart"]:
+    def charts(self) -> Sequence[Chart]:
         return self._shown().charts()
 
     def stock_variables(self) -> Collection[str]:
@@ -43,12 +43,12 @@ class Shown:
     def expression(self, entity: str | None, variable: str) -> str:
         return variable if entity in (None, "observer") else f"[{variable}] of {entity}"
 
-    def spans(self, line: str) -> Sequence["Span"]:
+    def spans(self, line: str) -> Sequence[Span]:
         from nldebug.netlogo.language.coloring import spans
 
         return spans(line)
 
-    def _shown(self) -> "Interface":
+    def _shown(self) -> Interface:
         from nldebug.netlogo.running.interface import Interface
 
         if self._interface is None or self._interface.opened is not self._opened:

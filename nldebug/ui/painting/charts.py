@@ -104,7 +104,7 @@ def _thinned(points: NDArray[Any], columns: int) -> NDArray[Any]:
     heights = points[: len(starts) * stretch, 1].reshape(-1, stretch)
     rest = np.arange(len(starts) * stretch - 1, len(points))
     lifts = np.flatnonzero(points[:, 2] == 0)[:MOST_MARKS]
-    kept = [[0], starts + heights.argmin(1), starts + heights.argmax(1), lifts, rest]
+    kept = [starts[:1], starts + heights.argmin(1), starts + heights.argmax(1), lifts, rest]
     thinned: NDArray[Any] = points[np.unique(np.concatenate(kept))]
     return thinned
 

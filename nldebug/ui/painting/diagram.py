@@ -25,12 +25,12 @@ class Box:
     y: float = 0
     floor: float = 0
     """How far below its top its row ends."""
-    inside: list["Box"] = field(default_factory=list)
+    inside: list[Box] = field(default_factory=list)
 
     def holds(self, x: float, y: float) -> bool:
         return 0 <= x - self.x <= self.width and 0 <= y - self.y <= self.height
 
-    def walk(self) -> Iterator["Box"]:
+    def walk(self) -> Iterator[Box]:
         """This box and all in it, parents first."""
         stack = [self]
         while stack:

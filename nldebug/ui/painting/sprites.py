@@ -74,7 +74,7 @@ def _dots(shape: Shape, size: int, heading: int) -> NDArray[np.int64]:
         np.asarray(_sprite(shape, size, heading, each), np.int64) for each in (_BLACK, _WHITE)
     )
     # Edges are made crisper, as faint pixels would cost as much as any.
-    down, across = np.nonzero(dark[..., 3] >= min(72, dark[..., 3].max()))
+    down, across = np.nonzero(dark[..., 3] >= min(72, int(dark[..., 3].max())))
     red, green, blue, alpha = dark[down, across].T
     is_tinted = light[down, across, 0] - red > 127
     own = np.minimum(alpha * 3 // 2, 255) << 24 | (red << 16 | green << 8 | blue) * ~is_tinted

@@ -197,7 +197,7 @@ class EntitiesPane(Pane):
     def _place_of_selection(self) -> int | None:
         try:
             return self.order.index(self.table.names.index(self.link.selected[0]))
-        except (IndexError, ValueError):
+        except IndexError, ValueError:
             return None
 
     def _reveal_selection(self) -> None:

@@ -41,7 +41,7 @@ def _owner(name: str, target: Any) -> str:
     """The entity of this name, or if the name is that of a port, the entity that has it."""
     try:
         is_entity = isinstance(target.inspect(name), Entity)
-    except (BadInput, ModelError):
+    except BadInput, ModelError:
         is_entity = False
     return name if is_entity else name.rpartition(".")[0] or name
 
@@ -98,7 +98,7 @@ class InspectorPane(Pane):
         name, moment = next(iter(self.link.selected), None), moment_of(target)
         try:
             entity = target.inspect(name)
-        except (BadInput, ModelError):
+        except BadInput, ModelError:
             if name is None:
                 raise
             return Reading(name, f"{name} is gone", moment, {}, {}, [])

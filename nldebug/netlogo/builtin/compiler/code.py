@@ -36,7 +36,7 @@ class Code:
     def __str__(self) -> str:
         return self.text
 
-    def respelled(self, text: str) -> "Code":
+    def respelled(self, text: str) -> Code:
         return Code(text, self.type, bound=self.bound, kind=self.kind, items=self.items)
 
     @property

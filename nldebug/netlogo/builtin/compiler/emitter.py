@@ -38,7 +38,7 @@ class Emitter(ExpressionEmitter):
     A command procedure returns True if it ended by `stop`, and a snippet passes that on.
     """
 
-    def __init__(self, program: "Program", procedure: Procedure, unit: Unit) -> None:
+    def __init__(self, program: Program, procedure: Procedure, unit: Unit) -> None:
         super().__init__(program, procedure, unit)
         self.turns: list[Turn] = []
         self.may_die = False
@@ -137,7 +137,7 @@ class Emitter(ExpressionEmitter):
         seen = dict.fromkeys(node.subject for node in body.walk() if node.op == nodes.LOCAL)
         return [local for local in seen if local not in own]
 
-    def inner(self, *, concurrent: bool) -> "Emitter":
+    def inner(self, *, concurrent: bool) -> Emitter:
         return Emitter(self.program, self.procedure, self.unit)
 
     def enter(self, parameters: str) -> None:

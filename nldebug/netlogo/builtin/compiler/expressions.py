@@ -47,7 +47,7 @@ class Runner(NamedTuple):
 class ExpressionEmitter:
     """In generated code `w` is the world, `G` the observer, and `B2` and so on the breeds."""
 
-    def __init__(self, program: "Program", procedure: Procedure, unit: Unit) -> None:
+    def __init__(self, program: Program, procedure: Procedure, unit: Unit) -> None:
         self.program, self.procedure, self.unit = program, procedure, unit
         self.listing = Listing()
         self.me, self.caller = Runner("a", procedure.agents), Runner("m", types.ANYONE)

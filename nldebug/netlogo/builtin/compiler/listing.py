@@ -19,7 +19,7 @@ class Standing(NamedTuple):
     node: Node
     agent: str
     asker: str
-    outer: "Standing | None"
+    outer: Standing | None
     """The statement in the same function whose block this is, if another agent runs that."""
     names: Mapping[Local, str]
     trusting: bool

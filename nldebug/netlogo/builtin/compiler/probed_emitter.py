@@ -27,9 +27,9 @@ _BIRTHS = frozenset(["create-turtles", "create-ordered-turtles", "hatch", "sprou
 
 
 class ProbedEmitter(Emitter):
-    program: "ProbedProgram"
+    program: ProbedProgram
 
-    def __init__(self, program: "ProbedProgram", procedure: Procedure, unit: Unit) -> None:
+    def __init__(self, program: ProbedProgram, procedure: Procedure, unit: Unit) -> None:
         super().__init__(program, procedure, unit)
         self._careful = False
         """Whether it relies on no inferred type, so that a god event can store anything."""

@@ -146,7 +146,7 @@ class Program:
         for procedure, unit in made.items():
             try:
                 self.units[unit.code.co_filename] = unit
-            except (SyntaxError, MemoryError):
+            except SyntaxError, MemoryError:
                 raise MissingFeature("blocks nested as deeply as these", procedure.token) from None
             if procedure.name:
                 self.revisions.append(unit)

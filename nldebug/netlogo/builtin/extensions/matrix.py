@@ -205,7 +205,11 @@ def submatrix(world: World, matrix: Logo, top: int, left: int, bottom: int, righ
 def pretty(matrix: Logo) -> str:
     cells = [list(map(number_text, row)) for row in _rows(matrix)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "[" + "\n ".join(f"[ {'  '.join(map(str.rjust, row, widths))} ]" for row in cells) + "]"
+    return (
+        "["
+        + "\n ".join(f"[ {'  '.join(map(str.rjust, row, widths, strict=True))} ]" for row in cells)
+        + "]"
+    )
 
 
 def _combined(name: str, left: Logo, right: Logo) -> Logo:
@@ -224,7 +228,7 @@ def _combined(name: str, left: Logo, right: Logo) -> Logo:
         return product(left, right)
     if _size(left) != _size(right):
         raise ValueError("Matrix dimensions must agree.")
-    return [list(map(operation, a, b)) for a, b in zip(left, right, strict=True)]
+    return [list(map(operation, a, b, strict=True)) for a, b in zip(left, right, strict=True)]
 
 
 @primitive("matrix:plus matrix:minus matrix:times matrix:times-element-wise", "any any* -> any")
@@ -253,7 +257,7 @@ def map_(world: World, me: Logo, myself: Logo, reporter: Anonymous, *matrices: L
                 f"the first was {_size(layers[0])} and another was {_size(layer)}."
             )
     function = reporter.bound(me, myself, len(layers))
-    rows = [list(map(function, *lines)) for lines in zip(*layers, strict=True)]
+    rows = [list(map(function, *lines, strict=True)) for lines in zip(*layers, strict=True)]
     return made(world, [[checked(x, "MATRIX:MAP", NUMBER) for x in row] for row in rows])
 
 

@@ -161,7 +161,7 @@ def sort_by(world: World, me: Logo, myself: Logo, reporter: Anonymous, items: Lo
 
 
 def _compiled(
-    machine: "Machine", me: Logo, code: str, reporter: bool, names: tuple[str, ...]
+    machine: Machine, me: Logo, code: str, reporter: bool, names: tuple[str, ...]
 ) -> Logo:
     try:
         return machine.function(code, reporter, me.kind, names)
@@ -170,7 +170,7 @@ def _compiled(
 
 
 def run_code(
-    machine: "Machine",
+    machine: Machine,
     me: Logo,
     myself: Logo,
     spelling: str,
@@ -218,7 +218,7 @@ def apply(e: Emitter, node: Node) -> Code:
 
 
 @primitive("__check-syntax", "string -> string")
-def check_syntax(machine: "Machine", me: Logo, code: str) -> str:
+def check_syntax(machine: Machine, me: Logo, code: str) -> str:
     try:
         _compiled(machine, me, code, False, ())
     except LogoError as error:

@@ -230,7 +230,7 @@ def ask(e: Emitter, node: Node) -> None:
 
 
 def interleave(
-    machine: "Machine",
+    machine: Machine,
     me: Logo,
     agents: AgentSet,
     start: Callable[..., Iterator[None]],

@@ -9,14 +9,13 @@ out. An `int` is a number that arrives truncated.
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import TypedDict, TypeVar, Unpack
+from typing import TypedDict, Unpack
 
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import LARGEST, Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.syntax.nodes import FROM_INPUT, NORMAL_PRECEDENCE, Node, Syntax, Word
 
-F = TypeVar("F", bound=Callable[..., object])
 Form = Callable[[Emitter, Node], Code | None]
 
 WORDS: dict[str, Word] = {}
@@ -126,7 +125,9 @@ def _surroundings(e: Emitter, node: Node) -> dict[str, str]:
 _CONTEXT = {"world", "machine", "me", "here", "myself", "breed", "link_breed", "name", "version"}
 
 
-def primitive(names: str, signature: str = "", **options: Unpack[Options]) -> Callable[[F], F]:
+def primitive[F: Callable[..., object]](
+    names: str, signature: str = "", **options: Unpack[Options]
+) -> Callable[[F], F]:
     """The function takes the inputs, with their types checked.
 
     Before them it can ask, by the names of its parameters, for any of `_surroundings`.

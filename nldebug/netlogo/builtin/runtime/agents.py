@@ -60,8 +60,8 @@ class Agent:
 class Patch(Agent):
     __slots__ = ("key", "neighbors", "neighbors4", "patch", "turtles", "x", "y")
     kind = types.PATCH
-    neighbors: "list[Patch] | None"
-    neighbors4: "list[Patch] | None"
+    neighbors: list[Patch] | None
+    neighbors4: list[Patch] | None
 
     def __init__(self, index: int, x: float, y: float) -> None:
         self.id = self.key = index
@@ -81,14 +81,14 @@ class Patch(Agent):
 
 class Mortal(Agent):
     __slots__ = ("breed", "hidden", "key", "shape", "world")
-    breed: "Breed"
+    breed: Breed
     hidden: bool
     key: Any
     """Its place in the order of its breed."""
     shape: str
-    world: "World"
+    world: World
 
-    def join(self, breed: "Breed") -> None:
+    def join(self, breed: Breed) -> None:
         """Take on a breed's shape and variables, keeping those that the old breed shares."""
         for slot in self.breed.slots:
             if slot not in breed.slots:
@@ -140,13 +140,13 @@ class Turtle(Mortal):
     size: float
     pen_size: float
     pen_mode: str
-    links: "list[Link] | Crowd[Link]"
+    links: list[Link] | Crowd[Link]
     """In order of attachment."""
     aim: float
     step: tuple[float, float]
     """The `direction` of `aim`, the heading at the last move."""
 
-    def clone(self) -> "Turtle":
+    def clone(self) -> Turtle:
         raise NotImplementedError
 
     def ahead(self) -> tuple[float, float]:
@@ -154,7 +154,7 @@ class Turtle(Mortal):
             self.aim, self.step = self.heading, direction(self.heading)
         return self.step
 
-    def place(self, x: float, y: float, moved: "set[Turtle] | None" = None) -> bool:
+    def place(self, x: float, y: float, moved: set[Turtle] | None = None) -> bool:
         """Go to a point, wrapping if allowed. False if it lies beyond a wall."""
         world, old_x, old_y = self.world, self.x, self.y
         grid = world.grid
@@ -188,19 +188,19 @@ class Turtle(Mortal):
         east, north = self.step
         return self.place(self.x + distance * east, self.y + distance * north)
 
-    def turn_to(self, heading: float, moved: "set[Turtle] | None" = None) -> None:
+    def turn_to(self, heading: float, moved: set[Turtle] | None = None) -> None:
         before = self.heading
         self.heading = heading if 0.0 <= heading < 360.0 else normal_heading(heading)
         if self.world.has_ties:
             self._swing_followers(heading_difference(heading, before), moved)
 
-    def _followers(self, moved: "set[Turtle] | None") -> "tuple[list[Turtle], set[Turtle]]":
+    def _followers(self, moved: set[Turtle] | None) -> tuple[list[Turtle], set[Turtle]]:
         moved = moved or {self}
         tied = [link.other(self) for link in self.links if link.pulls(self)]
         followers = [turtle for turtle in dict.fromkeys(tied) if turtle not in moved]
         return followers, moved.union(followers)
 
-    def _swing_followers(self, turn: float, moved: "set[Turtle] | None") -> None:
+    def _swing_followers(self, turn: float, moved: set[Turtle] | None) -> None:
         grid, x, y = self.world.grid, self.x, self.y
         followers, moved = self._followers(moved)
         for turtle in followers:

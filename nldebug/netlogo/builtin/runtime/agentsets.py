@@ -48,7 +48,7 @@ class AgentSet:
             return agent.kind == self.kind  # type: ignore[no-any-return]
         return agent.id >= 0 and agent in (self.agents if len(self.agents) < 64 else self.lookup())
 
-    def turns(self, generator: "Generator") -> Iterator[Any]:
+    def turns(self, generator: Generator) -> Iterator[Any]:
         return generator.turns(self.agents, self.kind != types.PATCH)
 
 
@@ -67,7 +67,7 @@ class Breed(AgentSet):
         names: tuple[str, str],
         index: int,
         slots: tuple[str, ...],
-        everyone: "Breed | None",
+        everyone: Breed | None,
     ) -> None:
         super().__init__(kind, [], names[0])
         self.singular, self.index, self.slots, self.everyone = names[1], index, slots, everyone
@@ -136,5 +136,5 @@ class Breed(AgentSet):
     def has(self, agent: Any) -> bool:
         return agent.kind == self.kind and self.members.get(agent.key) is agent
 
-    def turns(self, generator: "Generator") -> Iterator[Any]:
+    def turns(self, generator: Generator) -> Iterator[Any]:
         return generator.turns(self.living(), False)

@@ -4,16 +4,12 @@ A list is quickest for a few. But all new turtles start on one patch, and search
 one that leaves would take quadratic time.
 """
 
-from typing import TypeVar
-
-T = TypeVar("T")
-
 FEW = 32
 """Below this number, a member is simply removed from its list."""
 _MANY = 4 * FEW
 
 
-class Crowd(dict[T, None]):
+class Crowd[T](dict[T, None]):
     """Stands in for a long list."""
 
     __slots__ = ()
@@ -25,7 +21,7 @@ class Crowd(dict[T, None]):
         del self[member]
 
 
-def left_by(member: T, group: list[T] | Crowd[T]) -> list[T] | Crowd[T]:
+def left_by[T](member: T, group: list[T] | Crowd[T]) -> list[T] | Crowd[T]:
     """The group once a member has left, in the form that suits its size."""
     if type(group) is list and len(group) > _MANY:
         group = Crowd(dict.fromkeys(group))

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from math import sqrt
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
 from nldebug.netlogo.builtin.runtime.agents import NOBODY
 from nldebug.netlogo.builtin.runtime.strictmath import log
 from nldebug.netlogo.language.numbers import double_text
-
-T = TypeVar("T")
 
 _NEVER_REJECTED = 2**31 - 2**24
 """No bound below 2**24 rejects a 31-bit draw that is less than this."""
@@ -48,7 +46,7 @@ class Generator:
     def _first_bits(self, count: int) -> int:
         return self._own_source().getrandbits(count)
 
-    def borrow(self) -> "Generator":
+    def borrow(self) -> Generator:
         """A copy that costs nothing until it draws. The original must rest while it is in use."""
         copy = Generator.__new__(Generator)
         copy._source, copy.bits, copy.signed_words = (
@@ -59,7 +57,7 @@ class Generator:
         copy.spare, copy.has_spare = self.spare, self.has_spare
         return copy
 
-    def copy(self) -> "Generator":
+    def copy(self) -> Generator:
         copy = self.borrow()
         copy._own_source()
         return copy
@@ -125,7 +123,7 @@ class Generator:
         self.spare, self.has_spare = y * scale, True
         return x * scale
 
-    def sample(self, items: Sequence[T], count: int) -> list[T]:
+    def sample[T](self, items: Sequence[T], count: int) -> list[T]:
         """Some of the items, in their own order."""
         chosen, left, below = [], len(items), self.below
         for item in items:

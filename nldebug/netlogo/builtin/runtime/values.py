@@ -211,7 +211,11 @@ def equal(first: Logo, second: Logo) -> bool:
     if kind is float or kind is str:
         return type(second) is kind and bool(first == second)
     if kind is list:
-        return type(second) is list and len(first) == len(second) and all(map(equal, first, second))
+        return (
+            type(second) is list
+            and len(first) == len(second)
+            and all(map(equal, first, second, strict=True))
+        )
     if isinstance(first, Agent | Nobody):
         if first.id >= 0 or not isinstance(second, Agent | Nobody) or second.id >= 0:
             return False

@@ -109,13 +109,13 @@ class Node:
     """The local variables that a statement, or a call of a primitive, can see."""
 
     def __init__(
-        self, op: str, token: Token, args: list["Node"], mask: int, subject: Any = None
+        self, op: str, token: Token, args: list[Node], mask: int, subject: Any = None
     ) -> None:
         self.op, self.token, self.args, self.type, self.subject = op, token, args, mask, subject
         self.agents = ANYONE
         """Who can run a statement or a block."""
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator[Node]:
         waiting = [self]
         while waiting:
             yield (node := waiting.pop())
