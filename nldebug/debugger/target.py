@@ -8,13 +8,14 @@ once and keeps it; they stay valid across `reset`.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
+from nldebug.debugger.file_system import FileSystem
 from nldebug.debugger.history.tape import Tape
 from nldebug.debugger.user import User
 from nldebug.errors import Halted, ModelError, NldebugError
 
-Mark: TypeAlias = Mapping[str, Any]
+type Mark = Mapping[str, Any]
 """A place inside a step, as JSON. Only the target that gave it can read it."""
 
 
@@ -49,6 +50,10 @@ class Launch:
     setup: str | None = None
     go: str | None = None
     classic: bool = False
+    parallel: bool = False
+    """Parallel DEVS was asked for. With neither this nor `classic`, the model gives the mode."""
+    reseed: bool = False
+    """Seed again after setup, for a model whose setup fixes the seed."""
     netlogo_version: str | None = None
     trial: Trial | None = None
     probes: bool = False
@@ -69,6 +74,8 @@ class Console:
     tape: Tape | None = None
     """Whatever a run reads from outside goes through it."""
     user: Callable[[], User] = User
+    files: FileSystem | None = None
+    """Where the model's file operations go. With None they reach the disk unobserved."""
 
 
 @dataclass(frozen=True)
