@@ -34,6 +34,8 @@ def open(
     setup: str | None = None,
     go: str | None = None,
     classic: bool = False,
+    parallel: bool = False,
+    reseed: bool = False,
     assertions: Sequence[str] = (),
     history_mb: float | None = HISTORY_MB,
     listener: Listener | None = None,
@@ -52,6 +54,8 @@ def open(
         setup=setup,
         go=go,
         classic=classic,
+        parallel=parallel,
+        reseed=reseed,
         netlogo_version=netlogo_version,
     )
     session = load(interactive(launch, history_mb), [listener or print_events])

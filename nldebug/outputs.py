@@ -4,12 +4,13 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from nldebug.errors import BadInput
 
+STANDARD_OUTPUT = Path("-")
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _MODEL_SUFFIXES = (".nlogo", ".nlogo3d", ".nlogox", ".nlogox3d", ".nls", ".py", ".esiml")
 
@@ -33,6 +34,31 @@ def check_writable(path: Path) -> None:
         raise BadInput(f"Cannot write {path}: its folder is read-only.")
     if place.exists() and not os.access(place, os.W_OK):
         raise BadInput(f"Cannot write {path}: it is read-only.")
+
+
+def refuse_overwrites(results: Mapping[str, Path | None], inputs: Iterable[Path]) -> None:
+    """Raise BadInput if a result would replace an input or another result, by any of its names.
+
+    Each result is under the words that asked for it, such as `--csv`.
+    """
+    taken = {_identity(path): f"{path}, which is an input" for path in inputs}
+    for option, path in results.items():
+        if path is None or (path != STANDARD_OUTPUT and _is_device(path)):
+            continue
+        identity = path if path == STANDARD_OUTPUT else _identity(path)
+        if identity in taken:
+            raise BadInput(f"{option} {path} would overwrite {taken[identity]}.")
+        taken[identity] = f"the result of {option}"
+
+
+def _identity(path: Path) -> Hashable:
+    """Equal for all the names of one file, whether it exists yet or not."""
+    place = Path(os.path.realpath(path))
+    try:
+        found = place.stat()
+    except OSError:
+        return os.path.normcase(place)
+    return found.st_dev, found.st_ino
 
 
 @contextmanager

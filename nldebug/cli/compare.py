@@ -78,6 +78,8 @@ def compare(
     netlogo_a: Annotated[str | None, _one_side("--netlogo-a", "VERSION")] = None,
     netlogo_b: Annotated[str | None, _one_side("--netlogo-b", "VERSION")] = None,
     classic: options.Classic = False,
+    parallel: options.Parallel = False,
+    reseed: options.Reseed = False,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
     as_json: options.AsJson = False,
@@ -87,6 +89,8 @@ def compare(
 
     The exit status is 0 for the same, 1 for different or failed, and 4 for inconclusive.
     """
+    # Either option overrides both keys of a mapping file.
+    devs_mode = {"classic": classic, "parallel": parallel} if classic or parallel else {}
 
     def side(
         model: str | None, own: list[str] | None, engine: EngineName | None, version: str | None
@@ -99,8 +103,8 @@ def compare(
             "netlogo_home": None if not netlogo_home or engine == "builtin" else str(netlogo_home),
             "setup": setup,
             "go": go,
-            "classic": classic or None,
-        }
+            "reseed": reseed or None,
+        } | devs_mode
 
     with ending_clearly(as_json) as interruptions:
         from nldebug.cli.progress import Comparing

@@ -28,6 +28,8 @@ def debug(
     netlogo_home: options.NetLogoHome = None,
     netlogo_version: options.NetLogoVersion = None,
     classic: options.Classic = False,
+    parallel: options.Parallel = False,
+    reseed: options.Reseed = False,
     as_run: options.AsRun = None,
 ) -> None:
     """Debug a model at a prompt. Commands can come from a pipe, too."""
@@ -41,7 +43,18 @@ def debug(
 
     terminal = Terminal(sys.stdout)
     launch = options.launch_from(
-        model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version, as_run
+        model,
+        engine,
+        netlogo_home,
+        seed,
+        settings,
+        setup,
+        go,
+        classic,
+        netlogo_version,
+        as_run,
+        parallel=parallel,
+        reseed=reseed,
     )
     if record:
         check_writable(record)

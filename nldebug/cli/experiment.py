@@ -97,6 +97,8 @@ def experiment(
     netlogo_home: options.NetLogoHome = None,
     netlogo_version: options.NetLogoVersion = None,
     classic: options.Classic = False,
+    parallel: options.Parallel = False,
+    reseed: options.Reseed = False,
 ) -> None:
     """Run a saved BehaviorSpace experiment, or a sweep over parameters and seeds."""
     with ending_clearly(as_json) as interruptions:
@@ -112,7 +114,17 @@ def experiment(
         edges = zip(BOUNDS, (min_pxcor, max_pxcor, min_pycor, max_pycor), strict=True)
         settings = [*(settings or []), *(f"{edge}={at}" for edge, at in edges if at is not None)]
         launch = options.launch_from(
-            model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version
+            model,
+            engine,
+            netlogo_home,
+            seed,
+            settings,
+            setup,
+            go,
+            classic,
+            netlogo_version,
+            parallel=parallel,
+            reseed=reseed,
         )
         varied = {}
         for given in vary or []:

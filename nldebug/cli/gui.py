@@ -31,6 +31,8 @@ def gui(
     netlogo_home: options.NetLogoHome = None,
     netlogo_version: options.NetLogoVersion = None,
     classic: options.Classic = False,
+    parallel: options.Parallel = False,
+    reseed: options.Reseed = False,
     history_mb: options.History = api.HISTORY_MB,
     view: Annotated[
         Path | None,
@@ -44,10 +46,23 @@ def gui(
 ) -> None:
     """Debug a model in a window."""
     launch = options.launch_from(
-        model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version
+        model,
+        engine,
+        netlogo_home,
+        seed,
+        settings,
+        setup,
+        go,
+        classic,
+        netlogo_version,
+        parallel=parallel,
+        reseed=reseed,
     )
-    if not model and (settings or setup or go or classic or view):
-        raise BadInput("--set, --setup, --go, --classic and --view need a MODEL.")
+    changes_run = any([settings, setup, go, classic, parallel, reseed])
+    if not model and (changes_run or view):
+        raise BadInput(
+            "--set, --setup, --go, --classic, --parallel, --reseed and --view need a MODEL."
+        )
     if model and not any(Path(each).is_file() for each in (model, model.rpartition(":")[0])):
         raise BadInput(f"Cannot read {model}: there is no such file.")
     try:
@@ -60,8 +75,11 @@ def gui(
     from nldebug.ui.loading import is_replay
     from nldebug.ui.window import Window
 
-    if is_replay(model) and (seed is not None or settings or setup or go or classic):
-        raise BadInput("A replay file has its own --seed, --set, --setup, --go and --classic.")
+    if is_replay(model) and (seed is not None or changes_run):
+        raise BadInput(
+            "A replay file has its own --seed, --set, --setup, --go, --classic, "
+            "--parallel and --reseed."
+        )
     try:
         window = Window(
             launch, theme=theme.value, density=density, view=view, history_mb=history_mb

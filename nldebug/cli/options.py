@@ -43,6 +43,10 @@ Setup = Annotated[
 ]
 Go = Annotated[str | None, Option("--go", metavar="CODE", help="By default, the go button's code.")]
 Classic = Annotated[bool, Option("--classic", help="Simulate as classic DEVS, with select.")]
+Parallel = Annotated[
+    bool, Option("--parallel", help="Simulate as parallel DEVS, though there is a select.")
+]
+Reseed = Annotated[bool, Option("--reseed", help="Seed again after setup.")]
 AsRun = Annotated[
     str | None,
     Option("--as-run", metavar="N[:NAME]", help="Be run N of a sweep or a saved experiment."),
@@ -96,6 +100,9 @@ def launch_from(
     classic: bool,
     netlogo_version: str | None,
     as_run: str | None = None,
+    *,
+    parallel: bool,
+    reseed: bool,
 ) -> Launch:
     values = dict(map(setting, settings or []))
     return Launch(
@@ -107,6 +114,8 @@ def launch_from(
         setup=setup,
         go=go,
         classic=classic,
+        parallel=parallel,
+        reseed=reseed,
         netlogo_version=netlogo_version,
         trial=None if as_run is None else _trial(as_run),
     )

@@ -31,6 +31,8 @@ def run(
     netlogo_home: options.NetLogoHome = None,
     netlogo_version: options.NetLogoVersion = None,
     classic: options.Classic = False,
+    parallel: options.Parallel = False,
+    reseed: options.Reseed = False,
     as_run: options.AsRun = None,
     as_json: options.AsJson = False,
     csv: Annotated[Path | None, options.file("--csv", "Write the reports of every step.")] = None,
@@ -46,7 +48,18 @@ def run(
     """Run a model to its end or to a limit, and check assertions on the way."""
     with ending_clearly(as_json) as interruptions:
         launch = options.launch_from(
-            model, engine, netlogo_home, seed, settings, setup, go, classic, netlogo_version, as_run
+            model,
+            engine,
+            netlogo_home,
+            seed,
+            settings,
+            setup,
+            go,
+            classic,
+            netlogo_version,
+            as_run,
+            parallel=parallel,
+            reseed=reseed,
         )
         plan = running.Plan(
             steps, until_time, until, timeout, realtime, assertions or [], reports or []

@@ -35,7 +35,7 @@ _KINDS = {
 _SIDE_KEYS: dict[str, Any] = {
     **dict.fromkeys(["model", "engine", "netlogo_home", "setup", "go"], str),
     "netlogo": str,
-    "classic": bool,
+    **dict.fromkeys(["classic", "parallel", "reseed"], bool),
     "settings": dict,
     "time_per_tick": _NUMBER,
 }
@@ -152,6 +152,8 @@ def pair(mapping: Mapping[str, Any]) -> Pairing:
             setup=given.get("setup"),
             go=given.get("go"),
             classic=given.get("classic", False),
+            parallel=given.get("parallel", False),
+            reseed=given.get("reseed", False),
             netlogo_version=given.get("netlogo"),
         )
         # The steps of a DEVS model line up only with those of the same events.

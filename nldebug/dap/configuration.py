@@ -16,7 +16,17 @@ from nldebug.debugger.session import Session
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput
 
-_DECIDED_BY_A_REPLAY = ("seed", "settings", "setup", "go", "classic", "netlogo", "steps")
+_DECIDED_BY_A_REPLAY = (
+    "seed",
+    "settings",
+    "setup",
+    "go",
+    "classic",
+    "parallel",
+    "reseed",
+    "netlogo",
+    "steps",
+)
 _Settings = Annotated[dict[str, Any], BeforeValidator(lambda given: given or {})]
 _Version = Annotated[str | None, BeforeValidator(lambda given: str(given) if given else None)]
 
@@ -32,6 +42,8 @@ class Configuration(Arguments):
     setup: str | None = None
     go: str | None = None
     classic: bool = False
+    parallel: bool = False
+    reseed: bool = False
     engine: Literal["auto", "netlogo", "builtin"] = "auto"
     netlogo: _Version = None
     netlogo_home: str | None = None
@@ -82,6 +94,8 @@ class Configuration(Arguments):
             setup=self.setup,
             go=self.go,
             classic=self.classic,
+            parallel=self.parallel,
+            reseed=self.reseed,
             netlogo_version=self.netlogo,
         )
         if not self.no_debug:

@@ -98,6 +98,8 @@ def command(
     for option, code in (("--setup", launch.setup), ("--go", launch.go)):
         words += [] if code is None else [option, code]
     words += ["--classic"] if launch.classic else []
+    words += ["--parallel"] if launch.parallel else []
+    words += ["--reseed"] if launch.reseed else []
     words += ["--as-run", str(launch.trial)] if launch.trial else []
     for check in assertions:
         words += ["--assert", str(check.condition)]

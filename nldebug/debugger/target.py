@@ -13,7 +13,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 from nldebug.debugger.file_system import FileSystem
 from nldebug.debugger.history.tape import Tape
 from nldebug.debugger.user import User
-from nldebug.errors import Halted, ModelError, NldebugError
+from nldebug.errors import BadInput, Halted, ModelError, NldebugError
 
 type Mark = Mapping[str, Any]
 """A place inside a step, as JSON. Only the target that gave it can read it."""
@@ -61,6 +61,10 @@ class Launch:
     coverage: bool = False
     history_budget: int | None = None
     """Bytes for snapshots. With None, the session keeps a journal but cannot go back."""
+
+    def __post_init__(self) -> None:
+        if self.classic and self.parallel:
+            raise BadInput("Give either --classic or --parallel.")
 
 
 @dataclass(frozen=True)

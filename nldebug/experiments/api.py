@@ -92,6 +92,8 @@ def experiment(
     netlogo_home: PathLike | None = None,
     netlogo_version: str | None = None,
     classic: bool = False,
+    parallel: bool = False,
+    reseed: bool = False,
     update_plots: bool = False,
     threads: int | None = None,
     scheduler: str | None = None,
@@ -120,6 +122,8 @@ def experiment(
         setup=setup,
         go=go,
         classic=classic,
+        parallel=parallel,
+        reseed=reseed,
         netlogo_version=netlogo_version,
     )
     request = planning.Request(

@@ -59,6 +59,8 @@ class Recording:
             setup=saved["setup"],
             go=saved["go"],
             classic=saved["classic"],
+            parallel=saved.get("parallel", False),
+            reseed=saved.get("reseed", False),
             trial=saved["trial"] and Trial(**saved["trial"]),
         )
 
@@ -105,6 +107,8 @@ def write(path: Path, launch: Launch, debugger: Debugger, watches: Sequence[str]
             "setup": launch.setup,
             "go": launch.go,
             "classic": launch.classic,
+            "parallel": launch.parallel,
+            "reseed": launch.reseed,
             "trial": launch.trial and asdict(launch.trial),
         },
         "journal": [vars(_with_value(entry, _saved)) for entry in [*entries, present]],
