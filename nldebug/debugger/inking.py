@@ -13,6 +13,11 @@ def rgba(argb: int) -> tuple[int, int, int, int]:
     return argb >> 16 & 255, argb >> 8 & 255, argb & 255, argb >> 24 & 255
 
 
+def ink_of(argb: int) -> tuple[int, int, int, int] | int:
+    """Pillow draws no line in a tuple that is fully transparent, so erasing takes a number."""
+    return rgba(argb) if argb & OPAQUE else 0
+
+
 def draw_shape(
     draw: ImageDraw.ImageDraw,
     shape: Shape,
@@ -31,7 +36,7 @@ def draw_shape(
         return x + across * cosine - down * sine, y + across * sine + down * cosine
 
     for stroke in shape.strokes:
-        ink = rgba(color if stroke.color is None else stroke.color & 0xFFFFFF | color & OPAQUE)
+        ink = ink_of(color if stroke.color is None else stroke.color & 0xFFFFFF | color & OPAQUE)
         if stroke.kind == "ellipse":
             (left, top), (right, bottom) = stroke.points
             across, down = placed((left + right) / 2, (top + bottom) / 2)

@@ -1,10 +1,14 @@
 """A list is edited in place only when no one could tell."""
 
-import tracemalloc
+import random
+import re
+import sys
+import threading
 
 import pytest
 
 from nldebug.errors import ModelError
+from nldebug.netlogo.builtin.primitives import editing
 
 EDITS = {
     "lput 9 {0}": [1, 2, 3, 9],
@@ -17,6 +21,11 @@ EDITS = {
     "replace-item 1 {0} 9": [1, 9, 3],
     "lput {0} {0}": [1, 2, 3, [1, 2, 3]],
 }
+
+
+@pytest.fixture(autouse=True)
+def _short_lists_are_edited_too(monkeypatch):
+    monkeypatch.setattr(editing, "SHORT", 0)
 
 
 @pytest.mark.parametrize(("edit", "result"), EDITS.items())
@@ -58,14 +67,140 @@ def test_strings_and_faults_are_as_without_it(builtin):
         session.do("set g range 1 repeat 2 [ set g bf g ]")
 
 
-def test_a_long_list_is_built_and_used_up_without_copies(builtin):
-    session = builtin("globals [ g ]", history_mb=None)
-    edits = "set g lput 1 g while [ length g > 100000 ] [ set g bf g ] set g replace-item 0 g 1"
-    session.do(f"set g range 100000 {edits}")
-    tracemalloc.start()
+USE = """
+    set {0} lput 1 {0}  set {0} fput 1 {0}  set {0} (se {0} 1 [ 2 ])
+    set {0} replace-item (length {0} - 1) {0} (first {0} + count turtles with [ true ])
+    if not empty? {0} and {0} != [] and item 0 {0} <= last {0} [ set {0} remove-item 5 {0} ]
+    set {0} but-last {0}
+    while [ length {0} > 50000 ] [ set {0} bf {0} ]
+"""
+PLACES = {
+    "global": "set g range 50000 USE(g)",
+    "turtle": "ask turtles [ set own range 50000 USE(own) ]",
+    "breed": "ask ants [ set load range 50000 USE(load) ]",
+    "patch": "ask turtles [ set soil range 50000 USE(soil) ]",
+    "local": "let l range 50000 USE(l)",
+    "captured": "let l range 50000 let f [ -> USE(l) ] run f",
+    "input": "work range 50000",
+}
+
+
+@pytest.mark.parametrize("armed", [False, True])
+@pytest.mark.parametrize("place", PLACES)
+def test_a_long_list_is_built_and_used_up_without_copies(builtin, place, armed):
+    code = f"""breed [ ants ant ] globals [ g ] turtles-own [ own ] ants-own [ load ]
+        patches-own [ soil ]
+        to unused tick end
+        to work [ l ] USE(l) end
+        to go {PLACES[place]} end"""
+    code = re.sub(r"USE\((\w+)\)", lambda use: f"repeat 20 [ {USE.format(use[1])} ]", code)
+    session = builtin(code, setup="create-ants 1", go="go", history_mb=None)
+    if armed:
+        session.break_at(3)
+    answers = []
+    is_unshared = editing.is_unshared.__code__
+
+    def note(frame, event, value):
+        if event == "return" and frame.f_code is is_unshared:
+            answers.append(value)
+
+    threading.setprofile_all_threads(note)
     try:
-        session.do(f"repeat 3 [ {edits} ]")
-        _, peak = tracemalloc.get_traced_memory()
+        session.advance(1)
     finally:
-        tracemalloc.stop()
-    assert peak < 8 * 100_000
+        threading.setprofile_all_threads(None)
+    assert answers[1:] == [True] * (20 * 8 - 1)
+
+
+@pytest.mark.parametrize("count", [lambda _: 1, lambda item: 2 * sys.getrefcount(item)])
+def test_counts_that_are_not_as_expected_mean_copying(monkeypatch, count):
+    assert editing.is_unshared([[1.0]])
+    monkeypatch.setattr(editing, "getrefcount", count)
+    assert not editing.is_unshared([[1.0]])
+
+
+SHARING = [
+    "set {a} {b}",
+    "set {a} range 9",
+    "set {a} [ 1 2 3 4 5 6 ]",
+    "note {a}",
+    "note (list {a} edit-all {a})",
+    "set {a} edited {b}",
+    "note (list {a} edited {a} {a})",
+    "set {a} replace-item 0 {a} edit-all",
+    "set {a} (se {a} edit-all)",
+    "set {a} lput (length edited {a}) {a}",
+    "foreach {a} [ x -> note x EDIT ]",
+    "note map [ x -> edit-all ] {a}",
+    "let copy{n} {a} EDIT note copy{n}",
+    "(run [ x -> EDIT note x ] {a})",
+    "carefully [ set {a} remove-item 99 {a} ] [ note {a} ]",
+    "hatch 1 [ EDIT note own die ]",
+    "table:put shelf 0 {a} EDIT note table:get shelf 0",
+]
+VARIABLES = ["g", "h", "own", "load", "soil", "l", "input"]
+FORMS = [
+    "lput 7 {0}",
+    "fput 8 {0}",
+    "se {0} 9",
+    "(se {0} [ 1 ] 2)",
+    "bf {0}",
+    "bl {0}",
+    "remove-item 1 {0}",
+    "replace-item 1 {0} 5",
+    "lput (length {0}) {0}",
+]
+
+
+def sharing_model(seed):
+    draw = random.Random(seed)
+
+    def edit(name=None):
+        name = name or draw.choice(VARIABLES)
+        form = draw.choice(FORMS).format(name)
+        return f"if length {name} > 2 and length {name} < 14 [ set {name} {form} ]"
+
+    lines = []
+    for n in range(25):
+        a, b = draw.sample(VARIABLES, 2)
+        line = draw.choice(SHARING).format(a=a, b=b, n=n)
+        lines += [line.replace("EDIT", edit(a)), edit(a), edit(b), edit()]
+    return f"""extensions [ table ] breed [ ants ant ] globals [ g h notes shelf ]
+        turtles-own [ own ] ants-own [ load ] patches-own [ soil ]
+        to unused tick end
+        to note [ x ] set notes (word notes x) end
+        to-report edited [ items ] {edit("items")} {edit("items")} report items end
+        to-report edit-all {" ".join(map(edit, VARIABLES[:5]))} report 0 end
+        to work [ input ] let l range 7 {" ".join(lines)} note (list {" ".join(VARIABLES)}) end
+        to go set notes "" ask ants [ let mine range 8 work mine note mine ] tick end
+        to setup
+          set shelf table:make set g range 5 set h g reset-ticks
+          create-ants 1 [ set own range 6 set load range 7 set soil range 8 ]
+        end"""
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_editing_gives_the_run_that_copying_gives(builtin, monkeypatch, seed):
+    def notes(code):
+        session = builtin(code, setup="setup", go="go")
+        if seed % 2:
+            session.break_at(3)  # The careful version of each procedure then runs.
+        seen = []
+        for _ in range(3):
+            session.advance(1)
+            seen.append(session.evaluate("notes"))
+        session.goto(1)
+        session.advance(2)
+        return [*seen, session.evaluate("notes")]
+
+    edited = notes(sharing_model(seed))
+    monkeypatch.setattr(editing, "_EDITS", {})
+    assert edited == notes(sharing_model(seed) + " ; not the cached program")
+
+
+def test_a_watchpoint_keeps_the_list_as_it_was(builtin):
+    session = builtin("globals [ g ]\nto go set g lput 1 g end", setup="set g range 2", go="go")
+    session.break_on_change("g")
+    for old, new in ("[0 1]", "[0 1 1]"), ("[0 1 1]", "[0 1 1 1]"):
+        (hit,) = session.run(5).hits
+        assert (hit.details["old"], hit.details["new"]) == (old, new)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from PIL import Image, ImageDraw
 
-from nldebug.debugger.inking import draw_shape, rgba
+from nldebug.debugger.inking import draw_shape, ink_of
 from nldebug.debugger.pictures import Shape
 from nldebug.netlogo.builtin.drawing import Drawing, Mark
 from nldebug.netlogo.builtin.runtime.colors import packed
@@ -65,7 +65,9 @@ class Easel:
             )
 
     def _line(self, x: float, y: float, right: float, down: float, ink: int, width: float) -> None:
-        (wide, high), color, width = self._image.size, rgba(ink), min(width, LONGEST_SIDE)
+        wide, high = self._image.size
+        color = ink_of(ink)
+        width = min(width, LONGEST_SIDE)
         if width <= 2 * FINENESS and 0 <= x + right <= wide and 0 <= y + down <= high:
             self._draw.line((x, y, x + right, y + down), color, round(width))  # Most are such.
             return

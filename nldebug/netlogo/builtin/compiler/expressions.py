@@ -5,6 +5,7 @@ procedure is one Python function with plain local variables. Nothing of a model'
 names become numbers, and strings become escaped literals.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 FOLDING_FAILED = "Runtime error: "
 _PYTHON_TYPES = {NUMBER: "float", types.LIST: "list", types.BOOLEAN: "bool", types.STRING: "str"}
 _LONGEST_EXPRESSION = 1200
+_VARIABLE = re.compile(r"\(?[\w.]+(\[0\])?\)?")
 _BOUNDS = {"x": 1e9, "y": 1e9, "heading": 360.0, "who": 1e19, "color": 140.0}
 
 
@@ -214,7 +216,7 @@ class ExpressionEmitter:
             return code
         code = self.value_of(code)
         # A temporary would keep hold of a variable's list, which must then be copied to be edited.
-        is_variable = wanted & types.LIST and unmarked(code.text).replace(".", "").isidentifier()
+        is_variable = wanted & types.LIST and _VARIABLE.fullmatch(unmarked(code.text))
         first, again = (code.text, code.text) if is_variable else self.twice(code)
         if likeliest := next((name for mask, name in _PYTHON_TYPES.items() if mask & wanted), None):
             test = f"type({first}) is {likeliest}"

@@ -1,93 +1,154 @@
 """`set items lput item items` and its like, without copying a list that nothing else can see.
 
-NetLogo's lists share their structure, so models build and use up long ones item by item. Each
-function here is also given what the variable holds once the other inputs have been evaluated.
+NetLogo's lists share their structure, so models build and use up long ones item by item.
+
+Python does not count borrowed references, such as a procedure's input or a pending operand. But
+each of them depends on a counted one. So the list is put in a box, and its variable lets go of it
+while references are counted. If the box has the only one, nothing else can reach the list.
 """
 
-import sys
+from collections.abc import Callable, Sequence
+from copy import copy
 from sys import getrefcount
+from typing import NamedTuple
 
+from nldebug.netlogo.builtin.compiler.code import Code
+from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives import lists
-from nldebug.netlogo.builtin.primitives.registry import WORDS, primitive
+from nldebug.netlogo.builtin.primitives.registry import WORDS, form
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import Logo
 
-_UNSHARED = 4 if sys.version_info < (3, 14) else 0
-"""The variable, two parameters and the input of `getrefcount`. Python 3.14 counts fewer."""
+SHORT = 32
+"""A list up to this long is copied, which is quicker than finding out who else has it."""
+_COMPILED = "(compiled)"
 
 
-def in_place(place: Node, value: Node) -> Node:
-    """The value of a `set`, as an edit if it is made from the variable that it replaces."""
-    edit = WORDS.get(f"({value.op})")
-    if not edit or not any(
-        arg.op == place.op and arg.subject is place.subject for arg in value.args
-    ):
-        return value
-    if place.op == nodes.VARIABLE and (place.subject.built_in or place.subject.control):
-        return value  # These can refuse a value, and must then keep the old one.
-    if len(value.args) + 1 != len(edit.syntax.right):
-        return value
-    node = Node(edit.op, value.token, [*value.args, place], value.type)
-    node.word, node.scope = edit, value.scope
-    return node
+def is_unshared(box: list[Logo]) -> bool:
+    """Whether the box has the only reference to the list in it.
+
+    No count is assumed. The call that counts it also counts a list with one reference and a list
+    with two, held in the same way.
+    """
+    box += [[], *[[]] * 2]
+    count, one, two, _ = map(getrefcount, box)
+    del box[1:]
+    return count == one == two - 1
 
 
-@primitive("(lput)", "any list any -> list")
-def append(item: Logo, items: list[Logo], held: Logo) -> list[Logo]:
-    if items is not held or getrefcount(items) != _UNSHARED:
-        items = items[:]
+def append(name: str, item: Logo, items: list[Logo]) -> Logo:
     items.append(item)
     return items
 
 
-@primitive("(fput)", "any list any -> list")
-def prepend(item: Logo, items: list[Logo], held: Logo) -> Logo:
-    if items is not held or getrefcount(items) != _UNSHARED:
-        return [item, *items]
+def prepend(name: str, item: Logo, items: list[Logo]) -> Logo:
     items.insert(0, item)
     return items
 
 
-@primitive("(sentence)", "any any any -> list")
-def extend(items: Logo, more: Logo, held: Logo) -> Logo:
-    if items is not held or getrefcount(items) != _UNSHARED or type(items) is not list:
-        return lists.sentence(items, more)
-    items += more if type(more) is list else (more,)
+def extend(name: str, items: list[Logo], *parts: Logo) -> Logo:
+    items += lists.sentence(*parts)
     return items
 
 
-@primitive("(but-first)", "list|string any -> list|string", like=0)
-def drop_first(name: str, items: Logo, held: Logo) -> Logo:
-    if getrefcount(items) != _UNSHARED or not _has(items, 0):
-        return lists.but_first(name, items)
+def drop_first(name: str, items: list[Logo]) -> Logo:
     del items[0]
     return items
 
 
-@primitive("(but-last)", "list|string any -> list|string", like=0)
-def drop_last(name: str, items: Logo, held: Logo) -> Logo:
-    if getrefcount(items) != _UNSHARED or not _has(items, 0):
-        return lists.but_last(name, items)
+def drop_last(name: str, items: list[Logo]) -> Logo:
     del items[-1]
     return items
 
 
-@primitive("(remove-item)", "int list|string any -> list|string", like=1)
-def drop(name: str, index: int, items: Logo, held: Logo) -> Logo:
-    if items is not held or getrefcount(items) != _UNSHARED or not _has(items, index):
-        return lists.remove_item(name, index, items)
-    del items[index]
+def drop(name: str, index: float, items: list[Logo]) -> Logo:
+    if not 0 <= index < len(items):
+        return lists.remove_item(name, int(index), items)
+    del items[int(index)]
     return items
 
 
-@primitive("(replace-item)", "int list|string any any -> list|string", like=1)
-def replace(name: str, index: int, items: Logo, value: Logo, held: Logo) -> Logo:
-    if items is not held or getrefcount(items) != _UNSHARED or not _has(items, index):
-        return lists.replace_item(name, index, items, value)
-    items[index] = value
+def replace(name: str, index: float, items: list[Logo], value: Logo) -> Logo:
+    if not 0 <= index < len(items):
+        return lists.replace_item(name, int(index), items, value)
+    items[int(index)] = value
     return items
 
 
-def _has(items: Logo, index: int) -> bool:
-    return type(items) is list and 0 <= index < len(items)
+class Edit(NamedTuple):
+    """A list primitive that can work in place."""
+
+    function: Callable[..., Logo]
+    """Takes the primitive's name and its inputs."""
+    position: int
+    """Of the list among the inputs."""
+
+
+_EDITS = {
+    "lput": Edit(append, 1),
+    "fput": Edit(prepend, 1),
+    "sentence": Edit(extend, 0),
+    "but-first": Edit(drop_first, 0),
+    "but-last": Edit(drop_last, 0),
+    "remove-item": Edit(drop, 1),
+    "replace-item": Edit(replace, 1),
+}
+
+
+def is_edit(place: Node, value: Node) -> bool:
+    """Whether `set place value` makes a list from the one that it replaces."""
+    if value.op not in _EDITS or not value.args:
+        return False
+    if place.op == nodes.VARIABLE and (place.subject.built_in or place.subject.control):
+        return False  # These can refuse a value, and must then keep the old one.
+    items = value.args[_EDITS[value.op].position]
+    return items.op == place.op and items.subject is place.subject
+
+
+def emit_edit(e: Emitter, place: Node, value: Node) -> None:
+    function, position = _EDITS[value.op]
+    statement = e.node
+    e.node = value  # An error is the primitive's.
+    inputs = _stored_inputs(e, value, position)
+    box = inputs[position]
+    inputs[position] = box.respelled(f"{box}.pop()")
+    target = e.place(place)
+    unshared = e.store(f"type({target}) is list and len({target}) > {SHORT}")
+    with e.block(f"if {unshared} and ({unshared} := {target} is {box}[0]):"):
+        e.line(f"{target} = None")
+        e.line(f"try: {unshared} = {e.call(is_unshared, box)}")
+        e.line(f"finally: {target} = {box}[0]")
+    copied = e.value(_applied(value, inputs))
+    e.line(f"{target} = {e.call(function, e.title, *inputs)} if {unshared} else {copied}")
+    e.program.widen(place.subject, copied.type)
+    e.node = statement
+
+
+def _stored_inputs(e: Emitter, value: Node, position: int) -> list[Code]:
+    """Each in a variable of its own, so that an input that is the list itself is counted."""
+    wanted = value.word.syntax.input_types(len(value.args))
+    codes = []
+    for index, (arg, mask) in enumerate(zip(value.args, wanted, strict=True)):
+        code = e.operand(arg, mask)
+        if index == position:
+            code = code.respelled(e.store(f"[{code}]"))
+        elif not code.is_constant:
+            code = code.respelled(e.store(code))
+        codes.append(code)
+    return codes
+
+
+def _applied(primitive: Node, inputs: Sequence[Code]) -> Node:
+    """The same primitive, with inputs that have been compiled already."""
+    node = copy(primitive)
+    node.args = [Node(_COMPILED, node.token, [], code.type, code) for code in inputs]
+    for arg in node.args:
+        arg.word = WORDS[_COMPILED]
+    return node
+
+
+@form(_COMPILED, "-> any")
+def compiled(e: Emitter, node: Node) -> Code:
+    code: Code = node.subject
+    return code

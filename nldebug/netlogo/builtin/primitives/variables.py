@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
-from nldebug.netlogo.builtin.primitives.editing import in_place
+from nldebug.netlogo.builtin.primitives.editing import emit_edit, is_edit
 from nldebug.netlogo.builtin.primitives.registry import form
 from nldebug.netlogo.builtin.runtime.agents import BEYOND_EDGE, NOBODY, Agent, Link, Mortal, Turtle
 from nldebug.netlogo.builtin.runtime.agentsets import Breed
@@ -187,8 +187,11 @@ def enough(name: str, items: list[Logo], needed: int) -> list[Logo]:
 @form("set", "any any")
 def assignment(e: Emitter, node: Node) -> None:
     *places, source = node.args
-    if node.op == "set" and not node.subject:
-        source = in_place(places[0], source)
+    if node.op == "set" and not node.subject and is_edit(places[0], source):
+        emit_edit(e, places[0], source)
+        if places[0].op != nodes.LOCAL:
+            e.switch()
+        return
     values = [e.value(source)]
     if node.subject:
         items = e.store(e.call(enough, e.title, e.checked(values[0], LIST), len(places)))
