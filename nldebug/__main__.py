@@ -4,6 +4,8 @@ import gc
 import os
 import signal
 
+from nldebug import restarting
+
 
 def _leave(*_: object) -> None:
     os.write(2, b"Interrupted.\n")
@@ -15,6 +17,7 @@ def main() -> None:
     for each in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(each) != signal.SIG_IGN:
             signal.signal(each, _leave)
+    restarting.fix_hash_seed()
     # What is imported lives for good, so looking for garbage in it only slows the start.
     gc.disable()
     from nldebug import cli

@@ -20,6 +20,7 @@ from loky.backend import resource_tracker as lokys_tracker
 from loky.backend.reduction import dumps
 from loky.backend.utils import kill_process_tree
 
+from nldebug import hashing
 from nldebug.errors import NldebugError
 
 DEATH = "it was killed, crashed or ran out of memory."
@@ -51,9 +52,8 @@ class Process:
 class _Child:
     def __init__(self) -> None:
         self._pipe, far_end = Pipe()
-        self._process = get_context("loky").Process(
-            target=_serve, args=[far_end], env=_ONE_CORE | os.environ
-        )
+        environment = _ONE_CORE | os.environ | {hashing.VARIABLE: hashing.seed()}
+        self._process = get_context("loky").Process(target=_serve, args=[far_end], env=environment)
         self.caller = ThreadPoolExecutor(1, "nldebug")
         self._started = self.caller.submit(self._start, far_end)
 
