@@ -28,6 +28,11 @@ def place_of(file: str, line: int | None) -> str:
     return file if line is None else f"{file}:{line}"
 
 
+def number_text(number: float) -> str:
+    """The shortest text that tells this number from any other, as 1 from 0.9999999999999999."""
+    return repr(float(number)).removesuffix(".0")
+
+
 class NldebugError(Exception):
     """An error whose message is complete: front ends print it without a traceback."""
 

@@ -41,8 +41,6 @@ class Models:
             # After a failure of the test's own, the state that it looked at is the one to open.
             there = stop if stop.failure else replace(stop, step=stop.step + 1)
             yield f"Debug it with:  {session.repeat_command(there, 'debug')}"
-            for each in session.journal:
-                yield f"  and after step {each.step}: {each.description}"
 
     def close(self) -> None:
         for session in self.sessions:

@@ -3,13 +3,17 @@
 import sys
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 from nldebug import api
 from nldebug.cli import options
 from nldebug.cli.endings import ending_clearly
+from nldebug.cli.scheduling import Schedule
 from nldebug.cli.terminal import Terminal
+from nldebug.debugger.repeating import Scheduled, read_json
 from nldebug.outputs import check_writable
+lazy from nldebug.cli.prompting import prompt
+lazy from nldebug.prompt.shell import Shell
 
 
 def debug(
@@ -31,12 +35,20 @@ def debug(
     parallel: options.Parallel = False,
     reseed: options.Reseed = False,
     as_run: options.AsRun = None,
+    after: options.After = None,
+    answers: options.Answers = None,
+    timeout: Annotated[
+        float | None, Option("--timeout", metavar="S", help="Fail a command that takes this long.")
+    ] = None,
 ) -> None:
     """Debug a model at a prompt. Commands can come from a pipe, too."""
-    from nldebug.cli.prompting import prompt
-    from nldebug.prompt.shell import Shell
+    scheduled = [Scheduled.read(each) for each in after or []]
 
     def begin(shell: Shell) -> None:
+        if scheduled:
+            schedule = Schedule(session, scheduled, session.run, terminal.say)
+            shell.come_to_rest(lambda: schedule.follow(steps))
+            return
         shell.come_to_rest(session.reset)
         if steps and session.last_stop.reason == "reset":
             shell.execute(f"advance {steps}")
@@ -60,6 +72,10 @@ def debug(
         check_writable(record)
     with ending_clearly(), api.load(api.interactive(launch, history_mb), [terminal]) as session:
         terminal.announce(session)
+        session.timeout_option = timeout
+        session.preset_answers(read_json(answers or "{}"))
         for condition in assertions or []:
             session.require(condition)
-        prompt(session, terminal, begin, record)
+        has_parted = prompt(session, terminal, begin, record)
+    if has_parted and not sys.stdin.isatty():
+        raise Exit(1)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from nldebug.api import choose_seed
+from nldebug.debugger.repeating import read_json, read_value
 from nldebug.debugger.target import Launch, Trial, Typed
 from nldebug.errors import BadInput
 
@@ -50,6 +51,13 @@ Reseed = Annotated[bool, Option("--reseed", help="Seed again after setup.")]
 AsRun = Annotated[
     str | None,
     Option("--as-run", metavar="N[:NAME]", help="Be run N of a sweep or a saved experiment."),
+]
+After = Annotated[
+    list[str] | None,
+    Option("--after", metavar="STEP:COMMAND", help="A do, set, inject, print or assert."),
+]
+Answers = Annotated[
+    str | None, Option("--answers", metavar="JSON", help="For the model's dialogs and mouse.")
 ]
 History = Annotated[
     float, Option("--history-mb", metavar="MB", min=0, help="Memory for going back quickly.")
@@ -127,8 +135,10 @@ def _trial(given: str) -> Trial:
     return Trial(int(match[1]), match[3], bool(match[2]) or match[3] is None)
 
 
-def setting(given: str) -> tuple[str, Typed]:
+def setting(given: str) -> tuple[str, Any]:
     name, equals, value = given.partition("=")
     if not (name.strip() and equals):
         raise BadInput(f"--set takes NAME=VALUE, not {given}")
+    if name.endswith(":"):
+        return name.removesuffix(":").strip(), read_value(read_json(value))
     return name.strip(), Typed(value)

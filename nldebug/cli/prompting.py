@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nldebug.cli.endings import TERMINATIONS, handling
 from nldebug.cli.terminal import RUNNING, Terminal
+from nldebug.debugger.events import Event, Stop
 from nldebug.debugger.session import Session
 from nldebug.errors import BadInput
 from nldebug.prompt.reading import answer_questions, take_commands
@@ -20,9 +21,18 @@ class _Leave(SystemExit):
 
 def prompt(
     session: Session, terminal: Terminal, begin: Callable[[Shell], None], record: Path | None = None
-) -> None:
-    """Ctrl-C only pauses here. Being terminated ends the session, and still writes the record."""
-    shell, was_terminated = Shell(session, terminal.say, terminal.warn), False
+) -> bool:
+    """Take commands until the user leaves, and say whether a replay parted meanwhile.
+
+    Ctrl-C only pauses here. Being terminated ends the session, and still writes the record.
+    """
+    shell = Shell(session, terminal.say, terminal.warn)
+    was_terminated = False
+    has_parted = False
+
+    def note_parting(event: Event) -> None:
+        nonlocal has_parted
+        has_parted |= isinstance(event, Stop) and event.reason == "diverged"
 
     def pause() -> None:
         raise KeyboardInterrupt
@@ -32,10 +42,12 @@ def prompt(
         shell.is_open, was_terminated = False, True
         raise KeyboardInterrupt if session.status.mode in RUNNING else _Leave
 
+    session.subscribe(note_parting)
     try:
         with suppress(_Leave), handling([signal.SIGINT], pause), handling(TERMINATIONS, terminate):
             answer_questions(shell)
-            begin(shell)
+            with session.time_limit(session.timeout_option):
+                begin(shell)
             if shell.is_open:
                 take_commands(shell)
     finally:
@@ -43,6 +55,7 @@ def prompt(
             _save(shell, record, can_ask=sys.stdin.isatty() and not was_terminated)
     if was_terminated:
         raise KeyboardInterrupt
+    return has_parted
 
 
 def _save(shell: Shell, record: Path, *, can_ask: bool) -> None:

@@ -4,12 +4,13 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from nldebug import api
 from nldebug.cli import options
 from nldebug.cli.endings import ending_clearly
 from nldebug.cli.terminal import Terminal
+lazy from nldebug.cli.prompting import prompt
 
 
 def replay(
@@ -21,15 +22,15 @@ def replay(
     netlogo_home: options.NetLogoHome = None,
 ) -> None:
     """Open a recorded run at the prompt, where it stopped."""
-    from nldebug.cli.prompting import prompt
-
     terminal = Terminal(sys.stdout)
     with ending_clearly():
         session, recording = api.load_recorded(file, model, engine.value, netlogo_home, [terminal])
         with session:
             terminal.announce(session)
-            prompt(
+            has_parted = prompt(
                 session,
                 terminal,
                 lambda shell: shell.come_to_rest(lambda: session.replay(recording)),
             )
+    if has_parted:
+        raise Exit(1)

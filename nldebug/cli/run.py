@@ -8,6 +8,7 @@ from typer import Option
 
 from nldebug.cli import options, running
 from nldebug.cli.endings import ending_clearly
+from nldebug.debugger.repeating import Scheduled, read_json
 
 
 def run(
@@ -34,6 +35,8 @@ def run(
     parallel: options.Parallel = False,
     reseed: options.Reseed = False,
     as_run: options.AsRun = None,
+    after: options.After = None,
+    answers: options.Answers = None,
     as_json: options.AsJson = False,
     csv: Annotated[Path | None, options.file("--csv", "Write the reports of every step.")] = None,
     junit: Annotated[Path | None, options.file("--junit", "Write a JUnit report.")] = None,
@@ -62,7 +65,15 @@ def run(
             reseed=reseed,
         )
         plan = running.Plan(
-            steps, until_time, until, timeout, realtime, assertions or [], reports or []
+            steps=steps,
+            until_time=until_time,
+            until=until,
+            timeout=timeout,
+            realtime=realtime,
+            assertions=assertions or [],
+            reports=reports or [],
+            scheduled=[Scheduled.read(each) for each in after or []],
+            answers=read_json(answers or "{}"),
         )
         files = running.Files(csv, junit, export_world, coverage, record)
         status = running.run(launch, plan, files, as_json, interruptions)

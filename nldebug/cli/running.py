@@ -8,19 +8,22 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from nldebug import api
 from nldebug.cli import results
 from nldebug.cli.endings import INTERRUPTED, Interruptions, as_error
+from nldebug.cli.scheduling import Schedule, failed_in
 from nldebug.cli.terminal import Terminal
 from nldebug.debugger import describe
 from nldebug.debugger.events import Stop
+from nldebug.debugger.repeating import Scheduled
 from nldebug.debugger.session import RunFailed, Session
 from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import Exports, Launch
-from nldebug.errors import BadInput, Failure, HasEffects, ModelError, NldebugError
+from nldebug.errors import BadInput, HasEffects, NldebugError
 from nldebug.outputs import Attempts, check_writable
 
 
@@ -33,6 +36,8 @@ class Plan:
     realtime: float | None
     assertions: Sequence[str]
     reports: Sequence[str]
+    scheduled: Sequence[Scheduled]
+    answers: Any
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,8 @@ def run(
     for path in filter(None, vars(files).values()):
         check_writable(path)
     # With probes, a time-out can say where the model was.
-    has_probes = bool(files.coverage or plan.timeout)
+    is_inside_step = any(each.mark or each.frame is not None for each in plan.scheduled)
+    has_probes = bool(files.coverage or plan.timeout or is_inside_step)
     launch = replace(launch, probes=has_probes, coverage=bool(files.coverage))
     with api.load(launch, [terminal]) as session:
         terminal.announce(session)
@@ -62,7 +68,7 @@ def run(
             if files.csv:
                 recording.enter_context(results.recording(session, files.csv, plan.reports))
             try:
-                stop = _outcome(session, plan)
+                stop = _outcome(session, plan, terminal)
             except NldebugError as error:
                 if not isinstance(error, BadInput):  # The model is beyond halting.
                     recording.close()
@@ -100,6 +106,11 @@ def run(
 
 def _prepare(session: Session, plan: Plan, files: Files) -> None:
     """Find every mistake in the options before the run, not after it."""
+    session.timeout_option = plan.timeout
+    session.preset_answers(plan.answers)
+    for each in plan.scheduled:
+        if plan.steps is not None and each.step > plan.steps:
+            raise BadInput(f"--after `{each}` comes later than --steps {plan.steps}.")
     if files.world and not session.can(Exports):
         raise BadInput("--export-world is only for NetLogo models.")
     if files.coverage and not session.can(Statements):
@@ -131,14 +142,11 @@ def _record(session: Session, stop: Stop, path: Path | None, terminal: Terminal)
     return path
 
 
-def _outcome(session: Session, plan: Plan) -> Stop:
+def _outcome(session: Session, plan: Plan, terminal: Terminal) -> Stop:
+    run = partial(session.run, until=plan.until, until_time=plan.until_time, realtime=plan.realtime)
     try:
         with session.time_limit(plan.timeout):
-            if (stop := session.reset()).reason != "reset":
-                return stop
-            return session.run(
-                plan.steps, until=plan.until, until_time=plan.until_time, realtime=plan.realtime
-            )
+            return Schedule(session, plan.scheduled, run, terminal.say).follow(plan.steps)
     except RunFailed as failed:
         return failed.stop
     except KeyboardInterrupt:
@@ -158,10 +166,8 @@ def _final_reports(
         except KeyboardInterrupt:
             return stop if stop.failure else replace(stop, reason="paused"), values
         except NldebugError as error:
-            failure = error.failure if isinstance(error, ModelError) else Failure(str(error))
             if stop.failure is None and stop.reason != "paused":
-                failure = replace(failure, message=f"`{expression}` failed: {failure.message}")
-                stop = replace(stop, reason="error", failure=failure)
+                stop = replace(failed_in(expression, error, stop), expression=expression)
     return stop, values
 
 

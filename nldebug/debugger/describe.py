@@ -1,5 +1,6 @@
 """Stops in words, the same in every front end."""
 
+import json
 import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,13 +8,15 @@ from itertools import groupby
 from typing import Any
 
 from nldebug.debugger.events import Hit, Intervention, Stop
+from nldebug.debugger.repeating import Causes, setting_option
 from nldebug.debugger.statements import Place
 from nldebug.debugger.target import About, Check, Launch
-from nldebug.errors import Failure, Frame, place_of
+from nldebug.errors import BadInput, Failure, Frame, number_text, place_of
 
 MOST_NAMES = 8
 MOST_FRAMES = 20
 LONGEST_DETAIL = 2000
+_NO_CAUSES = Causes()
 _HEADLINES = {
     "reset": "Set up",
     "steps": "Paused",
@@ -29,7 +32,7 @@ _HEADLINES = {
 
 
 def moment(step: int, time: float | None) -> str:
-    return f"step {step}" + ("" if time is None else f", time {time:.10g}")
+    return f"step {step}" + ("" if time is None else f", time {number_text(time)}")
 
 
 def names(entities: Sequence[str]) -> str:
@@ -50,8 +53,8 @@ def stop(stop: Stop, seed: int, repeat: str, journal: Sequence[Intervention]) ->
         yield stop.failure.message
     elif stop.failure is not None:
         yield from _failure(stop, stop.failure, seed)
+        yield from (f"  after step {each.step}: {each.description}" for each in journal)
         yield f"Repeat it with: {repeat}"
-        yield from (f"  and after step {each.step}: {each.description}" for each in journal)
     elif stop.abandoned is not None:
         way_out = "Reset" if stop.abandoned == "setup" else "Go back, or reset,"
         yield f"Halted part-way through {_unfinished(stop)}. {way_out} to get the seed's run again."
@@ -90,11 +93,16 @@ def command(
     stop: Stop,
     assertions: Sequence[Check],
     format: Callable[[Any], str],
+    causes: Causes = _NO_CAUSES,
 ) -> str:
     """`run` goes through the step that failed. `debug` stops just before it."""
     words = ["nldebug", verb, launch.model, *about.options, "--seed", str(launch.seed)]
+    left_out = list(causes.left_out)
     for name, value in launch.settings.items():
-        words += ["--set", f"{name}={value if isinstance(value, str) else format(value)}"]
+        try:
+            words += ["--set", setting_option(name, value)]
+        except BadInput:
+            left_out.append(f"{name}={format(value)}")
     for option, code in (("--setup", launch.setup), ("--go", launch.go)):
         words += [] if code is None else [option, code]
     words += ["--classic"] if launch.classic else []
@@ -103,9 +111,26 @@ def command(
     words += ["--as-run", str(launch.trial)] if launch.trial else []
     for check in assertions:
         words += ["--assert", str(check.condition)]
-    through = failed_step(stop)
-    words += ["--steps", str(through if verb == "run" else max(through - 1, 0))]
+    if causes.answers:
+        words += ["--answers", json.dumps(causes.answers, ensure_ascii=False)]
+    for each in causes.scheduled:
+        words += ["--after", str(each)]
+    if causes.timeout is not None:
+        words += ["--timeout", number_text(causes.timeout)]
+    if verb == "debug":
+        words += ["--steps", str(_step_before(stop))]
+    elif stop.reason == "timeout":
+        words += causes.limits
+    else:
+        words += ["--steps", str(failed_step(stop))]
+    if left_out:
+        lacking = " ".join("; ".join(left_out).split())
+        return f"{quoted(words)}  # No option can give: {lacking}"
     return quoted(words)
+
+
+def _step_before(stop: Stop) -> int:
+    return max(failed_step(stop) - 1, 0)
 
 
 def quoted(words: Sequence[str]) -> str:

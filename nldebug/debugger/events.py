@@ -78,6 +78,8 @@ class Stop:
     """What is parked part-way, and will go on from here."""
     place: Place | None = None
     remark: str | None = None
+    expression: str | None = None
+    """The condition or report that failed, if the model itself did not."""
 
     def __repr__(self) -> str:
         """Short, for a notebook. `Session.explain` has the whole story."""

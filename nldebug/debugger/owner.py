@@ -9,9 +9,9 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from nldebug.debugger.answers import PresetTape
 from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.events import Event, Notice, Output
-from nldebug.debugger.history.tape import Tape
 from nldebug.debugger.history.timeline import Timeline
 from nldebug.debugger.pacer import Clock
 from nldebug.debugger.request import Request
@@ -39,6 +39,7 @@ class Owner:
     ) -> None:
         self.listeners = listeners
         self.user = User()
+        self.tape = PresetTape()
         self._launch, self._clock = launch, clock
         self._inbox: SimpleQueue[Request] = SimpleQueue()
         self._errands: SimpleQueue[Request] = SimpleQueue()
@@ -171,7 +172,7 @@ class Owner:
                 self._publishers.discard(threading.get_ident())
 
     def _serve(self, load: Callable[[Console], Target]) -> None:
-        tape = Tape()
+        tape = self.tape
         console = Console(
             output=lambda text: None if tape.is_replaying else self._publish(Output(text)),
             notice=lambda text: None if tape.is_replaying else self._publish(Notice(text)),

@@ -8,7 +8,7 @@ from nldebug.debugger.events import Reason, Stop
 from nldebug.debugger.history.journal import SETUP
 from nldebug.debugger.statements import Motion
 from nldebug.debugger.stride import Stride
-from nldebug.debugger.target import Advance, Check, Fired, Limit
+from nldebug.debugger.target import Advance, Check, Fired, Limit, Mark
 from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ class Goal:
     scale: float | None = None
     """Keep to real time, this many times as fast."""
     motion: Motion | None = None
+    mark: Mark | None = None
     slice_seconds: float = SLICE_SECONDS
     """How long a question may have to wait, besides the step in progress."""
 
@@ -46,7 +47,8 @@ class Run:
 
     def limit(self, due_by: float | None) -> Limit:
         steps = None if self._last_step is None else self._last_step - self._target.steps
-        return Limit(self.goal.slice_seconds, steps, self.goal.time, due_by)
+        marks = [] if self.goal.mark is None else [self.goal.mark]
+        return Limit(self.goal.slice_seconds, steps, self.goal.time, due_by, marks)
 
     def before_start(self) -> Stop | None:
         """The stop, if the goal is met with no step at all."""
@@ -79,6 +81,7 @@ class Run:
             "time": advance.reached_time,
             "steps": self._target.steps == self._last_step,
             "small step": advance.arrived and self.goal.motion is not None,
+            "arrived": bool(advance.marks),
             "paused": advance.arrived or broke,
         }
         return next((self.stop(reason, hits=hits) for reason in causes if causes[reason]), None)
@@ -109,7 +112,8 @@ class Run:
     def unanswered(self, expression: str, error: NldebugError) -> Stop:
         if isinstance(error, ModelError):
             message = f"`{expression}` failed: {error.failure.message}"
-            return self.stop("error", failure=replace(error.failure, message=message))
+            failure = replace(error.failure, message=message)
+            return self.stop("error", failure=failure, expression=expression)
         if isinstance(error, Halted):
             return self.stop("paused")
         raise BadInput(str(error))

@@ -39,8 +39,13 @@ def inject(shell: Shell, arguments: str) -> None:
 
     inject "teller 1.in" 5 at 12.5
     """
+    port, value, time = read_injection(arguments)
+    shell.session.inject(port, value, at=time)
+
+
+def read_injection(arguments: str) -> tuple[str, Typed, float | None]:
     match = re.fullmatch(r"""("[^"]+"|\S+)\s+(.+?)(?:\s+at\s+([^\s'"]+))?""", arguments)
     if not match:
         raise BadInput("Write: inject PORT VALUE [at TIME]")
     time = None if match[3] is None else real_number(match[3], "The time")
-    shell.session.inject(match[1].strip('"'), Typed(match[2]), at=time)
+    return match[1].strip('"'), Typed(match[2]), time

@@ -26,7 +26,8 @@ class Shell:
         """Whether to go on. A refused command only gives its message."""
         if line.strip() and not line.lstrip().startswith(("#", ";")):
             try:
-                self._dispatch(line.strip())
+                with self.session.time_limit(self.session.timeout_option):
+                    self._dispatch(line.strip())
             except NldebugError as error:
                 self.warn(str(error))
             except KeyboardInterrupt:

@@ -123,7 +123,7 @@ def test_an_assertion_that_fails_to_run_ends_the_run_the_first_time(session):
 def test_a_failure_lists_the_god_events_that_led_to_it(session):
     session.advance(2)
     session.do("n = None")
-    with pytest.raises(RunFailed, match="--steps 3\n  and after step 2: do n = None"):
+    with pytest.raises(RunFailed, match=r"after step 2: do n = None\nRepeat .* '2.*: do n = None'"):
         session.run()
 
 

@@ -225,10 +225,10 @@ def test_a_listener_that_asks_while_the_model_prints_is_refused(model, opened, e
     assert any("cannot wait" in getattr(event, "text", "") for event in events)
 
 
-def test_the_repeat_command_owns_up_to_an_earlier_error(model, opened):
+def test_the_repeat_command_passes_an_earlier_error(model, opened):
     session = opened(model("globals [n] to setup end to go set n n + 1 print 1 / (n mod 3) end"))
     with pytest.raises(RunFailed) as first:
         session.run()
-    assert "sooner" not in str(first.value)
-    with pytest.raises(RunFailed, match="ends sooner, at the error in step 3"):
+    assert "--after" not in str(first.value)
+    with pytest.raises(RunFailed, match="--after '2: try advance' --steps 5"):
         session.run()

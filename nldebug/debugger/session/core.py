@@ -9,13 +9,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 from nldebug.debugger import describe
+from nldebug.debugger.answers import checked_answers
+from nldebug.debugger.circumstances import Circumstances
 from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.events import Breakpoint, Intervention, Status, Stop
 from nldebug.debugger.owner import SHORTEST_GRACE, Listener, Owner
 from nldebug.debugger.pacer import Clock
 from nldebug.debugger.rewinding import Rewinds, Snapshots
 from nldebug.debugger.statements import Statements
-from nldebug.debugger.target import About, Console, Launch, Target
+from nldebug.debugger.target import About, Console, Idles, Launch, Target
 from nldebug.debugger.user import User
 from nldebug.errors import BadInput, Failure, Frame, Halted, NldebugError
 
@@ -42,7 +44,10 @@ class Core:
     ) -> None:
         """Load the model. It is not set up until `reset`."""
         self.launch = launch
+        self.timeout_option: float | None = None
+        """The `--timeout` that the command line was given, for printed commands."""
         self._watches: list[str] = []
+        self._circumstances = Circumstances()
         self._may_repeat_effects = False
         self._time_limit: tuple[float, float] | None = None
         self._owner = Owner(launch, load, clock or Clock(), list(listeners))
@@ -106,6 +111,10 @@ class Core:
     def user(self, user: User) -> None:
         self._owner.user = user
 
+    def preset_answers(self, answers: Any) -> None:
+        """Answer the model's dialogs and move its mouse as `--answers` says."""
+        self._owner.tape.preset = checked_answers(answers)
+
     def can(self, ability: type[Any]) -> bool:
         """Whether the session offers one of the optional protocols, such as `SmallSteps`."""
         if ability is Statements:
@@ -127,15 +136,16 @@ class Core:
     def explain(self, stop: Stop | None = None) -> str:
         """A stop in words, by default the last one."""
         stop = stop or self.last_stop
-        repeat, first = self.repeat_command(stop), self._debugger.timeline.journal.first("error")
-        if first is not None and 0 <= first.step < stop.step:
-            repeat += f"\n  which ends sooner, at the error in step {first.step + 1}"
+        repeat = self.repeat_command(stop) if stop.failure else ""
         return "\n".join(describe.stop(stop, self.seed, repeat, self.journal))
 
     def repeat_command(self, stop: Stop, verb: Literal["run", "debug"] = "run") -> str:
-        """The command line that gets to this stop again, god events aside."""
-        asserted = [p.check for p in self.breakpoints if p.check.assertion and p.enabled]
-        return describe.command(verb, self.launch, self.about, stop, asserted, self.format)
+        """The command line that gets to this stop again."""
+        journal = self._debugger.timeline.journal
+        asserted, causes = self._circumstances.of(stop, journal, self.breakpoints, self.can(Idles))
+        if self.timeout_option is not None:
+            causes = replace(causes, timeout=self.timeout_option)
+        return describe.command(verb, self.launch, self.about, stop, asserted, self.format, causes)
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         """Call the listener, on the model's thread, with every event. Gives the way to end it."""
@@ -229,4 +239,5 @@ class Core:
 
     def _out_of_time(self) -> str:
         assert self._time_limit is not None
+        self._circumstances.timeout = self._time_limit[0]
         return f"Timed out after {self._time_limit[0]:g} s."

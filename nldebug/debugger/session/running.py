@@ -3,13 +3,15 @@
 import math
 from concurrent.futures import Future
 from dataclasses import replace
+from typing import cast
 
 from nldebug.debugger.events import Stop
 from nldebug.debugger.pacer import checked_scale
+from nldebug.debugger.repeating import limit_options
 from nldebug.debugger.run import SLICE_SECONDS, Goal
 from nldebug.debugger.session.core import Core
 from nldebug.debugger.statements import Motion, MotionKind, Statements
-from nldebug.debugger.target import SmallSteps
+from nldebug.debugger.target import Idles, Mark, SmallSteps
 from nldebug.errors import BadInput
 
 
@@ -46,11 +48,22 @@ class Running(Core):
         scale = None if realtime is None else checked_scale(realtime)
         goal = Goal(None if steps is None else whole_steps(steps), until_time, until, scale)
         goal = replace(goal, slice_seconds=slice_seconds)
+        last_step = None if goal.steps is None else self.step + goal.steps
+        self._circumstances.limits = limit_options(last_step, until_time, until, realtime)
         return self._owner.submit("run" if scale is None else "run in real time", goal)
 
     def advance(self, steps: int = 1) -> Stop:
         """Take big steps. From inside a step, the first completes it."""
         return self.run(steps)
+
+    def run_to_mark(self, mark: Mark) -> Stop:
+        """Go to a place inside the current step, as the journal notes it."""
+        return self.wait(self._owner.submit("run", Goal(steps=1, mark=mark)))
+
+    def idle_until(self, time: float) -> None:
+        """Let simulated time pass, at most until the next step is due."""
+        self._require(Idles, "In this kind of model, no time passes between steps.")
+        self._ask(lambda debugger: cast(Idles, debugger.target).idle_until(time))
 
     def small_step(self, kind: MotionKind = "step", *, follow: bool = True) -> Stop:
         """To the next statement or phase: into calls (`step`), over (`next`) or out (`finish`).
@@ -90,4 +103,5 @@ class Running(Core):
 
     def reset(self) -> Stop:
         """Back to step 0, keeping the seed, settings and breakpoints, and dropping the history."""
+        self._circumstances.forget_run()
         return self.wait(self._owner.submit("reset"))

@@ -51,7 +51,10 @@ class Stopping(Core):
         self, check: Check, *, once: bool = False, skip: int = 0, frame: int | None = 0
     ) -> Breakpoint:
         located = self._located(check, frame)
-        return cast(Breakpoint, self._call("add breakpoint", located, once, skip))
+        point = cast(Breakpoint, self._call("add breakpoint", located, once, skip))
+        if self.step or self.journal:
+            self._circumstances.added_after[point.number] = self.step
+        return point
 
     def delete(self, number: int) -> None:
         self._call("delete breakpoint", number)
