@@ -92,6 +92,10 @@ class OutOfMemory(ModelError):
     """Like a halt, this falls at a place that no replay can find again."""
 
 
+class WriteFailed(ModelError):
+    """Something that the model wrote did not reach its file. A replay does not fail there."""
+
+
 class Diverged(NldebugError):
     """A replay turned out not to be the recorded run."""
 

@@ -8,9 +8,10 @@ from nldebug.errors import BadInput
 LARGEST_FILE = 64 * 2**20
 
 
-def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes:
+def read_bytes(path: Path, largest: int = LARGEST_FILE, *, location: Path | None = None) -> bytes:
+    """`location` is where to read it from, if not from the path that messages name."""
     try:
-        with path.open("rb") as file:
+        with (location or path).open("rb") as file:
             content = file.read(largest + 1)  # A pipe or a device does not tell its size.
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.{why_missing(path)}") from None
@@ -21,10 +22,10 @@ def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes:
     return content
 
 
-def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
+def read_text(path: Path, largest: int = LARGEST_FILE, *, location: Path | None = None) -> str:
     """Without a byte-order mark, and with plain line ends."""
     try:
-        text = read_bytes(path, largest).decode("utf-8-sig")
+        text = read_bytes(path, largest, location=location).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None

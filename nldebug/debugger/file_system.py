@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol, runtime_checkable
 
 type WriteMode = Literal["replace", "append", "update"]
 """`replace` starts from an empty file, `append` only adds to it, and `update` may also read it."""
@@ -23,11 +23,15 @@ class FileSystem:
         return path
 
     def for_testing(self, path: Path) -> Path:
-        """Where to ask whether this exists, and whether it is a file or a folder."""
+        """Where to ask whether this exists, and whether it is a file or a folder. No more."""
         return path
 
     def delete(self, path: Path) -> None:
-        path.unlink()
+        """A file, or an empty folder."""
+        if path.is_dir(follow_symlinks=False):
+            path.rmdir()
+        else:
+            path.unlink()
 
     def make_directory(self, path: Path) -> None:
         """Make one folder, inside one that exists."""
@@ -45,3 +49,18 @@ class FileSystem:
         The reason completes "The model …", as in "runs another program". If this raises, the
         target must not let the operation happen.
         """
+
+
+DISK = FileSystem()
+
+
+@runtime_checkable
+class HoldsFiles(Protocol):
+    """A target whose model may leave files open. Its `close` and `relaunch` close them too."""
+
+    def close_files(self) -> None:
+        """End the run's writing. Raises WriteFailed, once, if something was not written."""
+
+
+def cannot_write(name: object, error: OSError) -> str:
+    return f"Cannot write {name}: {error.strerror or error}."

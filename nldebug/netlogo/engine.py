@@ -161,6 +161,12 @@ class Engine(Protocol):
         afterwards.
         """
 
+    def flush_files(self) -> None:
+        """Bring what the model wrote to its files. Raises WriteFailed, once, if some was lost."""
+
+    def close_files(self) -> None:
+        """As `flush_files`, and let go of them. To the model they are still open."""
+
     def snapshot(self) -> Snapshot | None:
         """Between steps: all that decides the rest of the run, plots and open files included."""
 

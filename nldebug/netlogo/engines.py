@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from nldebug.debugger.target import About, Console, Launch
 from nldebug.errors import BadInput, Unsupported
@@ -38,6 +39,7 @@ class EngineChoice:
         if launch.engine == "builtin" and launch.netlogo_home:
             raise BadInput("--netlogo-home has no meaning with --engine builtin.")
         self._output: Callable[[str], None] = console.output
+        self._notice_once = cache(console.notice)
         self._installation: Installation | None = None
         self._home = launch.netlogo_home
         built_in = BUILT_IN_VERSIONS[model.is_xml]
@@ -64,11 +66,11 @@ class EngineChoice:
         if self._installation:
             from nldebug.netlogo.jvm.engine import JvmEngine
 
-            return JvmEngine(model, self._installation, self._output)
+            return JvmEngine(model, self._installation, self._output, self._notice_once)
         from nldebug.netlogo.builtin import BuiltinEngine
 
         with advising_netlogo():
-            return BuiltinEngine(model, self._output)
+            return BuiltinEngine(model, self._output, self._notice_once)
 
     def about(self, engine: Engine) -> About:
         description = f"NetLogo {engine.version}"

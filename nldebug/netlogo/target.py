@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from nldebug.debugger.file_system import DISK
 from nldebug.debugger.rewinding import Risks, Snapshot
 from nldebug.debugger.target import (
     Advance,
@@ -18,7 +19,7 @@ from nldebug.debugger.target import (
     Pace,
     Table,
 )
-from nldebug.errors import BadInput
+from nldebug.errors import BadInput, WriteFailed
 from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
@@ -41,7 +42,7 @@ _OBSERVER = (None, "", "observer", "globals")
 class NetLogoTarget(Probed, Shown):
     def __init__(self, launch: Launch, console: Console) -> None:
         self._launch, self._console, self._is_muted = launch, console, False
-        model = read_model(Path(launch.model))
+        model = read_model(Path(launch.model), console.files or DISK)
         self._choice = EngineChoice(launch, model, console)
         opened = self._open(model)
         super().__init__(launch)
@@ -61,12 +62,14 @@ class NetLogoTarget(Probed, Shown):
     def reset(self) -> None:
         self._freshen()
         self._set_up()
+        self._opened.engine.flush_files()
 
     def begin_setup(self) -> None:
         self._freshen()
         self._setup_is_next = True
 
     def relaunch(self, launch: Launch) -> None:
+        self.close_files()
         model, engine = self._opened.model, self._opened.engine
         if not (self._is_fresh or engine.renew()):
             old, engine = engine, self._new_engine(model)
@@ -75,10 +78,13 @@ class NetLogoTarget(Probed, Shown):
         self._take(Opened(model, engine, launch, self._opened))
 
     def advance(self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]) -> Advance:
-        if self._parking:
-            return self._advance_with_probes(self._parking, limit, checks, sampled)
-        work = self._laps.begin(limit, checks, sampled)
-        return work if isinstance(work, Advance) else self._laps.end(work(), limit, checks, sampled)
+        advance = self._advance(limit, checks, sampled)
+        if not (self._parking and self._parking.is_parked):
+            try:
+                self._opened.engine.flush_files()
+            except WriteFailed as error:
+                return replace(advance, finished=False, error=error)
+        return advance
 
     def pace(self) -> Pace:
         return self._laps.pace()
@@ -133,6 +139,7 @@ class NetLogoTarget(Probed, Shown):
 
     def execute(self, code: str) -> None:
         self._scope(code, reporter=False).run(code)
+        self._opened.engine.flush_files()
 
     def export_world(self, path: Path) -> None:
         self._opened.engine.export_world(path)
@@ -142,9 +149,14 @@ class NetLogoTarget(Probed, Shown):
 
     def close(self) -> None:
         self._abandon_step()
-        self._opened.engine.close()
-        if self._parking:
-            self._parking.close()
+        try:
+            self._opened.engine.close()
+        finally:
+            if self._parking:
+                self._parking.close()
+
+    def close_files(self) -> None:
+        self._opened.engine.close_files()
 
     def digest(self) -> str:
         return replaying.digest(self._opened.engine)
@@ -166,7 +178,8 @@ class NetLogoTarget(Probed, Shown):
         }
 
     def reread(self) -> bool:
-        old, new = self._opened, self._open(read_model(self._opened.model.path))
+        old = self._opened
+        new = self._open(read_model(old.model.path, old.model.files))
         self._replace(new)
         return not new.has_same_code(old)
 
@@ -185,8 +198,20 @@ class NetLogoTarget(Probed, Shown):
         self._opened.engine.restore(engines_own)
         self._is_fresh = False
 
+    def _advance(self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]) -> Advance:
+        if self._parking:
+            return self._advance_with_probes(self._parking, limit, checks, sampled)
+        work = self._laps.begin(limit, checks, sampled)
+        return work if isinstance(work, Advance) else self._laps.end(work(), limit, checks, sampled)
+
     def _new_engine(self, model: ModelFile) -> Engine:
         engine = self._choice.open(model)
+        if self._console.files and (reason := replaying.unseen_writes(engine)):
+            try:
+                self._console.files.bypass(reason)
+            except BaseException:
+                engine.close()
+                raise
         engine.connect(Surroundings(self._console))
         engine.mute(self._is_muted)
         if self._keeps_drawing:

@@ -12,23 +12,24 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, cast
 
 from nldebug.errors import BadInput, Failure, Halted, ModelError, OutOfMemory
-from nldebug.inputs import read_text
 from nldebug.netlogo.builtin.compiler.program import Program
 from nldebug.netlogo.builtin.conversion import inward, outward
 from nldebug.netlogo.builtin.machine import Function, Machine, refusal
 from nldebug.netlogo.builtin.refusing import check_model, check_reach
 from nldebug.netlogo.builtin.runtime.failures import CAUGHT
-from nldebug.netlogo.builtin.runtime.outside import Outside
+from nldebug.netlogo.builtin.runtime.outside import Outside, encoded
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16, type_of
 from nldebug.netlogo.builtin.runtime.world import NO_TICKS, VERSIONS, World
 from nldebug.netlogo.builtin.syntax.lexer import CONSTANTS, CompileError, MissingFeature
 from nldebug.netlogo.builtin.syntax.nodes import Variable
 from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE, Logo
 from nldebug.netlogo.engine import MEMORY, Arguments, Breed, Declarations, Held, Lap, Plan
+from nldebug.netlogo.files.includes import Includes
 from nldebug.netlogo.files.model import ModelFile, Pen, Plot
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.outline import Outline
 from nldebug.netlogo.language.values import Value
+from nldebug.netlogo.running.model_files import ModelFiles
 
 if TYPE_CHECKING:
     from nldebug.debugger.rewinding import Snapshot
@@ -51,7 +52,8 @@ def _compiled[P: Program](model: ModelFile, kind: type[P]) -> P:
     with _programs_lock:
         program = _programs.pop(key, None)
         included = program.structure.included.items() if program else ()
-        if not program or any(not p.is_file() or read_text(p) != text for p, text in included):
+        now = Includes(model)
+        if not program or any(not now.exists(p) or now.text(p) != text for p, text in included):
             program = kind(model)
         _programs[key] = program
         if len(_programs) > _KEPT_PROGRAMS:
@@ -76,7 +78,12 @@ def _compiling(widget: str = "") -> Iterator[None]:
 class BuiltinEngine:
     name: Literal["builtin"] = "builtin"
 
-    def __init__(self, model: ModelFile, output: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        model: ModelFile,
+        output: Callable[[str], None],
+        notice: Callable[[str], None] = lambda _: None,
+    ) -> None:
         check_model(model)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST_RECURSION))
         with _compiling():
@@ -85,7 +92,8 @@ class BuiltinEngine:
 
                 model = modernised(model)
             self._program = program = _compiled(model, Program)
-        world = World(model, program.blueprint, Outside(model.path, output))
+        self._files = ModelFiles(model, notice, lambda: self._machine.here())
+        world = World(model, program.blueprint, Outside(model.path, output, self._files))
         self._machine = Machine(program, world)
         self._interrupted = self._running = False
         self._halt_lock = threading.Lock()
@@ -212,7 +220,14 @@ class BuiltinEngine:
         self._machine.world.outside.surroundings = outside
 
     def mute(self, muted: bool) -> None:
-        self._machine.world.outside.mute(muted)
+        self._files.close_all()
+        self._files.is_muted = muted
+
+    def flush_files(self) -> None:
+        self._files.flush_all()
+
+    def close_files(self) -> None:
+        self._files.close_all()
 
     def snapshot(self) -> Snapshot | None:
         return self._copier.snapshot()
@@ -242,16 +257,16 @@ class BuiltinEngine:
     def export_world(self, path: Path) -> None:
         from nldebug.netlogo.builtin.runtime.exporting import exported_world
 
-        world = self._machine.world
         with self._executing():
-            world.outside.save(path, exported_world(world))
+            self._files.protect_model(path)
+            path.write_bytes(encoded(exported_world(self._machine.world)))
 
     def halt(self) -> None:
         with self._halt_lock:
             self._machine.set_halting(self._running)
 
     def close(self) -> None:
-        self._machine.world.outside.close()
+        self._files.close_all()
 
     def _end_lap(self) -> Lap | None:
         self._interrupted = True

@@ -1,8 +1,9 @@
 """One run of a compiled model: its functions, bound to its world."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import FrameType, TracebackType
 from typing import Any
 
@@ -16,6 +17,7 @@ from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.lexer import MissingFeature
 from nldebug.netlogo.builtin.types import OBSERVER, Logo
+from nldebug.netlogo.running.model_files import Origin
 
 Function = Callable[..., Logo]
 """Takes the running agent, the agent that asked it, and the inputs."""
@@ -128,6 +130,16 @@ class Machine:
             if site := self.site_of(frame, frame.f_lasti):
                 yield site
             frame = frame.f_back
+
+    def here(self) -> Origin:
+        """The innermost statement of the model's procedures that is running."""
+        for site in self.sites(sys._getframe()):
+            token = site.node.token
+            if site.routine and token.source:
+                file, line = token.source.name, token.source.line_at(token.offset)
+                stack = (Frame(from_utf16(site.routine), file, line),)
+                return partial(Failure, file=file, line=line, stack=stack)
+        return Failure
 
     def failure(self, error: BaseException) -> Failure:
         message = from_utf16(message_of(error))

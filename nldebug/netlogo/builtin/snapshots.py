@@ -97,7 +97,7 @@ class Copier:
     def restore(self, snapshot: Snapshot) -> None:
         world, copy = self._world, snapshot.state
         assert isinstance(copy, _Copy)
-        world.outside.close()
+        world.outside.files.close_all()
         world.clear_turtles()
         if copy.bounds != world.grid.bounds:
             world.lay_patches(copy.bounds, copy.wraps)

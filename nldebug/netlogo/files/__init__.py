@@ -1,7 +1,9 @@
 """Reading model files. Nothing here writes one."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from nldebug.debugger.file_system import DISK, FileSystem
 from nldebug.errors import BadInput
 from nldebug.inputs import read_text
 from nldebug.netlogo.files.model import ModelFile, View
@@ -10,13 +12,13 @@ from nldebug.netlogo.language.limits import world_fault
 SUFFIXES = (".nlogo", ".nlogo3d", ".nlogox", ".nlogox3d")
 
 
-def read_model(path: Path) -> ModelFile:
-    text = read_text(path)
+def read_model(path: Path, files: FileSystem = DISK) -> ModelFile:
+    text = read_text(path, location=files.for_reading(path.absolute()))
     if path.suffix.lower().startswith(".nlogox"):
         from nldebug.netlogo.files.nlogox import read_nlogox as read
     else:
         from nldebug.netlogo.files.nlogo import read_nlogo as read
-    model = read(path.absolute(), text)
+    model = replace(read(path.absolute(), text), files=files)
     if not any(isinstance(widget, View) for widget in model.widgets):
         raise BadInput(f"{path.name} is damaged: it has no view, which gives the world's size.")
     view = model.view

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, get_args
 
+from nldebug.debugger.file_system import DISK, FileSystem
 from nldebug.errors import BadInput
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.values import Value
@@ -118,6 +119,8 @@ class ModelFile:
     turtle_shapes: Sequence[str]
     link_shapes: Sequence[str]
     has_system_dynamics: bool
+    files: FileSystem = field(default=DISK, compare=False, repr=False)
+    """Where its included files and its data are read and written."""
 
     @property
     def view(self) -> View:

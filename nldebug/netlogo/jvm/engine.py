@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, Literal
 import jpype
 
 from nldebug.debugger.rewinding import Snapshot
-from nldebug.errors import BadInput, ModelError
+from nldebug.errors import BadInput
 from nldebug.netlogo.engine import Breed, Declarations, Held, Lap, Plan
 from nldebug.netlogo.files.model import ModelFile
+from nldebug.netlogo.jvm.files import JvmFiles
 from nldebug.netlogo.jvm.installations import Installation
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.loading import open_model
 from nldebug.netlogo.jvm.loop import Loop
 from nldebug.netlogo.jvm.machine import java, new_workspace, scala_list, scala_values
-from nldebug.netlogo.jvm.muting import Muting
 from nldebug.netlogo.jvm.outside import Diversion
 from nldebug.netlogo.jvm.renewal import Renewal
 from nldebug.netlogo.jvm.scope import JvmScope
@@ -31,22 +31,27 @@ class JvmEngine(JvmScope):
     name: Literal["netlogo"] = "netlogo"
 
     def __init__(
-        self, model: ModelFile, installation: Installation, output: Callable[[str], None]
+        self,
+        model: ModelFile,
+        installation: Installation,
+        output: Callable[[str], None],
+        notice: Callable[[str], None],
     ) -> None:
         self.version = installation.version_text
         self._workspace, printed = new_workspace(installation, model.is_3d)
-        self._muting = Muting(self._workspace)
         try:
             sources = open_model(self._workspace, model, installation.version)
             for procedure in scala_values(self._workspace.procedures()):
                 sources.named(str(procedure.filename()))
             self.sources = sources.all()
         except BaseException:
-            self.close()
+            self._dispose()
             raise
+        self._files = JvmFiles(self._workspace, model, sources, notice)
         self._world = self._workspace.world()
         self._sources, self._major_version = sources, installation.version[0]
         super().__init__(Jobs(self._workspace, sources, printed, output))
+        self._jobs.explain = self._files.explain
         self.declarations = _declarations(self._world.program())
         self._renewal = Renewal(self._workspace, [source.text for source in self.sources])
 
@@ -69,9 +74,10 @@ class JvmEngine(JvmScope):
         return JvmProbes(self._workspace, self._jobs, self._sources, self._major_version >= 7)
 
     def connect(self, outside: Outside) -> None:
-        diversion = Diversion(self._workspace, self._jobs, outside)
+        diversion = Diversion(self._workspace, self._jobs, outside, self._files)
 
         def divert(code: Sequence[Word], procedure: Any) -> None:
+            self._files.prepare_for(code)
             if any(word.text in OUTSIDE_READS for word in code):
                 diversion.divert(procedure)
 
@@ -81,7 +87,13 @@ class JvmEngine(JvmScope):
                 divert(body.words, procedure)
 
     def mute(self, muted: bool) -> None:
-        self._muting.set(muted)
+        self._files.mute(muted)
+
+    def flush_files(self) -> None:
+        self._files.flush()
+
+    def close_files(self) -> None:
+        self._files.close()
 
     def snapshot(self) -> None:
         """`export-world` is not exact, so real NetLogo replays from the seed."""
@@ -117,8 +129,13 @@ class JvmEngine(JvmScope):
         self._jobs.halt()
 
     def close(self) -> None:
-        self._muting.set(False)
-        with suppress(jpype.JException, ModelError):
+        try:
+            self._files.close()
+        finally:
+            self._dispose()
+
+    def _dispose(self) -> None:
+        with suppress(jpype.JException):
             self._workspace.fileManager().closeAllFiles()
         self._workspace.dispose()
         with suppress(jpype.JException):  # A traceback may keep this engine long after.

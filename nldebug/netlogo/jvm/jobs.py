@@ -82,6 +82,7 @@ class Jobs:
         self._halting, self._passing_on = threading.Lock(), threading.Lock()
         self.compile = lru_cache(maxsize=512)(self.compile_anew)
         self.after_compiling: Callable[[str, Any], None] = lambda _code, _procedure: None
+        self.explain: Callable[[ModelError], BaseException] = lambda error: error
         self.loop: Loop | None = None
         self.last_failure: tuple[Any, Any] | None = None
         """The context and the instruction."""
@@ -120,6 +121,8 @@ class Jobs:
                 self._run_here(job, own_generator)
             else:
                 self._run_on_job_thread(job, own_generator, alarm)
+        except ModelError as error:
+            raise self.explain(error) from None
         finally:
             self._running.pop()
 

@@ -1,6 +1,5 @@
 """Opening a model in a workspace, from text in memory."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -70,7 +69,7 @@ def _environment(workspace: Any, sources: Sources) -> Iterator[Any]:
 
     def source(filename: str) -> Any:
         try:
-            if os.path.isfile(name := str(filename)) and (found := sources.named(name)):  # noqa: PTH113
+            if sources.exists(name := str(filename)) and (found := sources.named(name)):
                 return found.text
         except BadInput as refusal:
             refusals.append(refusal)  # NetLogo would say only that it could not find the file.

@@ -7,6 +7,7 @@ from typing import Any
 import jpype
 
 from nldebug.netlogo.jvm.conversion import to_java, to_python
+from nldebug.netlogo.jvm.files import JvmFiles
 from nldebug.netlogo.jvm.instructions import (
     plain,
     python_reporter,
@@ -22,7 +23,8 @@ from nldebug.netlogo.probing import OUTSIDE_READS, Outside, place_of_choice
 
 
 class Diversion:
-    def __init__(self, workspace: Any, jobs: Jobs, outside: Outside) -> None:
+    def __init__(self, workspace: Any, jobs: Jobs, outside: Outside, files: JvmFiles) -> None:
+        self._files = files
         self._workspace, self._jobs, self._outside = workspace, jobs, outside
         self._last_runs: dict[tuple[Any, ...], float] = {}
         self._step: object = None
@@ -69,8 +71,7 @@ class Diversion:
             if name == "user-message":
                 return True
             if name == "file-exists?":
-                files = self._workspace.fileManager()
-                return bool(files.fileExists(files.attachPrefix(str(details[0]))))
+                return self._files.exists(str(details[0]))
             if name.startswith("user-"):
                 error = java("org.nlogo.nvm.RuntimePrimitiveException")
                 raise error(context, node, "You can't get user input headless.")

@@ -24,6 +24,9 @@ class Sources:
         saved = self._as_saved
         self._by_filename[""] = saved if code == saved.text else saved.rewritten(code)
 
+    def exists(self, filename: str) -> bool:
+        return self._includes.exists(self._folder / filename)
+
     def named(self, filename: str) -> Source | None:
         """None for the code that NetLogo generates from a System Dynamics diagram."""
         if filename not in self._by_filename and filename != _SYSTEM_DYNAMICS:

@@ -14,7 +14,6 @@ from nldebug.netlogo.language.purity import Purity
 from nldebug.netlogo.language.text import written
 from nldebug.netlogo.language.words import folded
 from nldebug.netlogo.running import buttons
-from nldebug.netlogo.running.data_files import misread_files
 from nldebug.netlogo.running.replaying import risks
 from nldebug.netlogo.running.settings import VALUE, read_settings
 
@@ -74,7 +73,6 @@ class Opened:
                 f"The model calls random-seed{place}. "
                 "Once that has run, --seed does not decide the run."
             )
-        yield from misread_files(self.model, self.engine.sources)
 
     @cached_property
     def risks(self) -> Risks:

@@ -8,7 +8,7 @@ from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.language.outline import Outline, extensions
 from nldebug.netlogo.language.purity import KNOWN_EXTENSIONS
 
-_UNSTOPPABLE_WRITES = ("nw:save", "gis:store", "bitmap:export", "time:ts-write")
+_UNSEEN_WRITES = ("gis:store", "bitmap:export", "time:ts-write")
 _FILE_READS = ("file-read", "import-", "csv:from-file", "nw:load", "gis:load", "table:from-json-f")
 
 
@@ -34,13 +34,24 @@ def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]
 
 
+def unseen_writes(engine: Engine) -> str | None:
+    """How the model may write files that can be neither muted nor redirected."""
+    if unknown := _unknown_extension(engine):
+        return f"uses the {unknown} extension, which may write files"
+    used = (word.text for source in engine.sources for word in source.words)
+    writer = next((word for word in used if word.startswith(_UNSEEN_WRITES)), None)
+    return writer and f"writes files with {writer}"
+
+
+def _unknown_extension(engine: Engine) -> str | None:
+    declared = (name for source in engine.sources for name in extensions(source.text))
+    return next((name for name in declared if name not in KNOWN_EXTENSIONS), None)
+
+
 def risks(engine: Engine, outline: Outline, go: str) -> Risks:
-    used = [word.text for source in engine.sources for word in source.words]
-    declared = [name for source in engine.sources for name in extensions(source.text)]
-    if unknown := [name for name in declared if name not in KNOWN_EXTENSIONS]:
-        uses = f"uses the {unknown[0]} extension"
-        return Risks(f"{uses}, which may write files", f"{uses}, which may not repeat itself")
-    writer = next((word for word in used if word.startswith(_UNSTOPPABLE_WRITES)), None)
+    writes = unseen_writes(engine)
+    if unknown := _unknown_extension(engine):
+        return Risks(writes, f"uses the {unknown} extension, which may not repeat itself")
     in_go = (word.text for body in outline.reach(go) for word in body.words)
     reader = next((word for word in in_go if word.startswith(_FILE_READS)), None)
-    return Risks(writer and f"writes files with {writer}", reader and f"reads files with {reader}")
+    return Risks(writes, reader and f"reads files with {reader}")

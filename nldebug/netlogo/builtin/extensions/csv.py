@@ -7,6 +7,7 @@ from pathlib import Path
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.files import resolved
 from nldebug.netlogo.builtin.primitives.registry import form, primitive
+from nldebug.netlogo.builtin.runtime.outside import encoded
 from nldebug.netlogo.builtin.runtime.signals import ExtensionError
 from nldebug.netlogo.builtin.runtime.values import text
 from nldebug.netlogo.builtin.runtime.world import World
@@ -80,7 +81,7 @@ def to_string(rows: list[Logo], *delimiter: str) -> str:
 
 def write_rows(world: World, path: Path, rows: list[Logo], *delimiter: str) -> None:
     try:
-        world.outside.write(path, to_string(rows, *delimiter) + "\n" * bool(rows))
+        world.outside.files.replace(path, encoded(to_string(rows, *delimiter) + "\n" * bool(rows)))
     except OSError:
         raise ExtensionError(f"Couldn't create file: {path}") from None
 

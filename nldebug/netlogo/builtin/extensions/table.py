@@ -196,7 +196,7 @@ def from_json(world: World, source: str) -> Logo:
 @primitive("table:from-json-file", "string -> any")
 def from_json_file(world: World, filename: str) -> Logo:
     try:
-        return from_json(world, world.outside.contents(resolved(world, filename)))
+        return from_json(world, world.outside.contents(resolved(world, filename), skips_mark=True))
     except OSError:
         raise ExtensionError(f"{filename} does not exist.") from None
 

@@ -11,6 +11,7 @@ from nldebug.netlogo.builtin.primitives.interface import formatted
 from nldebug.netlogo.builtin.primitives.plots import named_plot
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
 from nldebug.netlogo.builtin.runtime.failures import fail
+from nldebug.netlogo.builtin.runtime.outside import encoded
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import from_utf16
 from nldebug.netlogo.builtin.runtime.world import World
@@ -26,6 +27,10 @@ from nldebug.netlogo.builtin.types import Logo
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _SPACE = re.compile(r"\s*")
+_ABORTED_IMPORT = (
+    "got a fatal error Fatal Error- Invalid CSV File: At line 1: Quoted fields must be followed "
+    "by comma or end of line\n\nThe import will now abort.\n"
+)
 
 
 class OpenFile:
@@ -60,10 +65,10 @@ def _reading(world: World, more: bool = True) -> tuple[OpenFile, str]:
     if file.writing:
         raise LogoError("You can only use WRITING primitives with this file")
     if file.text is None:
-        if not world.outside.exists(file.path):
-            raise LogoError(f"The file {file.path} cannot be found")
-        with _failing_as_netlogo(file.path):
+        try:
             file.text = world.outside.contents(file.path)
+        except OSError:
+            raise LogoError(f"The file {file.path} cannot be found") from None
     if more and file.position >= len(file.text):
         raise LogoError("The end of file has been reached")
     return file, file.text
@@ -73,12 +78,11 @@ def append(world: World, printed: str) -> None:
     file = _current(world)
     if file.text is not None:
         raise LogoError("You can only use READING primitives with this file")
+    try:
+        world.outside.files.append(file.path, encoded(printed))
+    except OSError:
+        raise LogoError(f"The file {file.path} cannot be found") from None
     file.writing = True
-    with _failing_as_netlogo(file.path):
-        try:
-            world.outside.write(file.path, printed, append=True)
-        except FileNotFoundError:
-            raise LogoError(f"The file {file.path} cannot be found") from None
 
 
 for _style in "print", "show", "type", "write":
@@ -102,14 +106,13 @@ def file_open(world: World, filename: str) -> None:
 @primitive("file-flush")
 def file_flush(world: World) -> None:
     if world.file:
-        with _failing_as_netlogo(world.file.path):
-            world.outside.release(world.file.path)
+        world.outside.files.flush(world.file.path)
 
 
 @primitive("file-close")
 def file_close(world: World) -> None:
-    file_flush(world)
     if world.file:
+        world.outside.files.close(world.file.path)
         del world.files[world.file.path]
     world.file = None
 
@@ -126,19 +129,15 @@ def file_delete(world: World, filename: str) -> None:
     path = resolved(world, filename)
     if path in world.files:
         raise LogoError("You need to close the file before deletion")
-    if not (world.outside.exists(path) or world.outside.is_muted):  # The first run deleted it.
-        raise LogoError("You cannot delete a non-existent file.")
-    if path.is_dir():
-        raise LogoError("You can only delete files.")
     with _failing_as_netlogo(path):
-        world.outside.delete(path)
+        world.outside.files.delete(path)
 
 
 @primitive("__mkdir", "string")
 def make_directory(world: World, filename: str) -> None:
     path = resolved(world, filename)
     with _failing_as_netlogo(path):
-        world.outside.make_directory(path)
+        world.outside.files.make_directories(path)
 
 
 @primitive("file-at-end?", "-> boolean")
@@ -202,7 +201,7 @@ def read_from_string(world: World, source: str) -> Logo:
 def _export(world: World, name: str, filename: str, contents: str) -> None:
     path = resolved(world, filename)
     with _failing_as_netlogo(path, f"{name.lower()}: "):
-        world.outside.write(path, contents)
+        world.outside.files.replace(path, encoded(contents))
 
 
 @primitive("export-world", "string")
@@ -238,7 +237,11 @@ def load_world(world: World, filename: str) -> None:
     path = resolved(world, filename)
     with _failing_as_netlogo(path, "import-world: "):
         contents = world.outside.contents(path)
-    Importer(world).load(contents)
+    if contents.startswith('\ufeff"'):  # NetLogo gives up with no runtime error.
+        world.clear_all()
+        world.outside.show(_ABORTED_IMPORT)
+    else:
+        Importer(world).load(contents)
 
 
 @form("import-world", "string", agents="O")
@@ -250,5 +253,5 @@ def import_world(e: Emitter, node: Node) -> None:
 @primitive("import-drawing", "string", agents="O")
 def import_drawing(world: World, version: int, filename: str) -> None:
     """In NetLogo 7 the name can also be that of a picture saved within the model."""
-    if version == 6 and not world.outside.exists(path := resolved(world, filename)):
+    if version == 6 and not world.outside.files.exists(path := resolved(world, filename)):
         raise LogoError(f"import-drawing: {path} (No such file or directory)")

@@ -62,7 +62,7 @@ def _date_and_time(world: World) -> str:
 
 
 def _file_exists(world: World, filename: str) -> bool:
-    return world.outside.exists(resolved(world, filename))
+    return world.outside.files.exists(resolved(world, filename))
 
 
 _declare("timer", "-> number", _timer)

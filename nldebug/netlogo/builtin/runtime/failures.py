@@ -5,8 +5,9 @@ from typing import NoReturn
 from nldebug.errors import Halted
 from nldebug.netlogo.builtin.runtime.agents import Mortal
 from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.running.model_files import Refusal
 
-CAUGHT = (LogoError, ZeroDivisionError, AttributeError, RecursionError)
+CAUGHT = (LogoError, Refusal, ZeroDivisionError, AttributeError, RecursionError)
 """What `carefully` catches."""
 
 
@@ -20,7 +21,7 @@ def halted() -> NoReturn:
 
 def message_of(error: BaseException) -> str:
     """Raises the error again if it is a fault of the engine and not of the model."""
-    if isinstance(error, LogoError):
+    if isinstance(error, LogoError | Refusal):
         return str(error)
     if isinstance(error, ZeroDivisionError):
         return "Division by zero."

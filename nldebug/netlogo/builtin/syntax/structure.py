@@ -1,6 +1,5 @@
 """A model's declarations: its variables, breeds, extensions, included files and procedures."""
 
-import os
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -179,7 +178,7 @@ class Structure:
             raise CompileError("Included files must end with .nls", name)
         named = from_utf16(name.value)
         for relative in beside / named, Path(named):
-            if os.path.isfile(path := self._folder / relative):  # noqa: PTH113 (it never raises)
+            if self._includes.exists(path := self._folder / relative):
                 if (real := path.resolve()) not in self.included:
                     self.sources.append(source := self._includes.read(path))
                     self.included[real] = source.text
