@@ -35,6 +35,7 @@ class Debugger:
             publish(Notice(text))
 
         self.timeline, self.target, self.stride = timeline, timeline.target, timeline.stride
+        timeline.warn = warn
         self.breakpoints = Breakpoints(self.stride, warn)
         self.sampled: Sequence[str] = ()
         self.samples_must_succeed = False

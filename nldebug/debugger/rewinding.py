@@ -39,6 +39,18 @@ class Rewinds(Protocol):
 
 
 @runtime_checkable
+class RunsPython(Protocol):
+    """The model is written in Python, whose version and hash seed bear on a replay file."""
+
+    def matches_legacy(self, digest: str) -> bool:
+        """Whether this is the present state's digest in an older form. May raise Uncheckable."""
+
+
+class Uncheckable(Exception):
+    """A digest differs, but may do so for the same state. Its message completes "The model …"."""
+
+
+@runtime_checkable
 class LoadsLate(Protocol):
     """The model's files become known only as its code runs."""
 
@@ -62,3 +74,11 @@ class Snapshots(Protocol):
 
     def restore(self, snapshot: Snapshot) -> None:
         """From anywhere, also from inside a step or after an error or a `reset`."""
+
+
+@runtime_checkable
+class ExplainsSnapshots(Protocol):
+    """A target that can tell what kept it from taking a snapshot."""
+
+    def snapshot_obstacle(self) -> str | None:
+        """A sentence on why the last `snapshot` gave None. None if that is not worth telling."""

@@ -3,15 +3,17 @@
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from nldebug import hashing
 from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.history import values
 from nldebug.debugger.history.journal import Entry
-from nldebug.debugger.rewinding import LoadsLate, Rewinds
+from nldebug.debugger.rewinding import LoadsLate, Rewinds, RunsPython
 from nldebug.debugger.target import Check, Launch, Trial, Typed
 from nldebug.errors import BadInput
 from nldebug.inputs import read_bytes
@@ -78,6 +80,8 @@ class Recording:
         entries = [_with_value(Entry(**saved), _value) for saved in self.content["journal"]]
         digests = {int(step): digest for step, digest in self.content["digests"].items()}
         debugger.timeline.load(entries, self.content["answers"], digests)
+        if isinstance(debugger.target, RunsPython):
+            debugger.timeline.suspicion = _difference(self.content.get("python"))
         for saved in self.content["breakpoints"]:
             debugger.breakpoints.restore(Check(**saved["check"]), saved["state"])
         debugger.breakpoints.revalidate()
@@ -126,6 +130,7 @@ def write(path: Path, launch: Launch, debugger: Debugger, watches: Sequence[str]
         ],
         "watches": list(watches),
         "writes": target.risks().writes,
+        "python": _this_python(),
     }
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in _sealed(content).items())
     with replacing(path) as draft:
@@ -147,6 +152,30 @@ def read(path: Path) -> Recording:
     if content != _sealed(content):
         raise BadInput(f"{path} has been edited or damaged since it was written.")
     return Recording(path, content)
+
+
+def _this_python() -> dict[str, Any]:
+    """What a model written in Python may depend on. The hash tells any two hash seeds apart."""
+    return {
+        "version": f"{sys.version_info.major}.{sys.version_info.minor}",
+        "hash_seed": hashing.seed() if hashing.is_fixed() else None,
+        "hash": hash(FORMAT),
+    }
+
+
+def _difference(recorded: Mapping[str, Any] | None) -> str | None:
+    """How the Python that recorded a run differs from this one, in case the replay parts."""
+    cause = "If the model depends on the order of a set of strings, the cause is PYTHONHASHSEED"
+    here = _this_python()
+    if recorded is None:
+        return f"{cause}, which this file does not record."
+    if recorded["hash"] != here["hash"] and recorded["hash_seed"] is None:
+        return f"{cause}, which was not set for the recorded run: set it, and record the run again."
+    if recorded["hash"] != here["hash"]:
+        return f"{cause}: start Python with PYTHONHASHSEED={recorded['hash_seed']}."
+    if recorded["version"] != here["version"]:
+        return f"It was recorded on Python {recorded['version']}, and this is {here['version']}."
+    return None
 
 
 def _sealed(content: Mapping[str, Any]) -> dict[str, Any]:

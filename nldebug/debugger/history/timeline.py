@@ -9,7 +9,7 @@ from nldebug.debugger.history.journal import SETUP, Entry, Journal, Moment
 from nldebug.debugger.history.tape import Tape
 from nldebug.debugger.history.upkeep import Upkeep
 from nldebug.debugger.pacer import Clock
-from nldebug.debugger.rewinding import Rewinds
+from nldebug.debugger.rewinding import Rewinds, RunsPython, Uncheckable
 from nldebug.debugger.stride import Stride
 from nldebug.debugger.target import Advance, Check, Idles, Launch, Limit, Target
 from nldebug.errors import BadInput, Diverged, Halted, ModelError, OutOfMemory
@@ -19,7 +19,12 @@ class Timeline:
     def __init__(self, target: Target, launch: Launch, tape: Tape, clock: Clock) -> None:
         self.target, self.stride, self.journal = target, Stride(target, launch), Journal(tape)
         self._rewinds = target if isinstance(target, Rewinds) else None
-        self.upkeep = Upkeep(target, launch.history_budget, clock)
+        self.warn: Callable[[str], None] = lambda text: None
+        """Tells the user, also during a replay."""
+        self.suspicion: str | None = None
+        """A sentence on how this process differs from the one that recorded the history."""
+        self._has_admitted_doubt = False
+        self.upkeep = Upkeep(target, launch.history_budget, clock, lambda text: self.warn(text))
         self.digests, self._saved = self.upkeep.digests, self.upkeep.saved
         self.keeps_history = self.upkeep.rewinds is not None
         self._finished_at: set[int] = set()
@@ -73,6 +78,7 @@ class Timeline:
     def start_afresh(self, *, keep_answers: bool = False) -> None:
         """Forget the history. Setup is the next thing to run."""
         self.journal.entries, self.journal.cursor = [], 0
+        self.suspicion = None
         self.journal.tape.seek({})
         if not keep_answers:
             self.journal.tape.cut()
@@ -292,9 +298,27 @@ class Timeline:
             self._digested = time, cast(Rewinds, self._rewinds).digest()
         return self._digested[1]
 
+    def _matches(self, digest: str) -> bool:
+        if self._digest() == digest:
+            return True
+        return isinstance(self.target, RunsPython) and self.target.matches_legacy(digest)
+
+    def _admit_doubt(self, doubt: Uncheckable) -> None:
+        if not self._has_admitted_doubt:
+            self._has_admitted_doubt = True
+            self.warn(
+                f"Step {max(self.step, 0)} of this replay cannot be checked, and others may not "
+                f"be: an older nldebug recorded it, and the model {doubt}."
+            )
+
     def _verify(self, digest: str) -> None:
         step, since = max(self.step, 0), self._checked_until
-        if self._digest() == digest:
+        try:
+            matches = self._matches(digest)
+        except Uncheckable as doubt:
+            self._admit_doubt(doubt)
+            return
+        if matches:
             self._saved.trust(since or 0, self.step)
             self._checked_until = self.step
         elif step == 0 and since is None:
@@ -311,6 +335,7 @@ class Timeline:
         raise Diverged(
             f"The replay parts from the recorded run {where}. "
             + (f"The model {risk}. " if risk else "")
+            + (f"{self.suspicion} " if self.suspicion else "")
             + "The world is now not the one that was recorded."
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from nldebug.debugger.history.checkpoints import Digests, Saved, SavedStates
 from nldebug.debugger.history.journal import Journal
 from nldebug.debugger.pacer import Clock
-from nldebug.debugger.rewinding import Rewinds, Snapshots
+from nldebug.debugger.rewinding import ExplainsSnapshots, Rewinds, Snapshot, Snapshots
 from nldebug.debugger.target import Target
 
 DIGEST_SHARE, RISKY_DIGEST_SHARE, SNAPSHOT_SHARE = 0.03, 0.5, 0.07
@@ -43,7 +43,12 @@ class Allowance:
 
 
 class Upkeep:
-    def __init__(self, target: Target, budget: int | None, clock: Clock) -> None:
+    def __init__(
+        self, target: Target, budget: int | None, clock: Clock, warn: Callable[[str], None]
+    ) -> None:
+        self._budget = budget
+        self._warn = warn
+        self._has_explained = False
         self.rewinds = target if budget is not None and isinstance(target, Rewinds) else None
         self.snapshots = target if self.rewinds and isinstance(target, Snapshots) else None
         self.digests, self.saved = Digests(), SavedStates(budget or 0)
@@ -80,6 +85,7 @@ class Upkeep:
             if snapshot := snapshots.snapshot():
                 cursors = journal.cursor, journal.tape.tell()
                 self.saved.add(Saved(snapshot, step, *cursors, is_checked))
+            self._explain_fallback(snapshot)
 
         if self._is_snapshot_due(step):
             self._snapshotting.spend(take, SHORTEST_SNAPSHOT)
@@ -88,6 +94,20 @@ class Upkeep:
     def forget_after(self, step: int) -> None:
         self.digests.forget_after(step)
         self.saved.forget_after(step)
+
+    def _explain_fallback(self, snapshot: Snapshot | None) -> None:
+        """Say once why a snapshot was not kept, unless the user asked for none."""
+        if self._has_explained or not self._budget:
+            return
+        reason = None
+        if snapshot is None and isinstance(self.snapshots, ExplainsSnapshots):
+            reason = self.snapshots.snapshot_obstacle()
+        elif snapshot is not None and snapshot.size > self._budget:
+            reason = f"One takes {snapshot.size / 2**20:.2g} MB, which --history-mb does not allow."
+        if reason is not None:
+            self._has_explained = True
+            start = "the last one" if self.saved.by_step else "the seed"
+            self._warn(f"No snapshot can be taken, so going back replays from {start}. {reason}")
 
     def _is_due(self, allowance: Allowance, step: int) -> bool:
         return step == 0 or (allowance.is_left() and not self.is_hurried)

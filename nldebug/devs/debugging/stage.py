@@ -5,7 +5,7 @@ import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from nldebug.devs.debugging import randomness
@@ -85,7 +85,7 @@ class Stage:
         with self._lock:
             if self._haltable is not None:
                 self._halting = True
-                _halt_thread(self._haltable)
+                _raise_in(self._haltable, ctypes.py_object(_Halt))
 
     def capture(self, text: str) -> bool:
         """Take the text if the model printed it."""
@@ -112,10 +112,7 @@ class Stage:
             self._haltable = None
             if self._halting:
                 self._halting = False
-                # This replaces a halt that is still on its way. Withdrawing one would leave
-                # Python 3.11 expecting it, and then spinning under any profile or trace hook.
-                with suppress(_Halt):
-                    _halt_thread(threading.get_ident())
+                _raise_in(threading.get_ident(), None)  # Withdraws a halt that is on its way.
 
     @contextmanager
     def _surroundings(self) -> Iterator[None]:
@@ -135,5 +132,5 @@ class Stage:
             randomness.restore(outside)
 
 
-def _halt_thread(thread: int) -> None:
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Halt))
+def _raise_in(thread: int, exception: object) -> None:
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception)

@@ -1,53 +1,119 @@
 """A hash of a run's state, whatever the process, the hash seed, the addresses or the folder."""
 
 import hashlib
+import re
+import weakref
 from collections import deque
+from collections.abc import Collection
 from enum import Enum
+from functools import cached_property
+from logging import Logger
 from pathlib import PurePath
-from types import ModuleType
+from types import MethodType, ModuleType
 from typing import Any
 
 import numpy
 
+from nldebug.devs.history.global_names import steering_names
 from nldebug.devs.history.holders import Holders
 from nldebug.devs.history.snapshots import attributes_of
+from nldebug.devs.kernel.iterators import REDUCERS
 from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.kernel.structure import Node, Port
+from nldebug.devs.loading.imports import is_models_own
 
-_UNNUMBERED = (numpy.dtype, numpy.generic, frozenset)
+PREFIX = "2:"
+"""Tells these digests from those of `legacy_digests`."""
+
+SKETCHED = (numpy.dtype, numpy.generic, frozenset)
+_WEAK = (weakref.WeakSet, weakref.WeakKeyDictionary, weakref.WeakValueDictionary)
+_UNREADABLE = (*_WEAK, type(iter({0})))
+"""What these hold depends on when garbage was collected, or on the order of a set."""
+_ADDRESSES = range(2**46, 2**48, 16)
+_ADDRESS_IN_TEXT = re.compile(r" at 0x[0-9a-fA-F]{6,16}>")
+_LONGEST_WORD = 200
+_DEEPEST_VALUE = 40
 
 
 class Digest:
-    """Objects are numbered as they are met, breadth first, and written out once each."""
+    """Objects that can change are numbered as they are met, breadth first, and written once each.
+
+    The others are written by value, as a copy or a cache may share them or not.
+    """
 
     def __init__(self, kernel: Kernel, holders: Holders, randomness: Any) -> None:
         self.met_opaque = False
         """Whether the state holds something that cannot be looked into, such as an open file."""
-        self._holders, self._used = holders, holders.modules.files.used_names()
+        self._holders = holders
+        self._used = self._global_names()
         self._words: dict[int, str] = {}
         self._met: list[Any] = []
+        self._depth = 0
+        self._values: list[Any] = []
+        """Those written by value, kept alive so that their ids stay theirs."""
         modules = sorted(holders.modules.loaded(), key=lambda module: module.__name__)
-        (_, python, gauss), for_numpy = randomness
-        generators = numpy.array(python, numpy.uint32), gauss, for_numpy
+        _, python, gauss = randomness[0]
+        generators = numpy.array(python, numpy.uint32), gauss, randomness[1]
         lines = [self._word((kernel, generators)), *map(self._word, modules)]
         lines += map(self._line, self._met)  # Each line may meet more.
-        text = holders.modules.anonymous("\n".join(lines))
-        self.text = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+        self.text = self._finish("\n".join(lines))
+
+    def _global_names(self) -> Collection[str]:
+        return steering_names(self._holders.sources())
+
+    def _finish(self, text: str) -> str:
+        return PREFIX + self._hash(_ADDRESS_IN_TEXT.sub(">", text))
+
+    def _hash(self, text: str) -> str:
+        anonymous = self._holders.modules.anonymous(text)
+        return hashlib.sha256(anonymous.encode(errors="replace")).hexdigest()[:16]
 
     def _word(self, value: Any) -> str:
         kind = type(value)
         if kind in IMMUTABLE:
-            return hex(value) if kind is int else repr(value)
+            if kind is not int:
+                return repr(value)
+            return "id" if value > 2**46 and value in _ADDRESSES else hex(value)
         if kind is tuple:
             return f"({','.join([self._word(item) for item in value])})"
-        if (word := self._words.get(id(value))) is None:
-            if issubclass(kind, _UNNUMBERED):
-                return _sketch(value)
-            word = self._words[id(value)] = f"@{len(self._met)}"
-            self._met.append(value)
+        if (word := self._words.get(id(value))) is not None:
+            return word
+        if issubclass(kind, SKETCHED):
+            return self._sketch(value)
+        if not self._is_value(value):
+            return self._number(value)
+        return self._by_value(value)
+
+    def _by_value(self, value: Any) -> str:
+        self._values.append(value)
+        self._words[id(value)] = "itself"
+        self._depth += 1
+        word = self._line(value)
+        self._depth -= 1
+        if len(word) > _LONGEST_WORD:
+            word = self._finish(word)
+        self._words[id(value)] = word
         return word
+
+    def _number(self, value: Any) -> str:
+        word = self._words[id(value)] = f"@{len(self._met)}"
+        self._met.append(value)
+        return word
+
+    def _is_value(self, value: Any) -> bool:
+        """As a date, a fraction or a named tuple is. A model's own hash may go by a name alone."""
+        kind: Any = type(value)
+        if (
+            kind.__hash__ is None
+            or kind.__hash__ is object.__hash__
+            or self._depth > _DEEPEST_VALUE
+        ):
+            return False
+        if isinstance(value, BaseDEVS | Node | Port) or self._holders.is_holder(value):
+            return False
+        return not self._holders.is_modellers(kind.__hash__)
 
     def _line(self, value: Any) -> str:
         """Caches are left out, and so is what only tells of the last step."""
@@ -79,7 +145,7 @@ class Digest:
         if isinstance(value, PurePath):
             return (str(value),)
         if isinstance(value, set):
-            return (_sketch(value),)
+            return (self._sketch(value),)
         if isinstance(value, numpy.ndarray):
             items = (*value.flat,) if value.dtype.hasobject else hashlib.sha256(value.tobytes())
             return value.dtype, value.shape, items if isinstance(items, tuple) else items.digest()
@@ -88,7 +154,7 @@ class Digest:
     def _held(self, holder: Any) -> tuple[Any, ...]:
         held = self._holders.held(holder) or {}
         if isinstance(holder, ModuleType):
-            held = {name: held[name] for name in held.keys() & self._used}
+            held = {name: held[name] for name in held if name in self._used}
         if isinstance(holder, Enum):
             return type(holder), holder.name
         # A library's functions and classes go by their names: their insides vary with its version.
@@ -97,27 +163,94 @@ class Digest:
 
     def _reduced(self, value: Any) -> tuple[Any, ...]:
         try:
-            recipe = value.__reduce_ex__(4)
+            recipe = self._recipe(value)
             if isinstance(recipe, str):
                 return (recipe,)
             padded: list[Any] = [*recipe, None, None]
-            _, arguments, state, *contents = padded
+            function, arguments, state, *contents = padded
             items = [(*each,) for each in contents[:2] if each is not None]
         except Exception:
             self.met_opaque = True
             return (type(value),)
-        return type(value), arguments, (*state.items(),) if type(state) is dict else state, *items
+        return self._from_recipe(value, function, arguments, state, items)
+
+    def _recipe(self, value: Any) -> Any:
+        kind = type(value)
+        if kind in REDUCERS:
+            return REDUCERS[kind](value)
+        if isinstance(value, _UNREADABLE):
+            raise TypeError(kind)
+        if kind is MethodType:
+            return kind, (value.__func__, value.__self__)
+        if isinstance(value, Logger):
+            return value.name
+        if self._holders.copies_itself(kind):  # Its code may have effects, so it is not run.
+            named, slots = attributes_of(value)
+            return kind, (), named | slots, _contents(value)
+        return value.__reduce_ex__(4)
+
+    def _from_recipe(
+        self, value: Any, function: Any, arguments: Any, state: Any, items: list[Any]
+    ) -> tuple[Any, ...]:
+        kind = type(value)
+        if function in (iter, reversed) and len(arguments) == 1:
+            # The copy of an iterator may be of another type, so only what is left counts.
+            return _remaining(function, arguments[0], state)
+        if type(state) is dict:
+            state = (*(item for item in state.items() if not is_library_cache(kind, item[0])),)
+        return kind, arguments, state, *items
+
+    def _sketch(self, value: Any, deep: bool = True) -> str:
+        """A set's order is no part of the state, so its members are told without numbering them."""
+        if type(value) is int and value in _ADDRESSES:
+            return "id"
+        if isinstance(value, BaseDEVS):
+            return value._devs.path
+        if isinstance(value, Enum):
+            return f"{type(value).__name__}.{value.name}"
+        return self._outline(value, deep)
+
+    def _outline(self, value: Any, deep: bool) -> str:
+        if type(value) in IMMUTABLE or isinstance(value, numpy.dtype | numpy.generic | Enum):
+            return str(value)
+        if isinstance(value, set | frozenset):
+            return f"{{{','.join(sorted(self._sketch(member, deep) for member in value))}}}"
+        if isinstance(value, tuple):
+            return f"({','.join(self._sketch(member, deep) for member in value)})"
+        if isinstance(value, BaseDEVS | Port):
+            return repr(value)
+        parts = getattr(value, "__dict__", {}).values() if deep and not callable(value) else ()
+        return f"{type(value).__name__}({','.join(self._sketch(part, False) for part in parts)})"
 
 
-def _sketch(value: Any, deep: bool = True) -> str:
-    """A set's order is no part of the state, so its members are told without numbering them."""
-    if type(value) in IMMUTABLE or isinstance(value, numpy.dtype | numpy.generic | Enum):
-        return str(value)
-    if isinstance(value, set | frozenset):
-        return f"{{{','.join(sorted(_sketch(member, deep) for member in value))}}}"
-    if isinstance(value, tuple):
-        return f"({','.join(_sketch(member, deep) for member in value)})"
-    if isinstance(value, BaseDEVS | Port):
-        return repr(value)
-    parts = getattr(value, "__dict__", {}).values() if deep and not callable(value) else ()
-    return f"{type(value).__name__}({','.join(_sketch(part, False) for part in parts)})"
+def is_library_cache(kind: type, name: Any) -> bool:
+    """Whether a library fills this attribute when it is first read, so that it is no state."""
+    if not isinstance(name, str):
+        return False
+    for base in kind.__mro__:
+        if isinstance(vars(base).get(name), cached_property):
+            return not is_models_own(base)
+    return name.startswith("__") and name.endswith("cache__")
+
+
+def _contents(value: Any) -> Any:
+    """What an object holds by being of a built-in type too."""
+    if isinstance(value, dict):
+        return dict.items(value)
+    base: Any
+    for base in (list, tuple, deque):
+        if isinstance(value, base):
+            return base.__iter__(value)
+    for base in IMMUTABLE:
+        if isinstance(value, base):
+            return [base.__repr__(value)]
+    return None
+
+
+def _remaining(function: Any, sequence: Any, index: int | None) -> tuple[Any, ...]:
+    rest = sequence[index:]
+    if function is reversed and index is not None:
+        rest = sequence[: index + 1][::-1]
+    if isinstance(rest, range) and rest:
+        return "range", rest.start, rest.stop, rest.step
+    return "iterator", *rest

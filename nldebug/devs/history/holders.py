@@ -6,15 +6,20 @@ import sys
 from contextlib import suppress
 from enum import Enum
 from functools import cached_property
-from types import CellType, FunctionType, ModuleType
-from typing import Any
+from pathlib import Path
+from types import CellType, FunctionType, LazyImportType, ModuleType
+from typing import Any, NewType, ParamSpec, TypeAliasType, TypeVar, TypeVarTuple
 
 import numpy
 
 from nldebug.devs.loading.imports import Modules
 
 _WRAPPERS = (staticmethod, classmethod, property, cached_property)
-_KINDS = (ModuleType, type, FunctionType, CellType, Enum, *_WRAPPERS)
+_DECLARED = (sentinel, LazyImportType, TypeAliasType, TypeVar, TypeVarTuple, ParamSpec, NewType)
+_KINDS: Any = (ModuleType, type, FunctionType, CellType, Enum, *_WRAPPERS, *_DECLARED)
+_COPY_HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__getnewargs__")
+_ANNOTATORS = ("__annotate__", "__annotate_func__")
+"""Python makes these from a class's annotations. Their closures hold its whole namespace."""
 _FILES = (io.TextIOWrapper, io.BufferedReader, io.BufferedWriter)
 _WRAPPED = ("__func__", "func", "fget", "fset")
 _GLOBAL_GENERATORS = (random.random.__self__, numpy.random.random.__self__)  # type: ignore[attr-defined]
@@ -29,6 +34,7 @@ class Holders:
         self._fixtures = {id(each) for each in (*fixtures, *_GLOBAL_GENERATORS, modules.builtins)}
         self._names = {module.__name__ for module in modules.loaded()}
         self._spaces = {id(vars(module)) for module in modules.loaded()}
+        self._copying: dict[type, bool] = {}
 
     def is_holder(self, value: Any) -> bool:
         return (
@@ -43,6 +49,18 @@ class Holders:
     def is_modellers(self, function: object) -> bool:
         code = getattr(getattr(function, "__func__", function), "__code__", None)
         return code is not None and self.modules.files.has_code(code.co_filename)
+
+    def copies_itself(self, kind: type) -> bool:
+        """Whether pickling would run the modeller's code."""
+        if kind not in self._copying:
+            hooks = (getattr(kind, hook, None) for hook in _COPY_HOOKS)
+            self._copying[kind] = any(map(self.is_modellers, hooks))
+        return self._copying[kind]
+
+    def sources(self) -> tuple[bytes, ...]:
+        """Of the modules that the run has imported so far."""
+        files = (module.__file__ for module in self.modules.loaded())
+        return tuple(self.modules.files.read(Path(file)) for file in files if file is not None)
 
     def held(self, holder: Any) -> dict[str, Any] | None:
         """What it holds now, by name. None if that is not the model's business."""
@@ -95,6 +113,6 @@ class Holders:
     def _is_attribute(self, name: str, value: object) -> bool:
         """As opposed to the bookkeeping of Python, abc, enum and dataclasses."""
         if name.startswith("_abc_") or (name[:1] == name[-1:] == "_"):
-            return self.is_modellers(value)
+            return name not in _ANNOTATORS and self.is_modellers(value)
         is_field = hasattr(type(value), "__set__") and not isinstance(value, property)
         return not (is_field and type(value).__module__ not in self._names)

@@ -4,6 +4,7 @@ The parts of a run, which are its kernel, models, nodes and ports, keep their id
 lists the values of their attributes, and pickles only those that could change in place.
 """
 
+import gc
 import io
 import pickle
 import sys
@@ -16,22 +17,32 @@ from typing import Any
 import numpy
 
 from nldebug.devs.history.holders import Holders
+from nldebug.devs.kernel.iterators import REDUCERS
 from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.kernel.structure import Node, Port
+from nldebug.errors import NldebugError
 
 _PARTS = (Node, Port, BaseDEVS, Kernel)
-_PLAIN = frozenset({int, bool, type(None), list, tuple, dict})
-_HOOKS = ("__new__", "__del__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
+_PLAIN = frozenset({bool, type(None), list, tuple, dict})
+_HOOKS = ("__new__", "__del__")
+_LIVE_ITERATORS = tuple(
+    type(iter(each)) for each in ({0}, {0: 0}.keys(), {0: 0}.values(), {0: 0}.items())
+)
+_LOWEST_ADDRESS = 2**32
 _BYTES_PER_VALUE, _BYTES_PER_PART = 16, 100
 
 Shape = tuple[type, tuple[str, ...], tuple[str, ...]]
 """A part's class, the names in its `__dict__`, and those of its slots."""
 
 
-class Inexact(Exception):
-    """A copy of this would not behave as the original does."""
+class Inexact(NldebugError):
+    """No exact copy can be made. The message is a sentence that says why."""
+
+
+class _Uncopyable(Exception):
+    """A copy of the value that is being written would not behave as the original does."""
 
 
 @dataclass
@@ -48,7 +59,7 @@ class Frozen:
 
     def unpickle(self) -> tuple[list[Any], list[tuple[Any, dict[str, Any]]]]:
         """What goes into the gaps, and what each holder held."""
-        reader = _Reader(io.BytesIO(self.data))
+        reader = pickle.Unpickler(io.BytesIO(self.data))
         reader.persistent_load = self.kept.__getitem__  # type: ignore[method-assign]
         fillings, holdings = [], []
         while batch := reader.load():
@@ -70,22 +81,29 @@ class Frozen:
         return self.parts[0]  # type: ignore[no-any-return]
 
 
-def freeze(kernel: Kernel, holders: Holders) -> Frozen | None:
+def freeze(kernel: Kernel, holders: Holders) -> Frozen:
+    """Raises Inexact."""
+    writer = _Writer(holders)
     try:
-        frozen = _Writer(holders).freeze(kernel)
-        frozen.unpickle()  # Some things, such as a key that contains its dictionary, fail here.
+        frozen = writer.freeze(kernel)
+    except _Uncopyable as error:
+        raise Inexact(writer.blame(str(error))) from None
+    except RecursionError:
+        raise Inexact(writer.blame("which is nested too deeply to be copied")) from None
     except Exception:
-        return None
+        raise Inexact(writer.blame("which Python cannot copy")) from None
+    try:
+        frozen.unpickle()
+    except Exception as error:  # As for a key that contains its dictionary.
+        writer.find_unreadable()
+        raise Inexact(writer.blame(f"whose copy fails with {type(error).__name__}")) from None
     return frozen
-
-
-class _Reader(pickle.Unpickler):
-    """Only a subclass can be given a `persistent_load` in every version of Python."""
 
 
 class _Writer(pickle.Pickler):
     dispatch_table: Any = {  # noqa: RUF012
         **pickle.dispatch_table,  # type: ignore[attr-defined]
+        **REDUCERS,
         MethodType: lambda method: (MethodType, (method.__func__, method.__self__)),
     }
 
@@ -98,6 +116,9 @@ class _Writer(pickle.Pickler):
         self._shapes: dict[Shape, Shape] = {}
         self._vetted: set[type] = set()
         self._arrays: dict[int, Any] = {}
+        self._large_numbers: set[int] = set()
+        self._current: Any = None
+        """The value to blame if writing fails."""
 
     def freeze(self, kernel: Kernel) -> Frozen:
         frozen = self._frozen
@@ -109,6 +130,7 @@ class _Writer(pickle.Pickler):
             holdings, self._holdings = self._holdings, []
             self.dump((fillings, holdings))
         self.dump(None)
+        self._refuse_ids()
         frozen.data = self._file.getvalue()
         # A model that is removed later stays alive here, with a state of about the same size.
         copies = 2 if kernel.may_restructure else 1
@@ -118,6 +140,10 @@ class _Writer(pickle.Pickler):
 
     def persistent_id(self, value: Any) -> int | None:
         kind = type(value)
+        if kind is int:
+            if value > _LOWEST_ADDRESS:
+                self._large_numbers.add(value)
+            return None
         if kind in _PLAIN or (kind is float and value != inf and value == value):
             return None
         if (number := self._numbers.get(id(value))) is not None:
@@ -131,11 +157,12 @@ class _Writer(pickle.Pickler):
             if (held := self._holders.held(value)) is not None:
                 self._holdings.append((value, held))
         else:
+            self._current = value
             self._vet(kind)
             if isinstance(value, numpy.ndarray):
                 owner = value.base if isinstance(value.base, numpy.ndarray) else value
                 if self._arrays.setdefault(id(owner), value) is not value:
-                    raise Inexact("arrays that share memory")
+                    raise _Uncopyable("which shares its memory with another")
             return None
         number = self._numbers[id(value)] = len(frozen.kept)
         frozen.kept.append(value)
@@ -150,6 +177,7 @@ class _Writer(pickle.Pickler):
             shape = type(part), (*named,), (*slots,)
             if shape not in self._shapes:
                 self._shapes[shape] = shape
+                self._current = part
                 self._vet(type(part))
             frozen.shapes.append(self._shapes[shape])
             values += named.values()
@@ -158,6 +186,9 @@ class _Writer(pickle.Pickler):
         for index, value in enumerate(values[first:], first):
             if (kind := type(value)) is str or kind is bytes:
                 frozen.size += len(value)
+            elif kind is int:
+                if value > _LOWEST_ADDRESS:
+                    self._large_numbers.add(value)
             elif kind not in IMMUTABLE and id(value) not in known:
                 fillings.append(value)
                 frozen.gaps.append(index)
@@ -168,14 +199,80 @@ class _Writer(pickle.Pickler):
         if kind in self._vetted:
             return
         if issubclass(kind, set | frozenset):
-            raise Inexact("a set's order depends on its past")
+            raise _Uncopyable("whose order a copy would not keep")
+        if issubclass(kind, _LIVE_ITERATORS):
+            raise _Uncopyable("whose copy would not follow its container")
         if hasattr(kind, "cache_info"):
-            raise Inexact("a cache cannot be read")
-        if any(self._holders.is_modellers(getattr(kind, hook, None)) for hook in _HOOKS):
-            raise Inexact("a class that copies itself may leave something out")
+            raise _Uncopyable("whose cache cannot be read")
+        if self._holders.copies_itself(kind):
+            raise _Uncopyable("whose own way of copying itself may leave something out")
+        for hook in _HOOKS:
+            if self._holders.is_modellers(getattr(kind, hook, None)):
+                raise _Uncopyable(f"whose own {hook} would run for each copy")
         if issubclass(kind, BaseDEVS) and self._holders.is_modellers(kind.__hash__):
-            raise Inexact("a key would be hashed before it is put back")
+            raise _Uncopyable("whose own __hash__ would run before it is put back")
         self._vetted.add(kind)
+
+    def _refuse_ids(self) -> None:
+        if not self._large_numbers:
+            return
+        for address, (_, value) in self.memo.copy().items():
+            if address in self._large_numbers:
+                self._current = value
+                raise _Uncopyable("whose id the model keeps, and a copy would have another")
+
+    def blame(self, reason: str) -> str:
+        """Name the value at which writing failed, and the attribute that leads to it."""
+        culprit = self._current
+        kind = f"an object of type {type(culprit).__name__}"
+        if isinstance(culprit, BaseDEVS):
+            return f"{culprit._devs.path} is {kind}, {reason}."
+        seen: set[int] = set()
+        for name, value in self._variables():
+            if self._leads_to(value, culprit, seen):
+                return f"{name} holds {kind}, {reason}."
+        return f"The model holds {kind}, {reason}."
+
+    def find_unreadable(self) -> None:
+        """Blame the first variable that cannot be read back."""
+        for _, value in self._variables():
+            writer = _Writer(self._holders)
+            writer.dump(([value], []))
+            writer.dump(None)
+            writer._frozen.data = writer._file.getvalue()
+            try:
+                writer._frozen.unpickle()
+            except Exception:
+                self._current = value
+                return
+
+    def _variables(self) -> Iterator[tuple[str, Any]]:
+        """Those of the models and holders met so far, each with the name that its author knows."""
+        owners = [(p._devs.path, p) for p in self._frozen.parts if isinstance(p, BaseDEVS)]
+        for path, model in owners:
+            for variables in attributes_of(model):
+                for name, value in variables.items():
+                    if name == "state":
+                        for part, item in getattr(value, "__dict__", {}).items():
+                            yield f"{path}.state.{part}", item
+                    yield f"{path}.{name}", value
+        for holder in self._frozen.kept:
+            if self._holders.is_holder(holder):
+                owner = getattr(holder, "__name__", "a closure's").rpartition(".")[2]
+                for name, value in (self._holders.held(holder) or {}).items():
+                    yield f"{owner}.{name}".replace(".cell_contents", " variable"), value
+
+    def _leads_to(self, start: Any, goal: Any, seen: set[int]) -> bool:
+        pending = [start]
+        while pending:
+            value = pending.pop()
+            if value is goal:
+                return True
+            is_inside = not isinstance(value, _PARTS) and not self._holders.is_holder(value)
+            if is_inside and id(value) not in seen:
+                seen.add(id(value))
+                pending += gc.get_referents(value)
+        return False
 
 
 def attributes_of(part: object) -> tuple[dict[str, Any], dict[str, Any]]:

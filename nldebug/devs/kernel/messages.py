@@ -7,6 +7,7 @@ from functools import lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
 
+from nldebug.devs.kernel.iterators import REDUCERS
 from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.kernel.structure import DEVSException, Node, Port, Transfer
 
@@ -78,6 +79,10 @@ def _is_record(kind: type) -> bool:
 
 
 class _Freezer(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        reducer = REDUCERS.get(type(value))
+        return NotImplemented if reducer is None else reducer(value)
+
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self.shared: dict[int, Any] = {}

@@ -1,21 +1,25 @@
 """Digests, snapshots and the model's files, for going back and for reloading."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from nldebug.debugger.rewinding import Risks, Snapshot
+from nldebug.debugger.rewinding import Risks, Snapshot, Uncheckable
 from nldebug.devs.debugging.expressions import Scope
-from nldebug.devs.debugging.randomness import STATE_BYTES
+from nldebug.devs.debugging.randomness import STATE_BYTES, borrowed
 from nldebug.devs.history import outside, snapshots
-from nldebug.devs.history.digests import Digest
+from nldebug.devs.history.digests import PREFIX, Digest
 from nldebug.devs.history.holders import Holders
 from nldebug.devs.loading.imports import Modules
 from nldebug.devs.loading.python_file import bad_syntax
 from nldebug.devs.target.core import Core
+lazy from nldebug.devs.history.legacy_digests import LegacyDigest
 
 
 class Rewinding(Core):
+    _obstacle: str | None = None
+
     def digest(self) -> str:
         if self._loaded is None or self._modules is None:
             return ""
@@ -23,6 +27,16 @@ class Rewinding(Core):
         digest = self._run(lambda: Digest(kernel, holders, randomness))
         self._dealings.may_hold_a_file |= digest.met_opaque
         return digest.text
+
+    def matches_legacy(self, digest: str) -> bool:
+        if digest.startswith(PREFIX) or self._loaded is None:
+            return False
+        legacy = self._run(
+            partial(LegacyDigest, self._kernel, self._holders(), self._stage.randomness)
+        )
+        if legacy.text != digest and legacy.doubt is not None:
+            raise Uncheckable(legacy.doubt)
+        return legacy.text == digest
 
     def mute(self, muted: bool) -> None:
         """Python code cannot be kept from its files, so `risks` has the user asked first."""
@@ -51,13 +65,25 @@ class Rewinding(Core):
 
     def snapshot(self) -> Snapshot | None:
         kernel, holders = self._kernel, self._holders()
-        if self._stepper.broken or not (
-            frozen := self._run(lambda: snapshots.freeze(kernel, holders))
-        ):
+        self._obstacle = None
+        if self._stepper.broken:
+            return None
+
+        def freeze() -> snapshots.Frozen:
+            with borrowed():  # Making the copy of a generator counts as seeding one.
+                return snapshots.freeze(kernel, holders)
+
+        try:
+            frozen = self._run(freeze)
+        except snapshots.Inexact as error:
+            self._obstacle = str(error)
             return None
         imported, names = holders.modules.imported(), self._scope.globals
         state = frozen, holders, imported, names, self._stage.randomness
         return Snapshot(state, frozen.size + STATE_BYTES)
+
+    def snapshot_obstacle(self) -> str | None:
+        return self._obstacle
 
     def restore(self, snapshot: Snapshot) -> None:
         frozen, holders, imported, names, randomness = cast(Any, snapshot.state)
