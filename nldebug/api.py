@@ -10,6 +10,7 @@ from pathlib import Path
 from random import SystemRandom
 from typing import TYPE_CHECKING, Any, Literal
 
+from nldebug.debugger.arguments import texts
 from nldebug.debugger.events import Event, Notice, Output
 from nldebug.debugger.owner import Listener
 from nldebug.debugger.session import RunFailed, Session
@@ -60,7 +61,7 @@ def open(
     )
     session = load(interactive(launch, history_mb), [listener or print_events])
     with _closed_on_error(session):
-        for condition in assertions:
+        for condition in texts(assertions):
             session.require(condition)
         session.reset()
     return session

@@ -146,7 +146,7 @@ class Points:
             check = Check(changes=wish.where) if is_data else read_check(wish.where.strip())
         if wish.message and wish.hit_count:
             raise BadInput("A log point can have a condition, but no hit count.")
-        if wish.condition and (check.condition or not check.place):
+        if wish.condition and (check.condition or not (check.place or check.event)):
             raise BadInput("This kind of breakpoint takes no further condition.")
         return replace(check, condition=wish.condition or check.condition)
 

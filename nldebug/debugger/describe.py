@@ -35,6 +35,13 @@ def moment(step: int, time: float | None) -> str:
     return f"step {step}" + ("" if time is None else f", time {number_text(time)}")
 
 
+def rounded(number: float, digits: int = 6) -> str:
+    """In full only if rounding would pass it off as a round number, as 0.9999999 for 1."""
+    text = f"{number:.{digits}g}"
+    looks_round = text == f"{number:.{digits // 2}g}"
+    return number_text(number) if looks_round and float(text) != number else text
+
+
 def names(entities: Sequence[str]) -> str:
     more = len(entities) - MOST_NAMES
     return ", ".join(entities[:MOST_NAMES]) + (f" and {more} more" if more > 0 else "")

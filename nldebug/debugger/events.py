@@ -44,11 +44,11 @@ class Breakpoint:
         check = self.check
         if check.changes:
             return f"on change of {check.changes}"
+        condition = f" if {check.condition}" if check.condition else ""
         if check.place:
-            condition = f" if {check.condition}" if check.condition else ""
             return f"at {check.place}{f' log {check.log}' if check.log else ''}{condition}"
         if check.event:
-            return f"on {check.event}" + (f" of {check.among}" if check.among else "")
+            return f"on {check.event}" + (f" of {check.among}" if check.among else "") + condition
         words = f"{'unless' if check.assertion else 'if'} {check.condition}"
         return f"for {check.among} {words}" if check.among else words
 

@@ -31,7 +31,7 @@ class Stride:
         self.phases = target if isinstance(target, SmallSteps) else None
         self.last_phase: SmallStep | None = None
         self.is_set_up = False
-        """False before the first restart, and once setup has failed."""
+        """False before the first restart, and from a failure of setup until a god event."""
         self._in_setup = False
         self._phases_taken = self._phases_in_last_step = 0
 

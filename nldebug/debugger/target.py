@@ -12,6 +12,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 
 from nldebug.debugger.file_system import FileSystem
 from nldebug.debugger.history.tape import Tape
+from nldebug.debugger.history.values import savable
 from nldebug.debugger.user import User
 from nldebug.errors import BadInput, Halted, ModelError, NldebugError
 
@@ -100,7 +101,8 @@ class Check:
 
     With `among`, the condition is asked of each entity of that group. With `event`, the check
     fires for members of `among` (by default the usual entities) that the step created or
-    removed, and has no condition. An `assertion` fires when its condition is false.
+    removed, and that meet the condition if there is one: the dead as they were last seen.
+    An `assertion` fires when its condition is false.
 
     With `place`, it is asked before each run of that statement instead, as the running agent;
     with `log` too, it prints that expression and does not fire. With `changes`, it fires when
@@ -201,6 +203,16 @@ class Table:
     columns: Mapping[str, Sequence[Any]]
 
 
+@dataclass(frozen=True)
+class Column:
+    """A value for each member of a group, in the order of the group's table."""
+
+    values: Sequence[Any]
+
+
+savable(Column)
+
+
 class Target(Protocol):
     """A model that is loaded, and ready to run once `reset` has been called."""
 
@@ -248,7 +260,10 @@ class Target(Protocol):
         """One entity or a group of them. None is the model as a whole."""
 
     def modify(self, entity: str | None, variable: str, value: Any) -> None:
-        """God event: give a variable a value, on one entity or on each of a group."""
+        """God event: give a variable a value, on one entity or on each of a group.
+
+        Of a Column, each member gets its own.
+        """
 
     def assign(self, text: str) -> None:
         """God event: what follows `set` at the prompt, in the model's own language."""

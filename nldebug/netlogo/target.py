@@ -11,6 +11,7 @@ from nldebug.debugger.rewinding import Risks, Snapshot
 from nldebug.debugger.target import (
     Advance,
     Check,
+    Column,
     Console,
     Entity,
     Findings,
@@ -37,6 +38,8 @@ from nldebug.netlogo.running.settings import VALUE, known_name, read_value, to_n
 from nldebug.netlogo.running.shown import Shown
 
 _OBSERVER = (None, "", "observer", "globals")
+_AGENT = "__nldebug-agent"
+_OWN = "__nldebug-own-value"
 
 
 class NetLogoTarget(Probed, Shown):
@@ -129,8 +132,14 @@ class NetLogoTarget(Probed, Shown):
 
     def modify(self, entity: str | None, variable: str, value: Any) -> None:
         name = self._variable(entity, variable)
-        value = read_value(name, value, self._opened.model.controls, self._opened.engine)
-        commands, arguments = _setting(entity, name, VALUE), {VALUE: to_netlogo(value)}
+        if isinstance(value, Column):
+            value = value.values
+            setting = f"[ [{_AGENT} {_OWN}] -> {_setting(_AGENT, name, _OWN)} ]"
+            commands = f"(foreach sort {grouped(str(entity))} {VALUE} {setting})"
+        else:
+            value = read_value(name, value, self._opened.model.controls, self._opened.engine)
+            commands = _setting(entity, name, VALUE)
+        arguments = {VALUE: to_netlogo(value)}
         self._scope(commands, reporter=False, parameters=[VALUE]).run(commands, arguments)
 
     def assign(self, text: str) -> None:

@@ -156,7 +156,9 @@ def _table(shell: Shell, table: Table) -> str:
     """Variables that are the same for all are said once, so that the rest fit across."""
 
     def cells(column: Sequence[Any]) -> list[str]:
-        values = (float(f"{v:.6g}") if isinstance(v, float) else v for v in column[:MOST_ROWS])
+        values = (
+            float(describe.rounded(v)) if isinstance(v, float) else v for v in column[:MOST_ROWS]
+        )
         return [shortened(shell.session.format(value), WIDEST_CELL) for value in values]
 
     count = len(table.names)

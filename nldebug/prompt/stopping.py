@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 GROUP = Group("Breakpoints")
 _PLACE = r"(?P<place>(?!(?:if|for|on)(?:\s|$))(?:[^:]+?:\d+|\S+))"
 _LOG = re.compile(rf"{_PLACE}\s+(?P<log>.+?)(?:\s+if\s+(?P<condition>.+))?", re.DOTALL)
+_EVENT = re.compile(r"on\s+(?P<event>birth|death)(?:\s+(?:of\s+)?(?P<among>.+))?", re.DOTALL)
 _FORMS = [
     re.compile(pattern, re.DOTALL)
     for pattern in (
         r"if(?=[\s(])\s*(?P<condition>.+)",
         r"for\s+(?P<among>.+?)\s+if\s+(?P<condition>.+)",
-        r"on\s+(?P<event>birth|death)(?:\s+(?:of\s+)?(?P<among>.+))?",
         r"on\s+change\s+(?:of\s+)?(?P<changes>.+)",
         rf"(?:at\s+)?{_PLACE}(?:\s+if\s+(?P<condition>.+))?",
     )
@@ -29,15 +29,29 @@ _FORMS = [
 
 
 def read_check(text: str) -> Check:
+    fields: dict[str, Any]
+    when, condition = _split_at_if(text)
+    if match := _EVENT.fullmatch(when):
+        fields = match.groupdict()
+        return Check(condition, **fields)
     for form in _FORMS:
         if match := form.fullmatch(text):
-            fields: dict[str, Any] = match.groupdict()
+            fields = match.groupdict()
             return Check(**fields)
     raise BadInput(
         "Write `break [FILE:]LINE [if COND]`, `break PROCEDURE [if COND]`, `break if COND`, "
-        "`break for AGENTS if COND`, `break on birth|death [of AGENTS]` "
+        "`break for AGENTS if COND`, `break on birth|death [of AGENTS] [if COND]` "
         "or `break on change of EXPR`."
     )
+
+
+def _split_at_if(text: str) -> tuple[str, str | None]:
+    """An `if` within brackets belongs to the expression for the agents."""
+    for match in re.finditer(r"\s+if(?=[\s(]|$)", text):
+        before = text[: match.start()]
+        if sum(map(before.count, "([{")) == sum(map(before.count, ")]}")):
+            return before, text[match.end() :].strip()
+    return text, None
 
 
 @GROUP.command("break WHEN", "b")
@@ -52,6 +66,7 @@ def break_(shell: Shell, when: str) -> None:
     break for sheep if energy < 0
     break on birth of wolves
     break on death of turtle 7
+    break on death of sheep if energy > 0
     break once if ticks > 100       disabled once it has stopped the run
     """
     rest, once = re.subn(r"^once\s+", "", when)

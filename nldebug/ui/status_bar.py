@@ -4,6 +4,7 @@ import tkinter as tk
 
 from nldebug.debugger.events import Status
 from nldebug.debugger.session import Session
+from nldebug.errors import number_text
 from nldebug.ui.look import BODY, SMALL, STRONG, Look
 from nldebug.ui.parts import Words
 
@@ -18,7 +19,7 @@ class StatusBar(tk.Frame):
         widths = {
             "mode": 12,
             "step": 15,
-            "time": 18,
+            "time": 23,
             "seed": 0,  # In a narrow window, the later ones are cut.
             "speed": 18,
             "lag": 14,
@@ -38,7 +39,7 @@ class StatusBar(tk.Frame):
         label = "running" if mode == "flat out" else mode
         fields["mode"].say(f"\u25cf {label.capitalize()}", tones.get(mode, "faint"))
         fields["step"].say(f"Step {status.step:,}")
-        fields["time"].say("" if status.time is None else f"Time {status.time:,.8g}")
+        fields["time"].say("" if status.time is None else f"Time {number_text(status.time)}")
         fields["speed"].say(f"{speed:,.{0 if speed >= 10 else 1}f} steps/s" if speed else "")
         is_late = status.lag > WORTH_SHOWING_LAG
         lag = f"{status.lag:.1f} s behind" if is_late else "On time"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from nldebug.debugger.describe import rounded
 from nldebug.debugger.pictures import HasStockVariables
 from nldebug.debugger.session import Session
 from nldebug.ui.parts import fitted
@@ -17,7 +18,7 @@ def is_number(value: Any) -> bool:
 
 def brief(session: Session, value: Any, digits: int = 6) -> str:
     if isinstance(value, float):
-        return f"{value:.{digits}g}"
+        return rounded(value, digits)
     if type(value) in (list, tuple):
         value = value[:LONGEST]
     return fitted(session.format(value), LONGEST)

@@ -284,6 +284,7 @@ class Timeline:
             self.branch()
             return
         self.journal.cursor += 1
+        self.stride.is_set_up = True
         try:
             # If it fails, it did so the first time too, or a digest will tell.
             with self.witness(entry), suppress(ModelError):
@@ -347,6 +348,7 @@ class Timeline:
     def _record(self, entry: Entry) -> None:
         self.branch()
         self.journal.add(entry)
+        self.stride.is_set_up = True
 
     def _stamped(self, entry: Entry) -> Entry:
         idle = self.target.time if isinstance(self.target, Idles) else None

@@ -4,19 +4,19 @@ Inside a step, and after an error, `frame` says whose view to take: 0 is the inn
 its agent and locals, and None is the model as a whole.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
+lazy import pandas as pd
+
+from nldebug.debugger.arguments import texts
 from nldebug.debugger.events import Event, Sampled
 from nldebug.debugger.session.running import Running
 from nldebug.debugger.statements import Listing, Place, StackFrame, Statements
 from nldebug.debugger.target import Entity, Exports, Sample, SmallSteps, Table, Target
 from nldebug.errors import BadInput, NldebugError
 from nldebug.outputs import replacing
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Looking(Running):
@@ -42,8 +42,6 @@ class Looking(Running):
 
     def table(self, group: str, *, frame: int | None = 0) -> pd.DataFrame:
         """The variables of a group's members, one row for each."""
-        import pandas as pd
-
         found = self.inspect(group, frame=frame)
         if isinstance(found, Entity):
             found = Table([found.name], {name: [value] for name, value in found.variables.items()})
@@ -110,15 +108,16 @@ class Looking(Running):
 
     def sample(self, expressions: Sequence[str], *, must_succeed: bool = False) -> None:
         """Send these expressions' values to listeners: now, if set up, and after every step."""
-        self._ask(lambda debugger: debugger.sample(expressions, must_succeed))
+        self._ask(lambda debugger: debugger.sample(texts(expressions), must_succeed))
 
-    def record(self, *expressions: str, steps: int | None = None, **limits: Any) -> pd.DataFrame:
+    def record(
+        self, *expressions: str | Iterable[str], steps: int | None = None, **limits: Any
+    ) -> pd.DataFrame:
         """Run as `run` does, and give the expressions' values at the start and after each step.
 
         A value is missing where its expression failed.
         """
-        import pandas as pd
-
+        columns = [text for each in expressions for text in texts(each)]
         samples: list[Sample] = []
 
         def collect(event: Event) -> None:
@@ -128,7 +127,7 @@ class Looking(Running):
         before, strictly = self._debugger.sampled, self._debugger.samples_must_succeed
         unsubscribe = self.subscribe(collect)
         try:
-            self.sample(expressions)
+            self.sample(columns)
             self.run(steps, **limits)
         finally:
             unsubscribe()
@@ -138,4 +137,4 @@ class Looking(Running):
             for row in samples
         ]
         index = pd.Index([row.step for row in samples], name="step")
-        return pd.DataFrame(rows, index=index, columns=["time", *expressions])
+        return pd.DataFrame(rows, index=index, columns=["time", *columns])

@@ -20,14 +20,15 @@ class Stopping(Core):
         self,
         event: Literal["birth", "death"],
         among: str | None = None,
+        condition: str | None = None,
         *,
         once: bool = False,
         skip: int = 0,
     ) -> Breakpoint:
-        """Stop after a step that created, or removed, any of a group."""
+        """Stop after a step that created, or removed, any of a group that meets the condition."""
         if event not in ("birth", "death"):
             raise BadInput(f"A breakpoint can be on birth or on death, not on {event}.")
-        return self.add_breakpoint(Check(among=among, event=event), once=once, skip=skip)
+        return self.add_breakpoint(Check(condition, among, event), once=once, skip=skip)
 
     def break_at(
         self, place: int | str, condition: str | None = None, *, once: bool = False, skip: int = 0

@@ -26,21 +26,28 @@ def findings_of(scope: Scope, checks: Sequence[Check], after_step: bool) -> Find
 
 def _causes(scope: Scope, check: Check, after_step: bool) -> list[Node] | None:
     if check.event is not None:
-        wanted = "added" if check.event == "birth" else "removed"
-        nodes = [node for kind, node in scope.kernel.changes if kind == wanted and after_step]
-        if not nodes:
-            return None
-        among = check.among or "atomics"
-        named = [node for node in nodes if among in (node.path, node.path.partition(".")[2])]
-        if named or not (among.isidentifier() or among.startswith("model.")):
-            return named or None
-        try:
-            return scope.members(among, nodes) or None
-        except BadInput:
-            return None  # The name of a model that does not exist yet.
+        nodes = _born_or_dead(scope, check) if after_step else []
+        if check.condition is not None:
+            nodes = [node for node in nodes if _fires(scope, check, node)]
+        return nodes or None
     if check.among is None:
         return [] if _fires(scope, check, None) else None
     return [node for node in scope.members(check.among) if _fires(scope, check, node)] or None
+
+
+def _born_or_dead(scope: Scope, check: Check) -> list[Node]:
+    wanted = "added" if check.event == "birth" else "removed"
+    nodes = [node for kind, node in scope.kernel.changes if kind == wanted]
+    if not nodes:
+        return []
+    among = check.among or "atomics"
+    named = [node for node in nodes if among in (node.path, node.path.partition(".")[2])]
+    if named or not (among.isidentifier() or among.startswith("model.")):
+        return named
+    try:
+        return scope.members(among, nodes)
+    except BadInput:
+        return []  # The name of a model that does not exist yet.
 
 
 def _fires(scope: Scope, check: Check, member: Node | None) -> bool:

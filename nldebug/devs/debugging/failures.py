@@ -9,7 +9,7 @@ from nldebug.devs.kernel.phases import PHASES
 from nldebug.devs.kernel.rules import TimeStandsStill
 from nldebug.devs.kernel.structure import DEVSException, Node, Port
 from nldebug.devs.loading.imports import without_prefix
-from nldebug.errors import Failure, Frame
+from nldebug.errors import Failure, Frame, number_text
 
 MODEL_FAULTS = (Exception, SystemExit)
 _OURS = Path(__file__).parents[2]
@@ -29,7 +29,7 @@ def failure_of(error: BaseException, time: float | None = None) -> Failure:
             stack.insert(0, Frame(code.co_qualname, code.co_filename, line))
     message = without_prefix(_message(error, culprit))
     if phase is not None and time is not None and not isinstance(error, TimeStandsStill):
-        message += f" (phase {phase}, time {time:.12g})"
+        message += f" (phase {phase}, time {number_text(time)})"
     place = next((f for f in stack if "site-packages" not in (f.file or "")), Frame(""))
     return Failure(message, place.file, place.line, culprit.path if culprit else None, tuple(stack))
 

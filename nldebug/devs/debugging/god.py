@@ -7,7 +7,7 @@ from functools import partial, reduce
 from operator import setitem
 from typing import Any
 
-from nldebug.debugger.target import Typed
+from nldebug.debugger.target import Column, Typed
 from nldebug.devs.debugging import views
 from nldebug.devs.debugging.expressions import Scope, names_in, parse
 from nldebug.devs.debugging.values import attributes, written
@@ -26,8 +26,11 @@ Put = Callable[[Any], None]
 def modify(scope: Scope, entity: str | None, variable: str, value: Any) -> None:
     nodes = [scope.kernel.root] if entity is None else scope.members(entity)
     places = [(node, _place(node.model, variable, node.path)) for node in nodes]
-    for node, (old, put) in places:
-        _change(scope, node, put, old, duplicate(value))
+    values = value.values if isinstance(value, Column) else [value] * len(nodes)
+    if len(values) != len(nodes):
+        raise BadInput(f"There are {len(values)} values for the {len(nodes)} of {entity}.")
+    for (node, (old, put)), own in zip(places, values, strict=True):
+        _change(scope, node, put, old, duplicate(own))
 
 
 def assign(scope: Scope, text: str) -> None:

@@ -14,7 +14,7 @@ import quickjs
 from nldebug.devs.esiml.classes import Classes, ItemClass, Record
 from nldebug.devs.esiml.document import Element
 from nldebug.devs.esiml.source import Source, check_syntax, declarations
-from nldebug.errors import BadInput, Failure, Frame, ModelError
+from nldebug.errors import BadInput, Failure, Frame, ModelError, number_text
 
 MEMORY = 256 * 2**20
 ALLOWANCES = (0.25, 1, 5)
@@ -66,7 +66,7 @@ class Routine:
             Frame(self._name if name in ("", "<anonymous>") else name, engine.file, line)
             for name, line in places
         )
-        message += f" (time {arguments[0]:.12g})"
+        message += f" (time {number_text(arguments[0])})"
         raise ModelError(Failure(message, engine.file, stack[0].line, model._devs.path, stack))
 
 

@@ -11,6 +11,7 @@ from nldebug.devs.kernel.messages import IMMUTABLE, carry, duplicate
 from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.kernel.roster import Roster
 from nldebug.devs.kernel.structure import INFINITY, DEVSException, Node, Port, trace_routes
+from nldebug.errors import number_text
 
 PHASES = (
     "imminent",
@@ -298,7 +299,7 @@ class Kernel(Roster):
                     self._warned[port.path] = None
                     self.notice(
                         f"{port.path} got {len(bag)} messages in one step, at time "
-                        f"{self.agenda.now:.12g}. Classic DEVS delivers only the last."
+                        f"{number_text(self.agenda.now)}. Classic DEVS delivers only the last."
                     )
 
     def _ended(self) -> bool:

@@ -8,6 +8,7 @@ from nldebug.devs.kernel.agenda import Agenda
 from nldebug.devs.kernel.messages import duplicate
 from nldebug.devs.kernel.model import AtomicDEVS, BaseDEVS, node_of
 from nldebug.devs.kernel.structure import DEVSException, Node, Port, isolate, link
+from nldebug.errors import number_text
 
 
 class Injection(AtomicDEVS):
@@ -129,5 +130,6 @@ class Roster:
                 self.agenda.cancel(node)
                 isolate(node.model.out)
                 self.notice(
-                    f"Dropped the injection for time {node.next:.12g}: port {port.path} has gone."
+                    f"Dropped the injection for time {number_text(node.next)}: "
+                    f"port {port.path} has gone."
                 )

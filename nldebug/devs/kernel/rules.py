@@ -6,6 +6,7 @@ from typing import Any
 
 from nldebug.devs.kernel.agenda import TOLERANCE
 from nldebug.devs.kernel.structure import DEVSException, Node, Port
+from nldebug.errors import number_text
 
 
 class TimeStandsStill(DEVSException):
@@ -14,7 +15,8 @@ class TimeStandsStill(DEVSException):
     def __init__(self, nodes: Sequence[Node], steps: int, time: float) -> None:
         names = ", ".join(node.path for node in nodes[:5]) + (", ..." if len(nodes) > 5 else "")
         super().__init__(
-            f"Time does not advance: {steps:,} steps at time {time:.12g}, the last in {names}. "
+            f"Time does not advance: {steps:,} steps at time {number_text(time)}, "
+            f"the last in {names}. "
             "Look for a cycle of zero time advances. If this is intended, raise "
             "`max_steps_per_instant` on the root model."
         )
@@ -61,5 +63,5 @@ def next_event(node: Node, advance: Any, now: float) -> float:
     elif float(advance) < 0:
         problem = "which is negative"
     else:
-        problem = f"which is less than its initial elapsed time, {now - node.last:.12g}"
+        problem = f"which is less than its initial elapsed time, {number_text(now - node.last)}"
     raise DEVSException(f"timeAdvance of {node.path} returned {advance!r}, {problem}.")

@@ -8,7 +8,7 @@ from nldebug.devs.debugging import god, views
 from nldebug.devs.kernel.agenda import not_after
 from nldebug.devs.loading.python_file import constant
 from nldebug.devs.target.core import Core
-from nldebug.errors import BadInput
+from nldebug.errors import BadInput, number_text
 
 
 class Changing(Core):
@@ -34,7 +34,10 @@ class Changing(Core):
             raise BadInput(f"{node.path} has no input port named {name}. It has {known}.")
         when = self.time if time is None else float(time)
         if not math.isfinite(when) or not not_after(self.time, when):
-            raise BadInput(f"Cannot inject at {when:g}: the time is {self.time:.12g} already.")
+            raise BadInput(
+                f"Cannot inject at {number_text(when)}: "
+                f"the time is {number_text(self.time)} already."
+            )
         message = self._run(lambda: god.message(self._scope, value))
         self._run(lambda: kernel.inject(ports[name], message, max(when, self.time)))
 

@@ -25,7 +25,8 @@ class Looking(Core):
         if watched.among is not None and watched.among.endswith((")", "]")):
             self._accept(watched.among, ())
         if watched.condition is not None:
-            self._accept(watched.condition, ("self", "state") if watched.among else ())
+            is_of_members = watched.among or watched.event
+            self._accept(watched.condition, ("self", "state") if is_of_members else ())
         return None
 
     def check(self, checks: Sequence[Check]) -> Findings:

@@ -7,6 +7,7 @@ Only when a guard gives the alarm does `ask` look closer and find out who caused
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 from nldebug.debugger.target import Check, Fired
@@ -31,10 +32,13 @@ class Question:
 
 def question(check: Check, engine: Engine, purity: Purity) -> Question:
     """Raises BadInput unless the check compiles and can change nothing."""
+    is_unconditional = check.event and check.condition is None
+    if not (is_unconditional or (check.condition or "").strip()):
+        raise BadInput("The condition is empty.")
     if check.event:
         asked = _about_event(check, *_members(check.among or "turtles", engine, purity))
-    elif not (check.condition or "").strip():
-        raise BadInput("The condition is empty.")
+        if check.condition:
+            engine.compile(f"any? {asked.members} with [{_alarm(check)}]", reporter=True)
     elif check.among is not None:
         members, _ = _members(check.among, engine, purity)
         asked = Question(check, Guard(f"any? {members} with [{_alarm(check)}]"), members)
@@ -49,6 +53,9 @@ def question(check: Check, engine: Engine, purity: Purity) -> Question:
 def ask(asked: Question, engine: Engine, memory: Held | None) -> Fired | NldebugError | None:
     try:
         if asked.check.event:
+            if memory is None and asked.check.condition:
+                with suppress(ModelError):  # It may have an answer only for those to come.
+                    _among(asked, engine)  # This refuses what is neither true nor false.
             names = _born_or_dead(asked, engine, memory) if memory else []
             return Fired(tuple(names)) if names else None
         return _among(asked, engine) if asked.members else _as_observer(asked.check, engine)
@@ -109,14 +116,23 @@ def _about_event(check: Check, members: str, kind: Kind) -> Question:
         alarm = f"count ({kind}-set {MEMORY} {members}) > count {MEMORY}"
         return Question(check, Guard(alarm, f"{kind}s with [true]"), members)
     # A dead agent equals nobody and no longer has a name, so names are taken beforehand.
-    named = f"[(list self (word self))] of {members}"
+    # For the same reason, the condition is asked beforehand too.
+    watched = f"{members} with [{grouped(check.condition)}]" if check.condition else members
+    named = f"[(list self (word self))] of {watched}"
     return Question(check, Guard(f"member? nobody map first {MEMORY}", named), members)
 
 
 def _born_or_dead(asked: Question, engine: Engine, memory: Held) -> list[str]:
     if asked.check.event == "birth":
         both: Any = engine.observe(f"(list {MEMORY} {asked.members})", {MEMORY: memory})
-        return _sorted_names(set(both[1]) - set(both[0]))
+        born: Any = sorted(set(both[1]) - set(both[0]), key=lambda agent: agent.key)
+        if born and asked.check.condition:
+            asking = f"map [{_EACH} -> [{grouped(asked.check.condition)}] of {_EACH}] {MEMORY}"
+            answers: Any = engine.observe(asking, {MEMORY: born})
+            for agent, answer in zip(born, answers, strict=True):
+                demand_boolean(asked.check, answer, f" for {agent}")
+            born = list(compress(born, answers))
+        return [str(agent) for agent in born]
     dead = f"map last filter [{_EACH} -> first {_EACH} = nobody] {MEMORY}"
     printed: Any = engine.observe(dead, {MEMORY: memory})
     names = [name[1:-1] for name in printed]

@@ -46,7 +46,8 @@ def _beneath(component: Component) -> str:
     if time is None or math.isinf(time):
         return "passive"
     texts = (f"{time:.{digits}g}" for digits in range(7, 0, -1))
-    return f"next {next(text for text in texts if len(text) <= LONGEST_TIME)}"
+    text = next(text for text in texts if len(text) <= LONGEST_TIME)
+    return f"next {text}" if float(text) == time else f"next ~{text}"
 
 
 class _Painting:
