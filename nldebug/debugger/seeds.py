@@ -11,11 +11,11 @@ class Seeds(Protocol):
     def may_fix_seed(self) -> bool:
         """False if the code shows that setup does not. None of it is run."""
 
-    def fixed_seeds(self) -> Sequence[str]:
-        """Where setup seeds a generator, each as `random.seed at model.py:3`. May reset."""
+    def reset_finding_seeds(self) -> Sequence[str]:
+        """Reset, and say where setup seeds a generator, each as `seed() at model.py:3`."""
 
-    def may_vary_later(self) -> bool:
-        """False if the code shows that equal worlds after setup give equal runs."""
+    def may_vary_later(self, expressions: Sequence[str]) -> bool:
+        """False if the code shows that equal worlds after setup give equal runs and values."""
 
     def world_digest(self) -> str:
         """A hash of the state, which need not cover what `generator_states` does."""

@@ -53,6 +53,10 @@ class Launch:
     classic: bool = False
     parallel: bool = False
     """Parallel DEVS was asked for. With neither this nor `classic`, the model gives the mode."""
+    asks_for_mode: bool = True
+    """Refuse a DEVS model whose mode is in doubt. A recorded run has had its mode."""
+    late_settings: bool = False
+    """Set a DEVS global only after its file has run, as in replay files that do not say."""
     reseed: bool = False
     """Seed again after setup, for a model whose setup fixes the seed."""
     netlogo_version: str | None = None

@@ -88,16 +88,19 @@ class _Trial:
         return None
 
     def _judge(self) -> _Finding | None:
-        first = self._set_up(1)
+        target = self._open(1)
+        places = self._in_time(target.reset_finding_seeds)
+        if not places:
+            return None
+        first = _State.of(target)
+        design = self._work.design
+        expressions = [*design.metrics, design.until or "", design.metric_condition or ""]
+        may_vary_later = target.may_vary_later(expressions)
         second = self._set_up(2)
         if first.world != second.world:
             return None
-        target = self._open(1)
-        places = self._in_time(target.fixed_seeds)
-        if not places:
-            return None
         is_fixed = [a == b for a, b in zip(first.generators, second.generators, strict=True)]
-        if target.may_vary_later():
+        if may_vary_later:
             outcome = self._run(1, first, is_fixed)
             if outcome is None or outcome != self._run(2, second, is_fixed):
                 return None

@@ -29,7 +29,7 @@ from nldebug.netlogo.inside.probed import Probed
 from nldebug.netlogo.language import text
 from nldebug.netlogo.language.words import terms
 from nldebug.netlogo.probing import Scope
-from nldebug.netlogo.running import inspection, replaying
+from nldebug.netlogo.running import inspection, replaying, seeding
 from nldebug.netlogo.running.checks import grouped
 from nldebug.netlogo.running.laps import Laps
 from nldebug.netlogo.running.opened import Opened
@@ -169,6 +169,23 @@ class NetLogoTarget(Probed, Shown):
 
     def digest(self) -> str:
         return replaying.digest(self._opened.engine)
+
+    def may_fix_seed(self) -> bool:
+        return bool(self._opened.fixed_seeds())
+
+    def reset_finding_seeds(self) -> Sequence[str]:
+        self.reset()
+        return self._opened.fixed_seeds()
+
+    def may_vary_later(self, expressions: Sequence[str]) -> bool:
+        code = "\n".join([self._opened.go, *expressions])
+        return bool(self.risks().reads) or seeding.may_vary(self._opened.outline, code)
+
+    def world_digest(self) -> str:
+        return self.digest()
+
+    def generator_states(self) -> Sequence[object]:
+        return [self._opened.engine.observe("__random-state")]
 
     def mute(self, muted: bool) -> None:
         if muted != self._is_muted:

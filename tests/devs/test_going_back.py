@@ -254,7 +254,7 @@ def test_going_back_asks_first_if_the_model_wrote_a_file(start, one, tmp_path, e
     [
         ("int(Path(__file__).with_name('n').read_text())", "reads .*n"),
         ("time.time_ns()", "reads the clock"),
-        ("numpy.random.default_rng().random()", "the system's randomness"),
+        ("random.SystemRandom().random()", "the system's randomness"),
     ],
 )
 def test_a_replay_that_parts_says_where_and_why(start, one, tmp_path, reading, words):

@@ -62,6 +62,7 @@ class Recording:
             go=saved["go"],
             classic=saved["classic"],
             parallel=saved.get("parallel", False),
+            asks_for_mode=False,
             reseed=saved.get("reseed", False),
             trial=saved["trial"] and Trial(**saved["trial"]),
         )

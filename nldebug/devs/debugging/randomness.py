@@ -1,31 +1,58 @@
-"""The state of the two global generators, Python's and NumPy's."""
+"""All that a run's seed sets outside the model: above all, the two global generators."""
 
 import ctypes
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from numpy import random as numpy_random
+
+from nldebug.devs.debugging import entropy
+from nldebug.devs.kernel.structure import serials
 
 STATE_BYTES = 28_000
 _TWISTER_BYTES = 4 * 625  # NumPy's mt19937_state: 624 words and a position.
 
-State = tuple[Any, Any]
+
+class State(NamedTuple):
+    """The global generators, and what decides the next generator and the next model's hash."""
+
+    python: Any
+    numpy: Any
+    entropy: entropy.Entropy | None
+    serial: int
 
 
 def seed(number: int) -> None:
+    """Start a run."""
+    entropy.install()
+    entropy.restore(entropy.Entropy(number))
+    serials.last = 0
+    seed_globals(number)
+
+
+def seed_globals(number: int) -> None:
     random.seed(number)
     numpy_random.seed(number % 2**32)
 
 
 def state() -> State:
-    return random.getstate(), _numpy.state()
+    return State(random.getstate(), _numpy.state(), entropy.state(), serials.last)
 
 
 def restore(saved: State) -> None:
-    random.setstate(saved[0])
-    _numpy.restore(saved[1])
+    random.setstate(saved.python)
+    _numpy.restore(saved.numpy)
+    entropy.restore(saved.entropy)
+    serials.last = saved.serial
+
+
+@cache
+def neutral() -> State:
+    """A state that no run's seed decides."""
+    return State(random.Random(0).getstate(), numpy_random.RandomState(0).get_state(), None, 0)
 
 
 @contextmanager

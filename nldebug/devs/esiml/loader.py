@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from nldebug.debugger.target import Launch
 from nldebug.devs.esiml import document
 from nldebug.devs.kernel.simulator import Simulator
 from nldebug.devs.loading.imports import Modules
@@ -31,11 +32,9 @@ class EsimlFile:
             raise BadInput("ESimL needs a JavaScript engine: pip install 'nldebug[esiml]'")
         self._build(read_bytes(Path(self._file), document.LARGEST_FILE), {})
 
-    def load(
-        self, modules: Modules, settings: Mapping[str, Any]
-    ) -> tuple[Simulator, dict[str, Any]]:
+    def load(self, modules: Modules, launch: Launch) -> tuple[Simulator, dict[str, Any]]:
         """Gives the model with its settings, and the names that expressions see."""
-        return self._build(modules.files.read(self.path), settings)
+        return self._build(modules.files.read(self.path), launch.settings)
 
     def _build(
         self, content: bytes, settings: Mapping[str, Any]

@@ -28,7 +28,6 @@ _CLOCKS = frozenset(
     today""".split()
 )
 _ENTROPY = frozenset("urandom SystemRandom uuid1 uuid4 token_bytes token_hex randbelow".split())
-_SEEDED = frozenset("seed Random RandomState default_rng SeedSequence PCG64 MT19937".split())
 
 witness: ContextVar[Callable[[str, bool], None] | None] = ContextVar("witness", default=None)
 """While a model runs, hears what it does, and whether that has an effect."""
@@ -90,10 +89,8 @@ def _unrepeatable_call(source: bytes) -> str | None:
     inside = {node for function in functions for node in ast.walk(function)}
     for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
         name = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
-        given = [*call.args, *(keyword.value for keyword in call.keywords)]
-        is_unseeded = all(getattr(each, "value", 0) is None for each in given)
         if name in _CLOCKS - own and call in inside:
             return f"reads the clock, in {ast.unparse(call)}"
-        if name in _ENTROPY or (name in _SEEDED - own and is_unseeded):
+        if name in _ENTROPY:
             return f"draws on the system's randomness, in {ast.unparse(call)}"
     return None

@@ -11,6 +11,7 @@ from nldebug.devs.kernel.structure import (
     Transfer,
     isolate,
     link,
+    serials,
     unlink,
 )
 
@@ -39,6 +40,7 @@ class BaseDEVS:
 
     name: Any
     _devs: Node
+    _devs_early_hash: int | None = None
 
     def addInPort(self, name: str | None = None) -> Port:
         return self.addPort(name, True)
@@ -105,6 +107,15 @@ class BaseDEVS:
     @_derived
     def OPorts(self) -> list[Port]:
         return _listed(self._devs, "outputs", (p for p in self._devs.ports if not p.is_input))
+
+    def __hash__(self) -> int:
+        """Not by address, so that a set of models has the same order in every run."""
+        if self._devs_early_hash is None:
+            try:
+                return self._devs.serial
+            except AttributeError:  # It is hashed before `__init__`, or while it is being copied.
+                self._devs_early_hash = serials.take()
+        return self._devs_early_hash
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self._devs.path}>"

@@ -44,6 +44,8 @@ class Simulator:
         node_of(model)
         self.model: Any = model
         self.classic = getattr(model, "classic", False) is True
+        self.has_mode = isinstance(getattr(model, "classic", None), bool)
+        """Whether the modeller chose classic or parallel DEVS."""
         self.ignored: dict[str, None] = {}
         """Settings that were asked for, and whose effect the modeller will miss."""
         self._end_time = INFINITY
@@ -53,6 +55,7 @@ class Simulator:
 
     def setClassicDEVS(self, classicDEVS: bool = True) -> None:
         self.classic = classicDEVS
+        self.has_mode = True
 
     def setTerminationTime(self, time: float) -> None:
         self._end_time, self._end_condition = float(time), None

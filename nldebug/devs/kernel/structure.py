@@ -17,6 +17,19 @@ class DEVSException(Exception):
     """A model broke a rule of the formalism."""
 
 
+class Serials:
+    """Numbers models as they are made. The debugger keeps a count for each run."""
+
+    last = 0
+
+    def take(self) -> int:
+        self.last += 1
+        return self.last
+
+
+serials = Serials()
+
+
 class Node:
     """What the kernel knows about one model, kept apart from the modeller's own attributes."""
 
@@ -35,10 +48,12 @@ class Node:
         "ports",
         "rank",
         "restructures",
+        "serial",
     )
 
     def __init__(self, model: Any, children: dict[str, Node] | None) -> None:
         self.model = model
+        self.serial = serials.take()
         self.children = children
         """By label. None for an atomic model."""
         self.parent: Node | None = None

@@ -9,10 +9,11 @@ import builtins
 import re
 import sys
 import time
+from collections.abc import Callable
 from importlib.machinery import PathFinder
 from itertools import count
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from nldebug.devs.kernel.model import AtomicDEVS, BaseDEVS, CoupledDEVS
@@ -51,6 +52,8 @@ class Modules:
         """By id, what the model imported from libraries, which is not its state."""
         self._registered: dict[str, ModuleType] = {}
         self.builtins = {**vars(builtins), "__import__": self._import}
+        self.rewrite: Callable[[str, ModuleType], CodeType | None] = lambda name, module: None
+        """Can give other code to run for a module."""
         self._folder = folder
         self._usual_path = set(sys.path)
         self._added_path: list[str] = []
@@ -85,9 +88,11 @@ class Modules:
         """The text without what differs between two loads: the prefix and the folder."""
         return text.replace(self._prefix, "").replace(repr(str(self._folder))[1:-1], "")
 
-    def execute(self, module: ModuleType) -> None:
+    def execute(self, name: str) -> None:
+        module = self._modules[name]
         if (file := module.__file__) is not None:
-            exec(self.files.compiled(file), vars(module))
+            code = self.files.compiled(file)
+            exec(self.rewrite(name, module) or code, vars(module))
 
     def adopt_path(self) -> None:
         """Keep what the model added to `sys.path` for the model alone."""
@@ -152,7 +157,7 @@ class Modules:
             module.__package__ = name
             module.__path__ = [str(Path(folder, last)) for folder in path]
         try:
-            self.execute(module)
+            self.execute(name)
         except Exception:
             full_name = f"{self._prefix}.{name}"
             del self._modules[name], self._registered[full_name], sys.modules[full_name]
@@ -164,6 +169,10 @@ class Modules:
 
 def is_models_own(kind: type) -> bool:
     return _PREFIX.match(kind.__module__) is not None
+
+
+def is_models_frame(frame: FrameType) -> bool:
+    return isinstance(getattr(frame.f_builtins.get("__import__"), "__self__", None), Modules)
 
 
 def without_prefix(text: str) -> str:

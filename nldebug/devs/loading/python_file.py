@@ -4,13 +4,19 @@ import ast
 import inspect
 import re
 import sys
-from collections.abc import Mapping
+from copy import deepcopy
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from nldebug.debugger.target import Typed
+import numpy
+
+from nldebug.debugger.target import Launch, Typed
 from nldebug.devs.kernel.model import BaseDEVS, CoupledDEVS
 from nldebug.devs.kernel.simulator import HandOver, Simulator, loading
+from nldebug.devs.loading.arguments import argument_names
+from nldebug.devs.loading.global_settings import GlobalSettings
 from nldebug.devs.loading.imports import Modules
 from nldebug.errors import BadInput
 from nldebug.inputs import read_bytes
@@ -38,40 +44,67 @@ class ModelFile:
         except (SyntaxError, ValueError) as error:
             raise bad_syntax(error) from None
 
-    def load(
-        self, modules: Modules, settings: Mapping[str, Any]
-    ) -> tuple[Simulator, dict[str, Any]]:
+    def load(self, modules: Modules, launch: Launch) -> tuple[Simulator, dict[str, Any]]:
         """Run the file. Gives the model with its settings, and the file's globals."""
+        settings = {name: _own_copy(constant(value)) for name, value in launch.settings.items()}
+        early = {} if launch.late_settings else self._for_globals(settings)
+        global_settings = GlobalSettings(modules, self._module_name(), early)
         names, script = self._execute(modules)
-        if script is not None and (not self._name or names.get(self._name) is script.model):
-            source = script.model
-        elif not self._name:
-            source = self._only_candidate(names)
-        elif (source := names.get(self._name)) is None:
-            raise BadInput(f"{self._file} defines no {self._name}.{self._choices(names)}")
-        model = self._build(source, names, {k: constant(v) for k, v in settings.items()})
-        if script is not None and model is script.model:
-            return script, names
-        simulator = Simulator(model)
-        simulator.classic |= script is not None and script.classic
+        source = self._source(names, script)
+        arguments = self._arguments(source, names, settings)
+        for_globals = [name for name in settings if name not in arguments]
+        if launch.late_settings:
+            names |= {name: settings[name] for name in for_globals}
+            for_globals = []
+        if missing := [name for name in _required(source) if name not in arguments]:
+            self._demand_effect(for_globals, global_settings, source)
+            raise BadInput(
+                f"{source.__name__} needs {', '.join(missing)}: add --set {missing[0]}=VALUE."
+            )
+        model = self._build(source, arguments)
+        global_settings.is_loading = False
+        self._demand_effect(for_globals, global_settings, source)
+        simulator = script if script and model is script.model else Simulator(model)
+        if script:
+            simulator.setClassicDEVS(simulator.classic or script.classic)
         return simulator, names
 
-    def _execute(self, modules: Modules) -> tuple[dict[str, Any], Simulator | None]:
-        packages = []
-        for folder in self.path.parents:
-            if not (folder / "__init__.py").exists():
-                break
-            packages.append(folder.name)
-        module = modules.create(".".join([*packages[::-1], self.path.stem]), self.path)
-        # An experiment script usually builds its model under `if __name__ == "__main__"`.
-        if not self._name and any(
+    @cached_property
+    def _is_script(self) -> bool:
+        """An experiment script usually builds its model under `if __name__ == "__main__"`."""
+        return not self._name and any(
             isinstance(node, ast.Attribute) and node.attr == "simulate"
             for node in ast.walk(self._tree)
-        ):
+        )
+
+    def _module_name(self) -> str:
+        packages = takewhile(lambda folder: (folder / "__init__.py").exists(), self.path.parents)
+        return ".".join(reversed([self.path.stem, *(folder.name for folder in packages)]))
+
+    def _for_globals(self, settings: dict[str, Any]) -> dict[str, Any]:
+        if not settings or self._is_script:
+            return settings
+        hidden = argument_names(self._tree, self._name)
+        return {name: value for name, value in settings.items() if name not in hidden}
+
+    def _source(self, names: dict[str, Any], script: Simulator | None) -> Any:
+        """The model, or the class or function that makes it."""
+        if script is not None and (not self._name or names.get(self._name) is script.model):
+            return script.model
+        if not self._name:
+            return self._only_candidate(names)
+        if names.get(self._name) is None:
+            raise BadInput(f"{self._file} defines no {self._name}.{self._choices(names)}")
+        return names[self._name]
+
+    def _execute(self, modules: Modules) -> tuple[dict[str, Any], Simulator | None]:
+        name = self._module_name()
+        module = modules.create(name, self.path)
+        if self._is_script:
             module.__name__ = "__main__"
         token, arguments, sys.argv = loading.set(True), sys.argv, [self._file]
         try:
-            modules.execute(module)
+            modules.execute(name)
         except HandOver as hand_over:
             return vars(module), hand_over.simulator
         except SyntaxError as error:
@@ -118,17 +151,8 @@ class ModelFile:
         candidates = self._candidates(names)
         return f" It has {', '.join(candidates)}." if candidates else ""
 
-    def _build(self, source: Any, names: dict[str, Any], settings: dict[str, Any]) -> BaseDEVS:
-        if isinstance(source, BaseDEVS):
-            if settings:
-                raise BadInput(
-                    f"Cannot set {', '.join(settings)}: {self._file} builds the model itself. "
-                    f"Name a class or a function instead, as {self._file}:{type(source).__name__}."
-                )
-            return source
-        model = source
-        if callable(source):
-            model = source(**self._arguments(source, names, settings))
+    def _build(self, source: Any, arguments: dict[str, Any]) -> BaseDEVS:
+        model = source(**arguments) if _is_factory(source) else source
         if not isinstance(model, BaseDEVS):
             raise BadInput(f"{self._file}:{self._name} gives {model!r}, which is not a DEVS model.")
         return model
@@ -136,27 +160,52 @@ class ModelFile:
     def _arguments(
         self, source: Any, names: dict[str, Any], settings: dict[str, Any]
     ) -> dict[str, Any]:
-        """The settings that are arguments. The others must be globals, and are set here."""
-        everything = inspect.signature(source).parameters.values()
-        named = {p.name: p for p in everything if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
-        takes_any = any(p.kind is p.VAR_KEYWORD for p in everything)
-        arguments = {}
-        for name, value in settings.items():
-            if name in named or (takes_any and name not in names):
-                arguments[name] = value
-            elif name in names and not callable(names[name]):
-                names[name] = value
-            else:
+        """The settings that are arguments. The others must be globals."""
+        named = _named(source)
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in _parameters(source))
+        return {
+            name: value
+            for name, value in settings.items()
+            if name in named or (takes_any and name not in names and "." not in name)
+        }
+
+    def _demand_effect(self, names: list[str], settings: GlobalSettings, source: Any) -> None:
+        for name in names:
+            if settings.has_set(name):
+                settings.check(name)
+            elif _is_factory(source):
                 raise BadInput(
                     f"Cannot set {name}: it is neither a global of {self._file} nor an argument "
-                    f"of {source.__name__}, which takes {', '.join(named) or 'none'}."
+                    f"of {source.__name__}, which takes {', '.join(_named(source)) or 'none'}."
                 )
-        missing = [n for n, p in named.items() if p.default is p.empty and n not in arguments]
-        if missing:
-            raise BadInput(
-                f"{source.__name__} needs {', '.join(missing)}: add --set {missing[0]}=VALUE."
-            )
-        return arguments
+            else:
+                raise BadInput(
+                    f"Cannot set {name}: it is no global, and {self._file} builds the model "
+                    "itself. To give an argument, name a class or a function instead, as "
+                    f"{self._file}:{type(source).__name__}."
+                )
+
+
+def _own_copy(value: Any) -> Any:
+    """The model may change it in place, and the next run must not see that."""
+    return deepcopy(value) if isinstance(value, list | dict | set | numpy.ndarray) else value
+
+
+def _is_factory(source: Any) -> bool:
+    return callable(source) and not isinstance(source, BaseDEVS)
+
+
+def _parameters(source: Any) -> list[inspect.Parameter]:
+    return list(inspect.signature(source).parameters.values()) if _is_factory(source) else []
+
+
+def _named(source: Any) -> dict[str, inspect.Parameter]:
+    variadic = (inspect.Parameter.VAR_KEYWORD, inspect.Parameter.VAR_POSITIONAL)
+    return {each.name: each for each in _parameters(source) if each.kind not in variadic}
+
+
+def _required(source: Any) -> list[str]:
+    return [name for name, each in _named(source).items() if each.default is each.empty]
 
 
 def bad_syntax(error: Exception) -> BadInput:

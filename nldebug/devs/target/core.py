@@ -8,11 +8,13 @@ from nldebug.devs.debugging import randomness, stage
 from nldebug.devs.debugging.changes import Changes
 from nldebug.devs.debugging.expressions import Expression, Scope
 from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
+from nldebug.devs.debugging.reseeding import reseed
 from nldebug.devs.debugging.stepper import Stepper
 from nldebug.devs.esiml.loader import EsimlFile, is_esiml
 from nldebug.devs.history import outside
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.loading.imports import Modules
+from nldebug.devs.loading.mode import choose_mode
 from nldebug.devs.loading.python_file import ModelFile
 from nldebug.devs.loading.sources import Sources
 from nldebug.devs.loading.spelling import misspellings
@@ -59,8 +61,10 @@ class Core:
 
         def load() -> None:
             randomness.seed(self._launch.seed)
-            simulator, names = self._file.load(modules, self._launch.settings)
-            simulator.classic |= self._launch.classic
+            simulator, names = self._file.load(modules, self._launch)
+            choose_mode(simulator, self._launch, modules)
+            if self._launch.reseed:
+                reseed(simulator.model, modules, self._launch.seed)
             if simulator.ignored:
                 self._stage.notice(f"Ignored the model's {', '.join(simulator.ignored)}.")
             for doubt in misspellings(modules.loaded()):

@@ -9,11 +9,11 @@ from nldebug.errors import BadInput
 from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.engines import advising_netlogo
 from nldebug.netlogo.files.model import Button, ModelFile
-from nldebug.netlogo.language.outline import Outline, block_end
+from nldebug.netlogo.language.outline import Outline
 from nldebug.netlogo.language.purity import Purity
 from nldebug.netlogo.language.text import written
 from nldebug.netlogo.language.words import folded
-from nldebug.netlogo.running import buttons
+from nldebug.netlogo.running import buttons, seeding
 from nldebug.netlogo.running.replaying import risks
 from nldebug.netlogo.running.settings import VALUE, read_settings
 
@@ -41,17 +41,19 @@ class Opened:
             raise
 
     def set_up(self, warn: Callable[[str], None]) -> None:
-        run, seeding, seed = self.engine.run, f"random-seed {VALUE}", {VALUE: self._launch.seed}
+        run = self.engine.run
         if trial := self._launch.trial:
             self.engine.label(trial.number, trial.experiment or "", trial.updates_plots)
         in_behaviorspace = trial is not None and trial.experiment is not None
         if "startup" in self.outline.procedures and not in_behaviorspace:
-            run(seeding, seed)
+            self._seed()
             run("startup")
         for name, value in self._settings.items():
             run(f"set {name} {VALUE}", {VALUE: value})
-        run(seeding, seed)
+        self._seed()
         run(self.setup)
+        if self._launch.reseed:
+            self._seed()
         widgets = {folded(control.name) for control in self.model.controls}
         for name, value in self._settings.items():
             if (now := written(self.engine.observe(name))) != written(value):
@@ -68,9 +70,12 @@ class Opened:
         for role, code in (("setup", self.setup), ("go", self.go)):
             if getattr(self._launch, role) is None and code.lower() != role:
                 yield f"Taking {role} to be: {' '.join(code.split()) or 'nothing but startup'}"
-        if place := self._reseeding():
+        startup = "startup" if "startup" in self.outline.procedures else ""
+        code = self.go if self._launch.reseed else f"{self.setup}\n{self.go}\n{startup}"
+        calls = seeding.seeding_calls(self.outline, code)
+        if call := next((each for each in calls if each.command == "random-seed"), None):
             yield (
-                f"The model calls random-seed{place}. "
+                f"The model calls random-seed {call.place}. "
                 "Once that has run, --seed does not decide the run."
             )
 
@@ -78,11 +83,19 @@ class Opened:
     def risks(self) -> Risks:
         return risks(self.engine, self.outline, self.go)
 
+    def fixed_seeds(self) -> list[str]:
+        """Where setup can set the generator. What `startup` does to it is undone before setup."""
+        calls = seeding.seeding_calls(self.outline, self.setup)
+        return [f"{each.command} {each.place}" for each in calls if not each.takes_new_seed]
+
     def go_uses(self, wanted: Collection[str]) -> bool:
         return self.outline.uses(self.go, wanted)
 
     def has_same_code(self, other: Opened) -> bool:
         return self.model.text == other.model.text and self.engine.sources == other.engine.sources
+
+    def _seed(self) -> None:
+        self.engine.run(f"random-seed {VALUE}", {VALUE: self._launch.seed})
 
     def _code(self, role: str, given: str | None, find: Callable[..., Button]) -> str:
         if given is None:
@@ -96,14 +109,3 @@ class Opened:
         except BadInput as error:
             raise BadInput(f"{owner}: {error}") from None
         return code
-
-    def _reseeding(self) -> str | None:
-        startup = "startup" if "startup" in self.outline.procedures else ""
-        for body in self.outline.reach(f"{self.setup}\n{self.go}\n{startup}"):
-            local_until = -1
-            for index, word in enumerate(body.words):
-                if word.text == "with-local-randomness":
-                    local_until = max(local_until, block_end(body.words, index + 1))
-                elif word.text == "random-seed" and index > local_until:
-                    return f" at {body.place(word)}" if body.name else " in its setup or go code"
-        return None
