@@ -105,6 +105,7 @@ def load_recorded(
     except BadInput as error:
         needs = f"{launch.model}" + (f" on NetLogo {major}" if major else "")
         raise BadInput(f"{file} is a run of {needs}. {error}") from None
+    session.protected.add(file.absolute())
     for name in session.read(recording.changed_files).result():
         for listener in listeners:
             listener(Notice(f"{name} has changed since this run was recorded."))
@@ -116,7 +117,7 @@ def interactive(launch: Launch, history_mb: float | None = HISTORY_MB) -> Launch
     if history_mb is not None and not 0 <= history_mb < 2**40:
         raise BadInput(f"The memory for history must be from 0 MB up, not {history_mb:g}.")
     budget = None if history_mb is None else int(history_mb * 2**20)
-    return replace(launch, probes=True, history_budget=budget)
+    return replace(launch, probes=True, notes_files=True, history_budget=budget)
 
 
 @contextmanager

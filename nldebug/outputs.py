@@ -3,9 +3,11 @@
 import os
 import re
 import shutil
+import sys
 import tempfile
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from nldebug.errors import BadInput
@@ -21,6 +23,8 @@ class CannotWrite(BadInput):
 
 def check_writable(path: Path) -> None:
     """Refuse now what would otherwise fail after a long run."""
+    if path == STANDARD_OUTPUT:
+        raise BadInput("This cannot go to standard output. Name a file in place of -.")
     place = path.resolve()
     if place.suffix.lower() in _MODEL_SUFFIXES:
         raise BadInput(f"Will not write results to {path}: that is the name of a model's file.")
@@ -36,16 +40,29 @@ def check_writable(path: Path) -> None:
         raise BadInput(f"Cannot write {path}: it is read-only.")
 
 
+def check_results(results: Mapping[str, Path]) -> None:
+    """Refuse results, each under its option, that cannot be written or that share a place."""
+    for path in results.values():
+        if path != STANDARD_OUTPUT:
+            check_writable(path)
+    refuse_overwrites(results, [])
+
+
 def refuse_overwrites(results: Mapping[str, Path | None], inputs: Iterable[Path]) -> None:
     """Raise BadInput if a result would replace an input or another result, by any of its names.
 
     Each result is under the words that asked for it, such as `--csv`.
     """
-    taken = {_identity(path): f"{path}, which is an input" for path in inputs}
+    taken = {
+        _identity(path): f"{path}, which the run uses as an input or writes itself"
+        for path in inputs
+    }
     for option, path in results.items():
         if path is None or (path != STANDARD_OUTPUT and _is_device(path)):
             continue
         identity = path if path == STANDARD_OUTPUT else _identity(path)
+        if identity in taken and path == STANDARD_OUTPUT:
+            raise BadInput(f"{option} - cannot share standard output with {taken[identity]}.")
         if identity in taken:
             raise BadInput(f"{option} {path} would overwrite {taken[identity]}.")
         taken[identity] = f"the result of {option}"
@@ -62,8 +79,11 @@ def _identity(path: Path) -> Hashable:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the path's place in one move if the block succeeds."""
+def replacing(path: Path, instead: Callable[[], Path] | None = None) -> Iterator[Path]:
+    """A draft to write, which takes the path's place in one move if the block succeeds.
+
+    `instead` is asked at that moment, and may give another file in the same folder.
+    """
     check_writable(path)
     place = path.resolve()
     try:
@@ -72,7 +92,7 @@ def replacing(path: Path) -> Iterator[Path]:
             draft = Path(folder, "draft" + place.suffix)
             yield draft
             if beside:
-                put_in_place(draft, place)
+                put_in_place(draft, instead().resolve() if instead else place)
             else:
                 with draft.open("rb") as written, path.open("wb") as device:
                     shutil.copyfileobj(written, device)
@@ -102,6 +122,31 @@ class Attempts:
             yield
         except BadInput as error:
             self._faults.append(str(error))
+
+    @contextmanager
+    def result(self, option: str, path: Path, inputs: Collection[Path]) -> Iterator[Path]:
+        """Gives the file to write for a result that the user wanted at this path."""
+        with self.writing():
+            if path != STANDARD_OUTPUT:
+                yield self.sparing(option, path, inputs)
+                return
+            with tempfile.TemporaryDirectory(prefix="nldebug-") as folder:
+                draft = Path(folder, "result")
+                yield draft
+                sys.stdout.flush()
+                sys.stdout.buffer.write(draft.read_bytes())
+                sys.stdout.flush()
+
+    def sparing(self, option: str, path: Path, inputs: Collection[Path]) -> Path:
+        """The path, or a free name beside it if the run turned out to use that file."""
+        try:
+            refuse_overwrites({option: path}, inputs)
+        except BadInput as error:
+            place = path.resolve()
+            names = (place.with_stem(f"{place.stem}-{number}") for number in count(1))
+            path = next(name for name in names if not os.path.lexists(name))
+            self._faults.append(f"{error} The result is in {path} instead.")
+        return path
 
 
 def cell(text: str) -> str:

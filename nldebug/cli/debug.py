@@ -11,7 +11,7 @@ from nldebug.cli.endings import ending_clearly
 from nldebug.cli.scheduling import Schedule
 from nldebug.cli.terminal import Terminal
 from nldebug.debugger.repeating import Scheduled, read_json
-from nldebug.outputs import check_writable
+from nldebug.outputs import check_writable, refuse_overwrites
 lazy from nldebug.cli.prompting import prompt
 lazy from nldebug.prompt.shell import Shell
 
@@ -72,6 +72,7 @@ def debug(
         check_writable(record)
     with ending_clearly(), api.load(api.interactive(launch, history_mb), [terminal]) as session:
         terminal.announce(session)
+        refuse_overwrites({"--record": record}, session.inputs() if record else [])
         session.timeout_option = timeout
         session.preset_answers(read_json(answers or "{}"))
         for condition in assertions or []:

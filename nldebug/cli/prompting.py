@@ -11,6 +11,7 @@ from nldebug.cli.terminal import RUNNING, Terminal
 from nldebug.debugger.events import Event, Stop
 from nldebug.debugger.session import Session
 from nldebug.errors import BadInput
+from nldebug.outputs import Attempts
 from nldebug.prompt.reading import answer_questions, take_commands
 from nldebug.prompt.shell import Shell
 
@@ -43,6 +44,8 @@ def prompt(
         raise KeyboardInterrupt if session.status.mode in RUNNING else _Leave
 
     session.subscribe(note_parting)
+    if record:
+        session.protected.add(record)
     try:
         with suppress(_Leave), handling([signal.SIGINT], pause), handling(TERMINATIONS, terminate):
             answer_questions(shell)
@@ -59,11 +62,16 @@ def prompt(
 
 
 def _save(shell: Shell, record: Path, *, can_ask: bool) -> None:
+    session = shell.session
+    session.protected.discard(record)
+    attempts = Attempts()
     try:
-        shell.session.save(record)
+        session.save(attempts.sparing("--record", record, session.inputs()))
     except BadInput as error:
         if can_ask:
             shell.warn(f"{error} `save FILE` can write it elsewhere before you leave.")
             shell.is_open = True
             take_commands(shell)
         raise
+    if attempts.error:
+        raise attempts.error

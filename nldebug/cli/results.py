@@ -1,18 +1,19 @@
 """The result of `nldebug run`, as JSON, CSV, JUnit and LCOV."""
 
 import csv
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from nldebug import junit
 from nldebug.debugger.describe import failed_step
 from nldebug.debugger.events import Event, Sampled, Stop
 from nldebug.debugger.session import Session
 from nldebug.errors import NldebugError
-from nldebug.outputs import cell, replacing
+from nldebug.outputs import STANDARD_OUTPUT, Attempts, cell, replacing
 
 
 def as_json(session: Session, stop: Stop, reports: Mapping[str, Any]) -> dict[str, Any]:
@@ -34,7 +35,26 @@ def as_json(session: Session, stop: Stop, reports: Mapping[str, Any]) -> dict[st
 
 
 @contextmanager
-def recording(session: Session, path: Path, reports: Sequence[str]) -> Iterator[None]:
+def opened(
+    path: Path, attempts: Attempts, inputs: Callable[[], Collection[Path]]
+) -> Iterator[TextIO]:
+    """For `--csv`, which is written before the run has shown all the files that it uses."""
+    if path == STANDARD_OUTPUT:
+        stdout = sys.stdout
+        yield stdout
+        stdout.flush()
+        return
+    with (
+        replacing(path, lambda: attempts.sparing("--csv", path, inputs())) as draft,
+        draft.open("w", newline="", encoding="utf-8") as file,
+    ):
+        yield file
+
+
+@contextmanager
+def recording(
+    session: Session, table: AbstractContextManager[TextIO], reports: Sequence[str]
+) -> Iterator[None]:
     """Write a row for each step, as it comes."""
     faults: list[OSError] = []
 
@@ -55,7 +75,7 @@ def recording(session: Session, path: Path, reports: Sequence[str]) -> Iterator[
                 faults.append(fault)
                 session.pause()
 
-    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+    with table as file:
         rows = csv.writer(file, lineterminator="\n")
         rows.writerow(["step", "time", *map(cell, reports)])
         unsubscribe = session.subscribe(write)

@@ -5,10 +5,10 @@ import os
 import re
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from nldebug.debugger.session import RunFailed, Session
 from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import Exports, Launch
 from nldebug.errors import BadInput, HasEffects, NldebugError
-from nldebug.outputs import Attempts, check_writable
+from nldebug.outputs import STANDARD_OUTPUT, Attempts, check_results, refuse_overwrites
 
 
 @dataclass(frozen=True)
@@ -48,27 +48,49 @@ class Files:
     coverage: Path | None
     record: Path | None
 
+    @property
+    def by_option(self) -> dict[str, Path]:
+        options = {
+            "--csv": self.csv,
+            "--junit": self.junit,
+            "--export-world": self.world,
+            "--coverage": self.coverage,
+            "--record": self.record,
+        }
+        return {option: path for option, path in options.items() if path}
+
 
 def run(
     launch: Launch, plan: Plan, files: Files, as_json: bool, interruptions: Interruptions
 ) -> int:
     stdout, attempts, saved = sys.stdout, Attempts(), None
-    terminal = Terminal(sys.stderr if as_json else stdout, plan.steps)
-    for path in filter(None, vars(files).values()):
-        check_writable(path)
+    wanted = files.by_option | ({"--json": STANDARD_OUTPUT} if as_json else {})
+    check_results(wanted)
+    terminal = Terminal(sys.stderr if STANDARD_OUTPUT in wanted.values() else stdout, plan.steps)
     # With probes, a time-out can say where the model was.
     is_inside_step = any(each.mark or each.frame is not None for each in plan.scheduled)
     has_probes = bool(files.coverage or plan.timeout or is_inside_step)
-    launch = replace(launch, probes=has_probes, coverage=bool(files.coverage))
+    launch = replace(
+        launch, probes=has_probes, coverage=bool(files.coverage), notes_files=bool(files.by_option)
+    )
     with api.load(launch, [terminal]) as session:
         terminal.announce(session)
         _prepare(session, plan, files)
+
+        def inputs() -> set[Path]:
+            return session.inputs(*plan.reports) if files.by_option else set()
+
+        def spare_inputs() -> None:
+            refuse_overwrites(files.by_option, inputs())
+
+        spare_inputs()
         started = time.monotonic()
         with ExitStack() as recording:
             if files.csv:
-                recording.enter_context(results.recording(session, files.csv, plan.reports))
+                table = results.opened(files.csv, attempts, inputs)
+                recording.enter_context(results.recording(session, table, plan.reports))
             try:
-                stop = _outcome(session, plan, terminal)
+                stop = _outcome(session, plan, terminal, spare_inputs)
             except NldebugError as error:
                 if not isinstance(error, BadInput):  # The model is beyond halting.
                     recording.close()
@@ -77,18 +99,22 @@ def run(
             with attempts.writing():
                 recording.close()
         if files.world:
-            with attempts.writing():
-                session.export_world(files.world)
+            with attempts.result("--export-world", files.world, inputs()) as path:
+                session.export_world(path)
         if files.coverage:
-            with attempts.writing():
-                results.write_coverage(session, files.coverage)
-        with attempts.writing():
-            saved = _record(session, stop, files.record, terminal)
+            with attempts.result("--coverage", files.coverage, inputs()) as path:
+                results.write_coverage(session, path)
+        if files.record:
+            with attempts.result("--record", files.record, inputs()) as path:
+                session.save(path)
+                saved = None if files.record == STANDARD_OUTPUT else path
+        else:
+            saved = _record_for_ci(session, stop, files, terminal)
         with session.time_limit(plan.timeout):
             stop, values = _final_reports(session, stop, plan.reports)
         if files.junit:
-            with attempts.writing():
-                results.write_junit(session, stop, time.monotonic() - started, files.junit)
+            with attempts.result("--junit", files.junit, inputs()) as path:
+                results.write_junit(session, stop, time.monotonic() - started, path)
         if as_json:
             unwritten = as_error(attempts.error) if attempts.error else {}
             Terminal(stdout).say(json.dumps(results.as_json(session, stop, values) | unwritten))
@@ -128,22 +154,34 @@ def _prepare(session: Session, plan: Plan, files: Files) -> None:
                 raise BadInput(f"{option}{named}: {error}") from None
 
 
-def _record(session: Session, stop: Stop, path: Path | None, terminal: Terminal) -> Path | None:
+def _record_for_ci(session: Session, stop: Stop, files: Files, terminal: Terminal) -> Path | None:
     """In CI nobody can ask for a replay file after the failure, so one is written anyway."""
-    if path:
+    if not stop.failure or os.environ.get("CI", "false").lower() in ("", "0", "false"):
+        return None
+    name = re.sub(r"\W+", "-", Path(session.launch.model).stem)
+    path = Path(f"{name}-seed-{session.seed}.nlreplay")
+    try:
+        refuse_overwrites(files.by_option | {"Saving to": path}, [])
         session.save(path)
-    elif stop.failure and os.environ.get("CI", "false").lower() not in ("", "0", "false"):
-        name = re.sub(r"\W+", "-", Path(session.launch.model).stem)
-        try:
-            session.save(path := Path(f"{name}-seed-{session.seed}.nlreplay"))
-        except NldebugError as error:
-            terminal.warn(f"nldebug: no replay file was written. {error}")
-            return None
+    except NldebugError as error:
+        terminal.warn(f"nldebug: no replay file was written. {error}")
+        return None
     return path
 
 
-def _outcome(session: Session, plan: Plan, terminal: Terminal) -> Stop:
-    run = partial(session.run, until=plan.until, until_time=plan.until_time, realtime=plan.realtime)
+def _outcome(
+    session: Session, plan: Plan, terminal: Terminal, spare_inputs: Callable[[], None]
+) -> Stop:
+    @cache
+    def after_setup() -> None:
+        spare_inputs()  # Most models have read their data by now.
+
+    def run(steps: int | None) -> Stop:
+        after_setup()
+        return session.run(
+            steps, until=plan.until, until_time=plan.until_time, realtime=plan.realtime
+        )
+
     try:
         with session.time_limit(plan.timeout):
             return Schedule(session, plan.scheduled, run, terminal.say).follow(plan.steps)

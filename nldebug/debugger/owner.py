@@ -17,6 +17,7 @@ from nldebug.debugger.pacer import Clock
 from nldebug.debugger.request import Request
 from nldebug.debugger.target import Console, Launch, Target
 from nldebug.debugger.threads import start_deep_thread
+from nldebug.debugger.used_files import UsedFiles
 from nldebug.debugger.user import User
 from nldebug.errors import BadInput, Halted, NldebugError
 
@@ -40,6 +41,7 @@ class Owner:
         self.listeners = listeners
         self.user = User()
         self.tape = PresetTape()
+        self.used_files = UsedFiles()
         self._launch, self._clock = launch, clock
         self._inbox: SimpleQueue[Request] = SimpleQueue()
         self._errands: SimpleQueue[Request] = SimpleQueue()
@@ -179,6 +181,7 @@ class Owner:
             log=lambda text: self._publish(Output(text)),
             tape=tape,
             user=lambda: self.user,
+            files=self.used_files if self._launch.notes_files else None,
         )
         try:
             timeline = Timeline(load(console), self._launch, tape, self._clock)

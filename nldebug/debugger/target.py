@@ -64,6 +64,8 @@ class Launch:
     probes: bool = False
     """Be able to stop inside a step."""
     coverage: bool = False
+    notes_files: bool = False
+    """Note the files that the model uses, so that no result replaces one."""
     history_budget: int | None = None
     """Bytes for snapshots. With None, the session keeps a journal but cannot go back."""
 

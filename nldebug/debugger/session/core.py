@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 from nldebug.debugger import describe
@@ -18,6 +19,7 @@ from nldebug.debugger.pacer import Clock
 from nldebug.debugger.rewinding import Rewinds, Snapshots
 from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import About, Console, Idles, Launch, Target
+from nldebug.debugger.used_files import named_files
 from nldebug.debugger.user import User
 from nldebug.errors import BadInput, Failure, Frame, Halted, NldebugError
 
@@ -46,6 +48,8 @@ class Core:
         self.launch = launch
         self.timeout_option: float | None = None
         """The `--timeout` that the command line was given, for printed commands."""
+        self.protected: set[Path] = set()
+        """Files besides the model's that `save` and `export_world` must not replace."""
         self._watches: list[str] = []
         self._circumstances = Circumstances()
         self._may_repeat_effects = False
@@ -146,6 +150,14 @@ class Core:
         if self.timeout_option is not None:
             causes = replace(causes, timeout=self.timeout_option)
         return describe.command(verb, self.launch, self.about, stop, asserted, self.format, causes)
+
+    def inputs(self, *code: str) -> set[Path]:
+        """The files that the model has used so far, and those that it or this code names."""
+        target = self._debugger.target
+        used = self.protected | self._owner.used_files.paths
+        if isinstance(target, Rewinds):
+            used |= named_files(target.files(), self.launch, code)
+        return used
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         """Call the listener, on the model's thread, with every event. Gives the way to end it."""

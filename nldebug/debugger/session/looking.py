@@ -16,7 +16,7 @@ from nldebug.debugger.session.running import Running
 from nldebug.debugger.statements import Listing, Place, StackFrame, Statements
 from nldebug.debugger.target import Entity, Exports, Sample, SmallSteps, Table, Target
 from nldebug.errors import BadInput, NldebugError
-from nldebug.outputs import replacing
+from nldebug.outputs import refuse_overwrites, replacing
 
 
 class Looking(Running):
@@ -78,6 +78,7 @@ class Looking(Running):
 
     def export_world(self, path: str | Path) -> None:
         self._require(Exports, "This kind of model has no world to export.")
+        refuse_overwrites({"Exporting to": Path(path)}, self.inputs())
         with replacing(Path(path)) as draft:
             self._ask(lambda debugger: cast(Exports, debugger.target).export_world(draft))
 

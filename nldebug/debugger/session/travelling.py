@@ -15,6 +15,7 @@ from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import SmallSteps
 from nldebug.debugger.user import Question
 from nldebug.errors import BadInput
+from nldebug.outputs import refuse_overwrites
 
 if TYPE_CHECKING:
     from nldebug.debugger.history.replay_file import Recording
@@ -79,6 +80,7 @@ class Travelling(Core):
             if halt := debugger.timeline.journal.first("halt"):
                 debugger.warn(f"{halt.halt_in_words()}, so {path} ends before it.")
 
+        refuse_overwrites({"Saving to": Path(path)}, self.inputs())
         self._ask(write)
 
     def replay(self, recording: Recording) -> Stop:
