@@ -25,6 +25,29 @@ def test_the_file_is_up_to_date_at_each_stop(model, opened, tmp_path):
     assert lines(tmp_path / "log.txt") == ["0", "1", "2", "x", "0"]
 
 
+def test_files_that_are_opened_again_and_again(model, opened, tmp_path):
+    session = opened(
+        model("""
+        extensions [csv] globals [seen]
+        to put [name] file-open (word name ".txt") file-print ticks file-close end
+        to setup reset-ticks end
+        to go
+          foreach range 70 put
+          put "a" file-delete "a.txt" put "a" put "a"
+          put "b" csv:to-file "b.txt" [[9]] put "b"
+          file-open "a.txt" set seen list file-read file-read file-close
+          tick
+        end""")
+    )
+    session.run(3)
+    assert session.evaluate("seen") == [2, 2]
+    found = [lines(tmp_path / f"{name}.txt") for name in (0, 69, "a", "b")]
+    assert found == [list("012"), list("012"), list("22"), list("92")]
+    (tmp_path / "69.txt").unlink()
+    session.run(1)
+    assert lines(tmp_path / "69.txt") == ["3"]
+
+
 def test_going_back_neither_repeats_nor_loses_lines(model, opened, tmp_path):
     session = opened(model(HELD_OPEN))
     session.run(5)

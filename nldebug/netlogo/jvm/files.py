@@ -15,14 +15,16 @@ import jpype
 
 from nldebug.errors import Failure, ModelError
 from nldebug.netlogo.files.model import ModelFile, Pen, Plot
-from nldebug.netlogo.jvm.file_manager import CLASS_NAME, intercept
+from nldebug.netlogo.jvm.file_manager import CLASS_NAME, intercept, reusable_writer, writer_field
 from nldebug.netlogo.jvm.machine import java, member, private_field, scala_object
 from nldebug.netlogo.jvm.sources import Sources
 from nldebug.netlogo.jvm.stack import read_failure
 from nldebug.netlogo.language.words import Word, words
 from nldebug.netlogo.running.model_files import ModelFiles, Origin, Refusal
+from nldebug.netlogo.running.replaying import unknown_extension
 
 _MAY_USE_FILES = re.compile(r"file|export-|import|__mkdir|^run(-?result)?$|:(save|load|store|ts-)")
+_MOST_WRITERS = 64
 _CALLER = re.compile(
     rf"{CLASS_NAME}\.attachPrefix[^,]*, (?:org\.nlogo\.nvm\.[^,]*, )*(?:[^,]*/)?([^(]*)"
 )
@@ -44,7 +46,10 @@ class JvmFiles:
         self._sources = sources
         self._files = ModelFiles(model, notice, self._here)
         self._is_intercepted = False
-        self._writers: dict[Path, Any] = {}
+        self._writers: dict[str, Any] = {}
+        self._reusable = java("java.util.concurrent.ConcurrentHashMap")()
+        """The writers that Java takes up again, without calling Python, if a file is reopened."""
+        self._may_reuse = unknown_extension(sources.all()) is None  # One may move a closed file.
         self._export: tuple[Path, Path, Origin] | None = None
         """The last file that a primitive wrote by itself, if that has not been checked."""
         self._redirected: dict[str, str] = {}
@@ -67,7 +72,7 @@ class JvmFiles:
             # It may throw no other kind of IOException.
             "attachPrefix": self._for_java(self._locate, "java.net.MalformedURLException"),
         }
-        intercept(self._workspace, methods)
+        intercept(self._workspace, methods, self._reusable)
 
     def exists(self, name: str) -> bool:
         return self._files.exists(_path(self._usual.attachPrefix(name)))
@@ -81,6 +86,7 @@ class JvmFiles:
         for writer in list(self._writers.values()):
             with suppress(jpype.JException):  # The cause is in `_error`.
                 writer.flush()
+        self._release_closed()
         if error := self._take_error():
             raise error
         self._check_export()
@@ -141,16 +147,17 @@ class JvmFiles:
 
     def _open_for_appending(self, file: Any, path: Path) -> None:
         """NetLogo's own writer would overlook a full disk. This one hands Python whole buffers."""
+        if len(self._writers) >= _MOST_WRITERS:
+            self._release_closed()
         self._files.open(path)
-        methods = {
-            "write": self._for_java(partial(self._write, path)),
-            "close": self._for_java(partial(self._close, path)),
-        }
+        methods = {"write": self._for_java(partial(self._write, path))}
         channel = jpype.JProxy("java.nio.channels.WritableByteChannel", dict=methods)
         stream = java("java.nio.channels.Channels").newOutputStream(channel)
-        writer = java("java.io.PrintWriter")(java("java.io.OutputStreamWriter")(stream, "UTF-8"))
-        private_field(file, "w").set(file, writer)
-        self._writers[path] = writer
+        writer = reusable_writer()(java("java.io.OutputStreamWriter")(stream, "UTF-8"))
+        writer_field().set(file, writer)
+        self._writers[name := str(file.getAbsolutePath())] = writer
+        if self._may_reuse:
+            self._reusable.put(name, writer)
 
     def _write(self, path: Path, buffer: Any) -> int:
         start, end = buffer.position(), buffer.limit()
@@ -162,9 +169,12 @@ class JvmFiles:
         self._files.flush(path)
         return int(end - start)
 
-    def _close(self, path: Path) -> None:
-        self._writers.pop(path, None)
-        self._files.close(path)
+    def _release_closed(self) -> None:
+        """Let go of the files that the model has closed."""
+        for name in [name for name in self._writers if self._usual.findOpenFile(name).isEmpty()]:
+            del self._writers[name]
+            self._reusable.remove(name)
+            self._files.close(_path(name))
 
     def _delete(self, name: Any) -> None:
         if self._usual.findOpenFile(name).isDefined():
@@ -187,7 +197,7 @@ class JvmFiles:
         return str(location)
 
     def _location(self, path: Path, caller: str) -> Path:
-        if writer := self._writers.get(path):
+        if writer := self._writers.get(str(path)):
             writer.flush()
         if _WRITES.search(caller):
             return self._for_export(path)

@@ -96,6 +96,7 @@ class ModelFiles:
             raise Refusal("You cannot delete a non-existent file.")
         if self._system.for_testing(path).is_dir():
             raise Refusal("You can only delete files.")
+        self.close(path)
         self._system.delete(path)
 
     def make_directories(self, path: Path) -> None:

@@ -1,10 +1,12 @@
 """What checking a replay needs to know of a NetLogo model: its whole state, and its risks."""
 
 import hashlib
+from collections.abc import Sequence
 
 from nldebug.debugger.rewinding import Risks
 from nldebug.errors import ModelError
 from nldebug.netlogo.engine import Engine
+from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.outline import Outline, extensions
 from nldebug.netlogo.language.purity import KNOWN_EXTENSIONS
 
@@ -36,21 +38,21 @@ def text_digest(text: str) -> str:
 
 def unseen_writes(engine: Engine) -> str | None:
     """How the model may write files that can be neither muted nor redirected."""
-    if unknown := _unknown_extension(engine):
+    if unknown := unknown_extension(engine.sources):
         return f"uses the {unknown} extension, which may write files"
     used = (word.text for source in engine.sources for word in source.words)
     writer = next((word for word in used if word.startswith(_UNSEEN_WRITES)), None)
     return writer and f"writes files with {writer}"
 
 
-def _unknown_extension(engine: Engine) -> str | None:
-    declared = (name for source in engine.sources for name in extensions(source.text))
+def unknown_extension(sources: Sequence[Source]) -> str | None:
+    declared = (name for source in sources for name in extensions(source.text))
     return next((name for name in declared if name not in KNOWN_EXTENSIONS), None)
 
 
 def risks(engine: Engine, outline: Outline, go: str) -> Risks:
     writes = unseen_writes(engine)
-    if unknown := _unknown_extension(engine):
+    if unknown := unknown_extension(engine.sources):
         return Risks(writes, f"uses the {unknown} extension, which may not repeat itself")
     in_go = (word.text for body in outline.reach(go) for word in body.words)
     reader = next((word for word in in_go if word.startswith(_FILE_READS)), None)
