@@ -78,6 +78,7 @@ class _Trial:
         self._work = work
         self._open_target = open_target
         self._settings = settings
+        self._seeds = _seeds(work)
         self._target: Target | None = None
         self._is_late = False
 
@@ -109,7 +110,7 @@ class _Trial:
         return _Finding(places, self._settings, any(is_fixed))
 
     def _open(self, number: int) -> Seeds:
-        run = Run(number, seed_after(self._work.launch.seed, number - 1), self._settings)
+        run = Run(number, self._seeds[number - 1], self._settings)
         self._target = self._open_target(self._work.launch_of(run))
         return cast(Seeds, self._target)
 
@@ -157,6 +158,15 @@ class _Trial:
 def _has_repetitions(design: Design) -> bool:
     seeds = (values for part in design.parts() for name, values in part.items() if _is_seed(name))
     return design.repetitions > 1 or any(len(values) > 1 for values in seeds)
+
+
+def _seeds(work: Work) -> list[int]:
+    """The experiment's own first, so that the verdict is about its runs."""
+    given = [values for name, values in work.design.parts()[0].items() if _is_seed(name)]
+    own = work.design.seeds or next(iter(given), [work.launch.seed])
+    seeds = [int(each) for each in own[:SEEDS_TRIED]]
+    seeds += [seed_after(seeds[0], offset) for offset in range(SEEDS_TRIED)]
+    return list(dict.fromkeys(seeds))
 
 
 def _combinations(design: Design) -> Iterator[dict[str, Any]]:

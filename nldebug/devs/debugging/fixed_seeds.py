@@ -27,7 +27,14 @@ _GENERATORS = (
     numpy_random.SeedSequence,
     RandomGenerator,
 )
-_FUNCTIONS = ("seed", "setstate", "set_state", "default_rng")
+_FUNCTIONS = (
+    random.Random.setstate,
+    numpy_random.RandomState.seed,
+    numpy_random.RandomState.set_state,
+    numpy_random.default_rng,
+    numpy_random.seed,
+    numpy_random.set_state,
+)
 _WORDS = re.compile(
     rb"[Ss]eed|Random|rng|set_?state|random_state|PCG64|MT19937|Philox|SFC64|sys\.path"
 )
@@ -59,13 +66,20 @@ def watching() -> Iterator[dict[str, str]]:
     thread = threading.get_ident()
 
     def on_call(code: CodeType, offset: int, called: Any, first_argument: Any) -> Any:
-        if not _seeds(called):
+        caller = sys._getframe(1)
+        if code is random.Random.seed.__code__:  # From outside, a method's first argument is self.
+            name = "seed"
+            given = caller.f_locals["a"]
+        elif _seeds(called):
+            name = called.__name__
+            given = first_argument
+        else:
             return sys.monitoring.DISABLE
-        has_seed = first_argument is not None and first_argument is not sys.monitoring.MISSING
-        if has_seed and threading.get_ident() == thread and entropy.requester(sys._getframe(1)):
-            for frame, line in walk_stack(sys._getframe(1)):
+        has_seed = given is not None and given is not sys.monitoring.MISSING
+        if has_seed and threading.get_ident() == thread and entropy.requester(caller):
+            for frame, line in walk_stack(caller):
                 if is_models_frame(frame):
-                    calls.setdefault(place_of(frame.f_code.co_filename, line), called.__name__)
+                    calls.setdefault(place_of(frame.f_code.co_filename, line), name)
                     break
         return None
 
@@ -82,10 +96,7 @@ def watching() -> Iterator[dict[str, str]]:
 def _seeds(called: Any) -> bool:
     if isinstance(called, type):
         return issubclass(called, _GENERATORS) and not issubclass(called, random.SystemRandom)
-    if type(called).__name__ not in ("function", "method", "cython_function_or_method"):
-        return False
-    module = called.__module__ or ""
-    return module.startswith(("random", "numpy.random")) and called.__name__ in _FUNCTIONS
+    return any(called is each for each in _FUNCTIONS)
 
 
 def _imported(tree: ast.AST, folder: Path) -> Iterator[Path]:

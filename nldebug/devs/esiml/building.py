@@ -104,15 +104,22 @@ class Builder:
         priority: tuple[int, ...],
     ) -> Any:
         kind, state = cls._kind, cls._state()
+        settings: list[tuple[str, str]] = []
         for key, value in deepcopy(values).items():
             names = [".".join((*path, key))]
             if len(path) == 1 and key not in self._top.types:
                 names.append(key)
             vars(state)[key] = self._setting(names, kind.types[key], value)
+            settings += [(key, each) for each in names if each in self._settings]
         if issubclass(cls, BasicItem):
             for sink in kind.sinks.keys() - cls._routines.keys():
                 raise kind.sinks[sink].fault(f"{kind.name} has no function On{sink}(event).")
             model = cls(name, state, priority + (0,) * (self._depth - 1 - len(priority)))
+            for key, setting in settings:
+                if model._ignores(key, values[key], self._start):
+                    raise BadInput(
+                        f"Cannot set {setting}: the top-level code of {kind.name} overwrites it."
+                    )
             self._wire(model, {}, kind.all("Event"), model)
             return model
         model = cls(name, state)

@@ -1,6 +1,7 @@
 """Items as DEVS models. Each item class of a file becomes a subclass of one of these."""
 
 import json
+import random
 from bisect import insort
 from collections.abc import Iterator
 from operator import itemgetter
@@ -11,7 +12,7 @@ from nldebug.devs.esiml.datatypes import attribute
 from nldebug.devs.esiml.scripts import Routine
 from nldebug.devs.kernel.model import AtomicDEVS, CoupledDEVS
 from nldebug.devs.kernel.structure import INFINITY, DEVSException, Node, Port, link
-from nldebug.errors import BadInput
+from nldebug.errors import BadInput, ModelError
 
 Event = dict[str, Any]
 _time = itemgetter(0)
@@ -111,6 +112,22 @@ class BasicItem(AtomicDEVS):
                 print(sent)
             else:
                 self._book(verb, interface, sent)
+
+    def _ignores(self, name: str, other: Any, now: float) -> bool:
+        """Whether the top-level code gives the same item if this property has the other value."""
+        if None not in self._routines or vars(self.state)[name] == other:
+            return False
+        outcomes = []
+        chance = random.getstate()
+        for properties in (vars(self.state), vars(self.state) | {name: other}):
+            try:
+                changes, *rest = self._routines[None].run(self, [now, "{}", *properties.values()])
+            except ModelError:
+                return False
+            finally:
+                random.setstate(chance)
+            outcomes.append((properties | changes, rest))
+        return outcomes[0] == outcomes[1]
 
     def _book(self, verb: str, interface: str, event: Event) -> None:
         insort(self.agenda, (event["Time"], verb, interface, event), key=_time)
