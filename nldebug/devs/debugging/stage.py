@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from nldebug.devs.debugging import randomness
+from nldebug.devs.files import hooks
+from nldebug.devs.files.model_files import ModelFiles
 from nldebug.devs.history.outside import witness
 from nldebug.errors import Halted
 
@@ -41,7 +43,10 @@ class _Diverted:
 
 
 class Stage:
-    def __init__(self, output: Callable[[str], None], notice: Callable[[str], None]) -> None:
+    def __init__(
+        self, output: Callable[[str], None], notice: Callable[[str], None], files: ModelFiles
+    ) -> None:
+        self._files = files
         self._output, self._notice = output, notice
         self.randomness: randomness.State | None = None
         """The model's, while it is not running."""
@@ -55,7 +60,7 @@ class Stage:
 
     def run[T](self, work: Callable[[], T]) -> T:
         """Do work that calls the model. Raises Halted if it is abandoned."""
-        with _TURN, self._seldom_collecting(), self._surroundings():
+        with _TURN, self._seldom_collecting(), self._surroundings(), self._files.hooked():
             try:
                 try:
                     self._haltable = threading.get_ident()
@@ -102,7 +107,8 @@ class Stage:
         printing, self._printing = self._printing, None
         watching = witness.set(None)
         try:
-            listener(text)
+            with hooks.using(None):
+                listener(text)
         finally:
             witness.reset(watching)
             self._printing = printing

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from nldebug.debugger.file_system import DISK, FileSystem
 from nldebug.debugger.target import Launch
 from nldebug.devs.esiml import document
 from nldebug.devs.kernel.simulator import Simulator
@@ -22,7 +23,7 @@ def is_esiml(given: str) -> bool:
 
 
 class EsimlFile:
-    def __init__(self, given: str) -> None:
+    def __init__(self, given: str, files: FileSystem = DISK) -> None:
         """Finds every fault that needs no script to run, so that a reload can refuse the file."""
         match = _NAMED.fullmatch(given)
         assert match is not None
@@ -30,7 +31,8 @@ class EsimlFile:
         self.path = Path(self._file).absolute()
         if find_spec("quickjs") is None:
             raise BadInput("ESimL needs a JavaScript engine: pip install 'nldebug[esiml]'")
-        self._build(read_bytes(Path(self._file), document.LARGEST_FILE), {})
+        location = files.for_reading(self.path)
+        self._build(read_bytes(Path(self._file), document.LARGEST_FILE, location=location), {})
 
     def load(self, modules: Modules, launch: Launch) -> tuple[Simulator, dict[str, Any]]:
         """Gives the model with its settings, and the names that expressions see."""

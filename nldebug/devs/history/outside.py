@@ -6,10 +6,10 @@ import sys
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from functools import cache, lru_cache
-from traceback import walk_stack
 from typing import Any
 
 from nldebug.debugger.rewinding import Risks
+from nldebug.devs.files.hooks import is_importing
 
 _WRITING = os.O_WRONLY | os.O_RDWR
 _EFFECTS = {
@@ -65,18 +65,12 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         return
     subject = arguments[0]
     name = os.fsdecode(subject) if isinstance(subject, str | bytes | os.PathLike) else ""
-    if name in (os.devnull, ":memory:") or _is_importing():
+    if name in (os.devnull, ":memory:") or is_importing():
         return
     if event != "open" or (name and arguments[2] & _WRITING):
         tell(_EFFECTS[event].format(name), True)
     elif name and not name.endswith(".py"):
         tell(f"reads {name}", False)
-
-
-def _is_importing() -> bool:
-    return any(
-        "importlib._bootstrap" in f.f_code.co_filename for f, _ in walk_stack(sys._getframe())
-    )
 
 
 @lru_cache(maxsize=256)

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy
 
+from nldebug.debugger.file_system import DISK, FileSystem
 from nldebug.debugger.target import Launch, Typed
 from nldebug.devs.kernel.model import BaseDEVS, CoupledDEVS
 from nldebug.devs.kernel.simulator import HandOver, Simulator, loading
@@ -34,13 +35,14 @@ def constant(value: Any) -> Any:
 
 
 class ModelFile:
-    def __init__(self, given: str) -> None:
+    def __init__(self, given: str, files: FileSystem = DISK) -> None:
         match = re.fullmatch(r"(.*\.py)(?::(.*))?", given, re.IGNORECASE)
         self._file: str = match[1] if match else given
         self._name: str | None = match[2] if match else None
         self.path = Path(self._file).absolute()
         try:
-            self._tree = ast.parse(read_bytes(Path(self._file)), self._file)
+            source = read_bytes(Path(self._file), location=files.for_reading(self.path))
+            self._tree = ast.parse(source, self._file)
         except (SyntaxError, ValueError) as error:
             raise bad_syntax(error) from None
 

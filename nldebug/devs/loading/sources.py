@@ -6,9 +6,13 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import CodeType
 
+from nldebug.debugger.file_system import DISK, FileSystem
+from nldebug.devs.files import hooks
+
 
 class Sources:
-    def __init__(self) -> None:
+    def __init__(self, files: FileSystem = DISK) -> None:
+        self.file_system = files
         self._read: dict[Path, bytes] = {}
         self._code: dict[str, CodeType] = {}
         self._used: set[str] = set()
@@ -17,7 +21,8 @@ class Sources:
 
     def read(self, path: Path) -> bytes:
         if path not in self._read:
-            self._read[path] = path.read_bytes()
+            with hooks.using(None):
+                self._read[path] = self.file_system.for_reading(path).read_bytes()
         return self._read[path]
 
     def compiled(self, file: str) -> CodeType:
@@ -50,7 +55,7 @@ class Sources:
 
     def afresh(self) -> Sources:
         """The same files as they are now. Raises SyntaxError or ValueError for a broken one."""
-        fresh = Sources()
+        fresh = Sources(self.file_system)
         for path in filter(Path.is_file, self._read):
             fresh.read(path)
             if path.suffix == ".py":

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from nldebug.debugger.file_system import DISK
 from nldebug.debugger.target import About, Console, Launch
 from nldebug.devs.debugging import randomness, stage
 from nldebug.devs.debugging.changes import Changes
@@ -11,6 +12,7 @@ from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
 from nldebug.devs.debugging.reseeding import reseed
 from nldebug.devs.debugging.stepper import Stepper
 from nldebug.devs.esiml.loader import EsimlFile, is_esiml
+from nldebug.devs.files.model_files import ModelFiles
 from nldebug.devs.history import outside
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.loading.imports import Modules
@@ -26,9 +28,11 @@ class Core:
         if launch.setup is not None or launch.go is not None:
             raise BadInput("--setup and --go are for NetLogo. A DEVS model takes --set.")
         self._launch = launch
-        self._file = (EsimlFile if is_esiml(launch.model) else ModelFile)(launch.model)
-        self._stage = stage.Stage(console.output, console.notice)
-        self._sources = Sources()
+        files = console.files or DISK
+        self._file = (EsimlFile if is_esiml(launch.model) else ModelFile)(launch.model, files)
+        self._files = ModelFiles(console.files, lambda file: self._sources.has_code(file))
+        self._stage = stage.Stage(console.output, console.notice, self._files)
+        self._sources = Sources(files)
         self._sources.read(self._file.path)
         self._dealings = outside.Dealings()
         if launch.history_budget is not None:
@@ -57,6 +61,7 @@ class Core:
     def reset(self) -> None:
         self.close()
         self._modules = modules = Modules(self._file.path.parent, self._sources)
+        self._files.prepare(modules.builtins)
         self._stepper.send("fail")
 
         def load() -> None:
@@ -86,9 +91,16 @@ class Core:
         self._launch = launch
 
     def close(self) -> None:
-        if self._modules is not None:
-            self._modules.close()
-        self._modules = self._loaded = self._writers = None
+        try:
+            self.close_files()  # While the model still holds them, so that wrappers are found.
+        finally:
+            if self._modules is not None:
+                self._modules.close()
+            self._modules = self._loaded = self._writers = None
+
+    def close_files(self) -> None:
+        if not self._files.open_files.is_empty:
+            self._stage.run_unhalted(self._files.close)
 
     def halt(self) -> None:
         self._stage.halt()

@@ -52,7 +52,7 @@ class Rewinding(Core):
             self._sources.read(path)
 
     def reread(self) -> bool:
-        file = type(self._file)(self._launch.model)
+        file = type(self._file)(self._launch.model, self._sources.file_system)
         try:
             sources = self._sources.afresh()
         except (SyntaxError, ValueError) as error:
@@ -77,6 +77,9 @@ class Rewinding(Core):
             frozen = self._run(freeze)
         except snapshots.Inexact as error:
             self._obstacle = str(error)
+            return None
+        if self._files.open_files.is_writing:  # A library, such as logging, holds it.
+            self._obstacle = "The model has a file open for writing, which cannot be copied."
             return None
         imported, names = holders.modules.imported(), self._scope.globals
         state = frozen, holders, imported, names, self._stage.randomness

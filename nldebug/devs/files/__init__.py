@@ -1,0 +1,1 @@
+"""The files that a Python model uses: closing them, and redirecting them."""
