@@ -57,6 +57,8 @@ class Launch:
     """Refuse a DEVS model whose mode is in doubt. A recorded run has had its mode."""
     late_settings: bool = False
     """Set a DEVS global only after its file has run, as in replay files that do not say."""
+    plain_sum: bool = False
+    """A DEVS model's `sum` rounds as on Python 3.11, as in replay files that do not say."""
     reseed: bool = False
     """Seed again after setup, for a model whose setup fixes the seed."""
     netlogo_version: str | None = None

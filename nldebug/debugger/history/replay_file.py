@@ -63,6 +63,8 @@ class Recording:
             classic=saved["classic"],
             parallel=saved.get("parallel", False),
             asks_for_mode=False,
+            late_settings=saved.get("late_settings", True),
+            plain_sum=saved.get("plain_sum", True),
             reseed=saved.get("reseed", False),
             trial=saved["trial"] and Trial(**saved["trial"]),
         )
@@ -112,6 +114,8 @@ def write(path: Path, launch: Launch, debugger: Debugger, watches: Sequence[str]
             "setup": launch.setup,
             "go": launch.go,
             "classic": launch.classic,
+            "late_settings": launch.late_settings,
+            "plain_sum": launch.plain_sum,
             "parallel": launch.parallel,
             "reseed": launch.reseed,
             "trial": launch.trial and asdict(launch.trial),

@@ -4,9 +4,10 @@ import ast
 import random
 from collections import Counter, OrderedDict, defaultdict, namedtuple
 from collections.abc import Collection
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import count, cycle, repeat
-from types import FunctionType, GeneratorType, MethodType, SimpleNamespace
+from operator import itemgetter
+from types import BuiltinFunctionType, FunctionType, GeneratorType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy
@@ -39,7 +40,10 @@ _GENERATORS = (
     numpy.random.SeedSequence,
 )
 _CONTAINERS = (object, tuple, list, dict, Counter, OrderedDict, defaultdict, SimpleNamespace)
-_UNCHANGED = frozenset({*_ITERATORS, *_GENERATORS, *_CONTAINERS, MethodType, partial})
+_CALLABLES = (MethodType, BuiltinFunctionType, partial, itemgetter, type(cache(id)))
+_UNCHANGED = frozenset(
+    {*_ITERATORS, *_GENERATORS, *_CONTAINERS, *_CALLABLES, BaseException, Exception}
+)
 """Types whose recipe here is known to be the one that they had then."""
 
 
@@ -74,7 +78,8 @@ class LegacyDigest(Digest):
             is_known = file.startswith("<") or file == namedtuple.__code__.co_filename
             if not (is_known or self._holders.is_modellers(holder) or _is_ours(holder)):
                 self.doubt = f"holds {holder.__qualname__}, which a library made"
-        return super()._held(holder)
+        label, *held = super()._held(holder)
+        return (None if isinstance(holder, property) else label), *held  # It had no name then.
 
     def _recipe(self, value: Any) -> Any:
         kind = type(value)

@@ -6,10 +6,12 @@ no module, and a reset starts from fresh globals.
 """
 
 import builtins
+import operator
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
 from importlib.machinery import PathFinder
 from itertools import count
 from pathlib import Path
@@ -165,6 +167,11 @@ class Modules:
         if parent is not None:
             setattr(parent, last, module)
         return module
+
+
+def plain_sum(items: Iterable[Any], /, start: Any = 0) -> Any:
+    """`sum` as it was up to Python 3.11, which did not compensate for the rounding of floats."""
+    return reduce(operator.add, items, start)
 
 
 def is_models_own(kind: type) -> bool:

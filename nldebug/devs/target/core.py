@@ -15,7 +15,7 @@ from nldebug.devs.esiml.loader import EsimlFile, is_esiml
 from nldebug.devs.files.model_files import ModelFiles
 from nldebug.devs.history import outside
 from nldebug.devs.kernel.phases import Kernel
-from nldebug.devs.loading.imports import Modules
+from nldebug.devs.loading.imports import Modules, plain_sum
 from nldebug.devs.loading.mode import choose_mode
 from nldebug.devs.loading.python_file import ModelFile
 from nldebug.devs.loading.sources import Sources
@@ -62,6 +62,8 @@ class Core:
         self.close()
         self._modules = modules = Modules(self._file.path.parent, self._sources)
         self._files.prepare(modules.builtins)
+        if self._launch.plain_sum:
+            modules.builtins["sum"] = plain_sum
         self._stepper.send("fail")
 
         def load() -> None:
