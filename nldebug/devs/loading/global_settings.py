@@ -7,9 +7,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from nldebug.devs.loading import assignments
 from nldebug.devs.loading.imports import Modules
 from nldebug.errors import BadInput
+lazy from nldebug.devs.loading import assignments
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,8 @@ _PYPDEVS: dict[str, dict[str, Any]] = {
     "minimal": {each.__name__: each for each in (*_MODELLING, Simulator)},
 }
 _numbers = count(1)
+_MARK = "__nldebug_model__"
+"""Only the built-ins of a model's code have it."""
 _PREFIX = re.compile(r"\b_model\d+\.")
 
 Imported = tuple[dict[str, ModuleType], dict[str, ModuleType]]
@@ -53,7 +55,7 @@ class Modules:
         self.borrowed: dict[int, Any] = {}
         """By id, what the model imported from libraries, which is not its state."""
         self._registered: dict[str, ModuleType] = {}
-        self.builtins = {**vars(builtins), "__import__": self._import}
+        self.builtins = {**vars(builtins), "__import__": self._import, _MARK: True}
         self.rewrite: Callable[[str, ModuleType], CodeType | None] = lambda name, module: None
         """Can give other code to run for a module."""
         self._folder = folder
@@ -179,7 +181,7 @@ def is_models_own(kind: type) -> bool:
 
 
 def is_models_frame(frame: FrameType) -> bool:
-    return isinstance(getattr(frame.f_builtins.get("__import__"), "__self__", None), Modules)
+    return _MARK in frame.f_builtins
 
 
 def without_prefix(text: str) -> str:

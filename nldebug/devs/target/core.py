@@ -9,7 +9,6 @@ from nldebug.devs.debugging import randomness, stage
 from nldebug.devs.debugging.changes import Changes
 from nldebug.devs.debugging.expressions import Expression, Scope
 from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
-from nldebug.devs.debugging.reseeding import reseed
 from nldebug.devs.debugging.stepper import Stepper
 from nldebug.devs.esiml.loader import EsimlFile, is_esiml
 from nldebug.devs.files.model_files import ModelFiles
@@ -21,6 +20,7 @@ from nldebug.devs.loading.python_file import ModelFile
 from nldebug.devs.loading.sources import Sources
 from nldebug.devs.loading.spelling import misspellings
 from nldebug.errors import BadInput, ModelError, NldebugError
+lazy from nldebug.devs.debugging.reseeding import reseed
 
 
 class Core:

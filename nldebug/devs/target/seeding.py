@@ -3,8 +3,9 @@
 import pickle
 from collections.abc import Sequence
 
-from nldebug.devs.debugging import fixed_seeds, randomness
+from nldebug.devs.debugging import randomness
 from nldebug.devs.target.rewinding import Rewinding
+lazy from nldebug.devs.debugging import fixed_seeds
 
 
 class Seeding(Rewinding):
