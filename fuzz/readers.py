@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from nldebug.comparing import pairing
 from nldebug.dap.wire import frames
 from nldebug.debugger.history import replay_file
+from nldebug.debugger.repeating import Scheduled
 from nldebug.debugger.target import Typed
 from nldebug.devs.esiml import building, document  # noqa: F401 (instrumented only if imported here)
 from nldebug.devs.esiml.loader import EsimlFile
@@ -216,6 +217,9 @@ def _argument(data: bytes) -> str:
 class _NoSession:
     """Refuses every request, so that a command ends once its line is read."""
 
+    timeout_option = None
+    time_limit = nullcontext
+
     def __getattr__(self, name: str) -> Any:
         if name in ("status", "launch", "about", "breakpoints", "journal", "last_stop", "step"):
             self._refuse()
@@ -236,6 +240,7 @@ SMALL: dict[bytes, Callable[[bytes, Path], object]] = {
     b"s": _setting,
     b"v": _sweep,
     b"p": _prompt,
+    b"a": lambda data, scratch: str(Scheduled.read(_argument(data))),
     b"r": lambda data, scratch: replay_file.read(_file(scratch / "run.nlreplay", data)).launch(
         None
     ),
@@ -263,6 +268,7 @@ def small_samples(scratch: Path) -> Iterable[bytes]:
             reader + b'[1 "a\\n" [true nobody] (red) {cow 0} {patches [0 0]} {{table: 0: [[1 2]]}}]'
         )
     yield from (b"s 2.5", b"v 1..10", b"v 0..1:0.25", b'v 1,"a,b",[1,2],true')
+    yield b'a 3@1.5 in {"index": 2} frame 0: try do stop'
     for command in commands():
         yield from (f"p {command.name} {rest}".encode() for rest in ("1", "go if x = 1", "a.nls:3"))
     yield b"r " + (ROOT / "tests/netlogo/fixtures/flock.nlreplay").read_bytes()
