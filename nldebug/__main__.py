@@ -5,6 +5,7 @@ import os
 import signal
 
 from nldebug import restarting
+lazy from nldebug import cli
 
 
 def _leave(*_: object) -> None:
@@ -20,11 +21,10 @@ def main() -> None:
     restarting.fix_hash_seed()
     # What is imported lives for good, so looking for garbage in it only slows the start.
     gc.disable()
-    from nldebug import cli
-
+    command = cli.build_command()
     gc.freeze()
     gc.enable()
-    cli.main()
+    cli.main(command)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from random import SystemRandom
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from nldebug.debugger.arguments import texts
 from nldebug.debugger.events import Event, Notice, Output
@@ -17,9 +17,10 @@ from nldebug.debugger.session import RunFailed, Session
 from nldebug.debugger.target import Console, Launch, Target
 from nldebug.errors import BadInput
 from nldebug.netlogo.files import SUFFIXES as NETLOGO_SUFFIXES
-
-if TYPE_CHECKING:
-    from nldebug.debugger.history.replay_file import Recording
+lazy from nldebug.debugger.history import replay_file
+lazy from nldebug.debugger.history.replay_file import Recording
+lazy from nldebug.devs.target import DevsTarget
+lazy from nldebug.netlogo.target import NetLogoTarget
 
 HISTORY_MB = 500
 
@@ -95,8 +96,6 @@ def load_recorded(
     file: Path, model: str | None, engine: str, home: Path | None, listeners: Sequence[Listener]
 ) -> tuple[Session, Recording]:
     """A session for a replay file's model, on a NetLogo that gives the same run."""
-    from nldebug.debugger.history import replay_file
-
     recording = replay_file.read(file)
     major = recording.versions.get("netlogo", "").partition(".")[0] or None
     launch = replace(recording.launch(model), engine=engine, netlogo_home=home)
@@ -155,12 +154,8 @@ def load_target(launch: Launch, console: Console) -> Target:
     """A bare target, for a caller that drives it on its own thread."""
     name = launch.model.lower()
     if name.endswith(NETLOGO_SUFFIXES):
-        from nldebug.netlogo.target import NetLogoTarget
-
         return NetLogoTarget(launch, console)
     if any(each.endswith((".py", ".esiml")) for each in (name, name.rpartition(":")[0])):
-        from nldebug.devs.target import DevsTarget
-
         return DevsTarget(launch, console)
     raise BadInput(
         f"{launch.model} is not a model: its name must end in .nlogo, .nlogox, .esiml or .py."

@@ -2,7 +2,9 @@
 
 import io
 import sys
+from collections.abc import Callable
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -30,8 +32,6 @@ for command in (run, debug, gui, experiment, compare, replay, dap, doctor):
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         print(f"nldebug {version('nldebug')}")
         raise typer.Exit
 
@@ -45,12 +45,17 @@ def _overview(
     """A debugger for NetLogo and DEVS simulations."""
 
 
-def main() -> None:
+def build_command() -> Callable[..., object]:
+    """This is where typer loads pydantic."""
+    return typer.main.get_command(app)
+
+
+def main(command: Callable[..., object] = app) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="nldebug")
+        command(prog_name="nldebug")
     except (NldebugError, OSError) as error:
         try_writing(sys.stdout, "")
         try_writing(sys.stderr, f"nldebug: {refusal(error)}\n")

@@ -3,6 +3,8 @@
 import os
 import threading
 
+lazy from nldebug.dap.server import serve
+
 LONGEST_EXIT = 3.0
 
 
@@ -12,8 +14,6 @@ def dap() -> None:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    from nldebug.dap.server import serve
-
     # Nobody is left to end this process, should a model be beyond halting.
     last_resort = threading.Timer(LONGEST_EXIT, os._exit, [1])
     last_resort.daemon = True

@@ -4,15 +4,15 @@ import json
 import platform
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy import subprocess
+lazy from importlib.metadata import version
 
 import typer
 
 from nldebug.cli import options
 from nldebug.errors import BadInput
-
-if TYPE_CHECKING:
-    from nldebug.netlogo.jvm.installations import Installation
+lazy from nldebug.netlogo.jvm import installations
+lazy from nldebug.netlogo.jvm.installations import Installation
 
 TRIAL_SECONDS = 120
 _TRIAL_MODEL = Path(__file__).with_name("trial.nlogo")
@@ -20,10 +20,6 @@ _TRIAL_MODEL = Path(__file__).with_name("trial.nlogo")
 
 def doctor(netlogo_home: options.NetLogoHome = None) -> None:
     """Say which NetLogo and Java were found, try them, and say how to mend what is missing."""
-    from importlib.metadata import version
-
-    from nldebug.netlogo.jvm import installations
-
     packages = ", ".join(f"{name} {version(name)}" for name in ("nldebug", "pynetlogo", "JPype1"))
     print(
         f"{packages}\nPython {platform.python_version()} on {sys.platform} {platform.machine()}\n"
@@ -61,8 +57,6 @@ def _examine(installation: Installation) -> bool:
 
 def _trial(installation: Installation) -> str | None:
     """In a process of its own, since each process can start only one Java."""
-    import subprocess
-
     command = [sys.executable, "-m", "nldebug", "run", str(_TRIAL_MODEL), "--steps", "1", "--json"]
     command += ["--netlogo-home", str(installation.home)]
     try:

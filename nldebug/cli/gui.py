@@ -10,6 +10,8 @@ from typer import Argument, Option
 from nldebug import api
 from nldebug.cli import options
 from nldebug.errors import BadInput
+lazy from nldebug.ui.loading import is_replay
+lazy from nldebug.ui.window import Window
 
 _HEADLESS = "`nldebug debug` and `nldebug run` need no window."
 
@@ -72,9 +74,6 @@ def gui(
             "This Python has no Tk, which the window needs. Install it (apt install python3-tk, "
             f"dnf install python3-tkinter, or brew install python-tk). {_HEADLESS}"
         ) from None
-    from nldebug.ui.loading import is_replay
-    from nldebug.ui.window import Window
-
     if is_replay(model) and (seed is not None or changes_run):
         raise BadInput(
             "A replay file has its own --seed, --set, --setup, --go, --classic, "

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any, Self, TextIO
 
+lazy from rich import console, progress
+
 from nldebug.cli.endings import leave_unheard, try_writing
 from nldebug.experiments.conducting import Audience
 from nldebug.experiments.work import Work
@@ -39,8 +41,6 @@ class Progress(Audience):
     def show(self, unit: str, total: int, done: int = 0) -> None:
         self.hide()
         if self._errors.isatty():
-            from rich import console, progress
-
             self._bar = progress.Progress(
                 progress.BarColumn(),
                 progress.MofNCompleteColumn(),

@@ -8,6 +8,8 @@ from nldebug.dap.slots import Branch, Entities, Members, Named, Slot
 from nldebug.debugger.session import Session
 from nldebug.errors import NldebugError
 from nldebug.netlogo.language.values import Agent, AgentSet, Opaque
+lazy from nldebug.devs.debugging.values import attributes
+lazy from nldebug.devs.kernel.model import BaseDEVS
 
 
 class Dialect(Protocol):
@@ -99,9 +101,6 @@ class Python:
         )
 
     def opened(self, slot: Slot) -> Slot:
-        from nldebug.devs.debugging.values import attributes
-        from nldebug.devs.kernel.model import BaseDEVS
-
         value = slot.value
         if isinstance(value, Named | Branch):
             return slot

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
+lazy from subprocess import list2cmdline
 
 from nldebug.debugger.events import Hit, Intervention, Stop
 from nldebug.debugger.repeating import Causes, setting_option
@@ -143,8 +144,6 @@ def _step_before(stop: Stop) -> int:
 def quoted(words: Sequence[str]) -> str:
     """For this system's shell."""
     if os.name == "nt":
-        from subprocess import list2cmdline
-
         return list2cmdline(words)
     return shlex.join(words)
 

@@ -5,6 +5,7 @@ import sys
 
 from nldebug.prompt.asking import TextUser
 from nldebug.prompt.shell import Shell
+lazy from nldebug.prompt.editing import typed_lines
 
 
 def answer_questions(shell: Shell) -> None:
@@ -15,12 +16,7 @@ def answer_questions(shell: Shell) -> None:
 
 
 def take_commands(shell: Shell) -> None:
-    if _is_terminal():
-        from nldebug.prompt.editing import typed_lines
-
-        lines = typed_lines(shell)
-    else:
-        lines = iter(sys.stdin)
+    lines = typed_lines(shell) if _is_terminal() else sys.stdin
     for line in lines:
         if not shell.execute(line):
             return

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, cast
+from typing import Any, Literal, Self, cast
 
 from nldebug.debugger import describe
 from nldebug.debugger.answers import checked_answers
@@ -22,9 +22,7 @@ from nldebug.debugger.target import About, Console, Idles, Launch, Target
 from nldebug.debugger.used_files import named_files
 from nldebug.debugger.user import User
 from nldebug.errors import BadInput, Failure, Frame, Halted, NldebugError
-
-if TYPE_CHECKING:
-    from nldebug.debugger.session import Session
+lazy from nldebug.debugger.session import Session
 
 
 class RunFailed(NldebugError):

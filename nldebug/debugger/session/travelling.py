@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.events import Intervention, Stop
@@ -16,9 +16,8 @@ from nldebug.debugger.target import SmallSteps
 from nldebug.debugger.user import Question
 from nldebug.errors import BadInput
 from nldebug.outputs import refuse_overwrites
-
-if TYPE_CHECKING:
-    from nldebug.debugger.history.replay_file import Recording
+lazy from nldebug.debugger.history import replay_file
+lazy from nldebug.debugger.history.replay_file import Recording
 
 
 class Travelling(Core):
@@ -73,7 +72,6 @@ class Travelling(Core):
 
     def save(self, path: str | Path) -> None:
         """Write a replay file, which opens this run again at this moment."""
-        from nldebug.debugger.history import replay_file
 
         def write(debugger: Debugger) -> None:
             replay_file.write(Path(path), self.launch, debugger, list(self._watches))

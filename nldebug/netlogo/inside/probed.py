@@ -9,12 +9,12 @@ from typing import Any
 from nldebug.debugger.statements import Listing, Motion, Place, StackFrame
 from nldebug.debugger.target import Advance, Check, Console, Launch, Limit, Mark
 from nldebug.errors import BadInput, Halted, ModelError
-from nldebug.netlogo.inside.line_checks import uses_myself
-from nldebug.netlogo.inside.parking import Parking
-from nldebug.netlogo.inside.tripwires import Parked, Tripwires
 from nldebug.netlogo.probing import Activation
 from nldebug.netlogo.running.laps import Laps
 from nldebug.netlogo.running.opened import Opened
+lazy from nldebug.netlogo.inside.line_checks import uses_myself
+lazy from nldebug.netlogo.inside.parking import Parking
+lazy from nldebug.netlogo.inside.tripwires import Parked, Tripwires
 
 LONGEST_SEARCH = 2
 """A motion gives up when this many steps have ended and its agent has not run again."""
