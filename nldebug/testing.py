@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -43,5 +44,6 @@ class Models:
             yield f"Debug it with:  {session.repeat_command(there, 'debug')}"
 
     def close(self) -> None:
-        for session in self.sessions:
-            session.close()
+        with ExitStack() as stack:  # One that fails to close must not leave the others open.
+            for session in self.sessions:
+                stack.callback(session.close)

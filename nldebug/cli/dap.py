@@ -3,6 +3,7 @@
 import os
 import threading
 
+from nldebug.cli.endings import ending_clearly
 lazy from nldebug.dap.server import serve
 
 LONGEST_EXIT = 3.0
@@ -18,7 +19,9 @@ def dap() -> None:
     last_resort = threading.Timer(LONGEST_EXIT, os._exit, [1])
     last_resort.daemon = True
     try:
-        if not serve(incoming, outgoing):
+        with ending_clearly():  # Being terminated still closes the model's files.
+            is_at_rest = serve(incoming, outgoing)
+        if not is_at_rest:
             os._exit(0)  # Python aborts if it exits while a thread is inside Java.
     finally:
         last_resort.start()

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from nldebug import api
 from nldebug.cli import options
+from nldebug.cli.endings import TERMINATIONS, handling
 from nldebug.errors import BadInput
 lazy from nldebug.ui.loading import is_replay
 lazy from nldebug.ui.window import Window
@@ -88,5 +89,5 @@ def gui(
             f"The window cannot open: {error}. Start it on a desktop, or connect with ssh -X. "
             f"{_HEADLESS}"
         ) from None
-    signal.signal(signal.SIGINT, lambda *_: window.root.quit())
-    window.run()
+    with handling([signal.SIGINT, *TERMINATIONS], window.root.quit):
+        window.run()

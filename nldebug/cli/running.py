@@ -23,7 +23,7 @@ from nldebug.debugger.repeating import Scheduled
 from nldebug.debugger.session import RunFailed, Session
 from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import Exports, Launch
-from nldebug.errors import BadInput, HasEffects, NldebugError
+from nldebug.errors import BadInput, HasEffects, NldebugError, WriteFailed
 from nldebug.outputs import STANDARD_OUTPUT, Attempts, check_results, refuse_overwrites
 
 
@@ -112,6 +112,7 @@ def run(
             saved = _record_for_ci(session, stop, files, terminal)
         with session.time_limit(plan.timeout):
             stop, values = _final_reports(session, stop, plan.reports)
+        stop = _close_files(session, stop)
         if files.junit:
             with attempts.result("--junit", files.junit, inputs()) as path:
                 results.write_junit(session, stop, time.monotonic() - started, path)
@@ -207,6 +208,16 @@ def _final_reports(
             if stop.failure is None and stop.reason != "paused":
                 stop = replace(failed_in(expression, error, stop), expression=expression)
     return stop, values
+
+
+def _close_files(session: Session, stop: Stop) -> Stop:
+    """The model's last lines reach the disk only now, which fails the run if they do not."""
+    try:
+        session.close_files()
+    except WriteFailed as error:
+        if stop.failure is None:
+            return replace(stop, reason="error", failure=error.failure)
+    return stop
 
 
 def _summary(session: Session, stop: Stop) -> str:

@@ -17,7 +17,7 @@ from nldebug.dap.view import View
 from nldebug.debugger.events import Stop
 from nldebug.debugger.session import RunFailed, Session
 from nldebug.debugger.statements import Statements
-from nldebug.errors import BadInput
+from nldebug.errors import BadInput, WriteFailed
 from nldebug.prompt.shell import Shell
 
 MOMENT = 0.5
@@ -144,7 +144,10 @@ class Driver:
     def close(self) -> None:
         job, self._job = self._job, None
         self.questions.close()
-        self.session.close()
+        try:
+            self.session.close()
+        except WriteFailed as error:
+            self._editor.warn(words_for(error))
         wait(job.requests if job else (), MOMENT)
         for pool in (self._runner, self._errands):
             pool.shutdown(wait=False)
@@ -226,6 +229,11 @@ class Driver:
         if status is None:
             self._explain()
             status = int(self.session.last_stop.failure is not None)
+        try:
+            self.session.close_files()
+        except WriteFailed as error:
+            self._editor.warn(words_for(error))
+            status = status or error.exit_status
         self._editor.tell("exited", exitCode=status)
         self._editor.tell("terminated")
 

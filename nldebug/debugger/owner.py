@@ -12,6 +12,7 @@ from typing import Any
 from nldebug.debugger.answers import PresetTape
 from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.events import Event, Notice, Output
+from nldebug.debugger.file_system import HoldsFiles
 from nldebug.debugger.history.timeline import Timeline
 from nldebug.debugger.pacer import Clock
 from nldebug.debugger.request import Request
@@ -19,7 +20,7 @@ from nldebug.debugger.target import Console, Launch, Target
 from nldebug.debugger.threads import start_deep_thread
 from nldebug.debugger.used_files import UsedFiles
 from nldebug.debugger.user import User
-from nldebug.errors import BadInput, Halted, NldebugError
+from nldebug.errors import BadInput, Halted, NldebugError, WriteFailed
 
 Listener = Callable[[Event], None]
 
@@ -123,8 +124,9 @@ class Owner:
             wait([future], POLL_SECONDS)
 
     def close(self) -> None:
+        """Raises WriteFailed if the last of what the model wrote did not reach its file."""
         request = Request("close")
-        atexit.unregister(self.close)
+        atexit.unregister(self.close_and_warn)
         with self._closing:
             if self._closed:
                 return
@@ -135,6 +137,15 @@ class Owner:
             with suppress(NldebugError):
                 self.break_in(request.future, SHORTEST_GRACE)
                 self._thread.join()  # Python aborts if it exits while a thread is inside Java.
+        if request.future.done() and isinstance(error := request.future.exception(), WriteFailed):
+            raise error
+
+    def close_and_warn(self) -> None:
+        """For when no caller is there to take an exception."""
+        try:
+            self.close()
+        except WriteFailed as error:
+            self._publish(Notice(str(error)))
 
     def _is_called_by_model(self) -> bool:
         """A target may print from threads of its own, which its owner is waiting for."""
@@ -191,7 +202,7 @@ class Owner:
             self.loaded.set_exception(error)
             return
         # Registered now, it runs before the exit handlers of what the target has loaded.
-        atexit.register(self.close)
+        atexit.register(self.close_and_warn)
         self.loaded.set_result(debugger)
         try:
             self._take_requests(debugger)
@@ -209,6 +220,9 @@ class Owner:
             if not request.future.done():
                 request.fail(NldebugError(f"The session has broken down: {error!r}"))
                 request.deliver()
+        if isinstance(debugger.target, HoldsFiles):
+            with suppress(WriteFailed):  # The breakdown is the greater news.
+                debugger.target.close_files()
 
     def _take_requests(self, debugger: Debugger) -> None:
         while True:

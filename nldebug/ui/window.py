@@ -15,7 +15,7 @@ from nldebug.debugger.events import Notice, Status, Stop
 from nldebug.debugger.pacer import checked_scale
 from nldebug.debugger.statements import Statements
 from nldebug.debugger.target import Launch
-from nldebug.errors import BadInput
+from nldebug.errors import BadInput, WriteFailed
 from nldebug.prompt.table import real_number
 from nldebug.ui.banner import Banner, headline
 from nldebug.ui.bus import Commanded, Offered, Refused, Said, Searched
@@ -108,7 +108,10 @@ class Window:
             self.root.mainloop()
         finally:
             self.send("quit")
-            wait(self._endings, PATIENCE_AT_EXIT)
+            ended, _ = wait(self._endings, PATIENCE_AT_EXIT)
+        for each in ended:
+            if isinstance(error := each.exception(), WriteFailed):
+                raise error
 
     def send(self, event: str, **details: Any) -> None:
         self._chart.queue(event, **details)

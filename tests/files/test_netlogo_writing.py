@@ -48,6 +48,33 @@ def test_files_that_are_opened_again_and_again(model, opened, tmp_path):
     assert lines(tmp_path / "69.txt") == ["3"]
 
 
+@pytest.mark.parametrize(
+    ("setup", "expected"),
+    [
+        ('if file-exists? "log.txt" [ file-delete "log.txt" ]', "0 1 2 3"),
+        ('if not file-exists? "log.txt" [ put "head" ]', "head 0 1 2 0 1 2 3"),
+    ],
+)
+def test_a_reload_leaves_the_files_as_a_new_run_would(model, opened, tmp_path, setup, expected):
+    put = 'to put [x] file-open "log.txt" file-print x file-close end'
+    session = opened(model(f"{put} to setup {setup} reset-ticks end to go put ticks tick end"))
+    session.run(3)
+    session.reload()
+    session.run(1)
+    session.goto(2)
+    session.goto(4)
+    assert lines(tmp_path / "log.txt") == expected.split()
+
+
+def test_going_back_from_a_failed_write(model, opened, full_disk):
+    go = 'to go tick if ticks = 3 [ file-open "full.txt" file-print 1 file-close ] end'
+    session = opened(model(f"to setup reset-ticks end {go}"))
+    with pytest.raises(RunFailed):
+        session.run(5)
+    session.goto(1)
+    assert session.evaluate("ticks") == 1
+
+
 def test_going_back_neither_repeats_nor_loses_lines(model, opened, tmp_path):
     session = opened(model(HELD_OPEN))
     session.run(5)

@@ -15,6 +15,8 @@ class Tape:
     def __init__(self) -> None:
         self.runs: Runs = {}
         self._cursor: dict[str, tuple[int, int]] = {}
+        self.asked_afresh: set[str] = set()
+        """Questions whose answers a run changes itself, so that a reload must not keep them."""
         self.is_replaying = False
         self.ran_out: str | None = None
         """A question that a replay asked more often than the recorded run."""
@@ -45,6 +47,10 @@ class Tape:
     def cut(self) -> None:
         """Forget what has not been read yet."""
         self.runs = self.so_far()
+
+    def forget_outdated(self) -> None:
+        """Keep only the answers that hold for a new run too."""
+        self.runs = {q: track for q, track in self.runs.items() if q not in self.asked_afresh}
 
     def so_far(self) -> Runs:
         return {

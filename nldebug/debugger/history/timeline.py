@@ -12,7 +12,7 @@ from nldebug.debugger.pacer import Clock
 from nldebug.debugger.rewinding import Rewinds, RunsPython, Uncheckable
 from nldebug.debugger.stride import Stride
 from nldebug.debugger.target import Advance, Check, Idles, Launch, Limit, Target
-from nldebug.errors import BadInput, Diverged, Halted, ModelError, OutOfMemory
+from nldebug.errors import BadInput, Diverged, Halted, ModelError, OutOfMemory, WriteFailed
 
 
 class Timeline:
@@ -80,7 +80,9 @@ class Timeline:
         self.journal.entries, self.journal.cursor = [], 0
         self.suspicion = None
         self.journal.tape.seek({})
-        if not keep_answers:
+        if keep_answers:
+            self.journal.tape.forget_outdated()
+        else:
             self.journal.tape.cut()
         self._forget_after(SETUP)
         self._set_muted()
@@ -256,7 +258,8 @@ class Timeline:
             self._parted = True  # Halted in a replay: only a rewind leads back to the record.
             return
         else:
-            kind: Any = "halt" if isinstance(advance.error, Halted | OutOfMemory) else "error"
+            is_unrepeatable = isinstance(advance.error, Halted | OutOfMemory | WriteFailed)
+            kind: Any = "halt" if is_unrepeatable else "error"
             self.journal.add(Entry(kind, step=step))
         self._failed = True
 

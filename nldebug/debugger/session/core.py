@@ -14,6 +14,7 @@ from nldebug.debugger.answers import checked_answers
 from nldebug.debugger.circumstances import Circumstances
 from nldebug.debugger.debugger import Debugger
 from nldebug.debugger.events import Breakpoint, Intervention, Status, Stop
+from nldebug.debugger.file_system import HoldsFiles
 from nldebug.debugger.owner import SHORTEST_GRACE, Listener, Owner
 from nldebug.debugger.pacer import Clock
 from nldebug.debugger.rewinding import Rewinds, Snapshots
@@ -53,17 +54,22 @@ class Core:
         self._may_repeat_effects = False
         self._time_limit: tuple[float, float] | None = None
         self._owner = Owner(launch, load, clock or Clock(), list(listeners))
-        self._close = weakref.finalize(self, self._owner.close)
+        self._close = weakref.finalize(self, self._owner.close_and_warn)
         self._debugger = self._owner.await_loading()
 
     def close(self) -> None:
-        self._close()
+        """Also closes the model's files, and raises ModelError if one could not be written."""
+        if self._close.detach():
+            self._owner.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is None:
+            self.close()
+        else:
+            self._close()  # A failed write must not hide the exception.
 
     def __repr__(self) -> str:
         place = describe.moment(self.step, self.time)
@@ -181,6 +187,11 @@ class Core:
         if stop.failure is not None:
             raise RunFailed(cast("Session", self), stop)
         return stop
+
+    def close_files(self) -> None:
+        """At the end of a run: close the model's files, as `close` would, but stay open."""
+        if self.can(HoldsFiles):
+            self._ask(lambda debugger: cast(HoldsFiles, debugger.target).close_files())
 
     def on_waiting_thread[T](self, errand: Callable[[], T]) -> T:
         """For a `User`: have whichever thread waits for the session do this. Ctrl-C halts."""

@@ -23,6 +23,8 @@ _QUESTIONS: dict[str, QuestionKind] = {
 class Surroundings:
     def __init__(self, console: Console) -> None:
         self._console = console
+        if console.tape:
+            console.tape.asked_afresh.add("file-exists?")
 
     def read(self, name: str, details: Sequence[Value], usual: Callable[[], Value]) -> Value:
         def answer() -> Any:
