@@ -95,6 +95,9 @@ class OutOfMemory(ModelError):
 class WriteFailed(ModelError):
     """Something that the model wrote did not reach its file. A replay does not fail there."""
 
+    is_between_steps = False
+    """It showed only on flushing, after a step that had ended well."""
+
 
 class Diverged(NldebugError):
     """A replay turned out not to be the recorded run."""

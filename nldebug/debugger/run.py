@@ -9,7 +9,7 @@ from nldebug.debugger.history.journal import SETUP
 from nldebug.debugger.statements import Motion
 from nldebug.debugger.stride import Stride
 from nldebug.debugger.target import Advance, Check, Fired, Limit, Mark
-from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError
+from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError, WriteFailed
 
 if TYPE_CHECKING:
     from nldebug.debugger.history.journeys import Arrival
@@ -60,6 +60,8 @@ class Run:
     def judge(self, advance: Advance, with_breakpoints: bool = True) -> Stop | None:
         """The stop that a slice calls for. Raises BadInput for a condition that is no condition."""
         self._breakpoints.count(advance.logged)
+        if isinstance(advance.error, WriteFailed) and advance.error.is_between_steps:
+            return self.broken_off(advance.error)
         if advance.error is not None:
             part: Any = "step" if self._stride.is_set_up else "setup"
             return replace(self.broken_off(advance.error), abandoned=part)

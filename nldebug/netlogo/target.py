@@ -86,6 +86,7 @@ class NetLogoTarget(Probed, Shown):
             try:
                 self._opened.engine.flush_files()
             except WriteFailed as error:
+                error.is_between_steps = advance.steps > 0 and advance.error is None
                 return replace(advance, finished=False, error=error)
         return advance
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.dap.client import Client
+
 HOLDS = "out = open('out', 'w')"
 WRITES = "print(n, file=out)"
 
@@ -54,3 +56,30 @@ def test_a_session_that_is_never_closed(devs, process, full_disk):
     assert numbers() == [0, 1, 2]
     assert "Cannot write full.txt" in errors
     assert "Traceback" not in errors
+
+
+@pytest.fixture
+def editor(process):
+    child = process("-m", "nldebug", "dap")
+    client = Client(child.stdin.buffer, child.stdout.buffer)
+    client.child = child
+    return client
+
+
+def test_an_editor_is_told_of_a_failed_last_write(devs, editor, full_disk):
+    path = devs(f"{HOLDS}; full = open('full.txt', 'w'); full.write('x')", WRITES)
+    editor.ask("launch", model=str(path), steps=3, noDebug=True)
+    editor.ask("configurationDone")
+    assert editor.event("exited") == {"exitCode": 1}
+    assert "Cannot write full.txt" in str(editor.log)
+    assert numbers() == [0, 1, 2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
+def test_an_adapter_that_is_terminated_keeps_its_lines(devs, editor):
+    editor.ask("launch", model=str(devs(HOLDS, WRITES)), steps=3)
+    editor.ask("configurationDone")
+    editor.event("stopped")
+    editor.child.terminate()
+    editor.child.wait(30)
+    assert numbers() == [0, 1, 2]

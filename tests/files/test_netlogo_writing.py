@@ -66,6 +66,12 @@ def test_a_reload_leaves_the_files_as_a_new_run_would(model, opened, tmp_path, s
     assert lines(tmp_path / "log.txt") == expected.split()
 
 
+def test_a_write_that_fails_after_the_last_step_blames_no_later_one(model, opened, full_disk):
+    session = opened(model('to setup end to go file-open "full.txt" file-print 1 end'))
+    with pytest.raises(RunFailed, match="at step 1"):
+        session.run(1)
+
+
 def test_going_back_from_a_failed_write(model, opened, full_disk):
     go = 'to go tick if ticks = 3 [ file-open "full.txt" file-print 1 file-close ] end'
     session = opened(model(f"to setup reset-ticks end {go}"))
