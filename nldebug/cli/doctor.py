@@ -30,29 +30,31 @@ def doctor(netlogo_home: options.NetLogoHome = None) -> None:
     elif not (found := installations.find_installations()):
         folders = ", ".join(map(str, installations.search_folders()))
         print(f"No NetLogo was found in: {folders}\n{installations.HOW_TO_INSTALL}\n")
-    broken = {each for each in found if not _examine(each)}
-    healthy = True
+    failed = {each: problem for each in found if (problem := _examine(each))}
+    is_refused = bool(named) and len(failed) == len(found)
     for suffix in (".nlogo", ".nlogox"):
         try:
-            chosen = installations.choose(netlogo_home, suffix == ".nlogox")
-            healthy &= chosen not in broken
-            print(f"{suffix} files would run on {chosen}.")
+            choice = installations.consider(netlogo_home, suffix == ".nlogox", None, failed)
+            if named and not choice.installation:
+                raise choice.refusal
         except BadInput as error:
-            healthy &= not named or bool(set(found) - broken)
-            instead = f"would be refused. {error}" if named else "would run on the built-in engine."
-            print(f"{suffix} files {instead}")
-    raise typer.Exit(0 if healthy else 2)
+            print(f"{suffix} files would be refused. {error}")
+        else:
+            print(f"{suffix} files would run on {choice.installation or 'the built-in engine'}.")
+    raise typer.Exit(2 if is_refused else 0)
 
 
-def _examine(installation: Installation) -> bool:
+def _examine(installation: Installation) -> str | None:
+    """Gives the problem, if there is one."""
     print(installation, flush=True)
     problem = installation.problem()
     if problem is None:
-        java = installation.usable_javas()[0]
-        print(f"  Java {java.version or '(version not stated)'} in {java.home}", flush=True)
+        for java in installation.unusable_javas():
+            print(f"  Passed over: {java}")
+        print(f"  {installation.usable_javas()[0]}", flush=True)
         problem = _trial(installation)
     print(f"  Problem: {problem}\n" if problem else "  It ran a trial model.\n")
-    return problem is None
+    return problem
 
 
 def _trial(installation: Installation) -> str | None:
@@ -66,6 +68,7 @@ def _trial(installation: Installation) -> str | None:
     if done.returncode == 0:
         return None
     try:
-        return str(json.loads(done.stdout)["error"])
+        refusal = str(json.loads(done.stdout)["error"])
+        return refusal.removeprefix(f"{installation} cannot be used. ")
     except ValueError, KeyError:
         return f"It crashed. Set JAVA_HOME to a 64-bit Java 17.\n  {done.stderr.strip()[-400:]}"

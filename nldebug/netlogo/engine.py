@@ -7,17 +7,18 @@ Code is given as text and runs as the observer. An engine compiles each text onc
 are extra variables that the code can read: values cross as data, never as pasted text.
 
 Errors: code that does not compile raises BadInput, with NetLogo's message, led by `file:line: `
-when the fault is in the model's own code, or by the widget's name. A runtime error raises
+when the fault is in the model's own code. A runtime error raises
 ModelError, whose stack holds the model's procedures. After ModelError or Halted the world is as
 the code left it, and the engine stays usable.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
-from nldebug.errors import Halted, ModelError
+from nldebug.errors import Failure, Halted, ModelError
+from nldebug.netlogo.files.model import WidgetCode
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.values import Value
 
@@ -122,6 +123,16 @@ class Engine(Protocol):
 
     def compile(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> None:
         """Raise BadInput unless the code compiles."""
+
+    def check_syntax(self, reporter: str) -> None:
+        """As `compile`, for a reporter that may never be evaluated."""
+
+    def report_plot_errors(self, listener: Callable[[WidgetCode, Failure], None]) -> None:
+        """Called once. The listener hears of compiler errors at once, and of each later failure.
+
+        As in NetLogo, code that does not compile is passed over. A failure ends only that run of
+        the code, which runs again at the next update.
+        """
 
     def run(self, commands: str, arguments: Arguments = ...) -> None:
         """Run commands with the run's own generator."""

@@ -36,6 +36,7 @@ from nldebug.netlogo.running.opened import Opened
 from nldebug.netlogo.running.outside import Surroundings
 from nldebug.netlogo.running.settings import VALUE, known_name, read_value, to_netlogo
 from nldebug.netlogo.running.shown import Shown
+from nldebug.netlogo.running.widget_errors import WidgetErrors
 
 _OBSERVER = (None, "", "observer", "globals")
 _AGENT = "__nldebug-agent"
@@ -47,6 +48,7 @@ class NetLogoTarget(Probed, Shown):
         self._launch, self._console, self._is_muted = launch, console, False
         model = read_model(Path(launch.model), console.files or DISK)
         self._choice = EngineChoice(launch, model, console)
+        self._widget_errors = WidgetErrors(console)
         opened = self._open(model)
         super().__init__(launch)
         self._take(opened)
@@ -241,6 +243,7 @@ class NetLogoTarget(Probed, Shown):
                 raise
         engine.connect(Surroundings(self._console))
         engine.mute(self._is_muted)
+        self._widget_errors.listen_to(engine, model)
         if self._keeps_drawing:
             engine.scenery().keep_drawing(model)
         return engine

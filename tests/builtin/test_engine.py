@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from nldebug.errors import BadInput, ModelError, Unsupported
+from nldebug.errors import ModelError, Unsupported
 from nldebug.netlogo.builtin import BuiltinEngine
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.language.numbers import number_text
@@ -137,11 +137,6 @@ def test_checks_that_inference_dropped_return_when_later_code_needs_them(builtin
 def test_overflow_is_an_error_even_if_later_arithmetic_would_hide_it(builtin):
     session = builtin("to-report f [ x ] report 1 / (x * x) end")
     assert "too large" in failure_of(session, "show f 1e200").message
-
-
-def test_a_broken_pen_is_named(builtin):
-    with pytest.raises(BadInput, match='plot "Sizes", pen "mean": Nothing named OOPS'):
-        builtin("", plot("Sizes", "mean", "plot oops"))
 
 
 def test_an_edited_include_is_read_again(builtin, tmp_path):

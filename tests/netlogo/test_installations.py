@@ -1,10 +1,17 @@
 """Finding installations. The folders here have NetLogo's layouts, but nothing in them is run."""
 
+import os
+import struct
+import zipfile
+from contextlib import suppress
+
 import pytest
 
 import nldebug
-from nldebug import BadInput
+from nldebug import BadInput, Notice, Unsupported
 from nldebug.netlogo.jvm.installations import choose, find_installations
+from nldebug.netlogo.jvm.processors import own_processor
+from tests.modelling import write_model
 
 LAYOUTS = {
     "linux": ("6.4.0", "lib/app", "lib/runtime/lib/server/libjvm.so", "extensions"),
@@ -25,12 +32,18 @@ def programs(tmp_path, monkeypatch):
     return folder
 
 
+def write_jar(path, manifest):
+    with zipfile.ZipFile(path, "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", manifest)
+
+
 def lay_out(programs, layout, java="17.0.8"):
     version, jars, jvm, extensions = LAYOUTS[layout]
     home = programs / f"NetLogo {version}"
     for file in (f"{jars}/netlogo-{version}.jar", f"{jars}/netlogo-mac-app.jar", jvm):
         (home / file).parent.mkdir(parents=True, exist_ok=True)
         (home / file).touch()
+    write_jar(home / jars / f"netlogo-{version}.jar", "Class-Path: jogl.jar\n")
     (home / extensions).mkdir()
     runtime = home / ("lib/runtime" if jvm.startswith("lib/") else jvm.partition("/")[0])
     (runtime / "release").write_text(f'JAVA_VERSION="{java}"')
@@ -74,14 +87,163 @@ def test_with_no_netlogo_auto_takes_the_built_in_engine(model):
         nldebug.open(path, netlogo_home=path.parent)
 
 
-def test_a_java_that_cannot_be_loaded_gets_one_message(programs, process, model):
+def elf(machine):
+    return b"\x7fELF" + bytes(14) + struct.pack("<H", machine)
+
+
+def universal(*types):
+    entries = b"".join(struct.pack(">I16x", each) for each in types)
+    return b"\xca\xfe\xba\xbe" + struct.pack(">I", len(types)) + entries
+
+
+def windows(machine):
+    return b"MZ" + bytes(58) + struct.pack("<I", 64) + b"PE\0\0" + struct.pack("<H", machine)
+
+
+HEADERS = [
+    ("macos", b"\xcf\xfa\xed\xfe" + struct.pack("<I", 0x1000007), ["x86-64"]),
+    ("macos", b"\xcf\xfa\xed\xfe" + struct.pack("<I", 0x100000C), ["ARM64"]),
+    ("macos", universal(0x1000007, 0x100000C), ["x86-64", "ARM64"]),
+    ("windows", windows(0x14C), ["32-bit x86"]),
+    ("windows", windows(0x8664), ["x86-64"]),
+    ("linux", elf(0x03), ["32-bit x86"]),
+    ("linux", elf(0xB7), ["ARM64"]),
+]
+
+
+@pytest.fixture
+def no_system_java(programs):
+    home = lay_out(programs / "probe", "linux", java="1.8")
+    if choose_or_none(home):
+        pytest.skip("this machine has a Java in the system's own folder")
+
+
+def choose_or_none(home):
+    with suppress(BadInput):
+        return choose(home, False)
+
+
+@pytest.fixture(scope="session")
+def java_home(real_netlogo):
+    """The Java that the installed NetLogo runs on, whether or not it came with it."""
+    return real_netlogo.usable_javas()[0].home
+
+
+@pytest.fixture
+def system_java(java_home, monkeypatch):
+    monkeypatch.setenv("JAVA_HOME", str(java_home))
+
+
+def opened_by_default(path):
+    events = []
+    with nldebug.open(path, listener=events.append) as session:
+        session.reset()
+        return session.about.engine, [each.text for each in events if isinstance(each, Notice)]
+
+
+@pytest.mark.parametrize(("layout", "header", "built_for"), HEADERS)
+def test_a_java_for_another_processor_gives_way_to_the_systems(
+    programs, monkeypatch, layout, header, built_for
+):
+    home = lay_out(programs, layout)
+    (bundled := home / LAYOUTS[layout][2]).write_bytes(header)
+    system = lay_out(programs / "elsewhere", "linux") / "lib/runtime"
+    monkeypatch.setenv("JAVA_HOME", str(system))
+    chosen = choose(None, False).usable_javas()[0]
+    assert (chosen.library == bundled) == (own_processor() in built_for)
+    assert (chosen.home == system) == (own_processor() not in built_for)
+
+
+def foreign_java(home):
+    (home / "lib/runtime/lib/server/libjvm.so").write_bytes(elf(0x03))
+
+
+def old_java(home):
+    (home / "lib/runtime/release").write_text('JAVA_VERSION="1.8.0_311"')
+
+
+def no_java(home):
+    (home / "lib/runtime/lib/server/libjvm.so").unlink()
+
+
+def missing_jar(home):
+    write_jar(home / "lib/app/netlogo-6.4.0.jar", "Class-Path: jogl.jar scala-li\r\n brary.jar\r\n")
+
+
+def cut_jar(home):
+    (home / "lib/app/netlogo-6.4.0.jar").write_bytes(b"PK")
+
+
+def other_version(home):
+    (home / "lib/app/netlogo-6.4.0.jar").rename(home / "lib/app/netlogo-6.1.1.jar")
+
+
+@pytest.mark.parametrize(
+    ("damage", "reason"),
+    [
+        (foreign_java, "which is built for 32-bit x86, and Python for"),
+        (old_java, "which is too old"),
+        (no_java, "found none"),
+        (missing_jar, "It lacks scala-library.jar in"),
+        (cut_jar, "netlogo-6.4.0.jar cannot be read"),
+        (other_version, "works with NetLogo 6.2 to 7.0"),
+    ],
+)
+def test_a_netlogo_that_cannot_be_used_is_passed_over_with_the_reason(
+    programs, no_system_java, command, tmp_path, damage, reason
+):
+    damage(home := lay_out(programs, "linux"))
+    path = write_model(tmp_path / "model.nlogo", "to setup end to go end")
+    engine, (notice,) = opened_by_default(path)
+    assert (engine, reason in notice, str(home) in notice) == ("builtin", True, True)
+    for demand in {"engine": "netlogo"}, {"netlogo_home": home}:
+        with pytest.raises(BadInput, match=reason):
+            nldebug.open(path, **demand)
+    with pytest.raises(Unsupported, match=reason) as refused:
+        nldebug.open(write_model(tmp_path / "gis.nlogo", "extensions [ gis ]"))
+    assert "Install NetLogo" not in str(refused.value)
+    done = command("doctor")
+    assert (done.status, reason in done.out) == (0, True)
+    assert ".nlogo files would run on the built-in engine" in done.out
+
+
+@pytest.mark.parametrize("has_java", [False, True])
+def test_a_netlogo_that_does_not_start_is_passed_over(
+    programs, no_system_java, java_home, monkeypatch, process, model, has_java
+):
+    """Its jar has no classes, and the library of its own Java is empty."""
     lay_out(programs, "macos")
-    child = process("-m", "nldebug", "run", model("to setup end to go end"))
+    if has_java:
+        monkeypatch.setenv("JAVA_HOME", str(java_home))
+    child = process("-m", "nldebug", "run", model("to setup end to go end"), "--steps", 1)
+    out, err = child.communicate()
+    assert (child.returncode, "built-in engine" in out + err) == (0, True)
+    assert ("Its classes did not load" if has_java else "Java did not start") in err
+
+
+def test_the_next_netlogo_is_taken(programs, real_netlogo, system_java, process, model):
+    home = lay_out(programs, "macos" if real_netlogo.version >= (7,) else "linux")
+    jar = next(home.glob("**/netlogo-[67]*.jar"))
+    newer = jar.rename(jar.with_name("netlogo-{}.{}.99.jar".format(*real_netlogo.version)))
+    write_jar(newer, "Class-Path: asm.jar\n")
+    folders = os.pathsep.join(map(str, [programs, real_netlogo.home.parent]))
+    words = "-m", "nldebug", "run", model("to setup end to go end"), "--steps", 1
+    child = process(*words, env={"NLDEBUG_SEARCH_PATH": folders})
+    out, err = child.communicate()
+    assert (child.returncode, f"{home} cannot be used" in err) == (0, True)
+    assert "built-in" not in out + err
+
+
+def test_a_java_that_cannot_be_loaded_gets_one_message(programs, no_system_java, process, model):
+    lay_out(programs, "macos")
+    child = process("-m", "nldebug", "run", model("to setup end to go end"), "--engine", "netlogo")
     _, err = child.communicate()
     assert (child.returncode, "Java did not start" in err, "Traceback" in err) == (2, True, False)
 
 
-def test_a_second_netlogo_in_one_process_is_refused_by_name(programs, real_netlogo, model):
+def test_a_second_netlogo_in_one_process_is_refused_by_name(
+    programs, real_netlogo, system_java, model
+):
     path = model("to setup end to go end")
     nldebug.open(path, netlogo_home=real_netlogo.home).close()
     with pytest.raises(BadInput, match=r"already runs NetLogo .*another process for NetLogo 7"):
@@ -95,8 +257,8 @@ def test_doctor_with_nothing_installed(command):
     assert ".nlogo files would run on the built-in engine" in done.out
 
 
-def test_doctor_tries_what_it_finds(command, programs, real_netlogo):
+def test_doctor_tries_what_it_finds(command, programs, real_netlogo, system_java):
     done = command("doctor", "--netlogo-home", real_netlogo.home)
     assert (done.status, "It ran a trial model" in done.out) == (0, True)
     done = command("doctor", "--netlogo-home", lay_out(programs, "macos"))
-    assert (done.status, "Java did not start" in done.out) == (2, True)
+    assert (done.status, "Problem: Its classes did not load" in done.out) == (2, True)

@@ -130,9 +130,7 @@ def test_a_missing_included_file_is_named(model, opened):
         opened(model('__includes ["gone.nls"]\nto setup end'))
 
 
-def test_a_compile_error_in_a_widget_names_it(model, opened):
-    with pytest.raises(BadInput, match=r'^plot "Herd", pen "size": .*SHEPE'):
-        opened(model(PLAIN, plot("Herd", "size", "plot count shepe")))
+def test_a_compile_error_in_a_button_names_it(model, opened):
     with pytest.raises(BadInput, match=r'^button "go": .*GOO'):
         opened(model(PLAIN, button("goo", "go", forever=True)))
 

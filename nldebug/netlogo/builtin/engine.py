@@ -25,7 +25,7 @@ from nldebug.netlogo.builtin.syntax.nodes import Variable
 from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE, Logo
 from nldebug.netlogo.engine import MEMORY, Arguments, Breed, Declarations, Held, Lap, Plan
 from nldebug.netlogo.files.includes import Includes
-from nldebug.netlogo.files.model import ModelFile, Pen, Plot
+from nldebug.netlogo.files.model import ModelFile, WidgetCode
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.outline import Outline
 from nldebug.netlogo.language.values import Value
@@ -62,17 +62,17 @@ def _compiled[P: Program](model: ModelFile, kind: type[P]) -> P:
 
 
 @contextmanager
-def _compiling(widget: str = "") -> Iterator[None]:
+def _compiling() -> Iterator[None]:
     try:
         yield
     except MissingFeature as error:
         raise refusal(error) from None
     except CompileError as error:
         token = error.token
-        place = f"{token.source.place(token.offset)}: " if token.source else widget
+        place = f"{token.source.place(token.offset)}: " if token.source else ""
         raise BadInput(from_utf16(f"{place}{error}")) from None
     except RecursionError:
-        raise BadInput(f"{widget}The code is nested too deeply.") from None
+        raise BadInput("The code is nested too deeply.") from None
 
 
 class BuiltinEngine:
@@ -112,17 +112,17 @@ class BuiltinEngine:
         """Ahead of need, since compiling can widen types that running code relies on."""
         while self._plots_epoch != self._program.epoch:
             self._plots_epoch = self._program.epoch
-            for plot in self._machine.world.plots:
-                self._compile_plot(plot.declared)
+            for code in self._model.plot_codes:
+                self._compile_plot_code(code.text)
 
-    def _compile_plot(self, plot: Plot) -> None:
-        parts: list[tuple[str, Plot | Pen]] = [(f'plot "{plot.name}": ', plot)]
-        parts += [(f'plot "{plot.name}", pen "{pen.name}": ', pen) for pen in plot.pens]
-        for widget, part in parts:
-            with _compiling(widget):
-                for code in filter(None, (part.setup, part.update)):
-                    self._machine.function(to_utf16(code), False)
-                    check_reach(self._outline, code)
+    def _compile_plot_code(self, text: str) -> None:
+        try:
+            with _compiling():
+                self._machine.function(to_utf16(text), False)
+        except BadInput as error:
+            self._machine.broken_plot_code[text] = Failure(str(error))
+        else:
+            check_reach(self._outline, text)
 
     @property
     def version(self) -> str:
@@ -155,6 +155,16 @@ class BuiltinEngine:
     def compile(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> None:
         self._function(code, reporter, *parameters)
         check_reach(self._outline, code)
+
+    def check_syntax(self, reporter: str) -> None:
+        with _compiling():
+            self._program.check_syntax(to_utf16(reporter))
+
+    def report_plot_errors(self, listener: Callable[[WidgetCode, Failure], None]) -> None:
+        self._machine.plot_listener = listener
+        for code in self._model.plot_codes:
+            if failure := self._machine.broken_plot_code.get(code.text):
+                listener(code, failure)
 
     def run(self, commands: str, arguments: Arguments = _NO_ARGUMENTS) -> None:
         function, world = self._function(commands, False, *arguments), self._machine.world
@@ -210,7 +220,10 @@ class BuiltinEngine:
 
         with _compiling():
             self._program = program = _compiled(self._model, ProbedProgram)
-        self._machine, self._plots_epoch = Machine(program, self._machine.world), None
+        listener = self._machine.plot_listener
+        self._machine = Machine(program, self._machine.world)
+        self._machine.plot_listener = listener
+        self._plots_epoch = None
         lent = self._function, self._executing, self._aside, self._suspended, self._end_lap
         self._probes = BuiltinProbes(program, self._machine, Executor(*lent))
         self._compile_plots()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain, pairwise
 from types import FrameType, MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,10 +11,11 @@ from nldebug.errors import Failure, ModelError
 from nldebug.netlogo.builtin.compiler.listing import Site, Standing
 from nldebug.netlogo.builtin.compiler.program import SHARED
 from nldebug.netlogo.builtin.conversion import inward, outward
+from nldebug.netlogo.builtin.machine import agent_name, kind_name
 from nldebug.netlogo.builtin.runtime.signals import TurnOver
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16, type_of
 from nldebug.netlogo.builtin.syntax.nodes import Local
-from nldebug.netlogo.builtin.types import KIND_NAMES, OBSERVER, Logo
+from nldebug.netlogo.builtin.types import OBSERVER, Logo
 from nldebug.netlogo.engine import Arguments, Held
 from nldebug.netlogo.language.values import Value
 
@@ -39,6 +41,10 @@ class Call(NamedTuple):
             yield level
             level = level.outer
 
+    def is_block_of(self, caller: Call) -> bool:
+        """Whether it is an anonymous procedure, called in the procedure that holds its text."""
+        return self.standing.is_anonymous and self.site.routine == caller.site.routine
+
     @property
     def is_for_another(self) -> bool:
         """Whether it is in the block of `of`, `with` or the like."""
@@ -48,20 +54,15 @@ class Call(NamedTuple):
 def levels(calls: Iterable[Call]) -> Iterator[tuple[Call, Standing]]:
     """One for each frame, innermost first."""
     callee = None
-    for call in calls:
+    for call, caller in pairwise(chain(calls, [None])):
+        assert call
+        if caller and call.is_block_of(caller) and caller.is_for_another:
+            continue  # It is part of the block of `of` or the like, which is no frame.
         found = call.levels() if call.site.routine else iter(())
-        if callee and callee.standing.is_anonymous and callee.site.routine == call.site.routine:
+        if callee and callee.is_block_of(call) and not call.is_for_another:
             next(found, None)  # The anonymous procedure has stood for it.
         yield from ((call, level) for level in found)
         callee = call
-
-
-def agent_name(agent: Logo) -> str:
-    return f"a dead {_kind_name(agent)}" if agent.id < 0 else from_utf16(str(agent))
-
-
-def _kind_name(agent: Logo) -> str:
-    return from_utf16(agent.breed.singular) if hasattr(agent, "breed") else KIND_NAMES[agent.kind]
 
 
 class BuiltinFrame:
@@ -120,7 +121,7 @@ class BuiltinFrame:
 
     def _given(self, arguments: Arguments) -> list[Logo]:
         if self._agent.id < 0:
-            raise ModelError(Failure(f"That {_kind_name(self._agent)} is dead."))
+            raise ModelError(Failure(f"That {kind_name(self._agent)} is dead."))
         return [inward(self._probes.machine.world, value) for value in arguments.values()]
 
     @cached_property

@@ -16,7 +16,8 @@ from nldebug.netlogo.builtin.runtime.failures import CAUGHT, message_of
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.lexer import MissingFeature
-from nldebug.netlogo.builtin.types import OBSERVER, Logo
+from nldebug.netlogo.builtin.types import KIND_NAMES, OBSERVER, Logo
+from nldebug.netlogo.files.model import Pen, Plot, WidgetCode, plot_code
 from nldebug.netlogo.running.model_files import Origin
 
 Function = Callable[..., Logo]
@@ -37,6 +38,9 @@ class Machine:
         self.namespace: dict[str, Any] = {"HALT": False, "DETOUR": False, "M": self}
         self._is_armed, self._signalling = False, threading.Lock()
         self._installed = self._known_names = 0
+        self.broken_plot_code: dict[str, Failure] = {}
+        """What does not compile, and is passed over."""
+        self.plot_listener: Callable[[WidgetCode, Failure], None] = lambda _code, _failure: None
         self._function = lru_cache(maxsize=2000)(self._load)
         self.bind(world)
 
@@ -96,27 +100,29 @@ class Machine:
         try:
             for plot in world.plots:
                 world.plot = plot
-                if self._stops(plot.declared.setup if setup else plot.declared.update):
+                if self._stops(plot.declared, None, setup):
                     continue
                 current_pen = plot.pen
                 for pen in plot.pens[:]:
                     if pen.declared:
                         plot.pen = pen
-                        self._stops(pen.declared.setup if setup else pen.declared.update)
+                        self._stops(plot.declared, pen.declared, setup)
                 plot.pen = current_pen
         finally:
             world.plot, world.rng = current, rng
 
-    def _stops(self, plot_code: str) -> bool:
-        if not plot_code:
+    def _stops(self, plot: Plot, pen: Pen | None, is_setup: bool) -> bool:
+        part = pen or plot
+        text = part.setup if is_setup else part.update
+        if not text or text in self.broken_plot_code:
             return False
         world = self.world
         world.rng = world.plot_rng
         try:
-            function = self.function(to_utf16(plot_code), False)
+            function = self.function(to_utf16(text), False)
             return bool(function(world.observer, world.observer) == STOPPED)
         except CAUGHT as error:
-            message_of(error)
+            self.plot_listener(plot_code(plot, pen, is_setup), self.failure(error))
             return False
 
     def site_of(self, frame: FrameType, instruction: int) -> Site | None:
@@ -163,5 +169,13 @@ class Machine:
         return Failure(message, file, line, agent or "observer", tuple(stack))
 
 
+def agent_name(agent: Logo) -> str:
+    return f"a dead {kind_name(agent)}" if agent.id < 0 else from_utf16(str(agent))
+
+
+def kind_name(agent: Logo) -> str:
+    return from_utf16(agent.breed.singular) if hasattr(agent, "breed") else KIND_NAMES[agent.kind]
+
+
 def _agent_name(agent: object) -> str:
-    return from_utf16(str(agent)) if isinstance(agent, Agent) else "observer"
+    return agent_name(agent) if isinstance(agent, Agent) else "observer"

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from nldebug.errors import BadInput, NldebugError
 from nldebug.netlogo.builtin.compiler.probed_emitter import AFTER, BEFORE, VISIT
 from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
-from nldebug.netlogo.builtin.frames import BuiltinFrame, Call, agent_name, levels
-from nldebug.netlogo.builtin.machine import Function, Machine
+from nldebug.netlogo.builtin.frames import BuiltinFrame, Call, levels
+from nldebug.netlogo.builtin.machine import Function, Machine, agent_name
 from nldebug.netlogo.builtin.runtime.agents import dead
 from nldebug.netlogo.builtin.runtime.failures import CAUGHT
 from nldebug.netlogo.builtin.runtime.signals import TurnOver

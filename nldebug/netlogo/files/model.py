@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -54,10 +55,26 @@ class Control(Placed):
 
 
 @dataclass(frozen=True)
+class WidgetCode:
+    """A monitor's reporter, or the setup or update commands of a plot or pen."""
+
+    widget: str
+    """As messages name it."""
+    text: str
+    line: int
+    """Where it begins in the model's file."""
+
+
+@dataclass(frozen=True)
 class Monitor(Placed):
     label: str
     code: str
     precision: int
+    line: int = field(default=0, compare=False, repr=False)
+
+    @property
+    def widget_code(self) -> WidgetCode:
+        return WidgetCode(f'monitor "{" ".join(self.label.split())}"', self.code, self.line)
 
 
 @dataclass(frozen=True)
@@ -70,6 +87,8 @@ class Pen:
     in_legend: bool
     setup: str
     update: str
+    lines: tuple[int, int] = field(default=(0, 0), compare=False, repr=False)
+    """Where its setup and its update code begin in the file."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +104,19 @@ class Plot(Placed):
     setup: str
     update: str
     pens: Sequence[Pen]
+    lines: tuple[int, int] = field(default=(0, 0), compare=False, repr=False)
+    """Where its setup and its update code begin in the file."""
+
+
+def plot_code(plot: Plot, pen: Pen | None, is_setup: bool) -> WidgetCode:
+    """The code of a pen, or with None of the plot itself."""
+    part = pen or plot
+    widget = f'plot "{plot.name}"'
+    if pen:
+        widget += f', pen "{pen.name}"'
+    if is_setup:
+        return WidgetCode(f"{widget}, setup code", part.setup, part.lines[0])
+    return WidgetCode(widget, part.update, part.lines[1])
 
 
 @dataclass(frozen=True)
@@ -135,8 +167,18 @@ class ModelFile:
         return [widget for widget in self.widgets if isinstance(widget, Control)]
 
     @property
+    def monitors(self) -> list[Monitor]:
+        return [widget for widget in self.widgets if isinstance(widget, Monitor) and widget.code]
+
+    @property
     def plots(self) -> list[Plot]:
         return [widget for widget in self.widgets if isinstance(widget, Plot)]
+
+    @cached_property
+    def plot_codes(self) -> list[WidgetCode]:
+        parts = [(plot, pen) for plot in self.plots for pen in (None, *plot.pens)]
+        codes = [plot_code(*part, is_setup) for part in parts for is_setup in (True, False)]
+        return [code for code in codes if code.text]
 
 
 def agent_kind(saved: str) -> AgentKind:

@@ -89,11 +89,23 @@ def _widgets(path: Path, section: str, first_line: int, is_3d: bool) -> Iterator
     for offset, lines in paragraphs(section):
         if lines[0] in ("TEXTBOX", "CC-WINDOW"):
             continue
+        line = first_line + section.count("\n", 0, offset)
         try:
-            yield replace(readers[lines[0]](lines), corner=(int(lines[2]), int(lines[1])))
+            widget = _with_lines(readers[lines[0]](lines), line, line + len(lines))
+            yield replace(widget, corner=(int(lines[2]), int(lines[1])))
         except ValueError, LookupError:
-            line = first_line + section.count("\n", 0, offset)
             raise BadInput(f"{path.name}:{line}: the widget {lines[0][:40]} is damaged.") from None
+
+
+def _with_lines(widget: Widget, start: int, end: int) -> Widget:
+    """With the lines of its code. A plot's pens are its last lines."""
+    if isinstance(widget, Monitor):
+        return replace(widget, line=start + 6)
+    if isinstance(widget, Plot):
+        numbered = enumerate(widget.pens, end - len(widget.pens))
+        pens = [replace(pen, lines=(line, line)) for line, pen in numbered]
+        return replace(widget, pens=pens, lines=(start + 14, start + 14))
+    return widget
 
 
 def _optional(line: str) -> str:

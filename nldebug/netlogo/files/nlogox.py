@@ -103,10 +103,26 @@ def _widgets(path: Path, document: _Document) -> Iterator[Widget]:
         if element.tag in _READERS:
             try:
                 corner = int(element.get("y", 0)), int(element.get("x", 0))
-                yield replace(_READERS[element.tag](element), corner=corner)
+                widget = _with_lines(_READERS[element.tag](element), element, document)
+                yield replace(widget, corner=corner)
             except ValueError, LookupError:
                 place = f"{path.name}:{document.lines[element]}"
                 raise BadInput(f"{place}: the widget <{element.tag}> is damaged.") from None
+
+
+def _with_lines(widget: Widget, element: Element, document: _Document) -> Widget:
+    """With the lines of its code."""
+
+    def lines(part: Element) -> tuple[int, int]:
+        return document.lines.get(part.find("setup"), 0), document.lines.get(part.find("update"), 0)
+
+    if isinstance(widget, Monitor):
+        return replace(widget, line=document.lines[element])
+    if isinstance(widget, Plot):
+        pairs = zip(widget.pens, element.iterfind("pen"), strict=True)
+        pens = [replace(pen, lines=lines(saved)) for pen, saved in pairs]
+        return replace(widget, pens=pens, lines=lines(element))
+    return widget
 
 
 def _flag(element: Element, name: str) -> bool:

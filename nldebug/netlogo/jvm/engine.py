@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import jpype
 
 from nldebug.debugger.rewinding import Snapshot
-from nldebug.errors import BadInput
+from nldebug.errors import BadInput, Failure
 from nldebug.netlogo.engine import Breed, Declarations, Held, Lap, Plan
-from nldebug.netlogo.files.model import ModelFile
+from nldebug.netlogo.files.model import ModelFile, WidgetCode
 from nldebug.netlogo.jvm.files import JvmFiles
 from nldebug.netlogo.jvm.installations import Installation
 from nldebug.netlogo.jvm.jobs import Jobs
@@ -18,6 +18,7 @@ from nldebug.netlogo.jvm.loading import open_model
 from nldebug.netlogo.jvm.loop import Loop
 from nldebug.netlogo.jvm.machine import java, new_workspace, scala_list, scala_values
 from nldebug.netlogo.jvm.outside import Diversion
+from nldebug.netlogo.jvm.plot_errors import PlotErrors
 from nldebug.netlogo.jvm.renewal import Renewal
 from nldebug.netlogo.jvm.scope import JvmScope
 from nldebug.netlogo.language.words import Word, folded, words
@@ -49,9 +50,12 @@ class JvmEngine(JvmScope):
             raise
         self._files = JvmFiles(self._workspace, model, sources, notice)
         self._world = self._workspace.world()
-        self._sources, self._major_version = sources, installation.version[0]
+        self._sources = sources
+        self._version = installation.version
         super().__init__(Jobs(self._workspace, sources, printed, output))
         self._jobs.explain = self._files.explain
+        self._plot_errors = PlotErrors(self._workspace, model, sources)
+        self._jobs.report_plot_errors = self._plot_errors.report
         self.declarations = _declarations(self._world.program())
         self._renewal = Renewal(self._workspace, [source.text for source in self.sources])
 
@@ -63,6 +67,10 @@ class JvmEngine(JvmScope):
     def is_reporter(self, word: str) -> bool:
         return bool(self._workspace.isReporter(word))
 
+    def report_plot_errors(self, listener: Callable[[WidgetCode, Failure], None]) -> None:
+        self._plot_errors.listener = listener
+        self._plot_errors.report()
+
     def repeat(
         self, plan: Plan, memories: Sequence[Held | None], steps: int | None, wall_seconds: float
     ) -> Lap:
@@ -71,7 +79,7 @@ class JvmEngine(JvmScope):
     def probes(self) -> Probes:
         from nldebug.netlogo.jvm.probes import JvmProbes
 
-        return JvmProbes(self._workspace, self._jobs, self._sources, self._major_version >= 7)
+        return JvmProbes(self._workspace, self._jobs, self._sources)
 
     def connect(self, outside: Outside) -> None:
         diversion = Diversion(self._workspace, self._jobs, outside, self._files)
@@ -104,7 +112,8 @@ class JvmEngine(JvmScope):
     def label(self, run_number: int, experiment: str, updates_plots: bool) -> None:
         self._workspace.behaviorSpaceRunNumber(run_number)
         self._workspace.behaviorSpaceExperimentName(experiment)
-        self._workspace.setShouldUpdatePlots(updates_plots)
+        if self._version >= (6, 4):  # Before that, BehaviorSpace always updated the plots.
+            self._workspace.setShouldUpdatePlots(updates_plots)
 
     def renew(self) -> bool:
         self.label(0, "", True)
@@ -129,6 +138,7 @@ class JvmEngine(JvmScope):
         self._jobs.halt()
 
     def close(self) -> None:
+        self._plot_errors.close()
         try:
             self._files.close()
         finally:

@@ -23,7 +23,11 @@ def filter_commands(
     fails on purpose. Either way the handler is the visit, which looks for itself.
     """
     start, visit, statement = addresses
-    test = f'if {only.condition} [ error "" ]'
+    condition = only.condition
+    if only.uses_myself:
+        # In `carefully` before NetLogo 7.0.1, and in its like, only a visit can tell who asked.
+        condition = f"myself = self or ({condition}\n)"
+    test = f'if {condition} [ error "" ]'
     body = f"with-local-randomness [ {test} ]" if only.draws else test
     # Only plain instructions can be pointed at another frame's variables.
     procedure = jobs.compile_anew(f"carefully [ {body} ] [ ]", tuple(variables), None, False)

@@ -4,12 +4,15 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+lazy from zipfile import BadZipFile, ZipFile
 
 from nldebug.errors import BadInput
+from nldebug.netlogo.jvm.processors import own_processor, processors
 
 OLDEST, NEWEST = (6, 2), (7, 0)
 HOW_TO_INSTALL = (
@@ -27,6 +30,12 @@ _JVM_LIBRARIES = (
     "bin/client/jvm.dll",
 )
 _JPYPE_NEEDS_JAVA = 11
+_NEEDED_HEADLESS = re.compile("scala|asm|parboiled|shapeless|pico|config|codec|fastutil|json|zip4j")
+"""The names of jars. NetLogo's manifest also lists those that only its window uses."""
+
+
+class Unusable(BadInput):
+    """An installation looked sound, but did not start."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,17 @@ class Java:
     library: Path
     version: int | None
     """None when the runtime does not say."""
+
+    def __str__(self) -> str:
+        return f"Java {self.version or '(version not stated)'} in {self.home}"
+
+    def problem(self, oldest: int) -> str | None:
+        built_for = processors(self.library)
+        if built_for and own_processor() not in (*built_for, None):
+            return f"is built for {' and '.join(built_for)}, and Python for {own_processor()}"
+        if self.version and self.version < oldest:
+            return "is too old"
+        return None
 
 
 @dataclass(frozen=True)
@@ -68,18 +88,48 @@ class Installation:
         return filter(None, map(_java_in, homes))
 
     def usable_javas(self) -> list[Java]:
-        return [java for java in self.javas() if (java.version or 99) >= self.java_needed]
+        return [java for java in self.javas() if not java.problem(self.java_needed)]
+
+    def unusable_javas(self) -> list[str]:
+        """Each with the reason."""
+        problems = {java: java.problem(self.java_needed) for java in self.javas()}
+        return [f"{java}, which {problem}" for java, problem in problems.items() if problem]
 
     def problem(self) -> str | None:
         if not OLDEST <= self.version[:2] <= NEWEST:
             return "nldebug works with NetLogo 6.2 to 7.0."
-        if self.usable_javas():
-            return None
-        seen = ", ".join(f"Java {java.version} in {java.home}" for java in self.javas()) or "none"
-        return (
-            f"It needs Java {self.java_needed} or later to run under Python, and found {seen}. "
-            "Install a 64-bit Java 17, and set JAVA_HOME to it."
-        )
+        if not self.usable_javas():
+            return (
+                f"It needs Java {self.java_needed} or later to run under Python, and found "
+                f"{'; '.join(self.unusable_javas()) or 'none'}. {how_to_get_java()}"
+            )
+        try:
+            needed = filter(_NEEDED_HEADLESS.search, _class_path(self.jar))
+        except (OSError, KeyError, BadZipFile) as error:
+            return f"{self.jar.name} cannot be read ({error}). Install it again."
+        if missing := [name for name in needed if not (self.jar.parent / name).is_file()]:
+            return f"It lacks {', '.join(missing)} in {self.jar.parent}. Install it again."
+        return None
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The installation for a model file, if there is one."""
+
+    installation: Installation | None
+    passed_over: list[str]
+    """Why each installation that would have been preferred cannot be used."""
+    other_versions: list[str]
+    """The installations that are not of the version that was asked for."""
+
+    @property
+    def refusal(self) -> BadInput:
+        reasons = "\n".join([*self.passed_over, *self.other_versions])
+        return BadInput(reasons or f"No NetLogo was found. {HOW_TO_INSTALL}")
+
+
+def how_to_get_java() -> str:
+    return f"Install Java 17 for {own_processor() or 'this processor'}, and set JAVA_HOME to it."
 
 
 def named_home(option: Path | None) -> Path | None:
@@ -94,24 +144,36 @@ def is_version(version: str, wanted: str | None) -> bool:
 
 def choose(option: Path | None, is_xml: bool, wanted: str | None = None) -> Installation:
     """The installation for a model file. Raises BadInput, with the reason, if there is none."""
+    choice = consider(option, is_xml, wanted, {})
+    if choice.installation is None:
+        raise choice.refusal
+    return choice.installation
+
+
+def consider(
+    option: Path | None, is_xml: bool, wanted: str | None, failed: Mapping[Installation, str]
+) -> Choice:
+    """`failed` has the installations that were tried and did not start, with the reasons."""
     if home := named_home(option):
         if not (named := installation_in(home)):
             raise BadInput(f"There is no NetLogo in {home}: it has no app/netlogo-VERSION.jar.")
         candidates = [named]
     else:
         candidates = find_installations()
-    reasons = []
+    passed_over: list[str] = []
+    other_versions: list[str] = []
     # A version from the file's own major line gives the run that its author saw.
     candidates.sort(key=lambda each: each.version[0] != (7 if is_xml else 6))
     for each in candidates:
         if not is_version(each.version_text, wanted):
-            problem: str | None = f"NetLogo {wanted} was asked for."
+            other_versions.append(f"{each} cannot be used. NetLogo {wanted} was asked for.")
         elif is_xml and each.version < (7,):
-            problem = "A .nlogox file needs NetLogo 7."
-        elif (problem := each.problem()) is None:
-            return each
-        reasons.append(f"{each} cannot be used. {problem}")
-    raise BadInput("\n".join(reasons) or f"No NetLogo was found. {HOW_TO_INSTALL}")
+            passed_over.append(f"{each} cannot be used. A .nlogox file needs NetLogo 7.")
+        elif problem := failed.get(each) or each.problem():
+            passed_over.append(f"{each} cannot be used. {problem}")
+        else:
+            return Choice(each, passed_over, other_versions)
+    return Choice(None, passed_over, other_versions)
 
 
 def find_installations() -> list[Installation]:
@@ -146,6 +208,15 @@ def installation_in(home: Path) -> Installation | None:
                 version = tuple(int(part or 0) for part in match.groups())
                 return Installation(home.absolute(), jar.absolute(), version)
     return None
+
+
+@cache
+def _class_path(jar: Path) -> list[str]:
+    """The jars that a jar's manifest names."""
+    with ZipFile(jar) as archive:
+        manifest = archive.read("META-INF/MANIFEST.MF").decode()
+    listed = re.search("(?m)^Class-Path:(.*)", re.sub(r"\r?\n ", "", manifest))
+    return listed[1].split() if listed else []
 
 
 def _java_in(home: Path) -> Java | None:

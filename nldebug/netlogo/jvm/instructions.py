@@ -10,7 +10,7 @@ from typing import Any
 import jpype
 
 from nldebug.errors import Halted
-from nldebug.netlogo.jvm.machine import java, scala_list
+from nldebug.netlogo.jvm.machine import java, member, scala_list, scala_object
 
 
 def plain(instruction: Any) -> Any:
@@ -29,10 +29,36 @@ def word(instruction: Any) -> str:
 
 def rebuilt(instruction: Any, replace: Callable[[Any], Any]) -> Any:
     """The plain form of a whole tree, each part of it passed through `replace`, leaves first."""
-    node = plain(instruction)
+
+    def rebuild(part: Any) -> Any:
+        node = plain(part)
+        for index, argument in enumerate(list(node.args)):
+            node.args[index] = rebuild(argument)
+        return replace(node)
+
+    return as_if_generated(rebuild(instruction))
+
+
+def as_if_generated(node: Any) -> Any:
+    """A plain tree, changed so that it gives the values that generated code would.
+
+    The generator chooses among a primitive's methods by the types of its inputs. Of one primitive
+    they disagree: NetLogo 7's `<breeds>-on` keeps repeats only for what is known to be an agentset.
+    """
+    if isinstance(node, java("org.nlogo.generate.GeneratedInstruction")):
+        return node
+    keeps_repeats = kind(node) == "_breedon" and _chosen_method(node) == "report_2"
     for index, argument in enumerate(list(node.args)):
-        node.args[index] = rebuilt(argument, replace)
-    return replace(node)
+        node.args[index] = as_if_generated(argument)
+    if not keeps_repeats:
+        return node
+    reporter = python_reporter(lambda inputs, context: node.report_2(context, *inputs), node.args)
+    return standing_for(node, reporter, member(node, "workspace"))
+
+
+def _chosen_method(reporter: Any) -> str:
+    selector = scala_object("org.nlogo.generate.MethodSelector")
+    return str(selector.select(reporter, java("java.lang.Object").class_, False).get().getName())
 
 
 def with_blocks(procedure: Any) -> Iterator[Any]:

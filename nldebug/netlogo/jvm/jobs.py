@@ -18,6 +18,7 @@ import jpype
 
 from nldebug.errors import BadInput, Failure, Halted, ModelError, OutOfMemory
 from nldebug.netlogo.jvm.heap import heap
+from nldebug.netlogo.jvm.instructions import as_if_generated
 from nldebug.netlogo.jvm.machine import (
     Printed,
     compiling,
@@ -83,6 +84,7 @@ class Jobs:
         self.compile = lru_cache(maxsize=512)(self.compile_anew)
         self.after_compiling: Callable[[str, Any], None] = lambda _code, _procedure: None
         self.explain: Callable[[ModelError], BaseException] = lambda error: error
+        self.report_plot_errors: Callable[[], None] = lambda: None
         self.loop: Loop | None = None
         self.last_failure: tuple[Any, Any] | None = None
         """The context and the instruction."""
@@ -151,6 +153,7 @@ class Jobs:
         with self._passing_on:
             if text := self._printed.take():
                 self._output(text)
+            self.report_plot_errors()
 
     def compile_anew(
         self, commands: str, inputs: Sequence[str], kind: str | None, generate: bool
@@ -172,6 +175,9 @@ class Jobs:
             raise BadInput(str(error.getMessage() or "NetLogo cannot compile this.")) from None
         procedure = compiled.head()
         procedure.init(workspace)
+        if not generate and "-on" in commands.lower():
+            for command in procedure.code():
+                as_if_generated(command)
         if RESIZE in commands.lower():
             guard_resizing(workspace, procedure)
         self.after_compiling(commands, procedure)

@@ -45,10 +45,7 @@ def open_model(workspace: Any, file: ModelFile, version: tuple[int, ...]) -> Sou
         with compiling(generate=True), _reading_includes(workspace, sources):
             workspace.openModel(model, False)
     except java("org.nlogo.core.CompilerException") as error:
-        widget = _widget_at_fault(workspace, error)
-        raise (
-            BadInput(f"{widget}: {error.getMessage()}") if widget else sources.error(error)
-        ) from None
+        raise sources.error(error) from None
     except java("java.lang.OutOfMemoryError"):
         raise BadInput(f"{file.path.name} needs more memory than Java has.") from None
     except jpype.JException as error:
@@ -145,18 +142,3 @@ def _convert(
             sources.compiled_as(str(result.model().code()))
             raise BadInput(f"{sources.error(cause)} (met in converting a NetLogo 5 model)")
     return result.model()
-
-
-def _widget_at_fault(workspace: Any, error: Any) -> str | None:
-    plots = workspace.plotManager()
-    for plot in scala_list(plots.plots()):
-        if _is(error, plots.getPlotSetupError(plot), plots.getPlotUpdateError(plot)):
-            return f'plot "{plot.name()}"'
-        for pen in scala_list(plot.pens()):
-            if _is(error, plots.getPenSetupError(pen), plots.getPenUpdateError(pen)):
-                return f'plot "{plot.name()}", pen "{pen.name()}"'
-    return None
-
-
-def _is(error: Any, *options: Any) -> bool:
-    return any(option.isDefined() and option.get().equals(error) for option in options)

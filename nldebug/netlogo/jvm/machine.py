@@ -17,7 +17,8 @@ import jpype.config
 import pynetlogo
 
 from nldebug.errors import BadInput
-from nldebug.netlogo.jvm.installations import Installation
+from nldebug.netlogo.jvm.bytecode import extend_classes
+from nldebug.netlogo.jvm.installations import Installation, Unusable, how_to_get_java
 
 _OPTIONS = [
     "-Xrs",  # Ctrl-C belongs to Python.
@@ -34,6 +35,8 @@ _OPTIONS = [
 _HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
 _LOCK, _COMPILING = threading.Lock(), threading.Lock()
 _running: tuple[Installation, bool] | None = None
+_damaged: Installation | None = None
+"""The installation that Java was started for, if its classes then did not load."""
 
 
 @cache
@@ -116,22 +119,40 @@ def use_system_loader() -> None:
 
 def new_workspace(installation: Installation, is_3d: bool) -> tuple[Any, Printed]:
     """An empty headless workspace, and what its model will print."""
+    global _damaged
     with _LOCK:
+        if _damaged:
+            raise Unusable(
+                f"Java has started for {_damaged}, which is damaged, and cannot restart."
+            )
+        is_first = _running is None
         _start(installation, is_3d)
         # NetLogo's threads inherit this, and so never hold up Python's exit.
         java("java.lang.Thread").attachAsDaemon()
         use_system_loader()
         system_streams()
-        printed, links = Printed(), []
+        if not is_first:
+            return _linked_workspace(installation, is_3d)
+        try:
+            extend_classes()
+            return _linked_workspace(installation, is_3d)
+        except (jpype.JException, TypeError) as error:  # JPype's error for a missing class.
+            _damaged = installation
+            raise Unusable(f"Its classes did not load ({error}). Install it again.") from None
 
-        def link() -> None:
-            home = str(installation.extensions.parent)
-            links.append(pynetlogo.NetLogoLink(thd=is_3d, netlogo_home=home, jvm_path=home).link)
 
-        # A model prints through Scala's console, which a new job thread inherits from its maker.
-        thunk = jpype.JProxy("scala.Function0", dict={"apply": link})
-        scala_object("scala.Console").withOut(printed.stream, thunk)
-        return private_field(links[0], "workspace").get(links[0]), printed
+def _linked_workspace(installation: Installation, is_3d: bool) -> tuple[Any, Printed]:
+    printed = Printed()
+    links = []
+
+    def link() -> None:
+        home = str(installation.extensions.parent)
+        links.append(pynetlogo.NetLogoLink(thd=is_3d, netlogo_home=home, jvm_path=home).link)
+
+    # A model prints through Scala's console, which a new job thread inherits from its maker.
+    thunk = jpype.JProxy("scala.Function0", dict={"apply": link})
+    scala_object("scala.Console").withOut(printed.stream, thunk)
+    return private_field(links[0], "workspace").get(links[0]), printed
 
 
 def _start(installation: Installation, is_3d: bool) -> None:
@@ -176,10 +197,7 @@ def _start(installation: Installation, is_3d: bool) -> None:
         # debugger for as long as it takes to walk over everything that has been imported.
         gc.freeze()
         return
-    raise BadInput(
-        f"Java did not start for {installation}. It must be built for the same processor as "
-        "Python: install such a Java 17, and set JAVA_HOME to it.\n  " + "\n  ".join(faults)
-    )
+    raise Unusable("\n  ".join([f"Java did not start. {how_to_get_java()}", *faults]))
 
 
 def _never_wait_at_exit() -> None:

@@ -9,7 +9,14 @@ frames share the array, so this takes effect at once, and an unarmed statement c
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from nldebug.netlogo.jvm.instructions import jump, kind, plain, python_command, standing_for
+from nldebug.netlogo.jvm.instructions import (
+    as_if_generated,
+    jump,
+    kind,
+    plain,
+    python_command,
+    standing_for,
+)
 from nldebug.netlogo.jvm.machine import java
 
 _BEFORE, _STATEMENT, _ONWARD, _AFTER, _BEYOND, _FILTER = range(6)
@@ -85,7 +92,7 @@ class Patch:
         has_block = self._code.block_ends[last] != last + is_extension
         if has_block or kind(commands[last]) in ("_goto", "_while"):
             return
-        command = plain(commands[last]) if armed else commands[last]
+        command = as_if_generated(plain(commands[last])) if armed else commands[last]
         onward = self._start + _AFTER if armed else last + 1
         setattr(plain(command), "offset" if is_extension else "next", onward)
         if armed:

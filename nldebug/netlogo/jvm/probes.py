@@ -2,14 +2,15 @@
 
 import threading
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 from nldebug.errors import BadInput
 from nldebug.netlogo.engine import Lap
+from nldebug.netlogo.jvm.bytecode import ORIGIN, WAITS_AT, WAITS_IN
 from nldebug.netlogo.jvm.filters import filter_commands
 from nldebug.netlogo.jvm.frames import JvmFrame
 from nldebug.netlogo.jvm.instructions import kind, plain, with_blocks, word
@@ -17,8 +18,8 @@ from nldebug.netlogo.jvm.jobs import Actor, Jobs
 from nldebug.netlogo.jvm.machine import java, member, scala_values
 from nldebug.netlogo.jvm.patching import Code, Patch
 from nldebug.netlogo.jvm.sources import Sources, index_of
-from nldebug.netlogo.jvm.stack import MOST_FRAMES, Call, agent_name, caller, calls
-from nldebug.netlogo.language.outline import Body, in_other_agents_block
+from nldebug.netlogo.jvm.stack import MOST_FRAMES, Call, activations, agent_name, caller, calls
+from nldebug.netlogo.language.outline import Body
 from nldebug.netlogo.language.words import folded
 from nldebug.netlogo.probing import Activation, Filter, Site, Visit
 
@@ -35,9 +36,8 @@ class _Statement:
 
 
 class JvmProbes:
-    def __init__(self, workspace: Any, jobs: Jobs, sources: Sources, myself_is_kept: bool) -> None:
+    def __init__(self, workspace: Any, jobs: Jobs, sources: Sources) -> None:
         self._workspace, self.jobs, self._sources = workspace, jobs, sources
-        self._myself_is_kept = myself_is_kept
         self._codes: dict[Any, Code] = {}
         self._statements: list[_Statement] = []
         for procedure in scala_values(workspace.procedures()):
@@ -64,8 +64,7 @@ class JvmProbes:
             is_laid = only is not None and self._filters_laid.get(site) == only
             self._patch(site).arm(filtered=is_laid)
             self._filters_to_lay.pop(site, None)
-            # Inside `carefully`, NetLogo 6 takes `myself` to be the agent itself.
-            if only and not is_laid and (self._myself_is_kept or not only.uses_myself):
+            if only and not is_laid:
                 self._filters_to_lay[site] = only
 
     def disarm(self, site: int) -> None:
@@ -90,7 +89,7 @@ class JvmProbes:
         site = self.sites[number]
         body = self._sources.outline.procedures[site.procedure]
         call = Call(member(context, "activation"), body, site.offset)
-        return JvmFrame(self.jobs, call, number, Actor(context.agent, self._asker(context)))
+        return JvmFrame(self.jobs, call, number, self._actor(context))
 
     def frames(self, context: Any, at: int | Any) -> list[JvmFrame]:
         """`at` is a site, or the instruction that failed."""
@@ -113,38 +112,45 @@ class JvmProbes:
         return depth
 
     def _frames(self, context: Any, found: Sequence[Call]) -> Iterator[JvmFrame]:
-        """Activations do not know their agents. Jobs do, and nest in the same order."""
-        agent, asker, job = context.agent, self._asker(context), context.job
-        for position, call in enumerate(found):
+        """Activations do not know their agents. Contexts do, and nest in the same order."""
+        walk = activations(member(context, "activation"))
+        reached = None
+        # An anonymous reporter runs in a copy of its activation, so each is known by its caller.
+        passed = set()
+        for call, outer in zip_longest(found, found[1:]):
+            while reached is None or reached != call.activation:
+                reached = next(walk)
+                passed.add(caller(reached))
             number = self._site_of(call)
+            if outer and outer.activation == reached:  # It only holds an anonymous reporter's text.
+                yield JvmFrame(self.jobs, call, number, self._actor(context))
+                continue
+            # Blocks of `with`, and blocks in code that has no lines, are not frames.
+            while _was_started_in(context, passed):
+                if _was_started_in(context, [caller(reached)]):
+                    if getattr(context, ORIGIN) is None:
+                        break
+                    if self._site_of(call) is None:
+                        number = self._site_at(call, getattr(_waiting_for(context), WAITS_AT))
+                context = _waiting_for(context)
             if not call.is_block_holder:
-                yield JvmFrame(self.jobs, call, number, Actor(agent, asker))
-            while number is not None and (block := self._block_around(job, number)) is not None:
-                parent, is_frame = job.parentContext, self._is_frame(job)
-                number, job = block, parent.job
-                if is_frame:
-                    agent, asker = parent.agent, self._asker(parent)
-                    outer = replace(call, offset=self.sites[block].offset)
-                    yield JvmFrame(self.jobs, outer, block, Actor(agent, asker))
-            callers = found[position + 1 : position + 2]
-            is_in_of = asker is not None and asker != self._asker_of(job)
-            if callers and is_in_of and _is_called_for_another(call, callers[0]):
-                agent, asker = asker, self._asker_of(job)
+                yield JvmFrame(self.jobs, call, number, self._actor(context))
+            while _was_started_in(context, passed):
+                block = self._site_of_block(context.job) if self._is_frame(context.job) else None
+                context = _waiting_for(context)
+                if block is not None:
+                    around = replace(call, offset=self.sites[block].offset)
+                    yield JvmFrame(self.jobs, around, block, self._actor(context))
 
-    def _asker(self, context: Any) -> Any:
-        """The agent of the `of` or `with` that this context is in, or else the one that asked."""
-        job, myself = context.job, member(context, "myself")
-        if self._asker_of(job) is None and context.agent != self.jobs.world.observer():
-            return myself  # Only the observer runs without being asked.
-        is_of = myself is not None and job.parentContext and myself != job.parentContext.agent
-        if is_of and not self._myself_is_kept:
-            return myself
-        return myself if is_of and self._is_frame(job) else self._asker_of(job)
-
-    def _asker_of(self, job: Any) -> Any:
-        while job.parentContext is not None and not self._is_frame(job):
-            job = job.parentContext.job
-        return None if job.parentContext is None else job.parentContext.agent
+    def _actor(self, context: Any) -> Actor:
+        """Its asker is the agent of the nearest `ask`, `with` or the like around it."""
+        agent = context.agent
+        while agent != self.jobs.world.observer() and (waiting := _waiting_for(context)):
+            is_asked = getattr(context, ORIGIN) is not None or waiting.agent != agent
+            if is_asked or self._is_frame(context.job):
+                return Actor(agent, waiting.agent)
+            context = waiting
+        return Actor(agent, None)
 
     def _opener(self, job: Any) -> tuple[Code, int] | None:
         """The command whose block a job runs, if that is in the model's own code."""
@@ -162,24 +168,25 @@ class JvmProbes:
             return bool(self._address.getInt(job)) and job.agentset != self.jobs.world.observers()
         return kind(opener[0].commands[opener[1]]) not in _SAME_AGENT
 
-    def _block_around(self, job: Any, number: int) -> int | None:
-        """The site whose block this job runs, if the statement is in that block."""
-        statement = self._statements[number]
-        opener = self._opener(job) if job.parentContext is not None else None
-        if opener is None or opener[0] is not statement.code:
-            return None
-        code, index = opener
-        is_inside = index < statement.index < code.block_ends[index]
-        return self._numbers.get((id(code), index)) if is_inside else None
+    def _site_of_block(self, job: Any) -> int | None:
+        opener = self._opener(job)
+        return self._numbers.get((id(opener[0]), opener[1])) if opener else None
 
     @cached_property
     def _numbers(self) -> dict[tuple[int, int], int]:
         return {(id(it.code), it.index): number for number, it in enumerate(self._statements)}
 
+    def _site_at(self, call: Call, address: int) -> int | None:
+        code = self._codes.get(member(call.activation, "procedure"))
+        return None if code is None else self._numbers.get((id(code), code.index_at(address)))
+
     def _site_of(self, call: Call) -> int | None:
         code = self._codes.get(member(call.activation, "procedure"))
         numbers = [number for number, it in enumerate(self._statements) if it.code is code]
-        if call.offset is None or not numbers or self.sites[numbers[0]].procedure != call.body.name:
+        if not numbers or self.sites[numbers[0]].procedure != call.body.name:
+            # An anonymous reporter runs in its caller's activation, but may be written anywhere.
+            numbers = [n for n, site in enumerate(self.sites) if site.procedure == call.body.name]
+        if call.offset is None or not numbers:
             return None
         place = bisect_right(numbers, call.offset, key=lambda number: self.sites[number].offset)
         return numbers[max(place - 1, 0)]
@@ -266,10 +273,14 @@ def _statements(code: Code, body: Body) -> Iterator[_Statement]:
             yield _Statement(Site(source, last, body.name), code, index)
 
 
-def _is_called_for_another(call: Call, calling: Call) -> bool:
-    """Whether this is the reporter that an `of` or `with` in the caller has its agents run."""
-    if not member(call.activation, "procedure").isReporter():
-        return False
-    if calling.offset is not None and in_other_agents_block(calling.body, calling.offset):
-        return True
-    return not member(calling.activation, "procedure").isReporter()
+def _waiting_for(context: Any) -> Any:
+    """The context that started this one."""
+    origin = getattr(context, ORIGIN)
+    return context.job.parentContext if origin is None else origin
+
+
+def _was_started_in(context: Any, callers: Container[Any]) -> bool:
+    """Whether a context was started in an activation that one of these called."""
+    waiting = _waiting_for(context)
+    activation = waiting and getattr(waiting, WAITS_IN)
+    return activation is not None and caller(activation) in callers

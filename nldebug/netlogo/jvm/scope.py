@@ -23,6 +23,9 @@ class JvmScope:
         kind = self._actor.kind if self._actor else "observer"
         self._jobs.compile(commands, inputs, kind, not reporter)
 
+    def check_syntax(self, reporter: str) -> None:
+        self.compile(reporter, reporter=True)
+
     def run(self, commands: str, arguments: Arguments = NO_ARGUMENTS) -> None:
         self._jobs.run(self._job(commands, arguments), own_generator=False)
 

@@ -24,8 +24,12 @@ class Call:
     """The call before this one was an anonymous command of the same procedure."""
 
 
-def read_failure(context: Any, instruction: Any, message: str, sources: Sources) -> Failure:
-    found = islice(calls(member(context, "activation"), instruction, sources), MOST_FRAMES)
+def read_failure(
+    context: Any, instruction: Any, message: str, sources: Sources, outermost: Any = None
+) -> Failure:
+    """The stack leaves out the callers of the `outermost` activation."""
+    activation = member(context, "activation")
+    found = islice(calls(activation, instruction, sources, outermost), MOST_FRAMES)
     stack = tuple(_frame(call) for call in found if not call.is_block_holder)
     file, line = (stack[0].file, stack[0].line) if stack else (None, None)
     return Failure(message, file, line, agent_name(context.agent), stack)
@@ -35,10 +39,12 @@ def agent_name(agent: Any) -> str:
     return f"a dead {agent.classDisplayName()}" if agent.id() == -1 else str(agent.toString())
 
 
-def calls(activation: Any, instruction: Any, sources: Sources) -> Iterator[Call]:
+def calls(
+    activation: Any, instruction: Any, sources: Sources, outermost: Any = None
+) -> Iterator[Call]:
     """Innermost first. Our own code, and strings given to `run`, have no lines and are left out."""
     callee, block_of = None, None
-    while activation is not None:
+    while activation is not None and activation != outermost:
         running = member(activation, "procedure")
         body = sources.outline.procedures.get(folded(str(named_procedure(running).name())))
         if body and callee is None:
@@ -54,6 +60,13 @@ def named_procedure(procedure: Any) -> Any:
     while procedure.isLambda():
         procedure = procedure.parent()
     return procedure
+
+
+def activations(activation: Any) -> Iterator[Any]:
+    """An activation and its callers."""
+    while activation is not None:
+        yield activation
+        activation = caller(activation)
 
 
 def caller(activation: Any) -> Any:

@@ -4,21 +4,23 @@ from collections.abc import Iterable
 from typing import Any
 
 from nldebug.debugger.pictures import Action, Chart, Knob, Readout, WorldPicture
-from nldebug.errors import BadInput, HasEffects, ModelError, Unsupported
+from nldebug.errors import BadInput, Failure, HasEffects, ModelError, Unsupported
 from nldebug.netlogo import scenery
 from nldebug.netlogo.files.model import Control, Monitor, Placed
 from nldebug.netlogo.files.shapes import read_link_shapes, read_shapes
 from nldebug.netlogo.language.text import written
 from nldebug.netlogo.running.buttons import observer_code
 from nldebug.netlogo.running.opened import Opened
+from nldebug.netlogo.running.widget_errors import WidgetErrors
 
 _UNANSWERED = (BadInput, ModelError, Unsupported)
 LONGEST_READOUT = 400
 
 
 class Interface:
-    def __init__(self, opened: Opened) -> None:
+    def __init__(self, opened: Opened, errors: WidgetErrors) -> None:
         self.opened = opened
+        self._errors = errors
         self._model, self._engine = opened.model, opened.engine
         self._scenery = opened.engine.scenery()
         self._shapes = read_shapes(opened.model)
@@ -52,8 +54,7 @@ class Interface:
         ]
 
     def readouts(self) -> list[Readout]:
-        monitors = [each for each in self._model.widgets if isinstance(each, Monitor) and each.code]
-        return [self._readout(monitor) for monitor in _in_reading_order(monitors)]
+        return [self._readout(monitor) for monitor in _in_reading_order(self._model.monitors)]
 
     def _bounds(self, control: Control) -> tuple[float, float, float] | None:
         if control.bounds is None:
@@ -74,9 +75,12 @@ class Interface:
         label = " ".join(monitor.label.split())
         try:
             value = self._look(monitor.code)
+        except HasEffects as error:
+            return Readout(label, str(error), "disabled")
         except _UNANSWERED as error:
-            state: Any = "disabled" if isinstance(error, HasEffects) else "failed"
-            return Readout(label, str(error), state)
+            failure = error.failure if isinstance(error, ModelError) else Failure(str(error))
+            self._errors.report(monitor.widget_code, failure)
+            return Readout(label, str(error), "failed")
         if isinstance(value, float):
             value = round(value, monitor.precision)
         return Readout(

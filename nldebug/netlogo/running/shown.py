@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from nldebug.netlogo.inside.writers import BUILT_IN_VARIABLES
 from nldebug.netlogo.running.opened import Opened
+from nldebug.netlogo.running.widget_errors import WidgetErrors
 
 if TYPE_CHECKING:
     from nldebug.debugger.pictures import Action, Chart, Knob, Readout, Span, WorldPicture
@@ -15,6 +16,7 @@ class Shown:
     """Loads nothing until a window asks, so that a headless run starts without NumPy."""
 
     _opened: Opened
+    _widget_errors: WidgetErrors
     _interface: Interface | None = None
     _keeps_drawing = False
 
@@ -52,5 +54,5 @@ class Shown:
         from nldebug.netlogo.running.interface import Interface
 
         if self._interface is None or self._interface.opened is not self._opened:
-            self._interface = Interface(self._opened)
+            self._interface = Interface(self._opened, self._widget_errors)
         return self._interface

@@ -158,8 +158,9 @@ class Emitter(ExpressionEmitter):
     def anonymous(self, node: Node) -> Code:
         inputs = node.subject.inputs
         function, captured = self.lifted(node.args[0], inputs, node.agents)
-        text = printed(node, self.program.version)
-        signature = self.use(values.Signature(node.type, len(inputs), node.agents, text))
+        version = self.program.version
+        text = printed(node, version)
+        signature = self.use(values.Signature(node.type, len(inputs), node.agents, text, version))
         return Code(self.call(values.Anonymous, function, signature, captured), node.type)
 
     def statements(self, body: Sequence[Node], last: bool = False) -> None:
@@ -191,7 +192,8 @@ class Emitter(ExpressionEmitter):
         """Make sure that the running agent is of one of these kinds."""
         if not within(self.me.kinds, agents):
             kind = f"{self.me.name}.kind"
-            self.line(f"if not {kind} & {agents}: {self.call(values.wrong_agent, kind, agents)}")
+            complaint = self.call(values.wrong_agent, self.program.version, kind, agents)
+            self.line(f"if not {kind} & {agents}: {complaint}")
             self.me = Runner(self.me.name, self.me.kinds & agents)
 
     def bind(self, local: Local, code: Code) -> None:

@@ -20,7 +20,7 @@ from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure, Slot
 from nldebug.netlogo.builtin.syntax.parser import Parser
 from nldebug.netlogo.builtin.syntax.structure import Structure
 from nldebug.netlogo.builtin.syntax.vocabulary import Vocabulary
-from nldebug.netlogo.builtin.types import ANY
+from nldebug.netlogo.builtin.types import ANY, OBSERVER
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.language.words import folded
 
@@ -66,6 +66,11 @@ class Program:
             unit = self._snippets(text, reporter, kind, parameters, epoch)
             if epoch == self.epoch:
                 return unit
+
+    def check_syntax(self, reporter: str) -> None:
+        """Unlike compiling, this widens no type."""
+        with self.lock:
+            self._parsed(reporter, True, OBSERVER, ())
 
     def name_of(self, thing: object) -> str:
         if id(thing) not in self._named:

@@ -11,6 +11,7 @@ from typing import NamedTuple, NoReturn
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import LARGEST, Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
+from nldebug.netlogo.builtin.compiler.listing import unmarked
 from nldebug.netlogo.builtin.primitives.registry import form
 from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, Patch, dead
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
@@ -83,11 +84,21 @@ def _variable_owners(e: Emitter, block: Node) -> int:
 def _admit(e: Emitter, kind: str, kinds: int, block: Node, anyone: str = "True") -> int:
     """Check that agents of a kind can answer a block. Gives the kinds that remain possible."""
     if not within(kinds, block.agents):
-        complaint = e.call(wrong_agent, kind, block.agents)
+        complaint = e.call(wrong_agent, e.program.version, kind, block.agents)
         if owners := _variable_owners(e, block):
             complaint = f"{anyone} and {e.call(wrong_owner, kind, owners)}"
         e.line(f"if not {kind} & {block.agents}: {complaint}")
     return kinds & block.agents
+
+
+def _answer(e: Emitter, agent: str, kinds: int, block: Node) -> Code:
+    """NetLogo has the asking agent read `[variable] of` itself, so an error is that agent's."""
+    site = e.site
+    with e.running_as(agent, kinds):
+        code = e.value(block)
+    if _variable_owners(e, block):
+        return code.respelled(e.unit.mark(unmarked(code.text), site))
+    return code
 
 
 class Survey:
@@ -111,8 +122,7 @@ class Survey:
         with e.block(f"for {self.agent} in {self._agents}:"):
             if others_only:
                 e.line(f"if {self.agent} is {e.me.name}: continue")
-            with e.running_as(self.agent, self._kinds):
-                yield e.value(self._block)
+            yield _answer(e, self.agent, self._kinds, self._block)
 
     @contextmanager
     def where(self, name: str, others_only: bool = False, truth: bool = True) -> Iterator[None]:
@@ -325,10 +335,11 @@ def _no_answer(e: Emitter, target: Code, block: Node) -> str:
 
 def _answer_of(e: Emitter, agent: Code, block: Node) -> Code:
     agent = e.settled(agent)
+    if agent.text == e.me.name:  # Frames tell the asker from the asked by these names.
+        agent = agent.respelled(e.store(agent))
     if agent.type != PATCH:
         e.line(f"if {agent}.id < 0: {_no_answer(e, agent, block)}")
-    with e.running_as(agent.text, _admit(e, f"{agent}.kind", agent.type & AGENT, block)):
-        return e.value(block)
+    return _answer(e, agent.text, _admit(e, f"{agent}.kind", agent.type & AGENT, block), block)
 
 
 @form("of", "reporter_block ~ agent|agentset -> any", precedence=1, block="?")

@@ -22,6 +22,7 @@ class Signature:
     inputs: int
     agents: int
     text: str
+    version: int
 
 
 class Anonymous:
@@ -48,7 +49,7 @@ class Anonymous:
 
         def call(*inputs: Logo) -> Logo:
             if not me.kind & agents:
-                wrong_agent(me.kind, agents)
+                wrong_agent(self.signature.version, me.kind, agents)
             return function(me, myself, captured, *inputs[:wanted])
 
         return call
@@ -117,11 +118,12 @@ def checked_agent(value: Logo, name: str, wanted: int) -> Logo:
     return value
 
 
-def wrong_agent(kind: int, allowed: int) -> NoReturn:
+def wrong_agent(version: int, kind: int, allowed: int) -> NoReturn:
     def named(kind: int) -> str:
         return "the observer" if kind == types.OBSERVER else f"a {KIND_NAMES[kind]}"
 
-    only = f", only {named(allowed)}" if allowed in KIND_NAMES else ""
+    by = "by " * (version >= 7)
+    only = f", only {by}{named(allowed)}" if allowed in KIND_NAMES else ""
     raise LogoError(f"this code can't be run by {named(kind)}{only}")
 
 

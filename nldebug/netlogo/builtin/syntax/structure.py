@@ -1,7 +1,6 @@
 """A model's declarations: its variables, breeds, extensions, included files and procedures."""
 
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,7 +86,7 @@ class Structure:
         self._folder, self._includes = model.path.parent, Includes(model)
         self._is_lenient = not model.is_xml
         """NetLogo 6 overlooks a breed's variable that has been declared already."""
-        self._serials = count()
+        self._slot_count = 0
         self._slots: dict[str, Variable] = {}
         self._breed_variables: list[tuple[Token, list[Token]]] = []
         self._declare_built_ins(model)
@@ -120,7 +119,8 @@ class Structure:
                 self.declared = [entry for entry in self.declared if entry[1] is not variable]
             shared = False
         if variable is None or not shared:
-            variable = Variable(name.value, kind, f"v{next(self._serials)}")
+            variable = Variable(name.value, kind, f"v{self._slot_count}")
+            self._slot_count += 1
             variable.of_breed = breed is not None
             self._slots[name.value] = variable
             owner = "global" if kind == OBSERVER else types.KIND_NAMES[kind]
