@@ -3,7 +3,7 @@
 A rate counts only the CPU time of simulating, so start-up and building the model count for
 nobody. Each run has a process of its own, and the best of the repeats is kept.
 
-    python -m benchmarks.devs [REPEATS [speed|structure|rewind]]
+    python -m benchmarks.devs [REPEATS [speed|structure|rewind|conditions]]
 """
 
 import importlib.util
@@ -11,6 +11,7 @@ import random
 import subprocess
 import sys
 import time
+import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,13 @@ CHAINED = (DEPTH - 1) * (WIDTH - 1) * WIDTH // 2 + 1
 # Internal and external transitions per pulse. A confluent transition is one of each.
 PER_PULSE = {"LI": 2 * STONES, "HI": 2 * CHAINED, "HO": 2 * CHAINED}
 HISTORY_STEPS = 10_000
+CONDITIONS = (
+    "model.first.state < 0",
+    "model.is_stuck()",
+    "model.busy() < 0",
+    "model.mean_of_first() < 0",
+)
+"""A plain read; a method that reads one model; one that reads all; one that calls a library."""
 CHANGES = 50_000
 """Enough to replace the largest model once, so that rare, long garbage collections are spread."""
 
@@ -171,8 +179,24 @@ def rewind(repeats: int) -> None:
     common.show("Particles: slowest goto", f"{goto * 1000:.0f} ms", "under 1 s", goto < 1)
 
 
+def conditions(repeats: int) -> None:
+    def microseconds(session: nldebug.Session, steps: int, condition: str | None) -> float:
+        run = partial(session.run, steps, until=condition)
+        return (
+            min(timeit.repeat(run, timer=time.process_time, number=1, repeat=repeats)) / steps * 1e6
+        )
+
+    for size in (10, 10_000):
+        options = {"seed": 1, "settings": {"size": size}, "history_mb": None}
+        with nldebug.open(f"{MODELS}:Workshop", **options) as session:
+            for condition in CONDITIONS:
+                steps = 100 if size > 10 and "busy" in condition else 10_000
+                cost = microseconds(session, steps, condition) - microseconds(session, steps, None)
+                print(f"`{condition}` among {size:,} models: {cost:,.1f} µs a step", flush=True)
+
+
 def main(repeats: int = 3, only: str | None = None) -> None:
-    for part in (speed, structure, rewind):
+    for part in (speed, structure, rewind, conditions):
         if only in (None, part.__name__):
             part(repeats)
 

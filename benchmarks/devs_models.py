@@ -1,6 +1,7 @@
 """The DEVS benchmark models, for nldebug and for PythonPDEVS alike."""
 
 import random
+import statistics
 
 try:
     from pypdevs.DEVS import AtomicDEVS, CoupledDEVS
@@ -158,3 +159,34 @@ class Town(CoupledDEVS):
         self.hub.removePort(port)
         self.houses[place] = self.build()
         return False
+
+
+class Machine(AtomicDEVS):
+    def __init__(self, number):
+        super().__init__(f"machine{number}")
+        self.state = 0
+        self.recent = [0, 1, 2]
+
+    def timeAdvance(self):
+        return random.uniform(0.5, 1.5)
+
+    def intTransition(self):
+        return self.state + 1
+
+
+class Workshop(CoupledDEVS):
+    """Machines that work alone, one in each step, and methods for conditions to call."""
+
+    def __init__(self, size=10):
+        super().__init__("workshop")
+        self.machines = [self.addSubModel(Machine(number)) for number in range(size)]
+        self.first = self.machines[0]
+
+    def is_stuck(self):
+        return len(self.machines) > 0 and self.machines[0].state < 0
+
+    def busy(self):
+        return sum(machine.state % 2 for machine in self.machines)
+
+    def mean_of_first(self):
+        return statistics.fmean(self.first.recent)

@@ -9,7 +9,7 @@ from typing import Any
 from nldebug.debugger.events import Breakpoint, Hit
 from nldebug.debugger.stride import Stride
 from nldebug.debugger.target import Check, Findings, Fired
-from nldebug.errors import Absent, BadInput, NldebugError, Vanished
+from nldebug.errors import Absent, BadInput, HasEffects, NldebugError, Vanished
 
 
 class Breakpoints:
@@ -84,6 +84,8 @@ class Breakpoints:
         why = (
             "reaches for something that does not exist" if isinstance(error, Vanished) else "fails"
         )
+        if isinstance(error, HasEffects):
+            why = "is refused"
         self._warn(f"Breakpoint {point.number} ({point}) is disabled, as it {why}: {error}")
 
     def _find(self, number: int) -> Breakpoint:

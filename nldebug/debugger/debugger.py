@@ -16,7 +16,7 @@ from nldebug.debugger.request import Request
 from nldebug.debugger.rewinding import Rewinds
 from nldebug.debugger.run import Goal, Run
 from nldebug.debugger.target import Advance, Idles
-from nldebug.errors import BadInput, Diverged, Failure, Halted, ModelError, NldebugError
+from nldebug.errors import BadInput, Diverged, Failure, Halted, HasEffects, ModelError, NldebugError
 
 LONGEST_WAIT = 0.1
 """A real-time wait is broken up, so that listeners see time move on."""
@@ -230,11 +230,20 @@ class Debugger:
         if self.sampled and advance.samples:
             self._publish(Sampled(self.sampled, advance.samples))
         stop = self._run.judge(advance)
+        if advance.samples:
+            self._refuse_effects(advance.samples[-1].values)
         if self.samples_must_succeed and advance.samples and not (stop and stop.failure):
             for expression, value in zip(self.sampled, advance.samples[-1].values, strict=True):
                 if isinstance(value, NldebugError):
                     return self._run.unanswered(expression, value)
         return stop
+
+    def _refuse_effects(self, values: Sequence[Any]) -> None:
+        """An expression that changes the model is sampled no more, and the run stops to say so."""
+        for expression, value in zip(self.sampled, values, strict=True):
+            if isinstance(value, HasEffects):
+                self.sampled = tuple(each for each in self.sampled if each != expression)
+                raise value
 
     def _come_to_rest(self, request: Request) -> None:
         verdict, self._verdict = self._verdict or self._run.stop("paused"), None

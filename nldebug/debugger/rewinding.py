@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,33 @@ class RunsPython(Protocol):
 
 class Uncheckable(Exception):
     """A digest differs, but may do so for the same state. Its message completes "The model …"."""
+
+
+class Replayer(Protocol):
+    """A run's history, as a target that has been disturbed needs it."""
+
+    def can_replay_to_here(self) -> bool:
+        """Whether a replay would give this moment again, with no second effects."""
+
+    def replay_to_here(self) -> None:
+        """Do so if it can be done. Within a slice of steps, it waits for that slice's end."""
+
+
+@runtime_checkable
+class JudgesByEffect(Protocol):
+    """`accept` lets any expression pass, and the target undoes what evaluating it changes.
+
+    A check or a sample that changes something gives HasEffects.
+    """
+
+    @property
+    def is_disturbed(self) -> bool:
+        """A change could not be undone in place. A `reset` or a `restore` ends this."""
+
+    def undo_looks_with(self, replayer: Replayer) -> None: ...
+
+    def evaluate_with_effects(self, expression: str) -> Any:
+        """For the end of a run: what it changes stays changed."""
 
 
 @runtime_checkable

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from nldebug.debugger.events import Reason, Stop
+from nldebug.debugger.rewinding import JudgesByEffect
 from nldebug.debugger.target import Advance, Check, Findings, Fired, Limit, Sample, Target
 from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError, OutOfMemory
 
@@ -70,8 +71,10 @@ class Course:
         check = Check(condition)
         return bool(self._fired(check, self._ask([check]) if findings is None else findings))
 
-    def evaluate(self, expression: str) -> Any:
+    def evaluate(self, expression: str, *, at_end: bool = False) -> Any:
         try:
+            if at_end and isinstance(self.target, JudgesByEffect):
+                return self.target.evaluate_with_effects(expression)
             return self.target.evaluate(expression)
         except (ModelError, Halted) as error:
             raise self.unanswered(expression, error) from None

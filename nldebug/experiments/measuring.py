@@ -50,7 +50,7 @@ class Measuring:
         # NetLogo 7 measures the end of a run whatever the condition says.
         also_at_end = not self._counts_last_go and not design.every_step and self._is_netlogo_7()
         if design.only_at_end or not design.metrics or (also_at_end and measured != self.steps):
-            yield self._row()
+            yield Row(self.steps, self._target.time, self.values(at_end=True))
 
     def visits(self) -> Iterator[tuple[int, float | None]]:
         """Bring a model that is set up to each point of the grid. A finished one stays as it is."""
@@ -71,8 +71,9 @@ class Measuring:
                 return
             yield (self.steps, point) if design.is_timed else (int(point), self._target.time)
 
-    def values(self) -> list[Any]:
-        return [self._portable(self._course.evaluate(each)) for each in self._design.metrics]
+    def values(self, *, at_end: bool = False) -> list[Any]:
+        found = (self._course.evaluate(each, at_end=at_end) for each in self._design.metrics)
+        return [self._portable(value) for value in found]
 
     def _as_it_goes(self) -> Iterator[Row]:
         design, course = self._design, self._course

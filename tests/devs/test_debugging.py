@@ -172,9 +172,12 @@ def test_a_script_hands_over_its_model_and_settings(pair):
 
 
 @pytest.mark.parametrize("expression", ["model.a.state.pop()", "model.source.bump()"])
-def test_a_question_that_changes_the_model_is_refused(pair, expression):
-    with pytest.raises(BadInput, match="could change"):
-        pair("def bump(self): self.state += 1").evaluate(expression)
+def test_a_condition_that_changes_the_model_is_refused(pair, expression):
+    session = pair("def bump(self): self.state += 1")
+    session.advance()
+    with pytest.raises(BadInput, match="changes the model"):
+        session.break_if(f"{expression} == 0")
+    assert session.evaluate("model.a.state, model.source.state") == ([1, "a"], 1)
 
 
 def test_particles_are_born_selected_deleted_and_freed():

@@ -4,7 +4,7 @@ Each is a generator that yields after every slice of replay, so that it shows pr
 given up, and returns how it ended.
 """
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, cast
@@ -13,11 +13,11 @@ from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.events import Breakpoint, Hit, Reason
 from nldebug.debugger.history.journal import SETUP, Entry, Moment
 from nldebug.debugger.history.timeline import Timeline
-from nldebug.debugger.rewinding import Rewinds
+from nldebug.debugger.rewinding import JudgesByEffect, Rewinds
 from nldebug.debugger.run import SLICE_SECONDS
 from nldebug.debugger.stride import WHOLE_STEP
 from nldebug.debugger.target import Abridges, Advance, Check, Findings, Fired, Limit
-from nldebug.errors import BadInput, Diverged, NldebugError
+from nldebug.errors import BadInput, Diverged, HasEffects, NldebugError
 
 type Way[T] = Generator[Advance | None, None, T]
 WINDOW_GROWTH = 16
@@ -40,6 +40,12 @@ class _Found:
 
     step: int
     nth: int | None
+
+
+def _refuse_effects(answers: Iterable[object]) -> None:
+    for answer in answers:
+        if isinstance(answer, HasEffects):
+            raise answer
 
 
 class Journeys:
@@ -93,9 +99,20 @@ class Journeys:
         return Arrival("breakpoint", (yield from self._revisit(found, points)))
 
     def why(self, expression: str, after_why: bool) -> Way[Arrival]:
-        """Find the step by comparing values between steps, and only then watch it closely."""
+        """An expression that changes the model at any step on the way is refused."""
         point = Breakpoint(0, Check(changes=expression))
         self._target.accept(point.check)
+        if isinstance(self._target, JudgesByEffect):
+            _refuse_effects(self._target.check([point.check]).values())
+        here = self._timeline.here()
+        try:
+            return (yield from self._why(point, expression, after_why))
+        except HasEffects:
+            yield from self._seek(here)
+            raise
+
+    def _why(self, point: Breakpoint, expression: str, after_why: bool) -> Way[Arrival]:
+        """Find the step by comparing values between steps, and only then watch it closely."""
         here, journal = self._timeline.here(), self._timeline.journal
         for entry in journal.entries[: journal.cursor]:
             if entry.kind == "halt" and entry.is_intervention and entry.step == here.step:
@@ -199,6 +216,8 @@ class Journeys:
             if timeline.has_finished():
                 break
             advance = timeline.advance(limit, checks, sampled)
+            _refuse_effects(advance.findings.values())
+            _refuse_effects(advance.samples[-1].values if advance.samples else ())
             yield advance
             if advance.marks or (advance.error and (is_last or not timeline.is_replaying)):
                 break

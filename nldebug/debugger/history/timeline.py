@@ -1,5 +1,6 @@
 """A target with its history. Moving forward in the past passes through the same journal again."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
@@ -9,7 +10,7 @@ from nldebug.debugger.history.journal import SETUP, Entry, Journal, Moment
 from nldebug.debugger.history.tape import Tape
 from nldebug.debugger.history.upkeep import Upkeep
 from nldebug.debugger.pacer import Clock
-from nldebug.debugger.rewinding import Rewinds, RunsPython, Uncheckable
+from nldebug.debugger.rewinding import JudgesByEffect, Rewinds, RunsPython, Uncheckable
 from nldebug.debugger.stride import Stride
 from nldebug.debugger.target import Advance, Check, Idles, Launch, Limit, Target
 from nldebug.errors import BadInput, Diverged, Halted, ModelError, OutOfMemory, WriteFailed
@@ -38,6 +39,10 @@ class Timeline:
         """Entered around each god event that is replayed."""
         self.check_from = SETUP
         """A replay leaves the digests before this step unchecked."""
+        self._is_advancing = False
+        self._judged = target if isinstance(target, JudgesByEffect) else None
+        if self._judged:
+            self._judged.undo_looks_with(self)
 
     @property
     def step(self) -> int:
@@ -72,7 +77,8 @@ class Timeline:
     def present(self) -> Entry:
         # No replay leads to a halted step's world, and memory may be too short for a digest.
         is_halted = self._failed and self.journal.entries[self.journal.cursor - 1].kind == "halt"
-        digest = self._digest() if self._rewinds and not is_halted else None
+        is_lost = is_halted or self._is_disturbed()
+        digest = self._digest() if self._rewinds and not is_lost else None
         return self._stamped(Entry("present", (digest,)))
 
     def start_afresh(self, *, keep_answers: bool = False) -> None:
@@ -102,7 +108,9 @@ class Timeline:
         """
         saved = self._saved.last_until(step)
         can_go_on = self.step < step or (self.step == step and not self.stride.is_inside)
-        is_stale = anew or self._parted or (self._failed and step <= self.step)
+        is_stale = (
+            anew or self._parted or self._is_disturbed() or (self._failed and step <= self.step)
+        )
         if can_go_on and not is_stale and (saved is None or saved.step <= self.step):
             if through > step or not self.journal.ends_in_halt():
                 self._refuse_halts(self.journal.cursor, max(step, through))
@@ -125,6 +133,51 @@ class Timeline:
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str], *, small: bool = False
     ) -> Advance:
         """Raises Diverged when a replay turns out not to be the recorded run."""
+        self.replay_to_here()
+        self._is_advancing = True
+        try:
+            advance = self._advance(limit, checks, sampled, small)
+        finally:
+            self._is_advancing = False
+        self.replay_to_here()
+        return advance
+
+    def can_replay_to_here(self) -> bool:
+        if not self.keeps_history or self._parted or self.journal.first("halt"):
+            return False
+        return cast(Rewinds, self._rewinds).risks().writes is None
+
+    def replay_to_here(self) -> None:
+        """Undo what an expression has changed, if the target could not."""
+        if not self._is_disturbed() or self._is_advancing or not self.can_replay_to_here():
+            return
+        moment = self.here()
+        time = self.target.time
+        witness = self.witness
+        self.witness = nullcontext
+        try:
+            self.rewind(moment.step, anew=True)
+            while self.step < moment.steps_begun:
+                is_last = self.step == moment.step
+                marks = (moment.mark,) if is_last and moment.mark else ()
+                limit = Limit(math.inf, max(moment.step - self.step, 1), marks=marks)
+                advance = self.advance(limit, (), ())
+                if isinstance(advance.error, Halted):
+                    raise advance.error
+                if advance.marks or (advance.error and is_last):
+                    break
+        finally:
+            self.witness = witness
+        if isinstance(self.target, Idles) and time is not None:
+            self.target.idle_until(time)
+
+    def _is_disturbed(self) -> bool:
+        is_restarting = self.step == SETUP
+        return self._judged is not None and self._judged.is_disturbed and not is_restarting
+
+    def _advance(
+        self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str], small: bool
+    ) -> Advance:
         ahead = self.journal.ahead
         if self._parted or (ahead and ahead.kind == "halt" and ahead.step == self.step):
             self._leave_record()
@@ -139,9 +192,10 @@ class Timeline:
             self._finished_at.add(self.step)
         if advance.error is not None:
             self._note_failure(advance, SETUP if started == SETUP else self.step)
-        elif self.step > started and not self.stride.is_inside:
+        elif self.step > started and not self.stride.is_inside and not self._is_disturbed():
             self._keep_checkpoints()
-        self._catch_up(at_mark=wanted in advance.marks)
+        if not self._is_disturbed():
+            self._catch_up(at_mark=wanted in advance.marks)
         return replace(advance, marks=tuple(index for index in advance.marks if index < wanted))
 
     def intervene(self, entry: Entry) -> None:

@@ -12,6 +12,7 @@ lazy import pandas as pd
 
 from nldebug.debugger.arguments import texts
 from nldebug.debugger.events import Event, Sampled
+from nldebug.debugger.rewinding import JudgesByEffect
 from nldebug.debugger.session.running import Running
 from nldebug.debugger.statements import Listing, Place, StackFrame, Statements
 from nldebug.debugger.target import Entity, Exports, Sample, SmallSteps, Table, Target
@@ -27,11 +28,13 @@ class Looking(Running):
     def evaluate(
         self, expression: str, *, frame: int | None = 0, allow_effects: bool = False
     ) -> Any:
-        """The value of an expression. One that could change the world is refused by default."""
+        """The value of an expression. What it would change is refused or undone, by default."""
 
         def evaluate(target: Target) -> Any:
             if not allow_effects:
                 target.accept(expression)
+            elif isinstance(target, JudgesByEffect):
+                return target.evaluate_with_effects(expression)
             return target.evaluate(expression)
 
         return self._in_frame(frame, evaluate)

@@ -14,7 +14,7 @@ from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.kernel.roster import Injection
 from nldebug.devs.kernel.structure import Node, Port
-from nldebug.errors import BadInput, ModelError
+from nldebug.errors import BadInput, HasEffects, ModelError
 
 NOTHING = "nothing"
 _PATIENCE, _PATIENCE_PER_CALL = 1.0, 1e-4
@@ -42,6 +42,7 @@ class Changes:
         self._before: dict[str, Reading] = {}
         self._latest: dict[str, Reading] = {}
         self._causes: dict[str, list[tuple[Node, str]]] = {}
+        self._refusals: dict[str, HasEffects] = {}
         self._running: tuple[Node, str] | None = None
         self._patience = _PATIENCE
 
@@ -49,6 +50,7 @@ class Changes:
         """Take these checks' values as they are now, or as this step found them."""
         wanted = [check.changes for check in checks if check.changes is not None]
         known = self._before if mid_step else {}
+        self._refusals = self._refusals if mid_step else {}
         self._before = {text: known.get(text) or self._read(text) for text in wanted}
         if not mid_step:
             self._causes, self._patience = {}, _PATIENCE
@@ -66,13 +68,14 @@ class Changes:
             sys.setprofile(outer if callable(outer) else None)
             self._compare()
 
-    def findings(self) -> dict[Check, Fired]:
+    def findings(self) -> dict[Check, Fired | HasEffects]:
         """After a step. The next is compared with what this one left."""
-        found = {
+        found: dict[Check, Fired | HasEffects] = {
             Check(changes=text): self._fired(text)
             for text, value in self._latest.items()
             if value.whole != self._before[text].whole
         }
+        found |= {Check(changes=text): error for text, error in self._refusals.items()}
         self._before, self._causes = {**self._latest}, {}
         self._patience = _PATIENCE
         return found
@@ -98,12 +101,22 @@ class Changes:
                 self._causes.setdefault(text, []).append(running)
 
     def _read(self, text: str) -> Reading:
-        try:
-            value = self._scope().value(text)
-        except ModelError, BadInput:
+        if text in self._refusals:
             return Reading(NOTHING, NOTHING)
-        whole = written(value, whole=True)
-        return Reading(whole, whole if type(value) in IMMUTABLE else written(value) or "''")
+        scope = self._scope()
+        try:
+            value = scope.value(text)
+            if type(value) in IMMUTABLE:
+                whole = written(value)
+                return Reading(whole, whole)
+            return scope.guard.show(
+                lambda: Reading(written(value, whole=True), written(value) or "''"), f"`{text}`"
+            )
+        except HasEffects as error:
+            self._refusals[text] = error
+        except ModelError, BadInput:
+            pass
+        return Reading(NOTHING, NOTHING)
 
     def _fired(self, text: str) -> Fired:
         old, new = self._before[text], self._latest[text]
@@ -115,7 +128,7 @@ class Changes:
             return Fired((), details)
         causes = self._causes.get(text, [])
         if causes:
-            details |= self._account(*causes[-1])
+            details |= self._scope().guard.show(lambda: self._account(*causes[-1]))
         return Fired(tuple(dict.fromkeys(node.path for node, _ in causes)), details)
 
     def _account(self, node: Node, function: str) -> dict[str, Any]:

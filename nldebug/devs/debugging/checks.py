@@ -8,7 +8,9 @@ from nldebug.debugger.target import Check, Findings, Fired
 from nldebug.devs.debugging.expressions import Scope, Unnamed
 from nldebug.devs.debugging.values import written
 from nldebug.devs.kernel.structure import Node
-from nldebug.errors import BadInput, Failure, NldebugError, Vanished
+from nldebug.errors import BadInput, Failure, HasEffects, NldebugError, Vanished
+
+_TRUTH_VALUES = (bool, numpy.bool_)
 
 
 def findings_of(scope: Scope, checks: Sequence[Check], after_step: bool) -> Findings:
@@ -46,6 +48,8 @@ def _born_or_dead(scope: Scope, check: Check) -> list[Node]:
         return named
     try:
         return scope.members(among, nodes)
+    except HasEffects:
+        raise
     except BadInput:
         return []  # The name of a model that does not exist yet.
 
@@ -55,6 +59,6 @@ def _fires(scope: Scope, check: Check, member: Node | None) -> bool:
         value = scope.value(str(check.condition), member)
     except Unnamed as error:  # It stood for something when the check was accepted.
         raise Vanished(Failure(str(error).partition(". ")[0] + ".")) from None
-    if not isinstance(value, bool | numpy.bool_):
+    if not isinstance(value, _TRUTH_VALUES):
         raise BadInput(f"`{check.condition}` gives {written(value)}, not True or False.")
     return bool(value) != check.assertion

@@ -5,12 +5,23 @@ import builtins
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import islice
+from types import CodeType, GeneratorType
 from typing import Any
 
-from nldebug.devs.debugging import purity, randomness, views
+from nldebug.devs.debugging import views
 from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
 from nldebug.devs.debugging.values import plain
+from nldebug.devs.effects.guard import Guard
+from nldebug.devs.effects.hooks import HOOKS, passive
+from nldebug.devs.effects.instrumenting import (
+    PLACEHOLDER,
+    Instrumenter,
+    compile_with,
+    hook,
+    is_hook,
+)
 from nldebug.devs.kernel.messages import IMMUTABLE, duplicate
 from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.kernel.phases import Kernel
@@ -18,6 +29,10 @@ from nldebug.devs.kernel.structure import INFINITY, DEVSException, Node, Port
 from nldebug.errors import BadInput, Failure, ModelError, NldebugError, Vanished
 
 PARAMETERS = ("time", "model", "transitioned", "outputs", "inputs")
+
+
+_BUILT_IN = vars(builtins)
+_READS = ("__part__", "__present__")
 
 
 class Unnamed(BadInput):
@@ -29,7 +44,7 @@ class _Guarded(ast.NodeTransformer):
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
         node = super().generic_visit(node)
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load) and not is_hook(node):
             owner_and_name: list[ast.expr] = [node.value, ast.Constant(node.attr)]
             return ast.Call(ast.Name("__part__", ast.Load()), owner_and_name, [])
         if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
@@ -37,7 +52,44 @@ class _Guarded(ast.NodeTransformer):
         return node
 
 
-def _part(owner: Any, name: str) -> Any:
+class _Operands(ast.NodeTransformer):
+    """Marks the values of an expression to which an operator, or a test, may be applied."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if getattr(node.func, "id", "") in _READS:
+            self._visit_owner(node)
+            node.args.append(ast.Constant(PLACEHOLDER))
+            return node
+        if is_hook(node.func):
+            self._visit_owner(node)
+            return node
+        if _is_length(node):  # It runs no operator of the items.
+            node.args = [hook("source", node.args[0])]
+            self._visit_owner(node.args[0])
+            return node
+        self.generic_visit(node)
+        return hook("operand", node)
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return hook("operand", node) if isinstance(node.ctx, ast.Load) else node
+
+    def _visit_owner(self, call: Any) -> None:
+        """The first argument is only looked into, so `model.queue.state` costs no more."""
+        owner = call.args[0]
+        if isinstance(owner, ast.Call) and getattr(owner.func, "id", "") in _READS:
+            self._visit_owner(owner)
+        elif not isinstance(owner, ast.Name):
+            call.args[0] = self.visit(owner)
+
+
+def _is_length(call: Any) -> bool:
+    if not isinstance(call.func, ast.Call) or len(call.args) != 1:
+        return False
+    is_starred = isinstance(call.args[0], ast.Starred)
+    return getattr(call.func.args[0], "id", "") == "len" and not is_starred
+
+
+def _part(owner: Any, name: str, hooks: Any = None) -> Any:
     """An attribute, or else what `inspect` shows as one: a child, or an item of a dictionary."""
     try:
         value = getattr(owner, name)
@@ -48,16 +100,20 @@ def _part(owner: Any, name: str) -> Any:
             value = children[name].model
         else:
             raise
-    return value if type(value) in IMMUTABLE else _present(value)
+    return value if type(value) in IMMUTABLE else _present(value, hooks)
 
 
-def _present(value: Any) -> Any:
-    """An attribute may still refer to a removed component, which must not pass for a live one."""
-    if isinstance(value, BaseDEVS) and value._devs.kernel is None and value._devs.parent:
-        raise Vanished(Failure(f"{value._devs.path} has been removed."))
-    if isinstance(value, Port) and value not in value.node.ports:
+def _present(value: Any, hooks: Any = None) -> Any:
+    """An attribute may still refer to a removed component, which must not pass for a live one.
+
+    The hooks are given if the value is an operand.
+    """
+    if isinstance(value, BaseDEVS):
+        if value._devs.kernel is None and value._devs.parent:
+            raise Vanished(Failure(f"{value._devs.path} has been removed."))
+    elif type(value) is Port and value not in value.node.ports:
         raise Vanished(Failure(f"Port {value.path} has been removed."))
-    return value
+    return value if hooks is None else hooks.operand(value)
 
 
 def parse(text: str, mode: str) -> Any:
@@ -81,11 +137,31 @@ class Expression:
         bound = {n.arg for n in nodes if isinstance(n, ast.arg)}
         bound |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
         self.free = self.names - bound
-        self.may_draw = purity.may_draw(self.tree)
-        guarded = ast.fix_missing_locations(_Guarded().visit(parse(text, "eval")))
-        self.code = compile(guarded, "<expression>", "eval")
+        self.attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        self.quoted = f"`{text}`"
+        self._text = text
+        self._codes: dict[object, CodeType] = {}
+        arguments = {each for n in nodes if isinstance(n, ast.Call) for each in n.args}
+        arguments |= {n.value for n in nodes if isinstance(n, ast.keyword)}
+        deferred = (n for n in nodes if isinstance(n, ast.GeneratorExp | ast.Lambda))
+        self.may_give_code = not arguments.issuperset(deferred)
+
+    def code(self, hooks: object) -> CodeType:
+        if hooks not in self._codes:
+            tree = _Guarded().visit(Instrumenter().visit(parse(self._text, "eval")))
+            self._codes[hooks] = compile_with(
+                hooks, _Operands().visit(tree), "<expression>", "eval"
+            )
+        return self._codes[hooks]
+
+    @cached_property
+    def code_without_hooks(self) -> CodeType:
+        """For a god event, which may leave a function of this code in the model."""
+        guarded = ast.fix_missing_locations(_Guarded().visit(parse(self._text, "eval")))
+        return compile(guarded, "<expression>", "eval")
 
 
+@passive
 class _Names(list[str]):
     """Full names, among which a model, or its name below the root, can be looked for too."""
 
@@ -96,6 +172,7 @@ class _Names(list[str]):
         return super().__contains__(name) or super().__contains__(f"{self.root}.{name}")
 
 
+@passive
 class _Messages(dict[str, Any]):
     """By model and port. What exists but was silent in this step has no messages."""
 
@@ -105,12 +182,32 @@ class _Messages(dict[str, Any]):
         return self.silent(key)
 
 
+def _kept(value: Any) -> Any:
+    if isinstance(value, _Names | _Messages):
+        value = list(value) if isinstance(value, list) else {k: {**v} for k, v in value.items()}
+    if isinstance(value, GeneratorType) and value.gi_code.co_filename == "<expression>":
+        value = iter(list(value))  # It must not run once nothing watches it.
+    with suppress(DEVSException):
+        return duplicate(value)
+    return value
+
+
 class Scope:
     """The names that expressions see: the model file's globals, and the five parameters."""
 
     def __init__(
-        self, kernel: Kernel, names: dict[str, Any], compiled: Callable[[str], Expression]
+        self,
+        kernel: Kernel,
+        names: dict[str, Any],
+        compiled: Callable[[str], Expression],
+        guard: Guard,
     ) -> None:
+        self.guard = guard
+        self._basics = {
+            "__builtins__": names["__builtins__"],
+            "__part__": _part,
+            "__present__": _present,
+        }
         self.kernel, self.globals, self._compiled = kernel, names, compiled
         self._providers: dict[str, Callable[[], Any]] = {
             "time": lambda: kernel.agenda.now,
@@ -119,7 +216,7 @@ class Scope:
             "outputs": lambda: self._messages(0),
             "inputs": lambda: self._messages(1),
             "atomics": lambda: [node.model for node in kernel.atomics],
-            "find": lambda: lambda name: self.node(name).model,
+            "find": lambda: self.find,
             "INFINITY": lambda: INFINITY,
         }
 
@@ -127,17 +224,13 @@ class Scope:
         return [*self._providers, *(name for name in self.globals if name[0] != "_")]
 
     def namespace(self, wanted: Iterable[str], member: Node | None = None) -> dict[str, Any]:
-        space = {
-            "__builtins__": self.globals["__builtins__"],
-            "__part__": _part,
-            "__present__": _present,
-        }
+        space = self._basics.copy()
         for name in wanted:
             if name in self._providers:
                 space[name] = self._providers[name]()
             elif name in self.globals:
                 space[name] = self.globals[name]
-            elif name not in vars(builtins) and (node := views.locate(self.kernel, name)):
+            elif name not in _BUILT_IN and (node := views.locate(self.kernel, name)):
                 space[name] = node.model
         if member is not None:
             space |= {"self": member.model, "state": getattr(member.model, "state", None)}
@@ -160,13 +253,10 @@ class Scope:
         )
 
     def value(self, text: str, member: Node | None = None) -> Any:
+        """Raises HasEffects if it changes the model, unless it is part of a single look."""
         expression = self._compiled(text)
         try:
-            space = self.namespace(expression.names, member)
-            if not expression.may_draw:
-                return eval(expression.code, space)
-            with randomness.borrowed():
-                return eval(expression.code, space)
+            return self.guard.evaluate(expression, self.namespace(expression.names, member))
         except NldebugError:
             raise
         except NameError as error:
@@ -178,14 +268,15 @@ class Scope:
         except MODEL_FAULTS as error:
             raise ModelError(failure_of(error)) from None
 
-    def kept_value(self, text: str) -> Any:
-        """A value that later steps leave alone."""
+    def kept_value(self, text: str, *, once: bool) -> Any:
+        """A value that later steps leave alone, and so does undoing the expression's changes."""
+        if once:
+            return self.guard.show(lambda: _kept(self.value(text)), f"`{text}`")
         value = self.value(text)
-        if isinstance(value, _Names | _Messages):
-            value = list(value) if isinstance(value, list) else {k: {**v} for k, v in value.items()}
-        with suppress(DEVSException):
-            return duplicate(value)
-        return value
+        return value if type(value) in IMMUTABLE else self.guard.show(lambda: _kept(value))
+
+    def find(self, name: Any) -> Any:
+        return self.node(name).model
 
     def node(self, name: Any) -> Node:
         node = name._devs if isinstance(name, BaseDEVS) else views.locate(self.kernel, str(name))
@@ -211,14 +302,18 @@ class Scope:
         value = self.value(group)
         if isinstance(value, str):
             value = self.node(value).model
-        models = list(value) if isinstance(value, Iterable) else [value]
+        models = [value]
+        if isinstance(value, Iterable):
+            models = self.guard.run(lambda: list(HOOKS.source(value)), f"`{group}`", (), once=False)
         if not all(isinstance(each, BaseDEVS) for each in models):
             raise BadInput(f"`{group}` is neither a model nor a group of models. Try print.")
         chosen = {each._devs: None for each in models}
         return [*chosen] if nodes is None else [node for node in nodes if node in chosen]
 
     def parameters(self) -> dict[str, Any]:
-        return {name: plain(self._providers[name](), False) for name in PARAMETERS}
+        return self.guard.show(
+            lambda: {name: plain(self._providers[name](), False) for name in PARAMETERS}
+        )
 
     def _transitioned(self) -> _Names:
         names = _Names(views.paths(self.kernel, self.kernel.transitioning))

@@ -86,6 +86,24 @@ class Stage:
         with _TURN, self._seldom_collecting():
             return work()
 
+    def run_if_idle[T](self, work: Callable[[], T], otherwise: Callable[[], T]) -> T:
+        """For a thread that must not wait for a running model."""
+        if not _TURN.acquire(blocking=False):
+            return otherwise()
+        try:
+            return work()
+        finally:
+            _TURN.release()
+
+    def shield(self, work: Callable[[], None]) -> None:
+        """Within `run`: do work that must not be left half done. A halt has to be sent again."""
+        haltable = self._haltable
+        self._disarm()
+        try:
+            work()
+        finally:
+            self._haltable = haltable
+
     def halt(self) -> None:
         with self._lock:
             if self._haltable is not None:

@@ -14,7 +14,7 @@ from nldebug.devs.kernel.structure import Node, Port
 def locate(kernel: Kernel, name: str) -> Node | None:
     """A model by its full name, or by its name below the root."""
     root = kernel.root
-    top = root.path
+    top = root.label or root.plain_label()
     if name == top:
         return root
     below = root.find(name[len(top) + 1 :]) if name.startswith(top + ".") else None

@@ -33,18 +33,25 @@ class Holders:
         self.modules = modules
         self._fixtures = {id(each) for each in (*fixtures, *_GLOBAL_GENERATORS, modules.builtins)}
         self._names = {module.__name__ for module in modules.loaded()}
-        self._spaces = {id(vars(module)) for module in modules.loaded()}
+        self._spaces = {id(vars(module)): module for module in modules.loaded()}
         self._copying: dict[type, bool] = {}
 
     def is_holder(self, value: Any) -> bool:
         return (
             isinstance(value, _KINDS)
             or type(value) is object
-            or id(value) in self._fixtures
+            or self.is_fixture(value)
             or id(value) in self._spaces
-            or id(value) in self.modules.borrowed
             or (type(value) in _FILES and value.closed)  # As after `with open(...) as file`.
         )
+
+    def is_fixture(self, value: Any) -> bool:
+        """Whether it belongs to nldebug or to a library, though the model can reach it."""
+        return id(value) in self._fixtures or id(value) in self.modules.borrowed
+
+    def module_of(self, namespace: Any) -> ModuleType | None:
+        """The model's module whose globals these are."""
+        return self._spaces.get(id(namespace))
 
     def is_modellers(self, function: object) -> bool:
         code = getattr(getattr(function, "__func__", function), "__code__", None)

@@ -75,7 +75,7 @@ class Frozen:
             values[gap] = filling
         remaining = iter(values)
         for part, shape in zip(self.parts, self.shapes, strict=True):
-            _refill(part, shape, remaining)
+            refill(part, shape, remaining)
         for holder, held in holdings:
             holders.put_back(holder, held)
         return self.parts[0]  # type: ignore[no-any-return]
@@ -281,7 +281,7 @@ def attributes_of(part: object) -> tuple[dict[str, Any], dict[str, Any]]:
     return (state[0] or {}, state[1]) if type(state) is tuple else (state or {}, {})
 
 
-def _refill(part: Any, shape: Shape, values: Iterator[Any]) -> None:
+def refill(part: Any, shape: Shape, values: Iterator[Any]) -> None:
     kind, names, slots = shape
     if kind is not Node and kind is not Port:  # The modeller's code may have done anything to it.
         for name in attributes_of(part)[1]:

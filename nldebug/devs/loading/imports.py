@@ -56,6 +56,11 @@ class Modules:
         """By id, what the model imported from libraries, which is not its state."""
         self._registered: dict[str, ModuleType] = {}
         self.builtins = {**vars(builtins), "__import__": self._import, _MARK: True}
+        self.builtins["__build_class__"] = self._build_class
+        self.classes: list[type] = []
+        """All that the model has defined, wherever it keeps them."""
+        self.revision = 0
+        """Grows with each new class or module."""
         self.rewrite: Callable[[str, ModuleType], CodeType | None] = lambda name, module: None
         """Can give other code to run for a module."""
         self._folder = folder
@@ -73,6 +78,7 @@ class Modules:
         vars(module).update(__builtins__=self.builtins, __package__=name.rpartition(".")[0])
         module.__file__ = None if file is None else str(file)
         self._registered[module.__name__] = module
+        self.revision += 1
         self._register()
         return module
 
@@ -106,6 +112,13 @@ class Modules:
     def close(self) -> None:
         for name in ["", *(f".{name}" for name in self._modules)]:
             sys.modules.pop(self._prefix + name, None)
+
+    def _build_class(self, /, *arguments: Any, **keywords: Any) -> Any:
+        kind = builtins.__build_class__(*arguments, **keywords)
+        if isinstance(kind, type):
+            self.classes.append(kind)
+            self.revision += 1
+        return kind
 
     def _register(self) -> None:
         sys.modules.setdefault(self._prefix, ModuleType(self._prefix))
@@ -177,7 +190,7 @@ def plain_sum(items: Iterable[Any], /, start: Any = 0) -> Any:
 
 
 def is_models_own(kind: type) -> bool:
-    return _PREFIX.match(kind.__module__) is not None
+    return kind.__module__ == "__main__" or _PREFIX.match(kind.__module__) is not None
 
 
 def is_models_frame(frame: FrameType) -> bool:

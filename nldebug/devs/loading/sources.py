@@ -1,7 +1,6 @@
 """A model's files as they were first read, so that a replay runs the code that the run did."""
 
 import hashlib
-from collections.abc import Iterator
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import CodeType
@@ -15,7 +14,6 @@ class Sources:
         self.file_system = files
         self._read: dict[Path, bytes] = {}
         self._code: dict[str, CodeType] = {}
-        self._used: set[str] = set()
         self._found: dict[tuple[str, ...], ModuleSpec | None] = {}
         PathFinder.invalidate_caches()
 
@@ -28,7 +26,6 @@ class Sources:
     def compiled(self, file: str) -> CodeType:
         if file not in self._code:
             self._code[file] = compile(self.read(Path(file)), file, "exec", dont_inherit=True)
-            self._used.update(*(code.co_names for code in _nested(self._code[file])))
         return self._code[file]
 
     def find(self, name: str, path: list[str]) -> ModuleSpec | None:
@@ -41,10 +38,6 @@ class Sources:
 
     def python(self) -> list[bytes]:
         return [self._read[Path(file)] for file in self._code]
-
-    def used_names(self) -> set[str]:
-        """The globals and attributes that functions mention. Other globals cannot steer a run."""
-        return self._used
 
     def hashes(self) -> dict[Path, str]:
         """Line endings do not count, as a checkout may change them."""
@@ -61,10 +54,3 @@ class Sources:
             if path.suffix == ".py":
                 fresh.compiled(str(path))
         return fresh
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield constant
-            yield from _nested(constant)

@@ -38,11 +38,13 @@ class Changing(Core):
                 f"Cannot inject at {number_text(when)}: "
                 f"the time is {number_text(self.time)} already."
             )
-        message = self._run(lambda: god.message(self._scope, value))
+        with self._scope.guard.suspended():
+            message = self._run(lambda: god.message(self._scope, value))
         self._run(lambda: kernel.inject(ports[name], message, max(when, self.time)))
 
     def _intervene(self, work: Callable[[], None]) -> None:
         self._refuse_if_broken()
         if self._stepper.position is not None:
             raise BadInput("A god event needs a consistent model: finish this step with advance.")
-        self._run(work)
+        with self._scope.guard.suspended():
+            self._run(work)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 from nldebug.debugger.file_system import DISK
 from nldebug.debugger.target import About, Console, Launch
@@ -10,6 +11,7 @@ from nldebug.devs.debugging.changes import Changes
 from nldebug.devs.debugging.expressions import Expression, Scope
 from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
 from nldebug.devs.debugging.stepper import Stepper
+from nldebug.devs.effects.guard import Guard
 from nldebug.devs.esiml.loader import EsimlFile, is_esiml
 from nldebug.devs.files.model_files import ModelFiles
 from nldebug.devs.history import outside
@@ -19,6 +21,7 @@ from nldebug.devs.loading.mode import choose_mode
 from nldebug.devs.loading.python_file import ModelFile
 from nldebug.devs.loading.sources import Sources
 from nldebug.devs.loading.spelling import misspellings
+from nldebug.devs.target.guarding import GuardHost
 from nldebug.errors import BadInput, ModelError, NldebugError
 lazy from nldebug.devs.debugging.reseeding import reseed
 
@@ -43,7 +46,7 @@ class Core:
         self._compiled = lru_cache(maxsize=1024)(Expression)
         self._modules: Modules | None = None
         self._loaded: Scope | None = None
-        self._writers: set[str] | None = None
+        self._host = GuardHost(self._stage)
         self._messages_watched = False
 
     @property
@@ -78,7 +81,7 @@ class Core:
                 self._stage.notice(doubt)
             kernel = simulator.kernel()
             kernel.notice = self._stage.notice
-            self._loaded = Scope(kernel, names, self._compiled)
+            self._loaded = self._new_scope(kernel, modules, names)
             kernel.start()
 
         self._dealings.in_setup = True
@@ -98,7 +101,7 @@ class Core:
         finally:
             if self._modules is not None:
                 self._modules.close()
-            self._modules = self._loaded = self._writers = None
+            self._modules = self._loaded = None
 
     def close_files(self) -> None:
         if not self._files.open_files.is_empty:
@@ -117,6 +120,9 @@ class Core:
     def _kernel(self) -> Kernel:
         return self._scope.kernel
 
+    def _new_scope(self, kernel: Kernel, modules: Modules, names: dict[str, Any]) -> Scope:
+        return Scope(kernel, names, self._compiled, Guard(self._host, kernel, modules, names))
+
     def _run[T](self, work: Callable[[], T]) -> T:
         self._stage.models = len(self._loaded.kernel.atomics) if self._loaded else 0
         try:
@@ -127,6 +133,10 @@ class Core:
             raise ModelError(failure_of(error, self.time)) from None
 
     def _refuse_if_broken(self) -> None:
+        if self._loaded is not None and self._loaded.guard.is_disturbed:
+            raise BadInput(
+                "An expression has changed the model, so the run cannot go on. Go back, or reset."
+            )
         if self._stepper.broken:
             raise BadInput(
                 "The last step did not complete, so the run cannot go on. Go back, or reset."

@@ -1,16 +1,21 @@
 """Questions, which change nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from nldebug.debugger.rewinding import Replayer
 from nldebug.debugger.target import Check, Entity, Findings, Table
-from nldebug.devs.debugging import purity, views
+from nldebug.devs.debugging import views
 from nldebug.devs.debugging.checks import findings_of
 from nldebug.devs.debugging.values import plain, written
 from nldebug.devs.esiml.loader import EsimlFile
+from nldebug.devs.kernel.messages import IMMUTABLE, duplicate
 from nldebug.devs.kernel.model import BaseDEVS
+from nldebug.devs.kernel.structure import DEVSException
 from nldebug.devs.target.core import Core
-from nldebug.errors import HasEffects
+from nldebug.errors import BadInput, HasEffects, ModelError
 
 if TYPE_CHECKING:
     from nldebug.debugger.pictures import StructurePicture
@@ -30,21 +35,36 @@ class Looking(Core):
         return None
 
     def check(self, checks: Sequence[Check]) -> Findings:
-        return (
-            self._run(lambda: findings_of(self._scope, checks, after_step=False)) if checks else {}
-        )
+        if not checks:
+            return {}
+
+        def ask() -> Findings:
+            return {**findings_of(self._scope, checks, after_step=False), **self._refusals(checks)}
+
+        return self._look(ask)
+
+    @property
+    def is_disturbed(self) -> bool:
+        return self._loaded is not None and self._loaded.guard.is_disturbed
+
+    def undo_looks_with(self, replayer: Replayer) -> None:
+        self._host.replayer = replayer
+
+    def evaluate_with_effects(self, expression: str) -> Any:
+        with self._scope.guard.suspended():
+            return self.evaluate(expression)
 
     def evaluate(self, expression: str) -> Any:
-        return self._run(lambda: self._scope.kept_value(expression))
+        return self._look(lambda: self._scope.kept_value(expression, once=True))
 
     def format(self, value: Any) -> str:
-        return written(value)
+        return self._shown(written, value)
 
     def in_full(self, value: Any) -> str:
-        return written(value, whole=True)
+        return self._shown(partial(written, whole=True), value)
 
     def plain(self, value: Any) -> Any:
-        return plain(value)
+        return self._shown(plain, value)
 
     def names(self) -> Sequence[str]:
         if self._loaded is None:
@@ -55,7 +75,7 @@ class Looking(Core):
         return self._scope.groups()
 
     def members(self, group: str) -> list[str]:
-        return self._run(lambda: [node.path for node in self._scope.members(group)])
+        return self._look_once(lambda: [node.path for node in self._scope.members(group)], group)
 
     def stock_variables(self) -> Collection[str]:
         of_items = ("priority", "variables", "agenda") if isinstance(self._file, EsimlFile) else ()
@@ -64,7 +84,7 @@ class Looking(Core):
     def inspect(self, what: str | None) -> Entity | Table:
         scope, kernel = self._scope, self._kernel
         if what is None:
-            return self._run(lambda: views.entity(kernel, kernel.root))
+            return self._look_once(lambda: views.entity(kernel, kernel.root), "model")
         if what.endswith((")", "]")):
             self._accept(what, ())
 
@@ -80,26 +100,59 @@ class Looking(Core):
                 return views.entity(kernel, nodes[0])
             return views.table(kernel, nodes)
 
-        return self._run(look)
+        return self._look_once(look, what)
 
     def structure(
         self, most: int, wanted: Collection[str], folded: Collection[str], after: str | None
     ) -> StructurePicture:
         from nldebug.devs.debugging.picture import picture
 
-        return self._run(lambda: picture(self._kernel, most, wanted, folded, after))
+        return self._look_once(lambda: picture(self._kernel, most, wanted, folded, after), "model")
 
     def expression(self, entity: str | None, variable: str) -> str:
         from nldebug.devs.debugging.picture import expression
 
         return self._run(lambda: expression(self._kernel, entity, variable))
 
+    def _look[T](self, work: Callable[[], T]) -> T:
+        """What the guard could not put back is undone by replay, before anyone else looks."""
+        try:
+            return self._run(work)
+        finally:
+            if self.is_disturbed and self._host.replayer is not None:
+                self._host.replayer.replay_to_here()
+
+    def _look_once[T](self, work: Callable[[], T], text: str) -> T:
+        return self._look(lambda: self._scope.guard.show(work, f"`{text}`"))
+
+    def _shown[T](self, write: Callable[[Any], T], value: Any) -> T:
+        """On any thread. A class's own `__repr__` may change its instance, or anything else."""
+        scope = self._loaded
+        if type(value) in IMMUTABLE or scope is None or not scope.guard.has_operators:
+            return write(value)
+
+        def write_copy() -> T:
+            with suppress(DEVSException):
+                return write(duplicate(value))
+            return write(value)
+
+        return self._stage.run_if_idle(lambda: scope.guard.show(lambda: write(value)), write_copy)
+
+    def _refusals(self, checks: Sequence[Check]) -> Findings:
+        """For those checks on a change whose expression itself changes the model."""
+        found = {}
+        for check in checks:
+            try:
+                if check.changes is not None:
+                    self._scope.value(check.changes)
+            except HasEffects as error:
+                found[check] = error
+            except ModelError, BadInput:
+                pass  # It may have a value later.
+        return found
+
     def _accept(self, text: str, bound: Sequence[str]) -> None:
         expression = self._compiled(text)
         self._messages_watched |= bool(expression.names & {"inputs", "outputs"})
-        if self._writers is None:
-            self._writers = purity.writers(self._sources.python())
-        if (effect := purity.effect(expression.tree, self._writers)) is not None:
-            raise HasEffects(f"`{text}` could change the model, through {effect}. Use do for that.")
         if self._loaded is not None:
             self._loaded.refuse_unknown(expression.free.difference(bound))

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, cast
 
 from nldebug.debugger.rewinding import Risks, Snapshot, Uncheckable
-from nldebug.devs.debugging.expressions import Scope
 from nldebug.devs.debugging.randomness import STATE_BYTES, borrowed
 from nldebug.devs.history import outside, snapshots
 from nldebug.devs.history.digests import PREFIX, Digest
@@ -58,7 +57,8 @@ class Rewinding(Core):
         except (SyntaxError, ValueError) as error:
             raise bad_syntax(error) from None
         has_changed = sources.hashes() != self._sources.hashes()
-        self._file, self._sources, self._writers = file, sources, None
+        self._file = file
+        self._sources = sources
         if has_changed:
             self._dealings = outside.Dealings()
         return has_changed
@@ -95,8 +95,9 @@ class Rewinding(Core):
         holders.modules.return_to(imported)
         kernel = self._stage.run_unhalted(lambda: frozen.thaw(holders))
         kernel.agenda.now = kernel.instant  # Idling is no part of a step. The journal has it.
-        self._loaded, self._stage.randomness = Scope(kernel, names, self._compiled), randomness
+        self._loaded = self._new_scope(kernel, holders.modules, names)
+        self._stage.randomness = randomness
         self._stepper.send("reset")
 
     def _holders(self) -> Holders:
-        return Holders(cast(Modules, self._modules), self._stage)
+        return self._host.holders(cast(Modules, self._modules))

@@ -112,7 +112,8 @@ class Running(Core):
             limit = [self._kernel.end_time] if phase == PHASES[0] else []
             if self._changes.during(getattr(self._kernel, phase), *limit) is False:
                 return None
-            return SmallStep(phase, views.found_by(self._kernel, phase))
+            found = self._scope.guard.show(lambda: views.found_by(self._kernel, phase))
+            return SmallStep(phase, found)
 
         try:
             return self._run(perform)
@@ -128,6 +129,6 @@ class Running(Core):
 
     def _sample(self, expression: str) -> Any:
         try:
-            return self._scope.kept_value(expression)
+            return self._scope.kept_value(expression, once=False)
         except (ModelError, BadInput) as error:
             return error

@@ -1,0 +1,189 @@
+"""The objects that an expression may change, as they were before it could."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from logging import Logger
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
+
+import numpy
+
+from nldebug.devs.effects import layers
+from nldebug.devs.effects.layers import Content, Layer
+from nldebug.devs.history.holders import Holders
+from nldebug.devs.kernel.messages import IMMUTABLE
+from nldebug.devs.kernel.structure import Node, Port
+from nldebug.devs.loading.imports import is_models_own
+
+_METHODS = (FunctionType, staticmethod, classmethod)
+_NO_STATE = (Logger, CodeType, FrameType)
+
+
+@dataclass(frozen=True)
+class Change:
+    """An expression changed the model's state."""
+
+    kind: str
+    """The type of one of the objects that it changed."""
+    is_undone: bool
+
+
+@dataclass(slots=True)
+class _Saved:
+    """An object, and the content that each of its layers had."""
+
+    subject: Any
+    contents: list[tuple[Layer, Content]]
+
+    def references(self) -> int:
+        return sys.getrefcount(self.subject)
+
+
+_UNSHARED = _Saved(object(), []).references()
+
+
+class Footprint:
+    """Objects are saved one at a time, so the cost follows what the expression touches."""
+
+    def __init__(self, holders: Holders, roots: Iterable[Any]) -> None:
+        """The state is whatever can be reached from the roots."""
+        self._holders = holders
+        self._roots = list(roots)
+        self._saved: dict[int, _Saved] = {}
+        self._explored: dict[int, Any] = {}
+        self._has_everything = False
+
+    def save(self, subject: Any) -> None:
+        """Save this object alone."""
+        if isinstance(subject, numpy.ndarray):
+            while isinstance(subject.base, numpy.ndarray):
+                subject = subject.base
+        subject = self._holders.module_of(subject) or subject
+        if id(subject) not in self._saved and (own := layers.layers_of(subject)):
+            contents = [(layer, layer.read(subject, self._holders)) for layer in own]
+            self._saved[id(subject)] = _Saved(subject, contents)
+
+    def explore(self, starts: Iterable[Any], is_covered: Callable[[FunctionType], bool]) -> None:
+        """Save all that a library can reach from these, short of the simulation's structure.
+
+        `is_covered` is shown each function, and says whether that reports its own effects.
+        """
+        pending = list(starts)
+        while pending:
+            value = pending.pop()
+            kind = type(value)
+            if kind in IMMUTABLE or kind is Node or kind is Port or id(value) in self._explored:
+                continue
+            self._explored[id(value)] = value
+            if kind is FunctionType and is_covered(value):
+                continue
+            if isinstance(value, type):
+                own = [base for base in value.__mro__ if is_models_own(base)]
+                pending += [v for base in own for v in vars(base).values() if type(v) in _METHODS]
+            elif not isinstance(value, ModuleType):
+                pending += self._save_and_open(value)
+
+    def save_everything(self) -> None:
+        """For code that reports nothing and may do anything."""
+        if not self._has_everything:
+            self._has_everything = True
+            for _ in _walk(self._roots, self._save_and_open):
+                pass
+
+    def is_state(self, subject: Any) -> bool:
+        return any(each is subject for each in _walk(self._roots, self._referents))
+
+    def undo(self) -> Change | None:
+        """Put back what can be put back."""
+        self._explored.clear()
+        self._saved = {key: saved for key, saved in self._saved.items() if self._differs(saved)}
+        self._forget_garbage()
+        change = None
+        # The earliest content of an object goes in last, as two layers may share a dictionary.
+        for saved in reversed(self._in_state()):
+            for layer, before in saved.contents:
+                after = layer.read(saved.subject, self._holders)
+                if layers.is_same(before, after):
+                    continue
+                if not layer.matters(saved.subject, before, after):
+                    continue
+                is_undone = layer.write(saved.subject, before, self._holders)
+                if change is None or change.is_undone:
+                    change = Change(type(saved.subject).__name__, is_undone)
+        return change
+
+    def _differs(self, saved: _Saved) -> bool:
+        for layer, before in saved.contents:
+            after = layer.read(saved.subject, self._holders)
+            if not layers.is_same(before, after) and layer.matters(saved.subject, before, after):
+                return True
+        return False
+
+    def _forget_garbage(self) -> None:
+        """Nearly all that changes is the expression's own, and this saves searching for it."""
+        while unshared := [k for k, each in self._saved.items() if each.references() == _UNSHARED]:
+            for key in unshared:
+                del self._saved[key]
+
+    def _in_state(self) -> list[_Saved]:
+        """The saved objects that are in the state, or were before they were taken out of it."""
+        missing = set(self._saved)
+
+        def referents_then_and_now(value: Any) -> list[Any]:
+            saved = self._saved.get(id(value))
+            earlier = [each for _, content in saved.contents for each in content] if saved else []
+            return self._referents(value) + earlier
+
+        for value in _walk(self._roots if missing else (), referents_then_and_now):
+            missing.discard(id(value))
+            if not missing:
+                break
+        return [saved for key, saved in self._saved.items() if key not in missing]
+
+    def _save_and_open(self, value: Any) -> list[Any]:
+        """Save an object, and give those that hold the rest of its state."""
+        if isinstance(value, _NO_STATE) or self._holders.is_fixture(value):
+            return []
+        self.save(value)
+        own = layers.layers_of(value)
+        if layers.PICKLED in own:
+            return [type(value), *self._saved[id(value)].contents[0][1]]
+        referents = self._referents(value)
+        if layers.ATTRIBUTES not in own:
+            return referents
+        skipped = {
+            id(each) for each in (getattr(value, "__dict__", 0), *layers.cached_values(value))
+        }
+        return [each for each in referents if id(each) not in skipped]
+
+    def _referents(self, value: Any) -> list[Any]:
+        holders = self._holders
+        if isinstance(value, _NO_STATE) or holders.is_fixture(value):
+            return []
+        value = holders.module_of(value) or value
+        if isinstance(value, numpy.ndarray):
+            return [value.base, *(value.flat if value.dtype == object else ())]
+        if layers.is_bounded_cache(value):  # Its dictionary must not be restored without its order.
+            return [each for each in gc.get_referents(value) if type(each) is not dict]
+        if isinstance(value, ModuleType | type):
+            return [*(holders.held(value) or {}).values()]
+        if isinstance(value, FunctionType):
+            return [vars(value), *(holders.held(value) or {}).values()]
+        referents = gc.get_referents(value)
+        if type(value).__dictoffset__:
+            referents += [vars(value), *vars(value).values()]
+        return referents
+
+
+def _walk(starts: Iterable[Any], following: Callable[[Any], list[Any]]) -> Iterator[Any]:
+    """Each object once, breadth first."""
+    found = list(starts)
+    seen = set(map(id, found))
+    for value in found:
+        yield value
+        for each in following(value):
+            if type(each) not in IMMUTABLE and id(each) not in seen:
+                seen.add(id(each))
+                found.append(each)

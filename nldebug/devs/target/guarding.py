@@ -1,0 +1,31 @@
+"""What a guard over expressions needs from the target, and from the history above it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from nldebug.debugger.rewinding import Replayer
+from nldebug.devs.debugging import randomness
+from nldebug.devs.debugging.stage import Stage
+from nldebug.devs.history.holders import Holders
+from nldebug.devs.loading.imports import Modules
+
+
+class GuardHost:
+    """The protocol `Host`, for as long as a target lives."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.replayer: Replayer | None = None
+        """None for a bare target, which has no history."""
+        self._stage = stage
+
+    def holders(self, modules: Modules) -> Holders:
+        return Holders(modules, self._stage)
+
+    def can_replay(self) -> bool:
+        return self.replayer is not None and self.replayer.can_replay_to_here()
+
+    def borrow_randomness(self) -> Callable[[], None]:
+        return partial(randomness.restore, randomness.state())
+
+    def unhalted(self, work: Callable[[], None]) -> None:
+        self._stage.shield(work)
