@@ -1,5 +1,17 @@
 """An experiment from start to finish: workers, progress on disk, and results in run order."""
 
+from collections.abc import Callable, Mapping
+from itertools import batched
+from nldebug.experiments.isolation.access import FileAccess
+import os
+import shutil
+from nldebug.experiments import files, resuming
+from nldebug.experiments.committing import Committer
+from nldebug.experiments.isolation.committed import CommittedFiles
+from nldebug.experiments.run_queue import RunQueue
+from nldebug.experiments.work import Prepared
+from nldebug.outputs import refuse_overwrites
+lazy from nldebug.experiments.cluster import ClusterWorkers
 import sqlite3
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -81,10 +93,12 @@ def conducted(
     """Run the experiment and write its files. The outcomes can be read within the block."""
     with tempfile.TemporaryDirectory(prefix="nldebug-") as folder:
         path = options.files.progress or Path(folder, "progress")
+        staging = options.files.staging or Path(folder, "staging")
         with _explaining(path):
             store = Store(path)
-        conductor, keep = _Conductor(work, options, audience, store), True
+        keep = True
         try:
+            conductor = _Conductor(work, options, audience, store, Path(folder), staging)
             try:
                 with _explaining(path):
                     conductor.conduct(workers)
@@ -100,14 +114,15 @@ def conducted(
             yield Conducted(conductor.work, store)
             keep = "lost" in store.reasons()
         finally:
-            store.close(keep=keep and len(store) > 0)
+            keep = keep and store.has_progress()
+            if not (keep and (store.waiting_count() or store.fact("committing"))):
+                shutil.rmtree(staging, ignore_errors=True)
+            store.close(keep=keep)
 
 
 def hire(work: Work, options: Options, runs: int, audience: Audience) -> Workers:
     if options.scheduler:
-        from nldebug.experiments.cluster import ClusterWorkers, pack
-
-        return ClusterWorkers(options.scheduler, pack(work, options.send), audience.warn)
+        return ClusterWorkers(options.scheduler, audience.warn)
     size = max(min(options.threads or loky.cpu_count(), runs), 1)
     in_java = planning.needs_java(work.launch)
     return LocalWorkers(size, audience.warn, in_java=in_java, retries_lost=options.retries_lost)
@@ -127,88 +142,170 @@ def _explaining(progress: Path) -> Iterator[None]:
         raise CannotWrite(f"Cannot write {progress}: {error}.{hint}") from None
 
 
+class _Bypass(Exception):
+    """The model reaches the disk in a way that cannot be kept aside. The text says how."""
+
+
 class _Conductor:
-    def __init__(self, work: Work, options: Options, audience: Audience, store: Store) -> None:
-        self.work, self._options, self._audience, self._store = work, options, audience, store
-        self._passed_on = 0
+    def __init__(
+        self,
+        work: Work,
+        options: Options,
+        audience: Audience,
+        store: Store,
+        scratch: Path,
+        staging: Path,
+    ) -> None:
+        self.work = work
+        self._options = options
+        self._audience = audience
+        self._store = store
         self._notices: set[str] = set()
+        self._turn = 1
+        self._add_rows: Callable[[Sequence[Outcome]], None] | None = None
+        copies = scratch.resolve() / "copies"
+        copies.mkdir()
+        table = store.file_facts(files.model_file(work.launch.model).resolve().parent)
+        written = options.files.all_written
+        self._files = CommittedFiles(table, copies, staging, written, self._warn)
+        self._committer = Committer(store, self._files, self._warn)
 
     def conduct(self, workers: Workers | None) -> None:
-        store, options = self._store, self._options
         self._take_up_earlier_attempt()
-        done, total = len(store), self.work.design.run_count
-        with ExitStack() as stack:
-            if workers is None:
-                hired = hire(self.work, options, total - done, self._audience)
-                workers = stack.enter_context(closing(hired))
-            self._prepare(workers, is_resumed=done > 0)
-            self._audience.began(self.work, workers.size, done)
-            add = stack.enter_context(results.streaming(options.files, self.work))
-            for fresh in self._batches(workers):
-                store.add(fresh)
-                done += len(fresh)
-                self._audience.progressed(done)
-                at_hand = {outcome.number: outcome for outcome in fresh}
-                while in_order := list(islice(self._next_in_order(at_hand), READ_AT_ONCE)):
-                    add(in_order)
-                    if options.fail_fast and in_order[-1].fault:
-                        store.keep_through(in_order[-1].number)
-                        return
+        code, data = files.inputs_of(self.work, self._options.send)
+        refuse_overwrites(self._options.files.all_written, [*code, *data])
+        frozen = self._files.freeze(code, data)
+        self._store.note(**resuming.identity(self.work))
+        with ExitStack() as streams:
+            bypass = self._store.fact("bypass") or self._run_isolated(workers, frozen, streams)
+            if bypass:
+                self._run_direct(bypass, streams)
 
     def _take_up_earlier_attempt(self) -> None:
-        store, launch = self._store, self.work.launch
-        fingerprint = planning.fingerprint(self.work)
-        if not self._options.resume:
-            store.keep_through(0)
-        if len(store):
-            if not self._options.seed_is_given:
-                launch = replace(launch, seed=store.fact("seed"))
-            self._demand_same("model, design or seed", fingerprint=fingerprint, seed=launch.seed)
-            store.forget_lost()
-        store.note(fingerprint=fingerprint, seed=launch.seed)
-        self.work = replace(self.work, launch=launch)
+        store, options = self._store, self._options
+        if not (options.resume and store.has_progress()):
+            store.clear()
+            return
+        self._committer.finish_commit()
+        seed_is_given = options.seed_is_given
+        self.work = resuming.resumed(self.work, store, self._files, seed_is_given=seed_is_given)
+        store.forget_lost()
+        self._committer.forget_waiting(only_incomplete=True)
 
-    def _demand_same(self, what: str, **facts: object) -> None:
-        if any(self._store.fact(name) != value for name, value in facts.items()):
-            raise BadInput(
-                f"{self._store.path} holds {len(self._store):,} runs of an unfinished experiment "
-                f"with another {what}. Give --restart to discard them."
+    def _run_isolated(
+        self, workers: Workers | None, frozen: Mapping[Path, Path], streams: ExitStack
+    ) -> str | None:
+        """Gives the reason if the rest of the runs cannot be isolated."""
+        self._files.is_remote = bool(self._options.scheduler)
+        with ExitStack() as stack:
+            if workers is None:
+                hired = hire(self.work, self._options, self._missing(), self._audience)
+                workers = stack.enter_context(closing(hired))
+            workers.send(self.work, frozen)
+            try:
+                self._run(workers, streams)
+            except _Bypass as bypass:
+                return str(bypass)
+            except KeyboardInterrupt:
+                self._committer.finish_commit()
+                raise
+        return None
+
+    def _run_direct(self, bypass: str, streams: ExitStack) -> None:
+        if self._options.scheduler or (self._options.threads != 1 and self._missing() > 1):
+            self._warn(
+                f"The model {bypass}. Such writes cannot be kept apart, so the runs go one by "
+                "one, on one worker of this machine."
             )
+        self._store.note(bypass=bypass)
+        self._committer.forget_waiting(only_incomplete=False)
+        self._files.is_direct = True
+        self._files.is_remote = False
+        alone = replace(self._options, threads=1, scheduler=None)
+        try:
+            with closing(hire(self.work, alone, 1, self._audience)) as workers:
+                self._run(workers, streams)
+        finally:
+            self._files.accept_unseen_writes()
+            self._store.note()
 
-    def _prepare(self, workers: Workers, *, is_resumed: bool) -> None:
-        prepared = workers.prepare(self.work, runs_commands=not is_resumed)
-        carried, launch = prepared.settings, self.work.launch
-        if is_resumed:
-            self._demand_same("engine", engine=prepared.about.description)
-            carried = self._store.fact("carried")
-        self._store.note(engine=prepared.about.description, carried=carried)
-        launch = replace(launch, settings={**carried, **launch.settings})
-        self.work = replace(self.work, launch=launch, about=prepared.about)
-        self._pass_on(prepared.output, prepared.notices)
+    def _missing(self) -> int:
+        return self.work.design.run_count - len(self._store) - self._store.waiting_count()
 
-    def _batches(self, workers: Workers) -> Iterator[list[Outcome]]:
-        """The commands after an experiment follow its last run, which waits for all others."""
-        design, store = self.work.design, self._store
-        total, is_resumed = design.run_count, len(store) > 0
-        held_back = int(bool(design.after_experiment) and total not in store)
-        count = total - len(store) - held_back
-        every = design.runs(self.work.launch.seed)
-        runs = (run for run in every if not (is_resumed and run.number in store))
-        yield []
-        yield from workers.outcomes(self.work, islice(runs, count), count)
-        yield from workers.outcomes(self.work, runs, held_back)
+    def _run(self, workers: Workers, streams: ExitStack) -> None:
+        store, total = self._store, self.work.design.run_count
+        if self._add_rows is None:
+            self._prepare(workers)
+            self._audience.began(self.work, workers.size, total - self._missing())
+            self._add_rows = streams.enter_context(results.streaming(self._options.files, self.work))
+        kept = store if self._missing() < total else ()
+        queue = RunQueue(self.work, kept, self._missing(), self._files.view)
+        queue.turn = self._turn
+        queue.in_turn_until = total if self._files.is_direct else 0
+        if self._commit(queue):
+            return
+        with closing(workers.outcomes(self.work, queue)) as batches:
+            for batch in batches:
+                queue.missing -= len(batch)
+                self._committer.receive([each for each in batch if not _bypass_in(each.access)])
+                if self._commit(queue):
+                    return
+                self._audience.progressed(total - queue.missing)
+                for outcome in batch:
+                    if bypass := _bypass_in(outcome.access):
+                        raise _Bypass(bypass)
 
-    def _next_in_order(self, at_hand: dict[int, Outcome]) -> Iterator[Outcome]:
-        while True:
-            number = self._passed_on + 1
-            if not (outcome := at_hand.get(number) or self._store.get(number)):
-                return
-            self._passed_on = number
+    def _commit(self, queue: RunQueue) -> bool:
+        """Pass on the runs whose turn has come. True if a failure ends the experiment."""
+        assert self._add_rows is not None
+        for outcomes in batched(self._announced(queue), READ_AT_ONCE, strict=False):
+            self._add_rows(outcomes)
+            if self._options.fail_fast and outcomes[-1].fault:
+                self._store.keep_through(outcomes[-1].number)
+                return True
+        self._turn = queue.turn
+        return False
+
+    def _announced(self, queue: RunQueue) -> Iterator[Outcome]:
+        for outcome in self._committer.in_order(queue):
             self._pass_on(outcome.output, outcome.notices)
             self._audience.ran(outcome)
             yield outcome
             if outcome.fault and self._options.fail_fast:
                 return
+
+    def _prepare(self, workers: Workers) -> None:
+        store = self._store
+        is_resumed = store.has_progress()
+        prepared = self._prepared(workers, runs_commands=not is_resumed)
+        carried, launch = prepared.settings, self.work.launch
+        if is_resumed:
+            resuming.require_same(store, "engine", engine=prepared.about.description)
+            carried = store.fact("carried")
+        access = prepared.access or FileAccess()
+        facts = {"engine": prepared.about.description, "carried": carried}
+        if access.changes:
+            facts["has written"] = True
+        self._committer.commit(access, **facts)
+        launch = replace(launch, settings={**carried, **launch.settings})
+        self.work = replace(self.work, launch=launch, about=prepared.about)
+        self._pass_on(prepared.output, prepared.notices)
+
+    def _prepared(self, workers: Workers, *, runs_commands: bool) -> Prepared:
+        """A cluster's worker may have to be sent more files."""
+        while True:
+            prepared = workers.prepare(self.work, self._files.view(0), runs_commands=runs_commands)
+            access = prepared.access or FileAccess()
+            if access.bypass:
+                raise _Bypass(access.bypass)
+            if not self._files.conflict(access):
+                if access.refusal:
+                    raise BadInput(access.refusal)
+                return prepared
+            self._files.discard(access)
+
+    def _warn(self, text: str) -> None:
+        self._pass_on("", [text])
 
     def _pass_on(self, output: str, notices: Sequence[str]) -> None:
         for notice in notices:
@@ -217,3 +314,7 @@ class _Conductor:
                 self._audience.warn(notice)
         if output:
             self._audience.printed(output)
+
+
+def _bypass_in(access: FileAccess | None) -> str | None:
+    return access.bypass if access else None

@@ -122,10 +122,17 @@ class Design:
         return [{name: each[name] for name in self.variables if name in each} for each in merged]
 
     def runs(self, first_seed: int) -> Iterator[Run]:
-        for number, (repetition, settings) in enumerate(self._order(), 1):
-            seed = self.seeds[repetition] if self.seeds else seed_after(first_seed, number - 1)
-            seed = next((value for name, value in settings.items() if name.lower() == SEED), seed)
-            yield Run(number, int(seed), settings)
+        return (self.run(number, first_seed) for number in range(1, self.run_count + 1))
+
+    def run(self, number: int, first_seed: int) -> Run:
+        if self.sequential:
+            combination, repetition = divmod(number - 1, self.repetitions)
+        else:
+            repetition, combination = divmod(number - 1, self.run_count // self.repetitions)
+        settings = self._combination(combination)
+        seed = self.seeds[repetition] if self.seeds else seed_after(first_seed, number - 1)
+        seed = next((value for name, value in settings.items() if name.lower() == SEED), seed)
+        return Run(number, int(seed), settings)
 
     def check(self) -> None:
         if self.repetitions < 1:
@@ -164,22 +171,18 @@ class Design:
                 "Give a larger --every."
             )
 
-    def _order(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        repetitions = range(self.repetitions)
-        if self.sequential:
-            return ((turn, each) for each in self._combinations() for turn in repetitions)
-        return ((turn, each) for turn in repetitions for each in self._combinations())
-
-    def _combinations(self) -> Iterator[dict[str, Any]]:
+    def _combination(self, index: int) -> dict[str, Any]:
         """In sequential order the last variable changes fastest, otherwise the first."""
         for part in self.parts():
-            fastest_first = list(reversed(list(part)) if self.sequential else part)
-            for index in range(math.prod(map(len, part.values()))):
-                chosen = {}
-                for name in fastest_first:
-                    index, place = divmod(index, len(part[name]))
-                    chosen[name] = part[name][place]
-                yield {name: chosen[name] for name in part}
+            size = math.prod(map(len, part.values()))
+            if index < size:
+                break
+            index -= size
+        chosen = {}
+        for name in reversed(list(part)) if self.sequential else part:
+            index, place = divmod(index, len(part[name]))
+            chosen[name] = part[name][place]
+        return {name: chosen[name] for name in part}
 
 
 def seed_after(first: int, offset: int) -> int:

@@ -1,5 +1,7 @@
 """The files that a model consists of: to tell whether it has changed, and to send it away."""
 
+from itertools import islice
+from nldebug.experiments.work import Work
 import ast
 import os
 from collections.abc import Iterable, Iterator
@@ -11,6 +13,8 @@ from nldebug.experiments.behaviorspace.runs import is_netlogo
 from nldebug.inputs import read_text
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.language.words import unescape, words
+
+MOST_VALUES_SEARCHED = 10**4
 
 
 def model_file(model: str) -> Path:
@@ -56,6 +60,30 @@ def data_files(model: str, also_named: Iterable[str]) -> set[Path]:
     relative = (text for text in named if not Path(text).is_absolute())
     candidates = (_absolute(folder / text) for text in relative for folder in folders)
     return found.union(filter(_is_file, candidates))
+
+
+def inputs_of(work: Work, extra: Iterable[Path] = ()) -> tuple[list[Path], set[Path]]:
+    """The code, the model's own file first, and the data files that are known by name."""
+    design = work.design
+    values = [*work.launch.settings.values()]
+    for part in design.parts():
+        for varied in part.values():
+            values += islice(varied, MOST_VALUES_SEARCHED)
+    named = [each for each in values if isinstance(each, str)]
+    for code in (design.setup, design.go, design.before_experiment, design.after_run):
+        named += strings_in_netlogo(code or "")
+    data = data_files(work.launch.model, named)
+    data.update(file for each in extra for file in files_in(each))
+    code_paths = code_files(work.launch.model)
+    return code_paths, data.difference(code_paths)
+
+
+def python_words(model: str) -> frozenset[str]:
+    """The names and attributes in a DEVS model's code."""
+    nodes = [node for tree in _python_code(model_file(model)).values() for node in ast.walk(tree)]
+    names = (node.id for node in nodes if isinstance(node, ast.Name))
+    attributes = (node.attr for node in nodes if isinstance(node, ast.Attribute))
+    return frozenset([*names, *attributes])
 
 
 def files_in(path: Path) -> list[Path]:

@@ -12,12 +12,12 @@ from nldebug.experiments import files
 from nldebug.experiments.behaviorspace import saved
 from nldebug.experiments.behaviorspace.runs import DIMENSIONS, is_netlogo
 from nldebug.experiments.design import SEED, Design, ValueSets
-from nldebug.experiments.work import Work
+from nldebug.experiments.work import POSITION_WORDS, Work
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.language.words import folded
 
-_WORDS_THAT_MATTER = ("behaviorspace-run-number", "file-open")
+_WORDS_THAT_MATTER = ("behaviorspace-run-number",)
 USUAL_POINTS = 100
 
 
@@ -90,7 +90,7 @@ def work_for(launch: Launch, design: Design) -> Work:
     if any(name.lower() == SEED for name in launch.settings):
         raise BadInput(f"{SEED} is not a setting. Use --seed or --seeds.")
     if not is_netlogo(launch.model):
-        return Work(launch, design)
+        return Work(launch, design, mentions=files.python_words(launch.model) & POSITION_WORDS)
     path = Path(launch.model)
     model = read_model(path)
     if model.is_3d and DIMENSIONS & {n.lower() for n in (*design.variables, *launch.settings)}:
@@ -108,16 +108,6 @@ def needs_java(launch: Launch) -> bool:
     if not is_netlogo(launch.model):
         return False
     return EngineChoice(launch, read_model(Path(launch.model)), Console(print, print)).needs_java
-
-
-def fingerprint(work: Work) -> str:
-    """Of everything that decides the runs, but for the first seed and the engine."""
-    launch = work.launch
-    digest = hashlib.sha256(repr((launch.model, launch.settings, launch.classic)).encode())
-    digest.update(repr(work.design).encode())
-    for path in files.code_files(launch.model):
-        digest.update(path.read_bytes() if path.is_file() else b"")
-    return digest.hexdigest()
 
 
 def _with_values(

@@ -1,5 +1,8 @@
 """Workers on this machine: who gets which run, and what becomes of it when a worker dies."""
 
+from collections.abc import Generator, Mapping
+from nldebug.experiments.isolation.access import FileView
+from nldebug.experiments.run_queue import RunQueue
 import math
 import tempfile
 import time
@@ -19,7 +22,7 @@ from nldebug.experiments import worker
 from nldebug.experiments.course import timed_out
 from nldebug.experiments.design import Run
 from nldebug.experiments.process import DEATH, Died, Process
-from nldebug.experiments.station import Station
+from nldebug.experiments.preparing import prepare
 from nldebug.experiments.work import Outcome, Prepared, Work
 
 RUNS_IN_ONE_JAVA = 4
@@ -33,10 +36,13 @@ class Workers(Protocol):
     @property
     def size(self) -> int: ...
 
-    def prepare(self, work: Work, *, runs_commands: bool) -> Prepared: ...
+    def send(self, work: Work, files: Mapping[Path, Path]) -> None:
+        """Make these inputs available, each read from the place that it maps to."""
 
-    def outcomes(self, work: Work, runs: Iterator[Run], count: int) -> Iterator[list[Outcome]]:
-        """One outcome for each of the `count` runs, in any order. Gives [] while waiting."""
+    def prepare(self, work: Work, view: FileView, *, runs_commands: bool) -> Prepared: ...
+
+    def outcomes(self, work: Work, queue: RunQueue) -> Generator[list[Outcome]]:
+        """Outcomes in any order, until the queue misses none. Gives [] while waiting."""
 
     def close(self) -> None: ...
 
@@ -61,8 +67,8 @@ class _Lane(Process):
         """It has a single run, which may be the one that killed an earlier worker."""
         markers.mkdir()
 
-    def prepare(self, work: Work, *, runs_commands: bool) -> Future[Prepared]:
-        task = partial(Station.prepare, work=work, runs_commands=runs_commands)
+    def prepare(self, work: Work, view: FileView, *, runs_commands: bool) -> Future[Prepared]:
+        task = partial(prepare, work=work, view=view, runs_commands=runs_commands)
         return self.submit(partial(worker.call, task, self.threads))
 
     def under_way(self) -> dict[int, float]:
@@ -99,49 +105,60 @@ class LocalWorkers:
         self._run_seconds = math.inf
         self._idle_deaths = 0
 
-    def prepare(self, work: Work, *, runs_commands: bool) -> Prepared:
+    def send(self, work: Work, files: Mapping[Path, Path]) -> None:
+        """These workers share our disk."""
+
+    def prepare(self, work: Work, view: FileView, *, runs_commands: bool) -> Prepared:
         first, *others = self._lanes
-        prepared = first.prepare(work, runs_commands=runs_commands)
+        prepared = first.prepare(work, view, runs_commands=runs_commands)
         for lane in others:
-            lane.prepare(work, runs_commands=False)  # To warm up.
+            lane.prepare(work, view, runs_commands=False)  # To warm up.
         if work.design.timeout and not wait([prepared], work.design.timeout + OPENING_SECONDS).done:
             raise NldebugError("Timed out while opening the model, before any run.")
         return prepared.result()
 
-    def outcomes(self, work: Work, runs: Iterator[Run], count: int) -> Iterator[list[Outcome]]:
-        while count:
+    def outcomes(self, work: Work, queue: RunQueue) -> Generator[list[Outcome]]:
+        try:
+            while queue.missing:
+                self._feed_idle(work, queue)
+                replies = [lane.reply for lane in self._lanes if lane.reply]
+                wait(replies, worker.LONGEST_SILENCE, FIRST_COMPLETED)
+                ready = [outcome for lane in self._lanes for outcome in self._collect(lane, work)]
+                self._feed_idle(work, queue)  # They work on while the caller writes.
+                yield ready
+        finally:
             for lane in self._lanes:
-                if lane.reply is None:
-                    self._feed(lane, work, runs, count)
-            replies = [lane.reply for lane in self._lanes if lane.reply]
-            wait(replies, worker.LONGEST_SILENCE, FIRST_COMPLETED)
-            ready = [outcome for lane in self._lanes for outcome in self._collect(lane, work)]
-            count -= len(ready)
-            for lane in self._lanes:
-                if lane.reply is None:  # It works on while the caller writes.
-                    self._feed(lane, work, runs, count)
-            yield ready
+                if lane.runs:
+                    lane.abandon()
+            self._again.clear()
+            self._suspects.clear()
 
     def close(self) -> None:
         with self._folder, ExitStack() as stack:
             for lane in self._lanes:
                 stack.callback(lane.kill)
 
-    def _feed(self, lane: _Lane, work: Work, runs: Iterator[Run], left: int) -> None:
+    def _feed_idle(self, work: Work, queue: RunQueue) -> None:
+        for lane in self._lanes:
+            if lane.reply is None:
+                self._feed(lane, work, queue)
+
+    def _feed(self, lane: _Lane, work: Work, queue: RunQueue) -> None:
         """Short runs are queued ahead, so that a worker never waits for this process."""
         lane.is_probing = lane.is_probing if lane.runs else bool(self._suspects)
         given: list[Run] = []
         if lane.is_probing and not lane.runs:
             given = [self._suspects.popleft()]
         elif not self._suspects and not lane.is_probing:
-            ahead = min(QUEUED_SECONDS / self._run_seconds, MOST_QUEUED, left / (4 * self.size))
+            share = queue.missing / (4 * self.size)
+            ahead = min(QUEUED_SECONDS / self._run_seconds, MOST_QUEUED, share)
             room = max(lane.threads * (1 + int(ahead)) - len(lane.runs), 0)
             given = [self._again.popleft() for _ in range(min(room, len(self._again)))]
-            given += islice(runs, room - len(given))
+            given += queue.take(room - len(given))
         lane.runs |= {run.number: run for run in given}
         if lane.runs:
             lane.reply = lane.submit(
-                partial(worker.exchange, lane.threads, work, given, lane.markers)
+                partial(worker.exchange, lane.threads, work, given, queue.view(), lane.markers)
             )
 
     def _collect(self, lane: _Lane, work: Work) -> list[Outcome]:

@@ -1,7 +1,7 @@
 """The files that an experiment writes. None takes an older file's place until it is complete."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -20,9 +20,8 @@ from nldebug.experiments.store import Store
 from nldebug.experiments.tidy import Tidy
 from nldebug.experiments.work import Outcome, Work
 from nldebug.junit import Case, write_junit
-from nldebug.outputs import check_writable, put_in_place, replacing
+from nldebug.outputs import STANDARD_OUTPUT, refuse_overwrites, check_writable, put_in_place, replacing
 
-STANDARD_OUTPUT = Path("-")
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
@@ -51,12 +50,26 @@ class Files:
         first = next(filter(_is_plain_file, self.named.values()), None)
         return first and _beside(first, ".progress")
 
-    def check(self, inputs: Sequence[Path]) -> None:
-        seen = {path.resolve(): "an input" for path in inputs}
+    @property
+    def staging(self) -> Path | None:
+        """Where the runs keep the files that they write, until their turn."""
+        return self.progress and _beside(self.progress, "-files")
+
+    @property
+    def all_written(self) -> dict[str, Path]:
+        """The results and the files beside them, each under the words that asked for it."""
+        written = {f"--{option}": path for option, path in self.named.items()}
+        for option in ("csv", "table"):
+            if (path := self.named.get(option)) and _is_plain_file(path):
+                written[f"--{option}'s partial file"] = _beside(path, ".partial")
+        if self.progress:
+            written["The progress file"] = self.progress
+            written["The progress file's log"] = _beside(self.progress, "-wal")
+        return written
+
+    def check(self, inputs: Iterable[Path]) -> None:
+        refuse_overwrites(self.all_written, inputs)
         for option, path in self.named.items():
-            if path.resolve() in seen:
-                raise BadInput(f"--{option} {path} is {seen[path.resolve()]} as well.")
-            seen[path.resolve()] = f"--{option}"
             if path != STANDARD_OUTPUT:
                 check_writable(path)
             elif option in ("junit", "plot"):

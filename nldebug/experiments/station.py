@@ -4,21 +4,33 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from itertools import islice
-from typing import Any, cast
+from dataclasses import dataclass, replace
 
 from nldebug.api import load_target
 from nldebug.debugger.events import Stop
-from nldebug.debugger.target import Check, Console, Entity, Launch, Relaunches, Target
-from nldebug.errors import BadInput, HasEffects, ModelError, NldebugError
-from nldebug.experiments.behaviorspace.runs import exported
+from nldebug.debugger.file_system import HoldsFiles
+from nldebug.debugger.target import Console, Launch, Relaunches, Target
+from nldebug.errors import BadInput, ModelError, NldebugError
 from nldebug.experiments.course import Broke, Course
-from nldebug.experiments.design import SEED, Run
+from nldebug.experiments.design import Run
+from nldebug.experiments.isolation.access import FileAccess, FileView
+from nldebug.experiments.isolation.direct import DirectAccess
+from nldebug.experiments.isolation.overlay import Bypassed, Overlay
 from nldebug.experiments.measuring import Measuring
-from nldebug.experiments.work import Outcome, Prepared, Row, Work
+from nldebug.experiments.work import POSITION_WORDS, Outcome, Row, Work
 
-VALUES_TRIED_FIRST = 50
+LONG_RUN_SECONDS = 1
+
+
+@dataclass
+class FileUse:
+    """Filled in when a block of `Station.using_files` ends. None if it used no file."""
+
+    access: FileAccess | None = None
+
+    @property
+    def is_cut_short(self) -> bool:
+        return bool(self.access and (self.access.bypass or self.access.refusal))
 
 
 class Station:
@@ -26,30 +38,77 @@ class Station:
         self._target: Target | None = None
         self._model: tuple[object, ...] = ()
         self._output: list[str] = []
-        self._notices: list[str] = []
+        self.notices: list[str] = []
         self._deadline = math.inf
+        self._overlay = Overlay()
+        self._direct = DirectAccess()
+        self._files: Overlay | DirectAccess | None = None
+        self._early_run: tuple[int, float] | None = None
+        """The number and starting time of a run that began before its turn."""
+        self._outdated_run = 0
+        self._run_number = 0
 
-    def prepare(self, work: Work, *, runs_commands: bool) -> Prepared:
-        """Find every mistake that shows without a run, then run the commands that come first."""
-        design, first = work.design, next(work.design.runs(work.launch.seed))
-        launch = work.launch_of(first)
-        with _blaming(None if design.saved_as is None else "The experiment's"):
-            target = self.open(work, launch)
-        notices = list(self._notices)
-        for condition in design.assertions:
-            with _blaming(f"--assert `{condition}`:"):
-                target.accept(Check(condition, assertion=True))
-        for expression in filter(None, (*design.metrics, design.until, design.metric_condition)):
-            with _blaming(f"`{expression}`:"), suppress(HasEffects):
-                target.accept(expression)
-        settings = {}
-        if work.view:
-            self._try_code_and_values(work, first)
-            if design.before_experiment and runs_commands:
-                settings = self._run_first_commands(work, launch, notices)
-        return Prepared(target.about, notices, self.take_output(), settings)
+    def perform(self, work: Work, run: Run, view: FileView) -> Outcome:
+        self._run_number = run.number
+        self._outdated_run = 0
+        outcome = Outcome.of(run, "error")
+        with self.using_files(work, view) as use:
+            self._early_run = (run.number, time.monotonic()) if view.turn < run.number else None
+            try:
+                outcome = self._perform(work, run)
+            finally:
+                self._early_run = None
+        if use.access and self._outdated_run == run.number:
+            return replace(outcome, access=replace(use.access, is_abandoned=True))
+        return replace(outcome, access=use.access) if use.access else outcome
 
-    def perform(self, work: Work, run: Run) -> Outcome:
+    @contextmanager
+    def using_files(
+        self, work: Work, view: FileView | None, *, is_trial: bool = False
+    ) -> Iterator[FileUse]:
+        """Route the model's files. What a trial writes is discarded."""
+        use = FileUse()
+        files = view and self._begin_files(work, view, is_trial=is_trial)
+        if files is not self._files:
+            self.close()
+            self._files = files
+        if files is None:
+            yield use
+            return
+        refusal = None
+        try:
+            yield use
+        except Bypassed:
+            self.close()
+        except BadInput as error:
+            self.close()
+            refusal = str(error)  # It may be due to a file that an earlier run has yet to write.
+        if is_trial:
+            with suppress(ModelError):
+                self.close_files()
+            self._overlay.discard()
+        access = replace(files.finish(), refusal=refusal)
+        if access.observed or access.changes or access.bypass or refusal:
+            use.access = access
+
+    def forgive_bypass(self) -> None:
+        self.close()
+        self._overlay.forget_bypass()
+
+    def _begin_files(self, work: Work, view: FileView, *, is_trial: bool) -> Overlay | DirectAccess:
+        if view.is_direct and not is_trial:
+            self._direct.begin(view)
+            return self._direct
+        self._overlay.begin(
+            view,
+            sees_positions=work.view is None,
+            reads_positions=bool(work.mentions & POSITION_WORDS),
+            # NetLogo's target reports an extension on opening, not when it is about to write.
+            allows_bypass=view.is_direct and work.view is not None,
+        )
+        return self._overlay
+
+    def _perform(self, work: Work, run: Run) -> Outcome:
         design, started = work.design, time.perf_counter()
         rows: list[Row] = []
         measuring, is_out_of_memory = None, False
@@ -65,21 +124,21 @@ class Station:
         except Broke as broke:
             stop, is_out_of_memory = broke.stop, broke.is_out_of_memory
         except BadInput as error:
-            self.close()
             raise BadInput(f"In {Outcome.of(run, '').title}: {error}") from None
         finally:
             self._deadline = math.inf
-        self._tidy(work, stop)
+        steps = measuring.steps if measuring else 0
+        stop = self._end_run(work, stop)
         return Outcome.of(
             run,
             stop.reason,
-            steps=measuring.steps if measuring else 0,
+            steps=steps,
             time=stop.time,
             rows=rows,
             fault=work.fault(run, stop) if stop.failure else None,
             seconds=time.perf_counter() - started,
             output=self.take_output(),
-            notices=list(self._notices),
+            notices=list(self.notices),
             is_out_of_memory=is_out_of_memory,
         )
 
@@ -97,14 +156,14 @@ class Station:
     def open(self, work: Work, launch: Launch) -> Target:
         launch = replace(launch, model=work.copy or launch.model)
         model = launch.model, launch.engine, launch.netlogo_home, launch.netlogo_version
-        self._notices.clear()
+        self.notices.clear()
         target, self._target = self._target, None
         if isinstance(target, Relaunches) and model == self._model:
             target.relaunch(launch)
         else:
-            if target:
-                target.close()
-            target = load_target(launch, Console(self._output.append, self._notices.append))
+            _close(target)
+            console = Console(self._output.append, self.notices.append, files=self._files)
+            target = load_target(launch, console)
         self._target, self._model = target, model
         return target
 
@@ -113,82 +172,45 @@ class Station:
         if (target := self._target) and self._is_late():
             target.halt()
 
+    def halt_if_outdated(self, view: FileView) -> None:
+        """From another thread. A run that began too early might never end on what it read."""
+        early = self._early_run
+        if early and early[0] == view.turn and time.monotonic() > early[1] + LONG_RUN_SECONDS:
+            self._early_run = None
+            with suppress(OSError):
+                if self._overlay.observer.is_outdated(view):
+                    self._outdated_run = early[0]
+
+    def close_files(self) -> None:
+        """Raises ModelError if the last of a file cannot be written."""
+        if isinstance(self._target, HoldsFiles):
+            self._target.close_files()
+
     def close(self) -> None:
         target, self._target = self._target, None
-        if target:
-            target.close()
-
-    def _is_late(self) -> bool:
-        return time.monotonic() > self._deadline
+        _close(target)
 
     def take_output(self) -> str:
         text = "".join(self._output)
         self._output.clear()
         return text
 
-    def _tidy(self, work: Work, stop: Stop) -> None:
-        """Bring the model's own files onto the disk, and trust no engine that was broken off."""
-        if self._target and work.view and stop.reason != "timeout":
-            with suppress(NldebugError):
-                if "file-open" in work.mentions or stop.reason == "error":
-                    self._target.execute("file-close-all")
-                return
-        self.close()
+    def _is_late(self) -> bool:
+        return time.monotonic() > self._deadline or self._outdated_run == self._run_number != 0
 
-    def _try_code_and_values(self, work: Work, first: Run) -> None:
-        design, launch = work.design, work.launch_of(first)
-        for when, code in (
-            ("before the experiment", design.before_experiment),
-            ("after each run", design.after_run),
-            ("after the experiment", design.after_experiment),
-        ):
-            try:
-                if code:
-                    self.open(work, replace(launch, go=code))
-            except BadInput as error:
-                raise BadInput(f"The commands {when}{str(error).removeprefix('--go')}") from None
-        for part in design.parts():
-            for name, values in part.items():
-                for value in islice(values, 0 if name.lower() == SEED else VALUES_TRIED_FIRST):
-                    if repr(value) != repr(first.settings.get(name)):
-                        self.open(work, work.launch_of(replace(first, settings={name: value})))
-
-    def _run_first_commands(self, work: Work, launch: Launch, notices: list[str]) -> dict[str, Any]:
-        """They run once, in one world. The globals that they set become settings of every run."""
-        trial = launch.trial and replace(launch.trial, number=0)
-        target = self.open(work, replace(launch, setup="", settings={}, trial=trial))
-        target.reset()
-        before = cast(Entity, target.inspect(None)).variables
+    def _end_run(self, work: Work, stop: Stop) -> Stop:
+        """Close the model's files, which can still fail the run."""
         try:
-            target.execute(work.design.before_experiment)
+            self.close_files()
         except ModelError as error:
-            raise NldebugError(f"The commands before the experiment failed: {error}") from None
-        after = cast(Entity, target.inspect(None)).variables
-        changed = {
-            name: value for name, value in after.items() if repr(value) != repr(before[name])
-        }
-        carried = {name: value for name, value in changed.items() if exported(value) == value}
-        left = [name for name in changed if name not in carried]
-        left += ["the turtles"] if target.evaluate("any? turtles") else []
-        if left:
-            notices.append(
-                "Each run starts from a fresh world, without what the commands before the "
-                f"experiment made of {', '.join(left)}. Move that into the setup commands."
-            )
-        target.execute("file-close-all")
-        return carried
+            stop = stop if stop.failure else replace(stop, reason="error", failure=error.failure)
+        if not work.view or stop.reason == "timeout":  # An engine that was halted is not trusted.
+            self.close()
+        return stop
 
 
-@contextmanager
-def _blaming(culprit: str | None) -> Iterator[None]:
-    try:
-        yield
-    except BadInput as error:
-        text = str(error)
-        if culprit is None or culprit.removeprefix("--assert ").rstrip(":") in text:
-            raise
-        if culprit.endswith(":"):
-            raise BadInput(f"{culprit} {text}") from None
-        if text.startswith(("--setup: ", "--go: ")):
-            raise BadInput(f"{culprit} {text[2:]}") from None
-        raise
+def _close(target: Target | None) -> None:
+    """By now the run has its outcome, or is void."""
+    if target:
+        with suppress(NldebugError):
+            target.close()

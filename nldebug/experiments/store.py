@@ -1,5 +1,6 @@
 """The outcomes so far, on disk: what an experiment resumes from, and writes its results from."""
 
+from nldebug.experiments.isolation import facts
 import json
 import sqlite3
 from collections import Counter
@@ -22,11 +23,20 @@ _SCHEMA = f"""
     create table if not exists runs (
         number integer primary key, reason, variables, parameters, json
     );
+    create table if not exists waiting (number integer primary key, json);
+    {facts.SCHEMA}
+"""
+_EITHER = """
+    select {0} from runs where number = :number
+    union all select {0} from waiting where number = :number
 """
 
 
 class Store:
-    """One process at a time: a second experiment with the same results file is refused."""
+    """The final outcomes, and apart from them those that wait for their turn.
+
+    One process at a time: a second experiment with the same results file is refused.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -54,13 +64,30 @@ class Store:
         return int(self._db.execute("select count(*) from runs").fetchone()[0])
 
     def __contains__(self, number: int) -> bool:
-        return bool(self._db.execute("select 1 from runs where number = ?", [number]).fetchone())
+        """Whether the run has an outcome, final or waiting."""
+        return bool(self._db.execute(_EITHER.format("1"), {"number": number}).fetchone())
 
     def __iter__(self) -> Iterator[Outcome]:
         return self._read("order by number")
 
     def get(self, number: int) -> Outcome | None:
-        return next(self._read("where number = ?", number), None)
+        found = self._db.execute(_EITHER.format("json"), {"number": number}).fetchone()
+        return found and Outcome.from_json(found[0])
+
+    def has_progress(self) -> bool:
+        """Whether a later attempt has anything to go on from."""
+        return bool(len(self) or self.waiting_count() or self.fact("has written"))
+
+    def waiting(self) -> Iterator[Outcome]:
+        found = self._db.execute("select json from waiting order by number")
+        return (Outcome.from_json(text) for (text,) in found)
+
+    def waiting_count(self) -> int:
+        return int(self._db.execute("select count(*) from waiting").fetchone()[0])
+
+    def file_facts(self, root: Path) -> facts.FactTable:
+        """Its changes are committed with the store's next."""
+        return facts.FactTable(self._db, root)
 
     def failed(self) -> Iterator[Outcome]:
         return self._read(
@@ -78,13 +105,26 @@ class Store:
         return (Group(self, column, key) for (key,) in keys)
 
     def add(self, outcomes: Sequence[Outcome]) -> None:
-        def record(outcome: Outcome) -> tuple[Any, ...]:
-            parameters = {name: v for name, v in outcome.settings.items() if name.lower() != SEED}
-            keys = json.dumps(outcome.settings), json.dumps(parameters)
-            return outcome.number, outcome.reason, *keys, outcome.to_json()
-
+        waiting = [(each.number, each.to_json()) for each in outcomes if each.access]
         with self._db:
-            self._db.executemany("insert into runs values (?, ?, ?, ?, ?)", map(record, outcomes))
+            self._insert([each for each in outcomes if not each.access])
+            self._db.executemany("insert into waiting values (?, ?)", waiting)
+
+    def finalise(self, outcome: Outcome | None, **noted: Any) -> None:
+        """In one transaction, make a waiting run final and note some facts."""
+        if outcome:
+            self._db.execute("delete from waiting where number = ?", [outcome.number])
+            self._insert([outcome])
+        self.note(**noted)
+
+    def forget_waiting(self, number: int) -> None:
+        with self._db:
+            self._db.execute("delete from waiting where number = ?", [number])
+
+    def clear(self) -> None:
+        with self._db:
+            for table in ("runs", "waiting", "facts", "file_facts", "written_files"):
+                self._db.execute(f"delete from {table}")
 
     def keep_through(self, number: int) -> None:
         """Forget the runs after this one."""
@@ -99,8 +139,8 @@ class Store:
         found = self._db.execute("select value from facts where name = ?", [name]).fetchone()
         return found and json.loads(found[0])
 
-    def note(self, **facts: Any) -> None:
-        pairs = [(name, json.dumps(value)) for name, value in facts.items()]
+    def note(self, **noted: Any) -> None:
+        pairs = [(name, json.dumps(value, default=vars)) for name, value in noted.items()]
         with self._db:
             self._db.executemany("insert or replace into facts values (?, ?)", pairs)
 
@@ -109,6 +149,14 @@ class Store:
         if not keep:
             for suffix in ("", "-wal"):
                 self.path.with_name(self.path.name + suffix).unlink(missing_ok=True)
+
+    def _insert(self, outcomes: Sequence[Outcome]) -> None:
+        def record(outcome: Outcome) -> tuple[Any, ...]:
+            parameters = {name: v for name, v in outcome.settings.items() if name.lower() != SEED}
+            keys = json.dumps(outcome.settings), json.dumps(parameters)
+            return outcome.number, outcome.reason, *keys, outcome.to_json()
+
+        self._db.executemany("insert into runs values (?, ?, ?, ?, ?)", map(record, outcomes))
 
     def _read(self, clause: str, *values: Any) -> Iterator[Outcome]:
         found = self._db.execute(f"select json from runs {clause}", values)

@@ -1,5 +1,6 @@
 """What passes between an experiment and its workers. All of it is plain data."""
 
+from nldebug.experiments.isolation.access import FileAccess
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -14,6 +15,9 @@ from nldebug.experiments.sweeps import shown
 from nldebug.netlogo.files.model import View
 from nldebug.netlogo.language.text import written
 
+POSITION_WORDS = frozenset(["tell", "fstat", "RotatingFileHandler"])
+"""With these, Python code can learn the size of a file that it only appends to."""
+
 
 @dataclass(frozen=True)
 class Work:
@@ -24,7 +28,7 @@ class Work:
     view: View | None = None
     """None unless it is a NetLogo model."""
     mentions: frozenset[str] = frozenset()
-    """The words in a NetLogo model's code that runs must allow for."""
+    """The words in the model's code that runs must allow for."""
     about: About = field(default_factory=lambda: About("", ""))
     """Known once a worker has opened the model."""
     copy: str | None = None
@@ -104,6 +108,8 @@ class Outcome:
     output: str = ""
     notices: Sequence[str] = ()
     is_out_of_memory: bool = False
+    access: FileAccess | None = None
+    """Until a run that used files is committed."""
 
     @classmethod
     def of(cls, run: Run, reason: str, **details: Any) -> Self:
@@ -114,7 +120,9 @@ class Outcome:
     def from_json(cls, text: str) -> Self:
         saved = json.loads(text)
         fault = saved["fault"] and Fault(**saved["fault"])
-        return cls(**saved | {"rows": [Row(*row) for row in saved["rows"]], "fault": fault})
+        rows = [Row(*row) for row in saved["rows"]]
+        access = saved.get("access") and FileAccess.from_json(saved["access"])
+        return cls(**saved | {"rows": rows, "fault": fault, "access": access})
 
     def to_json(self) -> str:
         return json.dumps(vars(self), default=vars, separators=(",", ":"))
@@ -139,3 +147,5 @@ class Prepared:
     output: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The globals that the commands before the experiment changed."""
+    access: FileAccess | None = None
+    """What those commands did to files."""

@@ -4,6 +4,7 @@ The model's code runs on threads with deep stacks. The main thread hands out run
 outcomes and halts those that are late.
 """
 
+from nldebug.experiments.isolation.access import FileView
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -27,6 +28,8 @@ class Crew:
         self.pending: list[Future[Outcome]] = []
         self._executor = ThreadPoolExecutor(threads, "nldebug")
         self._stations: dict[int, Station] = {}
+        self.view: FileView | None = None
+        """The latest, which a queued run takes when it starts."""
 
     def submit[T](self, task: Callable[[Station], T]) -> Future[T]:
         def at_own_station() -> T:
@@ -43,6 +46,8 @@ class Crew:
         wait(futures, POLL_SECONDS, FIRST_COMPLETED)
         for station in list(self._stations.values()):
             station.halt_if_late()
+            if self.view:
+                station.halt_if_outdated(self.view)
 
 
 crew = cache(Crew)
@@ -55,11 +60,12 @@ def call[T](task: Callable[[Station], T], threads: int = 1) -> T:
     return future.result()
 
 
-def exchange(threads: int, work: Work, runs: Sequence[Run], markers: Path) -> list[Outcome]:
+def exchange(threads: int, work: Work, runs: Sequence[Run], view: FileView, markers: Path) -> list[Outcome]:
     """Queue more runs, and give the outcomes that are ready before the queue runs dry."""
     team, until = crew(threads), time.monotonic() + LONGEST_SILENCE
+    team.view = view
     for run in runs:
-        team.pending.append(team.submit(_marked(work, run, markers)))
+        team.pending.append(team.submit(_marked(team, work, run, markers)))
     half = max(len(team.pending) - threads, 0) // 2
     done: list[Future[Outcome]] = []
     while team.pending and not done and time.monotonic() < until:
@@ -69,13 +75,14 @@ def exchange(threads: int, work: Work, runs: Sequence[Run], markers: Path) -> li
     return [future.result() for future in done]
 
 
-def _marked(work: Work, run: Run, markers: Path) -> Callable[[Station], Outcome]:
+def _marked(team: Crew, work: Work, run: Run, markers: Path) -> Callable[[Station], Outcome]:
     """While a run is under way a file bears its number, which outlasts a killed worker."""
 
     def perform(station: Station) -> Outcome:
         marker = markers / str(run.number)
         marker.touch()
-        outcome = station.perform(work, run)
+        assert team.view is not None
+        outcome = station.perform(work, run, team.view)
         marker.unlink()
         return outcome
 

@@ -1,0 +1,130 @@
+"""What a worker does before the first run: finding mistakes, and the opening commands."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import Any, cast
+
+from nldebug.debugger.target import Check, Entity, Launch
+from nldebug.errors import BadInput, HasEffects, ModelError, NldebugError
+from nldebug.experiments import seeding
+from nldebug.experiments.behaviorspace.runs import exported
+from nldebug.experiments.design import SEED, Run
+from nldebug.experiments.isolation.access import FileView
+from nldebug.experiments.isolation.overlay import Bypassed
+from nldebug.experiments.station import Station
+from nldebug.experiments.work import Prepared, Work
+
+VALUES_TRIED_FIRST = 50
+
+
+def prepare(
+    station: Station, work: Work, view: FileView | None = None, *, runs_commands: bool
+) -> Prepared:
+    """With no view, the model reaches the disk unobserved."""
+    prepared = Prepared(work.about)
+    with station.using_files(work, view, is_trial=True) as trial:
+        prepared = _check(station, work)
+        if runs_commands:
+            _check_seeds(station, work, view)
+    if trial.is_cut_short:
+        return replace(prepared, access=trial.access)
+    if not (runs_commands and work.design.before_experiment):
+        return prepared
+    notices = list(prepared.notices)
+    settings: dict[str, Any] = {}
+    with station.using_files(work, view) as use:
+        launch = work.launch_of(work.design.run(1, work.launch.seed))
+        settings = _run_first_commands(station, work, launch, notices)
+        station.close_files()
+    return Prepared(prepared.about, notices, station.take_output(), settings, use.access)
+
+
+def _check(station: Station, work: Work) -> Prepared:
+    """Find every mistake that shows without a run."""
+    design = work.design
+    first = design.run(1, work.launch.seed)
+    with _blaming(None if design.saved_as is None else "The experiment's"):
+        target = station.open(work, work.launch_of(first))
+    notices = list(station.notices)
+    for condition in design.assertions:
+        with _blaming(f"--assert `{condition}`:"):
+            target.accept(Check(condition, assertion=True))
+    for expression in filter(None, (*design.metrics, design.until, design.metric_condition)):
+        with _blaming(f"`{expression}`:"), suppress(HasEffects):
+            target.accept(expression)
+    if work.view:
+        _try_code_and_values(station, work, first)
+    return Prepared(target.about, notices, station.take_output())
+
+
+def _check_seeds(station: Station, work: Work, view: FileView | None) -> None:
+    try:
+        seeding.refuse_identical_repetitions(work, partial(station.open, work))
+    except Bypassed:
+        if not (view and view.is_direct):
+            raise
+        station.forgive_bypass()  # A trial would have effects that cannot be taken back.
+    finally:
+        station.take_output()
+
+
+def _try_code_and_values(station: Station, work: Work, first: Run) -> None:
+    design, launch = work.design, work.launch_of(first)
+    for when, code in (
+        ("before the experiment", design.before_experiment),
+        ("after each run", design.after_run),
+        ("after the experiment", design.after_experiment),
+    ):
+        try:
+            if code:
+                station.open(work, replace(launch, go=code))
+        except BadInput as error:
+            raise BadInput(f"The commands {when}{str(error).removeprefix('--go')}") from None
+    for part in design.parts():
+        for name, values in part.items():
+            for value in islice(values, 0 if name.lower() == SEED else VALUES_TRIED_FIRST):
+                if repr(value) != repr(first.settings.get(name)):
+                    station.open(work, work.launch_of(replace(first, settings={name: value})))
+
+def _run_first_commands(station: Station, work: Work, launch: Launch, notices: list[str]) -> dict[str, Any]:
+    """They run once, in one world. The globals that they set become settings of every run."""
+    trial = launch.trial and replace(launch.trial, number=0)
+    target = station.open(work, replace(launch, setup="", settings={}, trial=trial))
+    target.reset()
+    before = cast(Entity, target.inspect(None)).variables
+    try:
+        target.execute(work.design.before_experiment)
+    except ModelError as error:
+        raise NldebugError(f"The commands before the experiment failed: {error}") from None
+    after = cast(Entity, target.inspect(None)).variables
+    changed = {
+        name: value for name, value in after.items() if repr(value) != repr(before[name])
+    }
+    carried = {name: value for name, value in changed.items() if exported(value) == value}
+    left = [name for name in changed if name not in carried]
+    left += ["the turtles"] if target.evaluate("any? turtles") else []
+    if left:
+        notices.append(
+            "Each run starts from a fresh world, without what the commands before the "
+            f"experiment made of {', '.join(left)}. Move that into the setup commands."
+        )
+    return carried
+
+
+
+@contextmanager
+def _blaming(culprit: str | None) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        text = str(error)
+        if culprit is None or culprit.removeprefix("--assert ").rstrip(":") in text:
+            raise
+        if culprit.endswith(":"):
+            raise BadInput(f"{culprit} {text}") from None
+        if text.startswith(("--setup: ", "--go: ")):
+            raise BadInput(f"{culprit} {text[2:]}") from None
+        raise

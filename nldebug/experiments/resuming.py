@@ -1,0 +1,40 @@
+"""Going on from an interrupted attempt, if it is of the same version."""
+
+import hashlib
+from dataclasses import replace
+
+from nldebug.errors import BadInput
+from nldebug.experiments import files
+from nldebug.experiments.isolation.committed import CommittedFiles
+from nldebug.experiments.store import Store
+from nldebug.experiments.work import Work
+
+
+def resumed(work: Work, store: Store, committed: CommittedFiles, *, seed_is_given: bool) -> Work:
+    """The work, with the seed of the kept runs. Raises BadInput if they are of another version."""
+    if not seed_is_given:
+        work = replace(work, launch=replace(work.launch, seed=store.fact("seed")))
+    if changed := committed.changed_input():
+        raise _refusal(store, f"an unfinished experiment, and {changed} has changed since")
+    require_same(store, "model, design or seed", **identity(work))
+    return work
+
+
+def require_same(store: Store, what: str, **facts: object) -> None:
+    if any(store.fact(name) != value for name, value in facts.items()):
+        raise _refusal(store, f"an unfinished experiment with another {what}")
+
+
+def identity(work: Work) -> dict[str, object]:
+    """All that decides the runs, but for the data and the engine. Progress files hold these."""
+    launch = work.launch
+    digest = hashlib.sha256(repr((launch.model, launch.settings, launch.classic)).encode())
+    digest.update(repr(work.design).encode())
+    for path in files.code_files(launch.model):
+        digest.update(path.read_bytes() if path.is_file() else b"")
+    return {"fingerprint": digest.hexdigest(), "seed": launch.seed, "reseed": launch.reseed or None}
+
+
+def _refusal(store: Store, what: str) -> BadInput:
+    runs = len(store) + store.waiting_count()
+    return BadInput(f"{store.path} holds {runs:,} runs of {what}. Give --restart to discard them.")
