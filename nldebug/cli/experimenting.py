@@ -51,7 +51,7 @@ class _Reporting(Progress):
         if self._as_json:
             Terminal(sys.stdout).say(json.dumps(_as_json(done) | error))
         elif self.shows_summary:
-            self.printed(_last_estimates(done, self._options.confidence))
+            self.printed(_final_estimates(done, self._options.confidence))
 
 
 def list_saved(model: str, setup_file: Path | None) -> None:
@@ -116,19 +116,20 @@ def _as_json(done: Conducted) -> dict[str, Any]:
     }
 
 
-def _last_estimates(done: Conducted, confidence: float) -> str:
-    """With no results file, the last measurement of each series is what there is to see."""
+def _final_estimates(done: Conducted, confidence: float) -> str:
+    """With no results file, each run's final value is what there is to see."""
     design = done.work.design
     names, along = summary.changing(design), summary.axis(design)
-    found = list(islice(summary.summarise(design, done.store, confidence), MOST_SUMMARY_LINES + 1))
+    found = list(islice(summary.finals(design, done.store, confidence), MOST_SUMMARY_LINES + 1))
     rows = [[*names, "metric", along or "", "n", "mean", "sd", f"{confidence * 100:g}% interval"]]
     for series in found[:MOST_SUMMARY_LINES]:
-        point, last = list(series.estimates.items())[-1]
+        last = series.estimate
         spread = ["", ""]
         if last.sd is not None:
             spread = [f"{last.sd:.4g}", f"{last.ci_low:.5g} to {last.ci_high:.5g}"]
         settings = [str(series.settings.get(name, "")) for name in names]
-        where = "" if point is None else str(point)
+        ends = dict.fromkeys([str(series.earliest), str(series.latest)])
+        where = " to ".join(ends) if along else ""
         rows.append([*settings, series.metric, where, str(last.n), f"{last.mean:.5g}", *spread])
     more = "... --summary FILE writes them all.\n" if len(found) > MOST_SUMMARY_LINES else ""
     return aligned(rows) + more if found else ""

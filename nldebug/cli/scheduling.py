@@ -1,5 +1,6 @@
 """`--after`: commands that `run` and `debug` carry out on the way."""
 
+import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -26,7 +27,7 @@ class Schedule:
         say: Callable[[str], None],
     ) -> None:
         self._session = session
-        self._commands = sorted(commands, key=lambda each: each.step)
+        self._commands = commands
         self._run = run
         self._say = say
 
@@ -37,7 +38,8 @@ class Schedule:
         if stop.reason == "paused":
             return stop
         mark = None
-        for each in self._commands:
+        expanded = (each.by_step() for each in self._commands)
+        for each in heapq.merge(*expanded, key=lambda each: each.step):
             if each.step > session.step:
                 stop = self._run(each.step - session.step)
                 mark = None

@@ -14,7 +14,7 @@ from nldebug.comparing.verdicts import Comparison, brief
 from nldebug.debugger.target import About, Launch
 from nldebug.errors import BadInput
 from nldebug.experiments.behaviorspace.runs import is_netlogo
-from nldebug.experiments.conducting import Audience, Options, conducted, hire
+from nldebug.experiments.conducting import Audience, Options, check_model, conducted, hire
 from nldebug.experiments.design import seed_after
 from nldebug.experiments.pool import Workers
 from nldebug.experiments.work import Outcome
@@ -34,7 +34,7 @@ def in_distribution(pairing: Pairing, options: Options, audience: Audience) -> C
         for_b = hired(b)
         for_a = for_b if _share_workers(a, b) and not options.scheduler else hired(a)
         with blaming(b.name):  # Its mistakes must not wait for all the runs of A.
-            abouts = {b.name: for_b.prepare(pairing.work(b), runs_commands=False).about}
+            abouts = {b.name: check_model(pairing.work(b), for_b)}
         runs = []
         for side, workers in ((a, for_a), (b, for_b)):
             abouts[side.name], values, failed = replicate(pairing, side, options, audience, workers)

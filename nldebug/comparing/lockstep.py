@@ -22,8 +22,8 @@ from nldebug.experiments import worker
 from nldebug.experiments.conducting import Audience
 from nldebug.experiments.course import timed_out
 from nldebug.experiments.pool import OPENING_SECONDS, lost
+from nldebug.experiments.preparing import prepare
 from nldebug.experiments.process import Died, Process
-from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome
 
 MOST_SHOWN = 10
@@ -36,7 +36,7 @@ class _Walker:
         self.name, self.work, self.process = side.name, pairing.work(side), Process()
 
     def open(self) -> None:
-        task = partial(Station.prepare, work=self.work, runs_commands=False)
+        task = partial(prepare, work=self.work, runs_commands=False)
         self._opening = self.process.submit(partial(worker.call, task))
 
     def begin(self, audience: Audience) -> None:

@@ -3,8 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from nldebug.debugger.history import values
@@ -14,7 +14,8 @@ from nldebug.debugger.target import Mark, Typed
 from nldebug.errors import BadInput
 
 _SCHEDULED = re.compile(
-    r"\s*(?P<step>[0-9]{1,18})(?:@(?P<time>[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?))?"
+    r"\s*(?P<step>[0-9]{1,18})(?:\.\.(?P<last>[0-9]{1,18}))?"
+    r"(?:@(?P<time>[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?))?"
     r"(?: in (?P<mark>\{[^{}]*\}))?(?: frame (?P<frame>[0-9]{1,9}))?\s*:\s*(?P<try>try\s+)?"
     r"(?P<command>(?:do|set|inject|print|assert)\s.+|advance|setup)",
     re.DOTALL,
@@ -34,6 +35,8 @@ class Scheduled:
     """A place inside the next step."""
     frame: int | None = None
     may_fail: bool = False
+    last_step: int | None = None
+    """With this, the command is for every step up to that one too."""
 
     @classmethod
     def read(cls, text: str) -> Self:
@@ -50,6 +53,7 @@ class Scheduled:
             mark=read_json(match["mark"]) if match["mark"] else None,
             frame=int(match["frame"]) if match["frame"] else None,
             may_fail=bool(match["try"]),
+            last_step=int(match["last"]) if match["last"] else None,
         )
 
     @classmethod
@@ -62,8 +66,14 @@ class Scheduled:
             raise BadInput("No command line leads to this moment.")
         return cls(entry.step, _command(entry), entry.idle, entry.mark, entry.frame, may_fail)
 
+    def by_step(self) -> Iterator[Self]:
+        for step in range(self.step, max(self.step, self.last_step or 0) + 1):
+            yield replace(self, step=step, last_step=None)
+
     def __str__(self) -> str:
         moment = str(self.step)
+        if self.last_step is not None:
+            moment += f"..{self.last_step}"
         if self.time:
             moment += f"@{float(self.time)!r}"
         if self.mark is not None:

@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
+lazy import distributed
+
 from nldebug import hashing
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, NldebugError
@@ -25,8 +27,6 @@ from nldebug.experiments.preparing import prepare
 from nldebug.experiments.run_queue import RunQueue
 from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome, Prepared, Work
-
-lazy import distributed
 
 CONNECT_SECONDS = 10
 TASKS_A_THREAD = 4
@@ -56,7 +56,7 @@ class ClusterWorkers:
         self._bundle = pack(work.launch.model, files)
         self._sent_bundle = None
 
-    def prepare(self, work: Work, view: FileView, *, runs_commands: bool) -> Prepared:
+    def prepare(self, work: Work, view: FileView | None, *, runs_commands: bool) -> Prepared:
         if prepared := self._alone(work, view, partial(prepare, runs_commands=runs_commands)):
             return cast(Prepared, prepared)
         raise NldebugError("Workers died on opening the model, before any run.")
@@ -73,7 +73,9 @@ class ClusterWorkers:
             if suspects and not given:
                 # Dask blames every task that a dying worker held. Alone, only the guilty one fails.
                 run = suspects.pop(0)
-                yield [self._alone(work, view, partial(Station.perform, run=run)) or lost(work, run)]
+                yield [
+                    self._alone(work, view, partial(Station.perform, run=run)) or lost(work, run)
+                ]
                 continue
             ready = []
             for future in self._finished(list(given)):
@@ -87,7 +89,7 @@ class ClusterWorkers:
     def close(self) -> None:
         self._client.close()
 
-    def _alone(self, work: Work, view: FileView, task: Callable[..., Any]) -> Any:
+    def _alone(self, work: Work, view: FileView | None, task: Callable[..., Any]) -> Any:
         """None if this task, and not the sending of the files, killed its worker."""
         while True:
             future = self._submit(work, view, task)
@@ -99,11 +101,9 @@ class ClusterWorkers:
                 if killed.task == future.key:
                     return None
 
-    def _submit(self, work: Work, view: FileView, task: Callable[..., Any]) -> Any:
+    def _submit(self, work: Work, view: FileView | None, task: Callable[..., Any]) -> Any:
         job = partial(cluster_worker.do, Job(task, work, view, hashing.seed()))
-        copies = Copies(Path(view.copies))
-        contents = {fact.path: value for fact, value in view.known.items() if fact[0] == "content"}
-        needed = {copies.place(value, Path(path)) for path, value in contents.items() if value}
+        needed = _copies_in(view) if view else set()
         with self._in_touch():
             if _needs_sending(self._sent_bundle):
                 self._sent_bundle = self._send(self._bundle)
@@ -133,12 +133,12 @@ class ClusterWorkers:
         if had and not self.size:
             self._warn("The cluster has no workers. Waiting for one.")
 
-    def _result(self, future: Any, view: FileView) -> Any:
+    def _result(self, future: Any, view: FileView | None) -> Any:
         with self._in_touch():
             reply: Reply = future.result()
         if isinstance(reply.result, NldebugError):
             raise reply.result
-        if access := reply.result.access:
+        if view and (access := reply.result.access):
             folder = Path(view.staging, access.folder)
             for name, content in reply.staged.items():
                 folder.mkdir(parents=True, exist_ok=True)
@@ -153,6 +153,12 @@ class ClusterWorkers:
             if isinstance(error, CancelledError | OSError) or self._client.status != "running":
                 raise NldebugError("The connection to the Dask scheduler was lost.") from None
             raise
+
+
+def _copies_in(view: FileView) -> set[Path]:
+    copies = Copies(Path(view.copies))
+    contents = {fact.path: value for fact, value in view.known.items() if fact.aspect == "content"}
+    return {copies.place(digest, Path(path)) for path, digest in contents.items() if digest}
 
 
 def _needs_sending(sent: Any) -> bool:

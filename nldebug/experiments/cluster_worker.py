@@ -29,7 +29,7 @@ class Job:
 
     task: Callable[..., Outcome | Prepared]
     work: Work
-    view: FileView
+    view: FileView | None
     hash_seed: str
 
 
@@ -59,7 +59,7 @@ def _do(job: Job, bundle: Bundle, copies: Mapping[str, bytes]) -> Reply:
         if not (folder / "copies" / name).exists():
             (folder / "copies" / name).write_bytes(content)
     work = replace(job.work, copy=str(disk / bundle.model))
-    view = replace(
+    view = job.view and replace(
         job.view,
         copies=str(folder / "copies"),
         staging=str(folder / "staging"),

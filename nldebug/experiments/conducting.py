@@ -1,34 +1,30 @@
 """An experiment from start to finish: workers, progress on disk, and results in run order."""
 
-from collections.abc import Callable, Mapping
-from itertools import batched
-from nldebug.experiments.isolation.access import FileAccess
-import os
 import shutil
-from nldebug.experiments import files, resuming
-from nldebug.experiments.committing import Committer
-from nldebug.experiments.isolation.committed import CommittedFiles
-from nldebug.experiments.run_queue import RunQueue
-from nldebug.experiments.work import Prepared
-from nldebug.outputs import refuse_overwrites
-lazy from nldebug.experiments.cluster import ClusterWorkers
 import sqlite3
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import batched
 from pathlib import Path
+from typing import Any
 
 import loky
 
+from nldebug.debugger.target import About
 from nldebug.errors import BadInput
-from nldebug.experiments import planning, results
+from nldebug.experiments import files, planning, results, resuming
+from nldebug.experiments.committing import Committer
+from nldebug.experiments.isolation.access import FileAccess
+from nldebug.experiments.isolation.committed import CommittedFiles
 from nldebug.experiments.pool import LocalWorkers, Workers
 from nldebug.experiments.results import Files
+from nldebug.experiments.run_queue import RunQueue
 from nldebug.experiments.store import Store
-from nldebug.experiments.work import Outcome, Work
-from nldebug.outputs import CannotWrite
+from nldebug.experiments.work import Outcome, Prepared, Work
+from nldebug.outputs import CannotWrite, refuse_overwrites
+lazy from nldebug.experiments.cluster import ClusterWorkers
 
 GOES_ON = "The same command goes on from there."
 MOST_NOTICES = 10
@@ -126,6 +122,13 @@ def hire(work: Work, options: Options, runs: int, audience: Audience) -> Workers
     size = max(min(options.threads or loky.cpu_count(), runs), 1)
     in_java = planning.needs_java(work.launch)
     return LocalWorkers(size, audience.warn, in_java=in_java, retries_lost=options.retries_lost)
+
+
+def check_model(work: Work, workers: Workers) -> About:
+    """Find the mistakes that show without a run."""
+    code, data = files.inputs_of(work)
+    workers.send(work, {path: path for path in (*code, *data)})
+    return workers.prepare(work, None, runs_commands=False).about
 
 
 @contextmanager
@@ -237,7 +240,9 @@ class _Conductor:
         if self._add_rows is None:
             self._prepare(workers)
             self._audience.began(self.work, workers.size, total - self._missing())
-            self._add_rows = streams.enter_context(results.streaming(self._options.files, self.work))
+            self._add_rows = streams.enter_context(
+                results.streaming(self._options.files, self.work)
+            )
         kept = store if self._missing() < total else ()
         queue = RunQueue(self.work, kept, self._missing(), self._files.view)
         queue.turn = self._turn
@@ -283,7 +288,7 @@ class _Conductor:
             resuming.require_same(store, "engine", engine=prepared.about.description)
             carried = store.fact("carried")
         access = prepared.access or FileAccess()
-        facts = {"engine": prepared.about.description, "carried": carried}
+        facts: dict[str, Any] = {"engine": prepared.about.description, "carried": carried}
         if access.changes:
             facts["has written"] = True
         self._committer.commit(access, **facts)

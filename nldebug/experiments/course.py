@@ -8,6 +8,7 @@ from nldebug.debugger.events import Reason, Stop
 from nldebug.debugger.rewinding import JudgesByEffect
 from nldebug.debugger.target import Advance, Check, Findings, Fired, Limit, Sample, Target
 from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError, OutOfMemory
+from nldebug.experiments.command_log import CommandLog
 
 SLICE_SECONDS = 0.25
 
@@ -30,6 +31,7 @@ class Course:
         self.target, self.finished = target, False
         self._assertions = [Check(condition, assertion=True) for condition in assertions]
         self._timeout, self._is_late = timeout, is_late
+        self.commands = CommandLog()
 
     def set_up(self) -> None:
         try:
@@ -71,29 +73,46 @@ class Course:
         check = Check(condition)
         return bool(self._fired(check, self._ask([check]) if findings is None else findings))
 
-    def evaluate(self, expression: str, *, at_end: bool = False) -> Any:
+    def evaluate(self, expression: str, *, has_effects: bool = False) -> Any:
         try:
-            if at_end and isinstance(self.target, JudgesByEffect):
-                return self.target.evaluate_with_effects(expression)
-            return self.target.evaluate(expression)
+            if has_effects and isinstance(self.target, JudgesByEffect):
+                value = self.target.evaluate_with_effects(expression)
+            else:
+                value = self.target.evaluate(expression)
         except (ModelError, Halted) as error:
-            raise self.unanswered(expression, error) from None
+            raise self._failed_in(expression, error, expression=expression) from None
+        if has_effects:
+            self.commands.add(self.target.steps, f"print {expression}")
+        return value
 
     def execute(self, code: str) -> None:
+        self.commands.add(self.target.steps, f"do {code}")
         try:
             self.target.execute(code)
         except (ModelError, Halted) as error:
-            raise self.unanswered(code, error) from None
+            raise self._failed_in(code, error) from None
 
     def unanswered(self, code: str, error: NldebugError, at: Sample | None = None) -> Exception:
-        if isinstance(error, ModelError):
-            message = f"`{code}` failed: {error.failure.message}"
-            stop = self.stop("error", replace(error.failure, message=message))
-            return Broke(replace(stop, step=at.step, time=at.time) if at else stop, error)
-        return Broke(self._stop_for(error)) if isinstance(error, Halted) else BadInput(str(error))
+        """What to raise for a condition or metric that the target could not answer."""
+        if not isinstance(error, ModelError | Halted):
+            return BadInput(str(error))
+        is_assertion = any(check.condition == code for check in self._assertions)
+        broke = self._failed_in(code, error, expression=None if is_assertion else code)
+        if at:
+            broke.stop = replace(broke.stop, step=at.step, time=at.time)
+        return broke
 
     def stop(self, reason: Reason, failure: Failure | None = None) -> Stop:
         return Stop(reason, self.target.steps, self.target.time, failure=failure)
+
+    def _failed_in(
+        self, code: str, error: ModelError | Halted, expression: str | None = None
+    ) -> Broke:
+        stop = replace(self._stop_for(error), expression=expression)
+        if isinstance(error, ModelError):
+            message = f"`{code}` failed: {error.failure.message}"
+            stop = replace(stop, failure=replace(error.failure, message=message))
+        return Broke(stop, error)
 
     def _ask(self, checks: Sequence[Check]) -> Findings:
         try:

@@ -1,15 +1,15 @@
 """The files that a model consists of: to tell whether it has changed, and to send it away."""
 
-from itertools import islice
-from nldebug.experiments.work import Work
 import ast
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from nldebug.errors import BadInput
 from nldebug.experiments.behaviorspace.runs import is_netlogo
+from nldebug.experiments.work import Work
 from nldebug.inputs import read_text
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.language.words import unescape, words

@@ -1,5 +1,6 @@
 """Taking a run to its end, and measuring it when the design says so."""
 
+from nldebug.debugger.rewinding import JudgesByEffect
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -26,7 +27,8 @@ class Measuring:
         self._is_sampled = design.every_step and not design.every and bool(design.metrics)
         # Code with effects must run exactly once, so the target cannot be left to watch it.
         watched = [*self._conditions, *(design.metrics if self._is_sampled else ())]
-        self._one_by_one = any(map(self._has_effects, watched))
+        self._effectful = set(filter(self._has_effects, [*self._conditions, *design.metrics]))
+        self._one_by_one = not self._effectful.isdisjoint(watched)
         self._is_sampled &= not self._one_by_one
         self.reason: Reason | None = None
 
@@ -72,7 +74,7 @@ class Measuring:
             yield (self.steps, point) if design.is_timed else (int(point), self._target.time)
 
     def values(self, *, at_end: bool = False) -> list[Any]:
-        found = (self._course.evaluate(each, at_end=at_end) for each in self._design.metrics)
+        found = (self._evaluate(each, at_end=at_end) for each in self._design.metrics)
         return [self._portable(value) for value in found]
 
     def _as_it_goes(self) -> Iterator[Row]:
@@ -120,10 +122,14 @@ class Measuring:
     def _holds(self, condition: str) -> bool:
         if not self._one_by_one:
             return self._course.holds(condition, self._findings)
-        if isinstance(answer := self._course.evaluate(condition), bool):
+        if isinstance(answer := self._evaluate(condition), bool):
             return answer
         given = self._target.format(answer)[:80]
         raise BadInput(f"The condition `{condition}` gives {given}, not true or false.")
+
+    def _evaluate(self, expression: str, *, at_end: bool = False) -> Any:
+        is_free = at_end and isinstance(self._target, JudgesByEffect)
+        return self._course.evaluate(expression, has_effects=is_free or expression in self._effectful)
 
     def _row(self) -> Row:
         return Row(self.steps, self._target.time, self.values())

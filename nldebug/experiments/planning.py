@@ -1,6 +1,5 @@
 """From what a user asks for, on the command line or in Python, to the work that follows."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path

@@ -1,28 +1,25 @@
 """Workers on this machine: who gets which run, and what becomes of it when a worker dies."""
 
-from collections.abc import Generator, Mapping
-from nldebug.experiments.isolation.access import FileView
-from nldebug.experiments.run_queue import RunQueue
 import math
 import tempfile
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, suppress
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
-from nldebug.debugger.events import Stop
 from nldebug.debugger.owner import PATIENCE_WITH_HALT
 from nldebug.errors import Failure, NldebugError
 from nldebug.experiments import worker
 from nldebug.experiments.course import timed_out
 from nldebug.experiments.design import Run
-from nldebug.experiments.process import DEATH, Died, Process
+from nldebug.experiments.isolation.access import FileView
 from nldebug.experiments.preparing import prepare
+from nldebug.experiments.process import DEATH, Died, Process
+from nldebug.experiments.run_queue import RunQueue
 from nldebug.experiments.work import Outcome, Prepared, Work
 
 RUNS_IN_ONE_JAVA = 4
@@ -39,7 +36,7 @@ class Workers(Protocol):
     def send(self, work: Work, files: Mapping[Path, Path]) -> None:
         """Make these inputs available, each read from the place that it maps to."""
 
-    def prepare(self, work: Work, view: FileView, *, runs_commands: bool) -> Prepared: ...
+    def prepare(self, work: Work, view: FileView | None, *, runs_commands: bool) -> Prepared: ...
 
     def outcomes(self, work: Work, queue: RunQueue) -> Generator[list[Outcome]]:
         """Outcomes in any order, until the queue misses none. Gives [] while waiting."""
@@ -50,8 +47,7 @@ class Workers(Protocol):
 def lost(work: Work, run: Run, failure: Failure | None = None) -> Outcome:
     """The outcome of a run whose worker did not live to report it."""
     died = Failure(f"The worker died in this run: {DEATH}")
-    stop = Stop("error", 0, None, failure=failure or died)
-    fault = work.fault(run, stop, at_known_step=False)
+    fault = work.fault_at_unknown_step(run, failure or died)
     return Outcome.of(run, "timeout" if failure else "lost", fault=fault)
 
 
@@ -67,7 +63,9 @@ class _Lane(Process):
         """It has a single run, which may be the one that killed an earlier worker."""
         markers.mkdir()
 
-    def prepare(self, work: Work, view: FileView, *, runs_commands: bool) -> Future[Prepared]:
+    def prepare(
+        self, work: Work, view: FileView | None, *, runs_commands: bool
+    ) -> Future[Prepared]:
         task = partial(prepare, work=work, view=view, runs_commands=runs_commands)
         return self.submit(partial(worker.call, task, self.threads))
 
@@ -108,7 +106,7 @@ class LocalWorkers:
     def send(self, work: Work, files: Mapping[Path, Path]) -> None:
         """These workers share our disk."""
 
-    def prepare(self, work: Work, view: FileView, *, runs_commands: bool) -> Prepared:
+    def prepare(self, work: Work, view: FileView | None, *, runs_commands: bool) -> Prepared:
         first, *others = self._lanes
         prepared = first.prepare(work, view, runs_commands=runs_commands)
         for lane in others:

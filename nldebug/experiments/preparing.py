@@ -89,7 +89,10 @@ def _try_code_and_values(station: Station, work: Work, first: Run) -> None:
                 if repr(value) != repr(first.settings.get(name)):
                     station.open(work, work.launch_of(replace(first, settings={name: value})))
 
-def _run_first_commands(station: Station, work: Work, launch: Launch, notices: list[str]) -> dict[str, Any]:
+
+def _run_first_commands(
+    station: Station, work: Work, launch: Launch, notices: list[str]
+) -> dict[str, Any]:
     """They run once, in one world. The globals that they set become settings of every run."""
     trial = launch.trial and replace(launch.trial, number=0)
     target = station.open(work, replace(launch, setup="", settings={}, trial=trial))
@@ -100,9 +103,7 @@ def _run_first_commands(station: Station, work: Work, launch: Launch, notices: l
     except ModelError as error:
         raise NldebugError(f"The commands before the experiment failed: {error}") from None
     after = cast(Entity, target.inspect(None)).variables
-    changed = {
-        name: value for name, value in after.items() if repr(value) != repr(before[name])
-    }
+    changed = {name: value for name, value in after.items() if repr(value) != repr(before[name])}
     carried = {name: value for name, value in changed.items() if exported(value) == value}
     left = [name for name in changed if name not in carried]
     left += ["the turtles"] if target.evaluate("any? turtles") else []
@@ -112,7 +113,6 @@ def _run_first_commands(station: Station, work: Work, launch: Launch, notices: l
             f"experiment made of {', '.join(left)}. Move that into the setup commands."
         )
     return carried
-
 
 
 @contextmanager

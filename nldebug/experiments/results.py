@@ -20,7 +20,13 @@ from nldebug.experiments.store import Store
 from nldebug.experiments.tidy import Tidy
 from nldebug.experiments.work import Outcome, Work
 from nldebug.junit import Case, write_junit
-from nldebug.outputs import STANDARD_OUTPUT, refuse_overwrites, check_writable, put_in_place, replacing
+from nldebug.outputs import (
+    STANDARD_OUTPUT,
+    check_writable,
+    put_in_place,
+    refuse_overwrites,
+    replacing,
+)
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 

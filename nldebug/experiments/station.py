@@ -11,6 +11,7 @@ from nldebug.debugger.events import Stop
 from nldebug.debugger.file_system import HoldsFiles
 from nldebug.debugger.target import Console, Launch, Relaunches, Target
 from nldebug.errors import BadInput, ModelError, NldebugError
+from nldebug.experiments.command_log import CommandLog
 from nldebug.experiments.course import Broke, Course
 from nldebug.experiments.design import Run
 from nldebug.experiments.isolation.access import FileAccess, FileView
@@ -68,7 +69,7 @@ class Station:
     ) -> Iterator[FileUse]:
         """Route the model's files. What a trial writes is discarded."""
         use = FileUse()
-        files = view and self._begin_files(work, view, is_trial=is_trial)
+        files = self._begin_files(work, view, is_trial=is_trial) if view else None
         if files is not self._files:
             self.close()
             self._files = files
@@ -112,8 +113,10 @@ class Station:
         design, started = work.design, time.perf_counter()
         rows: list[Row] = []
         measuring, is_out_of_memory = None, False
+        commands = CommandLog()
         try:
             course = self.course(work, run)
+            commands = course.commands
             measuring = Measuring(work, course)
             for row in measuring.rows():
                 rows.append(row)
@@ -135,7 +138,7 @@ class Station:
             steps=steps,
             time=stop.time,
             rows=rows,
-            fault=work.fault(run, stop) if stop.failure else None,
+            fault=work.fault(run, stop, commands.scheduled()) if stop.failure else None,
             seconds=time.perf_counter() - started,
             output=self.take_output(),
             notices=list(self.notices),

@@ -1,6 +1,5 @@
 """The outcomes so far, on disk: what an experiment resumes from, and writes its results from."""
 
-from nldebug.experiments.isolation import facts
 import json
 import sqlite3
 from collections import Counter
@@ -11,6 +10,7 @@ from typing import Any
 
 from nldebug.errors import BadInput
 from nldebug.experiments.design import SEED
+from nldebug.experiments.isolation import facts
 from nldebug.experiments.work import Outcome
 
 _APPLICATION = 0x4E4C4447
@@ -63,7 +63,7 @@ class Store:
     def __len__(self) -> int:
         return int(self._db.execute("select count(*) from runs").fetchone()[0])
 
-    def __contains__(self, number: int) -> bool:
+    def __contains__(self, number: object) -> bool:
         """Whether the run has an outcome, final or waiting."""
         return bool(self._db.execute(_EITHER.format("1"), {"number": number}).fetchone())
 

@@ -76,13 +76,47 @@ def summarise(design: Design, store: Store, confidence: float) -> Iterator[Serie
             for row in () if outcome.fault else outcome.rows:
                 point = along and getattr(row, along)
                 for by_point, value in zip(tallies, row.values, strict=True):
-                    if isinstance(value, int | float) and math.isfinite(value):
+                    if _is_number(value):
                         by_point[point].add(value + 0)
         for metric, by_point in zip(design.metrics, tallies, strict=True):
             if by_point:
                 points = sorted(by_point)
                 estimates = {point: by_point[point].estimate(confidence) for point in points}
                 yield Series(group.settings, metric, estimates)
+
+
+@dataclass(frozen=True)
+class Final:
+    """One metric under one combination of values, from each run's last measurement."""
+
+    settings: Mapping[str, Any]
+    metric: str
+    estimate: Estimate
+    earliest: float
+    """The step or time at which the shortest of these runs was last measured."""
+    latest: float
+
+
+def finals(design: Design, store: Store, confidence: float) -> Iterator[Final]:
+    """As `summarise`, but runs of different lengths each count with their own final value."""
+    along = axis(design) or "step"
+    for group in store.groups(by_seed=False):
+        tallies = [(_Tally(), _Tally()) for _ in design.metrics]
+        for outcome in group:
+            for row in () if outcome.fault else outcome.rows[-1:]:
+                for (values, ends), value in zip(tallies, row.values, strict=True):
+                    if _is_number(value):
+                        values.add(value + 0)
+                        ends.add(getattr(row, along))
+        for metric, (values, ends) in zip(design.metrics, tallies, strict=True):
+            if values.n:
+                yield Final(
+                    group.settings, metric, values.estimate(confidence), ends.low, ends.high
+                )
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
 
 
 def header(design: Design) -> list[str]:

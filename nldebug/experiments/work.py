@@ -1,6 +1,5 @@
 """What passes between an experiment and its workers. All of it is plain data."""
 
-from nldebug.experiments.isolation.access import FileAccess
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -8,9 +7,12 @@ from typing import Any, NamedTuple, Self
 
 from nldebug.debugger import describe
 from nldebug.debugger.events import Stop
+from nldebug.debugger.repeating import Causes, Scheduled, limit_options
 from nldebug.debugger.target import About, Check, Launch, Trial
+from nldebug.errors import Failure
 from nldebug.experiments.behaviorspace.runs import DIMENSIONS, bounds
 from nldebug.experiments.design import SEED, Design, Run
+from nldebug.experiments.isolation.access import FileAccess
 from nldebug.experiments.sweeps import shown
 from nldebug.netlogo.files.model import View
 from nldebug.netlogo.language.text import written
@@ -49,26 +51,41 @@ class Work:
         changes: dict[str, Any] = {"settings": settings, "setup": setup, "go": design.go}
         return replace(self.launch, seed=run.seed, trial=trial, **changes)
 
-    def command(self, verb: str, run: Run, stop: Stop) -> str:
-        checks = [Check(each, assertion=True) for each in self.design.assertions]
+    def command(self, verb: str, run: Run, stop: Stop, commands: Sequence[Scheduled] = ()) -> str:
+        """`commands` are what the experiment did to the run besides taking steps."""
+        design = self.design
+        checks = [Check(each, assertion=True) for each in design.assertions]
         format = written if self.view else repr
-        return describe.command(verb, self.launch_of(run), self.about, stop, checks, format)
+        scheduled = list(commands)
+        if stop.expression is not None:
+            time = None if self.view else stop.time
+            scheduled.append(Scheduled(stop.step, f"print {stop.expression}", time))
+        # `run` refuses a stop condition with effects, which is among the commands instead.
+        is_scheduled = any(each.command == f"print {design.until}" for each in commands)
+        until = None if is_scheduled else design.until
+        limits = limit_options(design.steps, design.until_time, until)
+        causes = Causes(design.timeout, limits, scheduled)
+        launch = self.launch_of(run)
+        return describe.command(verb, launch, self.about, stop, checks, format, causes)
 
-    def fault(self, run: Run, stop: Stop, *, at_known_step: bool = True) -> Fault:
+    def fault(self, run: Run, stop: Stop, commands: Sequence[Scheduled] = ()) -> Fault:
         assert stop.failure is not None
-        repeat = self.command("run", run, stop)
-        explanation = "\n".join(describe.stop(stop, run.seed, repeat, ()))
-        if not at_known_step:
-            repeat = repeat.rpartition(" --steps ")[0]
-            repeat += "" if self.design.steps is None else f" --steps {self.design.steps}"
-            end = self.design.until_time
-            repeat += "" if end is None else f" --until-time {end!r}"
-            explanation = f"{stop.failure.message}\nRepeat it with: {repeat}"
-        debug = self.command("debug", run, stop)
-        step = stop.step + (stop.abandoned == "step") if at_known_step else None
-        explanation += f"\nDebug it with:  {debug}"
+        repeat = self.command("run", run, stop, commands)
+        debug = self.command("debug", run, stop, commands)
+        lines = [*describe.stop(stop, run.seed, repeat, ()), f"Debug it with:  {debug}"]
+        step = describe.failed_step(stop)
         details = asdict(stop.failure)
-        return Fault(step=step, repeat=repeat, debug=debug, explanation=explanation, **details)
+        return Fault(step=step, repeat=repeat, debug=debug, explanation="\n".join(lines), **details)
+
+    def fault_at_unknown_step(self, run: Run, failure: Failure) -> Fault:
+        """As after a time-out, the commands keep the experiment's own limits."""
+        fault = self.fault(run, Stop("timeout", 0, None, failure=failure))
+        lines = [
+            failure.message,
+            f"Repeat it with: {fault.repeat}",
+            f"Debug it with:  {fault.debug}",
+        ]
+        return replace(fault, step=None, explanation="\n".join(lines))
 
 
 class Row(NamedTuple):

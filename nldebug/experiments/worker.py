@@ -4,7 +4,6 @@ The model's code runs on threads with deep stacks. The main thread hands out run
 outcomes and halts those that are late.
 """
 
-from nldebug.experiments.isolation.access import FileView
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -16,6 +15,7 @@ from typing import Any
 from nldebug.debugger.owner import POLL_SECONDS
 from nldebug.debugger.threads import STACK_BYTES
 from nldebug.experiments.design import Run
+from nldebug.experiments.isolation.access import FileView
 from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome, Work
 
@@ -60,7 +60,9 @@ def call[T](task: Callable[[Station], T], threads: int = 1) -> T:
     return future.result()
 
 
-def exchange(threads: int, work: Work, runs: Sequence[Run], view: FileView, markers: Path) -> list[Outcome]:
+def exchange(
+    threads: int, work: Work, runs: Sequence[Run], view: FileView, markers: Path
+) -> list[Outcome]:
     """Queue more runs, and give the outcomes that are ready before the queue runs dry."""
     team, until = crew(threads), time.monotonic() + LONGEST_SILENCE
     team.view = view
