@@ -2,6 +2,7 @@ from textwrap import dedent
 
 import pytest
 
+from tests.experiments.clusters import local_cluster
 from tests.modelling import slider
 
 WALK = """
@@ -14,7 +15,7 @@ WALK = """
     end
 """
 CLOCK = """
-    import os, random, time
+    import ctypes, os, random, time
     from pathlib import Path
     from pypdevs.DEVS import AtomicDEVS
 
@@ -31,7 +32,8 @@ CLOCK = """
             if self.mischief == "die" and not Path(__file__).with_name("mended").exists():
                 os._exit(9)
             if self.mischief == "die once" and not Path(__file__).with_name("died").exists():
-                Path(__file__).with_name("died").touch()
+                # What a lost run writes through Python is discarded with it.
+                ctypes.CDLL(None).mkdir(bytes(Path(__file__).with_name("died")), 0o777)
                 os._exit(9)
             if self.mischief == "raise":
                 raise ValueError("no luck")
@@ -66,3 +68,9 @@ def experiment(command):
         return command("experiment", model, *engine, "--threads", 1, *words)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    with local_cluster(workers=2) as cluster:
+        yield cluster.scheduler_address

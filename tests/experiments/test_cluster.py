@@ -1,44 +1,9 @@
-"""A real Dask cluster, on loopback."""
+"""Experiments on Dask."""
 
 import threading
-from contextlib import contextmanager
-
-import pytest
 
 import nldebug
-
-distributed = pytest.importorskip("distributed", reason="Dask is an optional extra")
-
-
-@contextmanager
-def local_cluster(workers):
-    import dask
-
-    with (
-        dask.config.set(
-            {
-                "distributed.scheduler.allowed-failures": 0,
-                # By default a worker that takes 15 s to restart is given up for good.
-                "distributed.deploy.lost-worker-timeout": "1 hour",
-            }
-        ),
-        distributed.LocalCluster(
-            n_workers=workers,
-            threads_per_worker=2,
-            host="127.0.0.1",
-            dashboard_address=None,
-            worker_dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            silence_logs=50,
-        ) as cluster,
-    ):
-        yield cluster
-
-
-@pytest.fixture(scope="module")
-def scheduler():
-    with local_cluster(workers=2) as cluster:
-        yield cluster.scheduler_address
+from tests.experiments.clusters import local_cluster
 
 
 def test_a_netlogo_models_files_travel(scheduler, model, tmp_path):
@@ -68,7 +33,7 @@ def test_a_devs_model_runs_from_a_copy_and_may_kill_a_worker(scheduler, clock, t
     assert list(frame["reason"]) == ["steps", "lost", "steps", "steps"]
     assert frame["model.luck"].nunique() == 1
     assert frame["HERE"][0] != str(tmp_path / "main.py")
-    assert not (tmp_path / "log").exists()
+    assert (tmp_path / "log").read_text().split() == ["1.0a"] * 2 + ["1.0b"] * 2 + ["1.0c"] * 2
 
 
 def test_an_empty_cluster_and_a_lost_scheduler_are_reported(walk, experiment, monkeypatch):

@@ -9,8 +9,7 @@ from textwrap import dedent, indent
 import pytest
 
 import nldebug
-from tests.experiments.test_cluster import scheduler  # noqa: F401  (a fixture)
-from tests.modelling import experiments, slider
+from tests.experiments.oracle import experiment_xml, experiments_xml
 
 # Early runs are slow, so that later ones overtake them.
 NETLOGO = """
@@ -214,20 +213,21 @@ def test_a_run_that_began_too_early_does_not_hang(tmp_path, monkeypatch):
 
 
 def test_the_commands_around_an_experiment_write_in_order(model, suffix, experiment, tmp_path):
-    saved = experiments(
-        suffix,
-        before='file-delete "log.txt" add "log.txt" "first"',
-        after_run='add "log.txt" behaviorspace-run-number',
-        after='add "log.txt" "last"',
-    )
+    commands = {
+        "preExperiment": 'file-delete "log.txt" add "log.txt" "first"',
+        "postRun": 'add "log.txt" behaviorspace-run-number',
+        "postExperiment": 'add "log.txt" "last"',
+    }
+    saved = experiments_xml(experiment_xml(suffix, steps=1, repetitions=4, **commands))
     (tmp_path / "log.txt").write_text("older\n")
-    path = model(NETLOGO.format(""), slider("rate", 1), experiments=saved)
+    path = model(NETLOGO.format(""), experiments=saved)
     assert experiment(path, "--threads", 3).status == 0
     assert (tmp_path / "log.txt").read_text().split() == ["first", "1", "2", "3", "4", "last"]
 
 
 @pytest.mark.parametrize(
-    "use", ['file-open (word "r" ".csv") set x file-read', 'add (word "r" ".csv") 1', 'add "r.csv" 1']
+    "use",
+    ['file-open (word "r" ".csv") set x file-read', 'add (word "r" ".csv") 1', 'add "r.csv" 1'],
 )
 def test_a_result_never_replaces_a_file_of_the_models(use, model, experiment, tmp_path):
     (results := tmp_path / "r.csv").write_text("7")
