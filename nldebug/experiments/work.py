@@ -60,6 +60,10 @@ class Work:
         if stop.expression is not None:
             time = None if self.view else stop.time
             scheduled.append(Scheduled(stop.step, f"print {stop.expression}", time))
+        elif stop.reason == "timeout" and stop.abandoned == "step":
+            # The engine measures within its loop, so the halt may have fallen in a metric.
+            measured = design.metrics if design.every_step else [design.metric_condition]
+            scheduled += [Scheduled(stop.step + 1, f"print {each}") for each in measured if each]
         # `run` refuses a stop condition with effects, which is among the commands instead.
         is_scheduled = any(each.command == f"print {design.until}" for each in commands)
         until = None if is_scheduled else design.until

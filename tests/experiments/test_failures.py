@@ -24,7 +24,7 @@ def repeats(command, done, message):
     again = command(*shlex.split(failure["repeat"])[1:], "--json")
     assert again.status == 1
     assert json.loads(again.out)["failure"]["message"] == failure["message"]
-    at_prompt = command(*shlex.split(failure["debug"])[1:], stdin="continue\n")
+    at_prompt = command(*shlex.split(failure["debug"])[1:], stdin="advance 3\n")
     assert message in at_prompt.out + at_prompt.err
 
 

@@ -182,7 +182,7 @@ def test_text_stays_text(model, experiment, tmp_path):
         ("--every 2", "needs an end"),
         ("--steps 1 --report totl", "`totl`: Nothing named TOTL"),
         ("--steps 1 --until total", "gives 0, not true or false"),
-        ("--steps 1 --csv a --table a", "is --csv as well"),
+        ("--steps 1 --csv a --table a", "would overwrite the result of --csv"),
         ("--steps 1 --csv m.nlogo", "the name of a model's file"),
         ("--steps 1 --plot p.doc", "ends in .png"),
         ("--steps 1 --summary s.csv", "nothing to summarise"),

@@ -43,7 +43,7 @@ class Observer:
         value = self._view.known.get(fact)
         if value is None:
             self._measured[fact] = path
-            is_content = aspect == "content"
+            is_content = aspect == "content" and path.is_file()
             value = self._copies.first_seen(path) if is_content else disk.measure(aspect, path)
         self.note(aspect, path, value)
         return value
