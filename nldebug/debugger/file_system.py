@@ -16,8 +16,12 @@ class FileSystem:
     """
 
     def for_reading(self, path: Path) -> Path:
-        """Where to read this file's content or size. The result need not exist."""
+        """Where to read this file's content. The result need not exist."""
         return path
+
+    def for_status(self, path: Path) -> Path:
+        """Where to ask for this file's size and dates. No more."""
+        return self.for_reading(path)
 
     def for_writing(self, path: Path, mode: WriteMode) -> Path:
         return path

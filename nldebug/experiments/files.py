@@ -78,14 +78,6 @@ def inputs_of(work: Work, extra: Iterable[Path] = ()) -> tuple[list[Path], set[P
     return code_paths, data.difference(code_paths)
 
 
-def python_words(model: str) -> frozenset[str]:
-    """The names and attributes in a DEVS model's code."""
-    nodes = [node for tree in _python_code(model_file(model)).values() for node in ast.walk(tree)]
-    names = (node.id for node in nodes if isinstance(node, ast.Name))
-    attributes = (node.attr for node in nodes if isinstance(node, ast.Attribute))
-    return frozenset([*names, *attributes])
-
-
 def files_in(path: Path) -> list[Path]:
     if not path.exists():
         raise BadInput(f"Cannot send {path}: there is no such file or folder.")

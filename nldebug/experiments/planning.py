@@ -11,7 +11,7 @@ from nldebug.experiments import files
 from nldebug.experiments.behaviorspace import saved
 from nldebug.experiments.behaviorspace.runs import DIMENSIONS, is_netlogo
 from nldebug.experiments.design import SEED, Design, ValueSets
-from nldebug.experiments.work import POSITION_WORDS, Work
+from nldebug.experiments.work import Work
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.language.words import folded
@@ -89,7 +89,7 @@ def work_for(launch: Launch, design: Design) -> Work:
     if any(name.lower() == SEED for name in launch.settings):
         raise BadInput(f"{SEED} is not a setting. Use --seed or --seeds.")
     if not is_netlogo(launch.model):
-        return Work(launch, design, mentions=files.python_words(launch.model) & POSITION_WORDS)
+        return Work(launch, design)
     path = Path(launch.model)
     model = read_model(path)
     if model.is_3d and DIMENSIONS & {n.lower() for n in (*design.variables, *launch.settings)}:

@@ -18,7 +18,7 @@ from nldebug.experiments.isolation.access import FileAccess, FileView
 from nldebug.experiments.isolation.direct import DirectAccess
 from nldebug.experiments.isolation.overlay import Bypassed, Overlay
 from nldebug.experiments.measuring import Measuring
-from nldebug.experiments.work import POSITION_WORDS, Outcome, Row, Work
+from nldebug.experiments.work import Outcome, Row, Work
 
 LONG_RUN_SECONDS = 1
 
@@ -103,7 +103,6 @@ class Station:
         self._overlay.begin(
             view,
             sees_positions=work.view is None,
-            reads_positions=bool(work.mentions & POSITION_WORDS),
             # NetLogo's target reports an extension on opening, not when it is about to write.
             allows_bypass=view.is_direct and work.view is not None,
         )

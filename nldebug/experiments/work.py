@@ -17,9 +17,6 @@ from nldebug.experiments.sweeps import shown
 from nldebug.netlogo.files.model import View
 from nldebug.netlogo.language.text import written
 
-POSITION_WORDS = frozenset(["tell", "fstat", "RotatingFileHandler"])
-"""With these, Python code can learn the size of a file that it only appends to."""
-
 
 @dataclass(frozen=True)
 class Work:
@@ -30,7 +27,7 @@ class Work:
     view: View | None = None
     """None unless it is a NetLogo model."""
     mentions: frozenset[str] = frozenset()
-    """The words in the model's code that runs must allow for."""
+    """The words in a NetLogo model's code that runs must allow for."""
     about: About = field(default_factory=lambda: About("", ""))
     """Known once a worker has opened the model."""
     copy: str | None = None

@@ -15,7 +15,7 @@ WALK = """
     end
 """
 CLOCK = """
-    import ctypes, os, random, time
+    import os, random, time
     from pathlib import Path
     from pypdevs.DEVS import AtomicDEVS
 
@@ -32,8 +32,8 @@ CLOCK = """
             if self.mischief == "die" and not Path(__file__).with_name("mended").exists():
                 os._exit(9)
             if self.mischief == "die once" and not Path(__file__).with_name("died").exists():
-                # What a lost run writes through Python is discarded with it.
-                ctypes.CDLL(None).mkdir(bytes(Path(__file__).with_name("died")), 0o777)
+                os.system("")  # Now its writes go straight to the disk, and outlive it.
+                Path(__file__).with_name("died").touch()
                 os._exit(9)
             if self.mischief == "raise":
                 raise ValueError("no luck")

@@ -22,7 +22,6 @@ NETLOGO = """
     to-report own report 1 end
 """
 DEVS = """
-import importlib
 from pathlib import Path
 from nldebug.devs import AtomicDEVS
 from part import INCLUDED
@@ -31,7 +30,7 @@ class Model(AtomicDEVS):
     def __init__(self, number=0):
         super().__init__("model")
         data = [int(Path(name).read_text()) for name in ("named.txt", "comp" + "uted.txt")]
-        self.state = 1 + INCLUDED + sum(data) + importlib.import_module("la" + "te").LATE
+        self.state = 1 + INCLUDED + sum(data) + __import__("la" + "te").LATE
         self.log = open("log.txt", "a")
         print(number, file=self.log)
 """

@@ -125,7 +125,7 @@ class Redirection:
         def tell() -> int:
             file.flush()
             with hooks.using(None):
-                return self._files.for_reading(path).stat().st_size
+                return self._files.for_status(path).stat().st_size
 
         return tell
 
@@ -156,7 +156,7 @@ class Redirection:
     def _stat(self, usual: Usual, path: Path, given: Any, **options: Any) -> Any:
         location = self._files.for_testing(path)
         if location.is_file():
-            location = self._files.for_reading(path)
+            location = self._files.for_status(path)
         return usual(_or_given(location, path, given), **options)
 
     @_on_path

@@ -96,6 +96,9 @@ class Copies:
             draft.replace(self.place(digest, path))
         return digest
 
+    def has(self, path: Path) -> bool:
+        return path in self._first_copies
+
     def first_seen(self, path: Path) -> str:
         """The digest of the file as it was first read. One too large to copy is taken as it is."""
         digest = self._first_copies.get(path)

@@ -53,6 +53,10 @@ class Observer:
         copy = self._copies.place(self.value("content", path), path)
         return copy if copy.exists() else path
 
+    def has_content(self, path: Path) -> bool:
+        """Whether a copy stands for this file, whatever is on the disk."""
+        return Fact("content", self.key(path)) in self._view.known or self._copies.has(path)
+
     def seems_empty(self, path: Path) -> bool:
         """A look that is not noted."""
         known = self._view.known.get(Fact("emptiness", self.key(path)))

@@ -47,23 +47,20 @@ class Overlay(FileSystem):
         self._staged_count = 0
         self._bypass: str | None = None
         self._sees_positions = False
-        self._reads_positions = False
         self._allows_bypass = False
 
-    def begin(
-        self, view: FileView, *, sees_positions: bool, reads_positions: bool, allows_bypass: bool
-    ) -> None:
+    def begin(self, view: FileView, *, sees_positions: bool, allows_bypass: bool) -> None:
         """Start a run.
 
-        Python, unlike NetLogo, *sees* the position in a file that it appends to: a text encoder
-        asks whether it is 0. A model that *reads* the position depends on the file's exact size.
+        Python, unlike NetLogo, sees the position in a file that it appends to: a text encoder
+        asks whether it is 0.
         """
         self.observer.begin(view)
         self._entries = {}
         self._folder = Path(view.staging, uuid.uuid4().hex)
+        self._staged_count = 0
         self._bypass = None
         self._sees_positions = sees_positions
-        self._reads_positions = reads_positions
         self._allows_bypass = allows_bypass
 
     def finish(self) -> FileAccess:
@@ -82,8 +79,8 @@ class Overlay(FileSystem):
         self._bypass = None
 
     def discard(self) -> None:
-        if self._entries:
-            self._entries = {}
+        self._entries = {}
+        if self._staged_count:
             shutil.rmtree(self._folder, ignore_errors=True)
 
     def for_reading(self, path: Path) -> Path:
@@ -96,6 +93,25 @@ class Overlay(FileSystem):
         if entry is None:
             return self.observer.content(path)
         return self._whole(path, entry)
+
+    def for_status(self, path: Path) -> Path:
+        """An empty file of the right size, as asking for a log's size must not copy the log."""
+        path = self._resolved(path)
+        entry = self._entry(path)
+        is_whole = entry.action != "append" if entry else self.observer.has_content(path)
+        if is_whole or disk.is_device(path) or self._kind(path) != FILE:
+            return self.for_reading(path)
+        size = int(self.observer.value("size", path))
+        dated = path
+        if entry and entry.staged:
+            size += entry.staged.stat().st_size - entry.start
+            dated = entry.staged
+        stand_in = self._new_file(path).with_name("status")
+        with stand_in.open("wb") as file:
+            file.truncate(size)
+        if dated.exists():
+            os.utime(stand_in, ns=(dated.stat().st_atime_ns, dated.stat().st_mtime_ns))
+        return stand_in
 
     def for_testing(self, path: Path) -> Path:
         path = self._resolved(path)
@@ -222,17 +238,11 @@ class Overlay(FileSystem):
         return self._folder / f"{self._staged_count}{path.suffix}"
 
     def _pad(self, path: Path, staged: Path) -> int:
-        """Make the position in a private file that is appended to look like the real one's."""
-        if self._reads_positions:
-            size = int(self.observer.value("size", path))
-        elif self._sees_positions and not self.observer.seems_empty(path):
-            size = int(self.observer.value("emptiness", path) == "False")
-        else:
-            size = 0
-        if size:
-            with staged.open("wb") as file:
-                file.truncate(size)
-        return size
+        """Start a private file with a spare byte, if the real one is not empty. Gives its size."""
+        if not self._sees_positions or self.observer.seems_empty(path):
+            return 0
+        self.observer.note("emptiness", path, "False")
+        return staged.write_bytes(b"\0")
 
     def _note_byte_order_mark(self, path: Path, entry: _Entry) -> None:
         """An encoder writes one only into an empty file."""
