@@ -24,6 +24,7 @@ from nldebug.experiments.isolation.access import FileView
 from nldebug.experiments.isolation.disk import Copies
 from nldebug.experiments.pool import lost
 from nldebug.experiments.preparing import prepare
+from nldebug.experiments.process import Died
 from nldebug.experiments.run_queue import RunQueue
 from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome, Prepared, Work
@@ -82,6 +83,8 @@ class ClusterWorkers:
                 run = given.pop(future)
                 try:
                     ready.append(self._result(future, view))
+                except Died:
+                    ready.append(lost(work, run))
                 except distributed.KilledWorker:
                     suspects.append(run)
             yield ready
@@ -97,6 +100,8 @@ class ClusterWorkers:
                 pass
             try:
                 return self._result(future, view)
+            except Died:
+                return None
             except distributed.KilledWorker as killed:
                 if killed.task == future.key:
                     return None

@@ -1,5 +1,10 @@
-"""What runs on a Dask worker, which shares no disk with the user's machine."""
+"""What runs on a Dask worker, which shares no disk with the user's machine.
 
+The model runs in a child process, as it does locally. Dask's own threads draw on Python's global
+generator, and the worker may have another hash seed.
+"""
+
+import multiprocessing
 import shutil
 import tempfile
 import threading
@@ -10,17 +15,17 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from nldebug import hashing
 from nldebug.errors import NldebugError
 from nldebug.experiments import worker
 from nldebug.experiments.bundle import Bundle
 from nldebug.experiments.isolation.access import FileView, Mount
+from nldebug.experiments.process import Died, Process
 from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome, Prepared, Work
 
 _ONE_AT_A_TIME = threading.Lock()
-"""Python's generator and the working folder belong to the whole process."""
-_unpacked: dict[str, tempfile.TemporaryDirectory[str]] = {}
+_unpacked: dict[str, tuple[tempfile.TemporaryDirectory[str], Process]] = {}
+"""For each bundle, its files and the process that runs its model."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +56,7 @@ def do(job: Job, bundle: Bundle, *copies: tuple[str, bytes]) -> Reply:
 
 
 def _do(job: Job, bundle: Bundle, copies: Mapping[str, bytes]) -> Reply:
-    if not job.work.view:
-        hashing.demand(job.hash_seed)
-    folder = _folder_of(bundle)
+    folder, process = _unpack(bundle, job.hash_seed)
     disk = folder / "disk"
     for name, content in copies.items():
         if not (folder / "copies" / name).exists():
@@ -65,8 +68,12 @@ def _do(job: Job, bundle: Bundle, copies: Mapping[str, bytes]) -> Reply:
         staging=str(folder / "staging"),
         mount=Mount(str(disk), bundle.root),
     )
-    with chdir(disk / bundle.working_folder):
-        result = worker.call(partial(job.task, work=work, view=view))
+    task = partial(job.task, work=work, view=view)
+    try:
+        result = process.submit(partial(_call_in, disk / bundle.working_folder, task)).result()
+    except Died:
+        process.kill()
+        raise
     if not (result.access and result.access.changes):
         return Reply(result)
     private = folder / "staging" / result.access.folder
@@ -76,18 +83,27 @@ def _do(job: Job, bundle: Bundle, copies: Mapping[str, bytes]) -> Reply:
     return Reply(result, staged)
 
 
-def _folder_of(bundle: Bundle) -> Path:
-    """The files stay until Dask drops the bundle from the worker's memory."""
+def _call_in[T](folder: Path, task: Callable[[Station], T]) -> T:
+    with chdir(folder):
+        return worker.call(task)
+
+
+def _unpack(bundle: Bundle, hash_seed: str) -> tuple[Path, Process]:
+    """The files and the process stay until Dask drops the bundle from the worker's memory."""
     if bundle.key not in _unpacked:
-        _unpacked[bundle.key] = bundle.unpack()
+        # A daemon may have no children, lest they outlive it. Ours ends with its parent.
+        multiprocessing.current_process().daemon = False
+        _unpacked[bundle.key] = (bundle.unpack(), Process(hash_seed))
         weakref.finalize(bundle, _forget_soon, bundle.key).atexit = False
-    return Path(_unpacked[bundle.key].name).resolve()
+    folder, process = _unpacked[bundle.key]
+    return Path(folder.name).resolve(), process
 
 
 def _forget(key: str) -> None:
     with _ONE_AT_A_TIME:
-        if folder := _unpacked.pop(key, None):
-            worker.call(Station.close)
+        if key in _unpacked:
+            folder, process = _unpacked.pop(key)
+            process.kill()
             folder.cleanup()
 
 

@@ -35,12 +35,13 @@ class Died(NldebugError):
 class Process:
     """Started when first needed, and again after `kill`."""
 
-    def __init__(self) -> None:
+    def __init__(self, hash_seed: str | None = None) -> None:
+        self._hash_seed = hash_seed or hashing.seed()
         self._child: _Child | None = None
 
     def submit[T](self, call: Callable[[], T]) -> Future[T]:
         """The future raises Died if the process ends before it has answered."""
-        self._child = self._child or _Child()
+        self._child = self._child or _Child(self._hash_seed)
         return cast(Future[T], self._child.caller.submit(self._child.ask, call))
 
     def kill(self) -> None:
@@ -50,9 +51,9 @@ class Process:
 
 
 class _Child:
-    def __init__(self) -> None:
+    def __init__(self, hash_seed: str) -> None:
         self._pipe, far_end = Pipe()
-        environment = _ONE_CORE | os.environ | {hashing.VARIABLE: hashing.seed()}
+        environment = _ONE_CORE | os.environ | {hashing.VARIABLE: hash_seed}
         self._process = get_context("loky").Process(target=_serve, args=[far_end], env=environment)
         self.caller = ThreadPoolExecutor(1, "nldebug")
         self._started = self.caller.submit(self._start, far_end)

@@ -60,7 +60,8 @@ class Work:
         elif stop.reason == "timeout" and stop.abandoned == "step":
             # The engine measures within its loop, so the halt may have fallen in a metric.
             measured = design.metrics if design.every_step else [design.metric_condition]
-            scheduled += [Scheduled(stop.step + 1, f"print {each}") for each in measured if each]
+            for each in filter(None, measured):
+                scheduled.append(Scheduled(stop.step, f"print {each}", last_step=stop.step + 1))
         # `run` refuses a stop condition with effects, which is among the commands instead.
         is_scheduled = any(each.command == f"print {design.until}" for each in commands)
         until = None if is_scheduled else design.until

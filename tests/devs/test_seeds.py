@@ -221,9 +221,3 @@ def test_only_a_command_that_may_open_devs_starts_again(process, shop, words, st
     code = "from nldebug import restarting as r; r.fix_hash_seed(); print(r.hashing.is_fixed())"
     given = [shop.with_name(each) if each in files else each for each in words.split()]
     assert process("-c", code, *given).communicate()[0] == f"{starts_again}\n"
-
-
-def test_a_worker_with_another_hash_seed_is_refused(process):
-    code = "from nldebug import hashing; hashing.demand('7')"
-    assert process("-c", code, env={hashing.VARIABLE: "7"}).wait() == 0
-    assert "PYTHONHASHSEED=7" in process("-c", code, env={hashing.VARIABLE: "8"}).communicate()[1]

@@ -36,6 +36,13 @@ def test_a_devs_model_runs_from_a_copy_and_may_kill_a_worker(scheduler, clock, t
     assert (tmp_path / "log").read_text().split() == ["1.0a"] * 2 + ["1.0b"] * 2 + ["1.0c"] * 2
 
 
+def test_a_worker_has_our_hash_seed(scheduler, clock, monkeypatch):
+    monkeypatch.setenv("PYTHONHASHSEED", "7")
+    options = {"steps": 0, "reports": "str(hash('nldebug'))", "seed": 1}
+    there = nldebug.experiment(clock, scheduler=scheduler, **options)
+    assert there.equals(nldebug.experiment(clock, **options))
+
+
 def test_an_empty_cluster_and_a_lost_scheduler_are_reported(walk, experiment, monkeypatch):
     with local_cluster(workers=0) as cluster:
 

@@ -161,8 +161,6 @@ def test_netlogo_files(use, model, check):
 
 
 def test_every_use_at_once(model, check, workers, engine, engine_options, version):
-    if engine == "netlogo" and "scheduler" in workers:
-        pytest.skip("Dask's workers are shared, and must stay free of a Java")
     path = model(NETLOGO.format("\n".join(NETLOGO_USES.values())), name="work/model")
     netlogo = version if engine == "netlogo" else None
     check(path, "result", workers, engine_options, engine=engine, netlogo_version=netlogo)

@@ -122,7 +122,9 @@ def test_netlogo_files_are_fixed_at_the_start(netlogo, after_run):
 
 @pytest.mark.parametrize("on_dask", [False, True])
 def test_devs_files_are_fixed_at_the_start(devs, after_run, on_dask, request):
-    options = {"scheduler": request.getfixturevalue("scheduler")} if on_dask else {}
+    options = {}
+    if on_dask:
+        options = {"scheduler": request.getfixturevalue("scheduler"), "send": ["late.py"]}
     names = ["", "part.py", "late.py", "named.txt", "computed.txt"]
     edits_change_nothing(devs, names, after_run, **options)
 
@@ -180,7 +182,7 @@ def test_a_crash_while_a_runs_writes_arrive_loses_and_repeats_nothing(devs, monk
 
     def crash_in_the_third(*arguments):
         apply(*arguments)
-        if len(devs.logged()) == 3:
+        if arguments[0] and len(devs.logged()) == 3:
             raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 
-type Aspect = Literal["kind", "content", "size", "emptiness", "names"]
+type Aspect = Literal["kind", "is folder", "content", "size", "emptiness", "names"]
 type Action = Literal["delete", "make folder", "replace", "append"]
 
 ABSENT = "absent"

@@ -13,7 +13,7 @@ from nldebug.experiments.isolation.facts import FactTable
 from nldebug.experiments.isolation.observer import UNSTABLE
 from nldebug.outputs import refuse_overwrites
 
-_OF_A_FILE: tuple[Aspect, ...] = ("kind", "content", "size", "emptiness")
+_OF_A_FILE: tuple[Aspect, ...] = ("kind", "is folder", "content", "size", "emptiness")
 
 
 class CommittedFiles:

@@ -18,6 +18,8 @@ def measure(aspect: Aspect, path: Path) -> str:
     match aspect:
         case "kind":
             return kind_of(path)
+        case "is folder":
+            return str(path.is_dir())
         case "content":
             return digest_of(path) if path.is_file() else ""
         case "size":
@@ -41,6 +43,16 @@ def size_of(path: Path) -> int:
 def digest_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def make_hollow(path: Path, size: int, dated: Path) -> Path:
+    """A file of this size that takes no room, with the dates of another."""
+    with path.open("wb") as file:
+        file.truncate(size)
+    if dated.exists():
+        status = dated.stat()
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    return path
 
 
 def joined(names: Iterable[str]) -> str:

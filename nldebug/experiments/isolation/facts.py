@@ -49,4 +49,4 @@ class FactTable:
 
     def _stored(self, path: str) -> bytes:
         """As bytes, because a file's name need not be Unicode."""
-        return os.fsencode(path.removeprefix(self._root))
+        return os.fsencode(f"{path}/".removeprefix(self._root))

@@ -16,12 +16,12 @@ class Observer:
         self._view = FileView("", "")
         self._copies = disk.Copies(Path())
         self._observed: dict[Fact, str] = {}
-        self._measured: dict[Fact, Path] = {}
+        self._paths: dict[Fact, Path] = {}
 
     def begin(self, view: FileView) -> None:
         self._view = view
         self._observed = {}
-        self._measured = {}
+        self._paths = {}
         if self._copies.folder != Path(view.copies):
             self._copies = disk.Copies(Path(view.copies))
 
@@ -42,7 +42,6 @@ class Observer:
         fact = Fact(aspect, self.key(path))
         value = self._view.known.get(fact)
         if value is None:
-            self._measured[fact] = path
             is_content = aspect == "content" and path.is_file()
             value = self._copies.first_seen(path) if is_content else disk.measure(aspect, path)
         self.note(aspect, path, value)
@@ -66,15 +65,14 @@ class Observer:
         fact = Fact(aspect, self.key(path))
         if fact.path in self._view.code:
             return
+        self._paths[fact] = path
         if self._observed.setdefault(fact, value) != value:
             self._observed[fact] = UNSTABLE
 
     def is_outdated(self, view: FileView) -> bool:
         """From another thread: whether something that the run has learnt no longer holds."""
         for fact, value in self.observed():
-            present = view.known.get(fact)
-            if present is None and fact in self._measured:
-                present = disk.measure(fact.aspect, self._measured[fact])
-            if present not in (None, value):
+            present = view.known.get(fact) or disk.measure(fact.aspect, self._paths[fact])
+            if present != value:
                 return True
         return False

@@ -43,6 +43,7 @@ class Overlay(FileSystem):
     def __init__(self) -> None:
         self.observer = Observer()
         self._entries: dict[Path, _Entry] = {}
+        self._stand_ins: dict[Path, Path] = {}
         self._folder = Path()
         self._staged_count = 0
         self._bypass: str | None = None
@@ -57,6 +58,7 @@ class Overlay(FileSystem):
         """
         self.observer.begin(view)
         self._entries = {}
+        self._stand_ins = {}
         self._folder = Path(view.staging, uuid.uuid4().hex)
         self._staged_count = 0
         self._bypass = None
@@ -87,7 +89,10 @@ class Overlay(FileSystem):
         path = self._resolved(path)
         if disk.is_device(path):
             return path
-        if (kind := self._kind(path)) != FILE:
+        kind = self._kind(path)
+        if kind == FOLDER and path.is_dir():
+            return path
+        if kind != FILE:
             return self.observer.stand_in(kind)
         entry = self._entry(path)
         if entry is None:
@@ -95,23 +100,25 @@ class Overlay(FileSystem):
         return self._whole(path, entry)
 
     def for_status(self, path: Path) -> Path:
-        """An empty file of the right size, as asking for a log's size must not copy the log."""
+        """A stand-in for this path alone, so that `samefile` holds and a log is not copied."""
         path = self._resolved(path)
         entry = self._entry(path)
-        is_whole = entry.action != "append" if entry else self.observer.has_content(path)
-        if is_whole or disk.is_device(path) or self._kind(path) != FILE:
+        if disk.is_device(path) or self._kind(path) != FILE:
             return self.for_reading(path)
-        size = int(self.observer.value("size", path))
-        dated = path
+        if entry and entry.action == "replace":
+            return self._whole(path, entry)
+        if self.observer.has_content(path) and self.observer.value("kind", path) == FILE:
+            dated = self.observer.content(path)
+            size = disk.size_of(dated)
+        else:
+            dated = path
+            size = int(self.observer.value("size", path))
         if entry and entry.staged:
-            size += entry.staged.stat().st_size - entry.start
             dated = entry.staged
-        stand_in = self._new_file(path).with_name("status")
-        with stand_in.open("wb") as file:
-            file.truncate(size)
-        if dated.exists():
-            os.utime(stand_in, ns=(dated.stat().st_atime_ns, dated.stat().st_mtime_ns))
-        return stand_in
+            size += disk.size_of(dated) - entry.start
+        if path not in self._stand_ins:
+            self._stand_ins[path] = self._new_file(path)
+        return disk.make_hollow(self._stand_ins[path], size, dated)
 
     def for_testing(self, path: Path) -> Path:
         path = self._resolved(path)
@@ -225,11 +232,13 @@ class Overlay(FileSystem):
     def _require_writable(self, path: Path) -> None:
         """Fail now as the disk would, and not when the run is committed."""
         self._require_folder(path.parent, path)
-        is_own = path in self._entries
-        if (is_own or path.is_dir()) and self._kind(path) == FOLDER:
+        entry = self._entry(path)
+        # Not the whole kind, or every first writer of a file would be in conflict with the second.
+        is_folder = entry is None and self.observer.value("is folder", path) == "True"
+        if is_folder or (entry and entry.action == "make folder"):
             raise _error(errno.EISDIR, path)
         guarded = path if path.exists() else path.parent
-        if not is_own and guarded.exists() and not os.access(guarded, os.W_OK):
+        if entry is None and guarded.exists() and not os.access(guarded, os.W_OK):
             raise _error(errno.EACCES, path)
 
     def _new_file(self, path: Path) -> Path:
