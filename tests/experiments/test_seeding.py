@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+import nldebug
 from nldebug import BadInput
 from nldebug.debugger.target import Launch
 from nldebug.experiments.design import Design
@@ -180,6 +181,19 @@ def test_an_imported_world_is_refused(netlogo, opened, line_of, tmp_path):
 )
 def test_netlogo_runs_that_can_differ_are_not_refused(netlogo, case):
     assert netlogo(**case)[1] is None
+
+
+def test_every_way_in_refuses_until_reseed_is_given(command, walk):
+    path = walk("random.seed(42); print('set up')", "random.random()")
+    done = command("experiment", path, "--seeds", "1..3", "--steps", 3, "--report", "model.state")
+    assert done.status == 2
+    assert "walk.py:3" in done.err and "--reseed" in done.err
+    assert "set up" not in done.out + done.err
+    asked = "--distribution", "--steps", 3, "--report", "model.state"
+    done = command("compare", path, path, *asked)
+    assert done.status == 2 and "walk.py:3" in done.err
+    options = {"seeds": [1, 2, 3], "steps": 3, "final": True, "reports": ["model.state"]}
+    assert nldebug.experiment(path, reseed=True, **options)["model.state"].nunique() == 3
 
 
 def test_reseed_seeds_netlogo_again_after_setup(opened, model, events):
