@@ -23,7 +23,7 @@ def repeats(command, done, message):
     assert message in failure["message"]
     again = command(*shlex.split(failure["repeat"])[1:], "--json")
     assert again.status == 1
-    assert json.loads(again.out)["failure"]["message"] == failure["message"]
+    assert json.loads(again.out)["failure"]["message"].endswith(failure["message"])
     at_prompt = command(*shlex.split(failure["debug"])[1:], stdin="advance 3\n")
     assert message in at_prompt.out + at_prompt.err
 

@@ -35,6 +35,7 @@ class _Entry:
     action: Action
     staged: Path | None = None
     start: int = 0
+    was_deleted: bool = False
 
 
 class Overlay(FileSystem):
@@ -140,15 +141,13 @@ class Overlay(FileSystem):
             return entry.staged
         staged = self._new_file(path)
         if entry or mode == "replace":
-            self._entries[path] = _Entry("replace", staged)
+            self._entries[path] = _Entry("replace", staged, was_deleted=entry is not None)
         elif mode == "append":
             self._entries[path] = _Entry("append", staged, self._pad(path, staged))
         else:
             if self._kind(path) == FILE:
                 shutil.copyfile(self.observer.content(path), staged)
             self._entries[path] = _Entry("replace", staged)
-        if entry:
-            staged.touch()  # Until the model creates it, the deleted file would show through.
         return staged
 
     def delete(self, path: Path) -> None:
@@ -213,7 +212,7 @@ class Overlay(FileSystem):
         """A private file counts only once the model has created it."""
         entry = self._entries.get(path)
         if entry and entry.staged and not entry.staged.exists():
-            return None
+            return _Entry("delete") if entry.was_deleted else None
         return entry
 
     def _kind(self, path: Path) -> str:
