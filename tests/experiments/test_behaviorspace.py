@@ -128,7 +128,7 @@ def test_the_printed_command_repeats_a_run_of_a_saved_experiment(saved_model, ex
     repeat = shlex.split(done.err.partition("Repeat it with: ")[2].partition("\nDebug it")[0])
     again = command(*repeat[1:], "--report", "total / 7", "--report", "world-width")
     assert again.status == 1
-    assert again.out == f"total / 7 = {last[5]}\nworld-width = 7\n"
+    assert again.out == f"look = 1\ntotal / 7 = {last[5]}\nworld-width = 7\n"
 
 
 def test_commands_run_before_and_after(model, suffix, experiment):

@@ -12,6 +12,7 @@ import pytest
 
 import nldebug
 from nldebug.experiments import pool
+from nldebug.experiments.api import Printing
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
 
@@ -143,17 +144,16 @@ def test_a_comparison_outlives_a_worker(clock, capfd):
     assert "A worker died" in capfd.readouterr().err
 
 
-def test_a_run_that_fills_java_fails_alone(model, real_netlogo, version, monkeypatch, capfd):
+def test_a_run_that_fills_java_fails_alone(model, real_netlogo, version, monkeypatch, tmp_path):
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Xmx100m")
+    warned = tmp_path / "warned"
+    monkeypatch.setattr(Printing, "warn", lambda _, text: warned.write_text(text))
     # Run 1 is held up until run 2 has filled the memory that they share.
     code = """
         to setup reset-ticks end
         to go
-          if behaviorspace-run-number = 2 [ loop [ if file-exists? "waited" [ crt 20000 ] ] ]
-          if not file-exists? "waited" [
-            file-open "waited" file-print 1 file-close
-            loop [ wait 0.01 ]
-          ]
+          if behaviorspace-run-number = 2 [ loop [ crt 20000 ] ]
+          while [ not file-exists? "warned" ] [ wait 0.01 ]
           tick
         end
     """
@@ -161,7 +161,7 @@ def test_a_run_that_fills_java_fails_alone(model, real_netlogo, version, monkeyp
         model(code), repetitions=2, steps=1, threads=2, netlogo_version=version, check=False
     )
     assert list(frame["reason"]) == ["steps", "error"]
-    assert "A worker ran out of memory" in capfd.readouterr().err
+    assert "A worker ran out of memory" in warned.read_text()
 
 
 @posix_only
