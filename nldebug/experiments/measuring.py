@@ -1,10 +1,10 @@
 """Taking a run to its end, and measuring it when the design says so."""
 
-from nldebug.debugger.rewinding import JudgesByEffect
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from nldebug.debugger.events import Reason
+from nldebug.debugger.rewinding import JudgesByEffect
 from nldebug.debugger.target import Advance, Findings, Sample
 from nldebug.errors import BadInput, HasEffects, NldebugError
 from nldebug.experiments.behaviorspace.runs import exported
@@ -129,7 +129,9 @@ class Measuring:
 
     def _evaluate(self, expression: str, *, at_end: bool = False) -> Any:
         is_free = at_end and isinstance(self._target, JudgesByEffect)
-        return self._course.evaluate(expression, has_effects=is_free or expression in self._effectful)
+        return self._course.evaluate(
+            expression, has_effects=is_free or expression in self._effectful
+        )
 
     def _row(self) -> Row:
         return Row(self.steps, self._target.time, self.values())
