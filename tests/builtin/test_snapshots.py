@@ -187,9 +187,10 @@ def test_a_long_chain_of_values_is_copied_or_passed_over(engine_of):
     engine.run("repeat 20000 [ set h array:item h 0 ]")
     assert engine.observe("h") == 0
     engine.run("repeat 60000 [ set h (list h) ]")
-    taken = []
-    start_deep_thread(lambda: taken.append(engine.snapshot()), "as in a session").join()
-    assert taken == [None]
+    start_deep_thread(lambda: engine.restore(engine.snapshot()), "as in a session").join()
+    assert engine.observe("reduce [ [ inner n ] -> first inner ] fput h range 60000") == 0
+    engine.run("repeat 500000 [ set h (list h) ]")
+    assert engine.snapshot() is None  # This thread's stack is too small.
 
 
 @pytest.mark.parametrize(

@@ -262,3 +262,20 @@ def test_doctor_tries_what_it_finds(command, programs, real_netlogo, system_java
     assert (done.status, "It ran a trial model" in done.out) == (0, True)
     done = command("doctor", "--netlogo-home", lay_out(programs, "macos"))
     assert (done.status, "Problem: Its classes did not load" in done.out) == (2, True)
+
+
+def test_java_leaves_python_the_whole_stack_of_its_main_thread(
+    java_home, real_netlogo, process, model
+):
+    script = f"""if True:
+        import sys, jpype, nldebug
+        nldebug.open(sys.argv[1], netlogo_home={str(real_netlogo.home)!r}).close()
+        jpype.JClass("java.lang.Object")()
+        nested = []
+        for _ in range(500_000):
+            nested = [nested]
+        del nested
+        print("freed")"""
+    path = model("to setup end to go end")
+    child = process("-c", script, path, env={"JAVA_HOME": str(java_home)})
+    assert child.communicate()[0] == "freed\n"

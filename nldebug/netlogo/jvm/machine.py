@@ -22,6 +22,9 @@ from nldebug.netlogo.jvm.installations import Installation, Unusable, how_to_get
 
 _OPTIONS = [
     "-Xrs",  # Ctrl-C belongs to Python.
+    # Else Java cuts the main thread's stack to 1 MB, and Python, which counts on all of it to free
+    # a deeply nested value, crashes. Java's own threads keep their usual size.
+    "-XX:ThreadStackSize=0",
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",  # A worker that is killed would leave its file in /tmp.
     "-XX:MaxRAMPercentage=50",  # As NetLogo's own launcher has it.
