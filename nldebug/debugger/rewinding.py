@@ -14,6 +14,8 @@ class Risks:
     """Effects that a replay would have a second time."""
     reads: str | None = None
     """Input that may differ in a replay."""
+    is_unrepeatable: bool = False
+    """Some input is bound to differ, as the clock is."""
 
 
 @runtime_checkable

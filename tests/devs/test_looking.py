@@ -1,5 +1,6 @@
 """Looking at a DEVS model changes nothing, whatever the expression does."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -206,6 +207,45 @@ def test_a_replay_returns_to_the_past_to_a_phase_and_to_an_idle_time(start, stra
     assert finish(session) == straight[-1]
 
 
+LIBRARIES = """\
+import collections, functools, io, queue
+import numpy, pandas
+from pypdevs.DEVS import AtomicDEVS
+class Base(AtomicDEVS):
+    def bump(self): self.state += 1
+class Bag(collections.UserDict):
+    def __missing__(self, key): self[key] = 0
+class One(Base):
+    def __init__(self):
+        super().__init__("one")
+        self.state, self.__hidden = 0, 0
+        self.frame = pandas.DataFrame({"a": [1, 2], "b": [3.0, 4.0]})
+        self.queue, self.bag, self.text = queue.Queue(), Bag(), io.StringIO("a\\nb")
+        self.file, self.later = open(__file__), functools.partial(self.bump)
+        self.nested = {"a": collections.defaultdict(int)}
+    def bump(self): super().bump()
+    def hide(self): self.__hidden += 1
+    def fill(self): self.frame.loc[0, "a"] = 9
+"""
+
+
+def test_the_objects_of_libraries_are_judged_by_effect_too(start, tmp_path):
+    (path := tmp_path / "one.py").write_text(LIBRARIES)
+    session = start(path)
+    before = session.read(lambda target: target.digest()).result()
+    reading = """one.frame.a.sum(); one.frame[one.frame.a > 1]; one.frame.groupby('a').sum()
+        one.queue.qsize(); one.bag.get(1); one.text.getvalue(); one.file.fileno()"""
+    changing = """one.fill(); one.frame.pop('a'); one.queue.put(1); one.bag[1]; one.text.read(1)
+        one.file.readline(); one.later(); one.hide(); one.nested.a[1]; setattr(One, 'x', 1)
+        '{0[a][5]}'.format(one.nested); '%(z)s' % one.nested.a"""
+    for expression in re.split("[;\n] +", reading):
+        session.break_if(f"[{expression}] is None")
+    for expression in re.split("[;\n] +", changing):
+        with pytest.raises(BadInput, match="changes the model"):
+            session.break_if(f"[{expression}] is None")
+    assert session.read(lambda target: target.digest()).result() == before
+
+
 LOGGING = """\
 import csv
 from pypdevs.DEVS import AtomicDEVS
@@ -266,6 +306,14 @@ def test_what_would_leave_a_mark_on_a_file_is_refused_before(start, logging_mode
     assert session.evaluate("model.state, model.seen") == (3, {0})
     session.close()
     assert Path("log.txt").read_text() == "step\n" * 4
+
+
+def test_no_replay_is_risked_for_a_model_that_reads_the_clock(start, logging_model):
+    session = start(logging_model("__import__('time').time() and None"))
+    with pytest.raises(BadInput, match="Use do"):
+        session.evaluate("next(model.numbers)")
+    session.advance(2)
+    assert session.evaluate("model.state") == 1
 
 
 def test_a_look_that_is_halted_is_undone(start, logging_model):

@@ -145,7 +145,8 @@ class Timeline:
     def can_replay_to_here(self) -> bool:
         if not self.keeps_history or self._parted or self.journal.first("halt"):
             return False
-        return cast(Rewinds, self._rewinds).risks().writes is None
+        risks = cast(Rewinds, self._rewinds).risks()
+        return risks.writes is None and not risks.is_unrepeatable
 
     def replay_to_here(self) -> None:
         """Undo what an expression has changed, if the target could not."""

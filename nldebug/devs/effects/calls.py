@@ -44,7 +44,8 @@ def is_method_of_plain_data(function: Any) -> bool:
     if type(function) is not BuiltinFunctionType and type(function) is not MethodWrapperType:
         return False
     owner = function.__self__
-    return owner is not None and isinstance(owner, _PLAIN_DATA)
+    is_formatting = function.__name__ == "format"  # Its fields can read attributes and items.
+    return owner is not None and isinstance(owner, _PLAIN_DATA) and not is_formatting
 
 
 def only_reads(method: Any) -> bool:

@@ -62,6 +62,7 @@ class Footprint:
                 subject = subject.base
         subject = self._holders.module_of(subject) or subject
         if id(subject) not in self._saved and (own := layers.layers_of(subject)):
+            getattr(subject, "__dict__", None)  # It is made on first use, which is no change.
             contents = [(layer, layer.read(subject, self._holders)) for layer in own]
             self._saved[id(subject)] = _Saved(subject, contents)
 
@@ -71,6 +72,9 @@ class Footprint:
         `is_covered` is shown each function, and says whether that reports its own effects.
         """
         pending = list(starts)
+        for namespace in pending:
+            if isinstance(namespace, type | ModuleType):
+                self.save(namespace)
         while pending:
             value = pending.pop()
             kind = type(value)
@@ -148,9 +152,13 @@ class Footprint:
             return []
         self.save(value)
         own = layers.layers_of(value)
-        if layers.PICKLED in own:
-            return [type(value), *self._saved[id(value)].contents[0][1]]
         referents = self._referents(value)
+        if layers.PICKLED in own:
+            # It may be a passing view of the state, as `frame.loc` is. The rest may be its caches.
+            for each in referents:
+                if layers.is_opaque(each) and not self._holders.is_fixture(each):
+                    self.save(each)
+            return [type(value), *self._saved[id(value)].contents[0][1]]
         if layers.ATTRIBUTES not in own:
             return referents
         skipped = {

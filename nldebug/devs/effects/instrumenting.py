@@ -74,6 +74,8 @@ class Instrumenter(ast.NodeTransformer):
                 node.comparators = list(map(_searched, node.ops, node.comparators, strict=True))
             case ast.Assign() if any(map(_unpacks, node.targets)):
                 node.value = hook("source", node.value)
+            case ast.BinOp(ast.Constant(str()), ast.Mod()):
+                node.right = hook("source", node.right)
             case ast.withitem():
                 node.context_expr = hook("owner", node.context_expr)
             case ast.Match():

@@ -285,6 +285,11 @@ def _layers_of_kind(kind: Any) -> tuple[Layer, ...]:
     return (PICKLED,) if _pickles_itself(kind) else tuple(layers)
 
 
+def is_opaque(subject: Any) -> bool:
+    """Whether it is saved whole, as an array or an object that pickles itself is."""
+    return isinstance(subject, numpy.ndarray) or PICKLED in layers_of(subject)
+
+
 def is_bounded_cache(function: Any) -> bool:
     return isinstance(function, CachedFunction) and function.cache_info().maxsize is not None
 

@@ -196,8 +196,11 @@ class Digest:
         if function in (iter, reversed) and len(arguments) == 1:
             # The copy of an iterator may be of another type, so only what is left counts.
             return _remaining(function, arguments[0], state)
+        state = without_empty_dict(state)
         if type(state) is dict:
-            state = (*(item for item in state.items() if not is_library_cache(kind, item[0])),)
+            state = (
+                *(item for item in state.items() if not is_library_cache(kind, item[0])),
+            ) or None
         return kind, arguments, state, *items
 
     def _sketch(self, value: Any, deep: bool = True) -> str:
@@ -231,6 +234,13 @@ def is_library_cache(kind: type, name: Any) -> bool:
         if isinstance(vars(base).get(name), cached_property):
             return not is_models_own(base)
     return name.startswith("__") and name.endswith("cache__")
+
+
+def without_empty_dict(state: Any) -> Any:
+    """An object written in C pickles its `__dict__` only once something has asked for that."""
+    if type(state) is tuple and state and type(state[-1]) is dict:
+        return (*state[:-1], state[-1] or None)
+    return (state or None) if type(state) is dict else state
 
 
 def _contents(value: Any) -> Any:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy
 
-from nldebug.devs.history.digests import SKETCHED, Digest
+from nldebug.devs.history.digests import SKETCHED, Digest, without_empty_dict
 from nldebug.devs.history.global_names import names_in_functions
 from nldebug.devs.history.holders import Holders
 from nldebug.devs.kernel.iterators import REDUCERS, cycle_state
@@ -107,6 +107,8 @@ class LegacyDigest(Digest):
     ) -> tuple[Any, ...]:
         if function is iter and state is None:  # Once at its end, its copy was of another type.
             self.doubt = f"holds a {type(value).__name__}"
+        if isinstance(value, partial | BaseException):
+            state = without_empty_dict(state)
         return type(value), arguments, (*state.items(),) if type(state) is dict else state, *items
 
     def _sketch(self, value: Any, deep: bool = True) -> str:

@@ -52,7 +52,8 @@ class Dealings:
         # What setup read and closed is checked by the digest of step 0, and needs no more.
         early = self._reads.get(True) if self.may_hold_a_file or not past_setup else None
         unrepeatable = next(filter(None, map(_unrepeatable_call, sources)), None)
-        return Risks(self._writes, self._reads.get(False) or early or unrepeatable)
+        reads = self._reads.get(False) or early or unrepeatable
+        return Risks(self._writes, reads, is_unrepeatable=unrepeatable is not None)
 
 
 @cache
