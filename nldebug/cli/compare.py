@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -13,10 +13,10 @@ from nldebug.cli.endings import as_error, ending_clearly
 from nldebug.cli.options import EngineName
 from nldebug.cli.terminal import Terminal
 from nldebug.errors import BadInput
-from nldebug.outputs import Attempts
-
-if TYPE_CHECKING:
-    from nldebug.comparing.verdicts import Comparison
+from nldebug.outputs import STANDARD_OUTPUT, Attempts, refuse_overwrites
+lazy from nldebug.cli.progress import Comparing, aligned
+lazy from nldebug.comparing import api
+lazy from nldebug.comparing.verdicts import Comparison
 
 
 def _one_side(option: str, metavar: str | None = None) -> Any:
@@ -31,7 +31,7 @@ def compare(
         Option("--map", metavar="FILE", help="TOML: the observables, and how ticks map to time."),
     ] = None,
     lockstep: Annotated[
-        bool, Option("--lockstep", help="One run of each, to the first difference.")
+        bool, Option("--lockstep", help="Side by side, to the first difference.")
     ] = False,
     distribution: Annotated[
         bool, Option("--distribution", help="Many runs of each, and a test.")
@@ -50,11 +50,16 @@ def compare(
         float | None, Option("--relative-tolerance", metavar="X", help="The same, as a share.")
     ] = None,
     ignore: Annotated[
-        list[str] | None, Option("--ignore", metavar="NAME", help="A variable not to compare.")
+        list[str] | None,
+        Option("--ignore", metavar="NAME", help="A variable or breed not to compare."),
+    ] = None,
+    rename: Annotated[
+        list[str] | None,
+        Option("--rename", metavar="OLD=NEW", help="A variable or breed, in A and in B."),
     ] = None,
     runs: Annotated[
         int | None,
-        Option("--runs", "--repetitions", metavar="N", help="Of each side; by default 60."),
+        Option("--runs", "--repetitions", metavar="N", help="By default 1, or 60 in distribution."),
     ] = None,
     alpha: Annotated[
         float | None, Option("--alpha", metavar="P", help="The rate of false alarms; 0.05.")
@@ -107,11 +112,10 @@ def compare(
         } | devs_mode
 
     with ending_clearly(as_json) as interruptions:
-        from nldebug.cli.progress import Comparing
-        from nldebug.comparing import api
-
         if lockstep and distribution:
             raise BadInput("Give either --lockstep or --distribution.")
+        results = {"--json": STANDARD_OUTPUT if as_json else None, "--html": html}
+        refuse_overwrites(results, [])
         changes = {
             "a": side(a, settings_a, engine_a or engine, netlogo_a),
             "b": side(b, settings_b, engine_b or engine, netlogo_b),
@@ -123,33 +127,38 @@ def compare(
             "tolerance": tolerance,
             "relative_tolerance": relative_tolerance,
             "ignore": ignore,
+            "rename": dict(map(_renaming, rename or [])),
             "runs": runs,
             "alpha": alpha,
             "margin": margin,
             "timeout": timeout,
         }
-        pairing = api.pairing_for(mapping, changes, html)
         with Comparing() as progress:
+            pairing = api.pairing_for(mapping, changes, html, progress)
             comparison = api.carry_out(pairing, threads, scheduler, progress)
         interruptions.finish_first()
         attempts = Attempts()
         if html:
-            from nldebug.comparing.report import write_report
-
-            with attempts.writing():
-                write_report(comparison, html)
+            api.write_html(comparison, html, attempts)
         if as_json:
             unwritten = as_error(attempts.error) if attempts.error else {}
             Terminal(sys.stdout).say(json.dumps(comparison.as_json() | unwritten))
-        Terminal(sys.stderr if as_json else sys.stdout).say(f"{_table(comparison)}{comparison}")
+        Terminal(sys.stderr if STANDARD_OUTPUT in results.values() else sys.stdout).say(
+            f"{_table(comparison)}{comparison}"
+        )
     if attempts.error:
         raise attempts.error
     raise typer.Exit(comparison.exit_status)
 
 
-def _table(comparison: Comparison) -> str:
-    from nldebug.cli.progress import aligned
+def _renaming(given: str) -> tuple[str, str]:
+    old, _, new = map(str.strip, given.partition("="))
+    if not (old and new):
+        raise BadInput(f"--rename takes OLD=NEW, not {given}")
+    return old, new
 
+
+def _table(comparison: Comparison) -> str:
     rows = [["observable", "differs", "p", "furthest apart", "effect", "distance", "last A", "B"]]
     for each in comparison.findings:
         effect = "no spread" if each.effect is None else f"{each.effect:+.2f}"

@@ -8,10 +8,14 @@ from typing import Any, Literal
 from nldebug.comparing.lockstep import in_lockstep
 from nldebug.comparing.pairing import Pairing, overridden, pair, read_mapping
 from nldebug.comparing.verdicts import Comparison
+from nldebug.debugger.used_files import named_files
 from nldebug.errors import BadInput
 from nldebug.experiments.api import PathLike, Printing, texts
 from nldebug.experiments.conducting import Audience, Options
-from nldebug.outputs import check_writable
+from nldebug.experiments.files import code_files
+from nldebug.outputs import Attempts, check_results, refuse_overwrites
+lazy from nldebug.comparing.distribution import in_distribution
+lazy from nldebug.comparing.report import write_report
 
 SideGiven = PathLike | Mapping[str, Any] | None
 
@@ -34,6 +38,7 @@ def compare(
     tolerance: float | None = None,
     relative_tolerance: float | None = None,
     ignore: Sequence[str] | None = None,
+    rename: Mapping[str, str] | None = None,
     runs: int | None = None,
     alpha: float | None = None,
     margin: float | None = None,
@@ -60,21 +65,25 @@ def compare(
         "tolerance": tolerance,
         "relative_tolerance": relative_tolerance,
         "ignore": None if ignore is None else texts(ignore),
+        "rename": rename,
         "runs": runs,
         "alpha": alpha,
         "margin": margin,
         "timeout": timeout,
     }
-    pairing = pairing_for(None if mapping is None else Path(mapping), changes, html)
+    pairing = pairing_for(None if mapping is None else Path(mapping), changes, html, _Warnings())
     comparison = carry_out(pairing, threads, scheduler, _Warnings())
+    attempts = Attempts()
     if html is not None:
-        from nldebug.comparing.report import write_report
-
-        try:
-            write_report(comparison, Path(html))
-        except BadInput as error:
-            raise BadInput(f"{error} The result was:\n{comparison}") from None
+        write_html(comparison, Path(html), attempts)
+    if attempts.error:
+        raise BadInput(f"{attempts.error} The result was:\n{comparison}")
     return comparison
+
+
+def write_html(comparison: Comparison, wanted: Path, attempts: Attempts) -> None:
+    with attempts.result("--html", wanted, comparison.used_files) as path:
+        write_report(comparison, path)
 
 
 def named(observables: Sequence[str] | Mapping[str, Any] | None) -> dict[str, Any] | None:
@@ -83,16 +92,28 @@ def named(observables: Sequence[str] | Mapping[str, Any] | None) -> dict[str, An
     return {expression: expression for expression in texts(observables or ())} or None
 
 
-def pairing_for(mapping: Path | None, changes: dict[str, Any], html: PathLike | None) -> Pairing:
+def pairing_for(
+    mapping: Path | None, changes: dict[str, Any], html: PathLike | None, audience: Audience
+) -> Pairing:
     if changes["a"].get("model", "").lower().endswith(".toml") and not changes["b"].get("model"):
         if mapping:
             raise BadInput("Give one mapping file, not two.")
         mapping = Path(changes["a"].pop("model"))
     if html is not None:
-        check_writable(Path(html))
-        if mapping and Path(html).resolve() == mapping.resolve():
-            raise BadInput(f"Will not write the report to {html}: that is the mapping.")
-    return pair(overridden(read_mapping(mapping) if mapping else {}, changes))
+        check_results({"--html": Path(html)})
+        refuse_overwrites({"--html": Path(html)}, filter(None, [mapping]))
+    saved = read_mapping(mapping) if mapping else {}
+    pairing = pair(overridden(saved, changes))
+    for key, purpose in pairing.unused_keys().items():
+        if changes.get(key) not in (None, [], {}):
+            raise BadInput(f"--{key.replace('_', '-')} is only for {purpose}.")
+        if key in saved:  # One file may serve several kinds of comparison.
+            audience.warn(f"{mapping}: {key} is not used. It is only for {purpose}.")
+    if html is not None and Path(html).exists():
+        for side in pairing.sides:
+            named = named_files(code_files(side.launch.model), side.launch, side.observed)
+            refuse_overwrites({"--html": Path(html)}, named)
+    return pairing
 
 
 def carry_out(
@@ -100,10 +121,10 @@ def carry_out(
 ) -> Comparison:
     if pairing.mode == "lockstep":
         if scheduler:
-            raise BadInput("A lockstep is one run of each side, and has no use for --scheduler.")
+            raise BadInput("A lockstep runs here, and has no use for --scheduler.")
+        if threads not in (None, 2):
+            audience.warn("--threads is not used: a lockstep has one worker for each side.")
         return in_lockstep(pairing, audience)
-    from nldebug.comparing.distribution import in_distribution
-
     return in_distribution(pairing, Options(threads=threads, scheduler=scheduler), audience)
 
 

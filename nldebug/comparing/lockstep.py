@@ -21,6 +21,7 @@ from nldebug.errors import NldebugError
 from nldebug.experiments import worker
 from nldebug.experiments.conducting import Audience
 from nldebug.experiments.course import timed_out
+from nldebug.experiments.design import seed_after
 from nldebug.experiments.pool import OPENING_SECONDS, lost
 from nldebug.experiments.preparing import prepare
 from nldebug.experiments.process import Died, Process
@@ -47,6 +48,9 @@ class _Walker:
         self.work = replace(self.work, about=prepared.about)
         for notice in prepared.notices:
             audience.warn(f"{self.name.upper()}: {notice}")
+
+    def start_run(self, seed: int) -> None:
+        self.work = replace(self.work, launch=replace(self.work.launch, seed=seed))
         self._coming = self._ask()
 
     def __iter__(self) -> Iterator[Frame | Outcome]:
@@ -92,12 +96,32 @@ def in_lockstep(pairing: Pairing, audience: Audience) -> Comparison:
             walker.open()
         for walker in walkers:
             walker.begin(audience)
-        audience.paired([walker.work for walker in walkers], pairing.steps)
-        return _walk(pairing, walkers, audience)
+        audience.paired([walker.work for walker in walkers], pairing.steps * pairing.runs)
+        return _on_every_seed(pairing, walkers, audience)
 
 
-def _walk(pairing: Pairing, walkers: list[_Walker], audience: Audience) -> Comparison:
-    differ, traces = Differ(pairing, audience.warn), _Traces()
+def _on_every_seed(pairing: Pairing, walkers: list[_Walker], audience: Audience) -> Comparison:
+    differ = Differ(pairing)
+    longest = None
+    for run in range(pairing.runs):
+        seed = seed_after(pairing.sides[0].launch.seed, run)
+        for walker in walkers:
+            walker.start_run(seed)
+        found = _walk(pairing, walkers, differ, audience, steps_before=run * pairing.steps)
+        if found.verdict != "same":
+            return replace(found, ended_on_seed=seed)
+        if longest is None or found.steps > longest.steps:
+            longest = found
+    assert longest is not None
+    if differ.unchecked:
+        return replace(longest, verdict="inconclusive", unchecked=sorted(differ.unchecked))
+    return longest
+
+
+def _walk(
+    pairing: Pairing, walkers: list[_Walker], differ: Differ, audience: Audience, steps_before: int
+) -> Comparison:
+    traces = _Traces()
     abouts = [walker.work.about for walker in walkers]
     result = partial(Comparison, pairing, abouts, traces=traces.lines)
     tick = 0
@@ -116,7 +140,7 @@ def _walk(pairing: Pairing, walkers: list[_Walker], audience: Audience) -> Compa
                 difference_count=len(shown) + sum(1 for _ in found),
                 commands={"a": walkers[0].command(a), "b": walkers[1].command(b)},
             )
-        audience.progressed(tick)
+        audience.progressed(steps_before + tick)
         if a.finished and b.finished:
             break
     return result("same", tick)

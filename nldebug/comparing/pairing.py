@@ -20,7 +20,7 @@ from nldebug.inputs import read_text
 from nldebug.netlogo.language.words import folded
 
 USUAL_STEPS = {"lockstep": 1000, "distribution": 100}
-USUAL_RUNS = 60
+USUAL_RUNS = {"lockstep": 1, "distribution": 60}
 LARGEST_FILE = 2**20
 MOST_MEASUREMENTS = 5 * 10**7
 _NUMBER = (int, float)
@@ -42,7 +42,7 @@ _SIDE_KEYS: dict[str, Any] = {
 _KEYS: dict[str, Any] = {
     **dict.fromkeys(["steps", "every", "runs", "seed"], int),
     **dict.fromkeys(["tolerance", "relative_tolerance", "alpha", "margin", "timeout"], _NUMBER),
-    **dict.fromkeys(["a", "b", "observables"], dict),
+    **dict.fromkeys(["a", "b", "observables", "rename"], dict),
     "mode": str,
     "ignore": list,
 }
@@ -70,6 +70,8 @@ class Pairing:
     tolerance: float
     relative_tolerance: float
     ignore: Sequence[str]
+    rename: Mapping[str, str]
+    """A's name for a variable or breed, with B's."""
     alpha: float
     margin: float
     timeout: float | None
@@ -77,6 +79,16 @@ class Pairing:
     @property
     def ticks(self) -> range:
         return range(0, self.steps + 1, self.every)
+
+    def unused_keys(self) -> dict[str, str]:
+        """The keys that mean nothing in this comparison, each with what it is for."""
+        if self.mode == "lockstep":
+            unused = dict.fromkeys(["alpha", "margin"], "a comparison in distribution")
+        else:
+            unused = dict.fromkeys(["tolerance", "relative_tolerance"], "a lockstep")
+        if self.observables:
+            unused |= dict.fromkeys(["ignore", "rename"], "a lockstep of whole worlds")
+        return unused
 
     def work(self, side: Side) -> Work:
         """Runs that are measured at the ticks."""
@@ -138,7 +150,7 @@ def pair(mapping: Mapping[str, Any]) -> Pairing:
             "Say what to compare: --report EXPR for both sides, or [observables] in a --map file. "
             "Only two NetLogo models in lockstep need neither."
         )
-    seed, runs = choose_seed(mapping.get("seed")), mapping.get("runs", USUAL_RUNS)
+    seed, runs = choose_seed(mapping.get("seed")), mapping.get("runs", USUAL_RUNS[mode])
     is_timed = kinds[0] != kinds[1] or any("time_per_tick" in mapping[name] for name in "ab")
 
     def side(name: Literal["a", "b"]) -> Side:
@@ -161,6 +173,7 @@ def pair(mapping: Mapping[str, Any]) -> Pairing:
         scale = given.get("time_per_tick", 1 if by_time else None)
         return Side(name, launch, [each[name] for each in observables.values()], scale)
 
+    of_worlds = not observables
     tolerance = mapping.get("tolerance", 0)
     pairing = Pairing(
         mode=mode,
@@ -171,7 +184,8 @@ def pair(mapping: Mapping[str, Any]) -> Pairing:
         runs=runs,
         tolerance=tolerance,
         relative_tolerance=mapping.get("relative_tolerance", 0),
-        ignore=[folded(name) for name in mapping.get("ignore", [])],
+        ignore=[folded(name) for name in mapping.get("ignore", [])] if of_worlds else [],
+        rename={folded(old): folded(new) for old, new in mapping.get("rename", {}).items()},
         alpha=mapping.get("alpha", 0.05),
         margin=mapping.get("margin", 1.0),
         timeout=mapping.get("timeout"),
@@ -198,6 +212,11 @@ def _validate(mapping: Mapping[str, Any]) -> None:
             isinstance(observable, dict) and not {"a", "b"} <= observable.keys()
         ):
             raise BadInput(f'observables.{name} must be "EXPR", or {{ a = "EXPR", b = "EXPR" }}.')
+    new_names = list(mapping.get("rename", {}).values())
+    if not all(isinstance(name, str) for name in new_names):
+        raise BadInput('rename must be a table such as { old-name = "new-name" }.')
+    if len(set(map(folded, new_names))) < len(new_names):
+        raise BadInput("Two names cannot be renamed to one.")
     if mapping.get("mode", "lockstep") not in USUAL_STEPS:
         raise BadInput(f"mode must be lockstep or distribution, not {mapping['mode']}.")
     if not 0.001 <= mapping.get("alpha", 0.05) <= 0.5:

@@ -1,7 +1,9 @@
 """What a comparison found."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from nldebug.comparing.pairing import Pairing
@@ -23,6 +25,21 @@ class Difference:
     variable: str
     a: Any
     b: Any
+
+
+@dataclass(frozen=True, order=True)
+class Unchecked:
+    """A variable or breed that only one side has, and that was therefore not compared."""
+
+    side: Literal["a", "b"]
+    group: str
+    """`observer`, `turtles`, `patches` or `links` for a variable of theirs, or else `breeds`."""
+    name: str
+
+    def __str__(self) -> str:
+        kinds = {"observer": "the global", "breeds": "the breed"}
+        kind = kinds.get(self.group, f"the {self.group}' variable")
+        return f"Only {self.side.upper()} has {kind} {self.name}."
 
 
 @dataclass(frozen=True)
@@ -77,6 +94,11 @@ class Comparison:
         default_factory=dict, repr=False
     )
     """For plots of a lockstep: by name, each tick with the number on either side."""
+    unchecked: Sequence[Unchecked] = ()
+    ended_on_seed: int | None = None
+    """In lockstep, the seed of the run that differed or failed."""
+    used_files: Collection[Path] = field(default=(), repr=False)
+    """What the models read and wrote."""
     p: float | None = None
     distance: float | None = None
     detectable_effect: float | None = None
@@ -94,20 +116,30 @@ class Comparison:
         return EXIT_STATUSES[self.verdict]
 
     @property
+    def seed(self) -> int:
+        """The first, unless a lockstep differed or failed on another."""
+        if self.ended_on_seed is None:
+            return self.pairing.sides[0].launch.seed
+        return self.ended_on_seed
+
+    @property
     def headline(self) -> str:
         pairing = self.pairing
         if self.failures:
             sides = " and ".join(sorted({side.upper() for side, _ in self.failures}))
             return f"Failed: {sides} did not run to the end."
         if self.first_difference:
-            return f"Different: first at step {self.first_difference.step}."
-        if pairing.mode == "lockstep":
-            what = "the observables agree" if pairing.observables else "the worlds agree"
-            loose = (
-                pairing.tolerance or pairing.relative_tolerance or any(pairing.observables.values())
+            which = f", on seed {self.seed}" if pairing.runs > 1 else ""
+            return f"Different: first at step {self.first_difference.step}{which}."
+        if self.unchecked:
+            names = ", ".join(dict.fromkeys(each.name for each in self.unchecked))
+            return (
+                f"Inconclusive: {names} could not be compared. The rest agrees {self._extent()}. "
+                "Settle it with --rename OLD=NEW or --ignore NAME."
             )
-            how = "within the tolerance" if loose else "exactly"
-            return f"Same: {what} {how} through step {self.steps}."
+        if pairing.mode == "lockstep":
+            what = "observables" if pairing.observables else "worlds"
+            return f"Same: the {what} agree {self._extent()}."
         figures = f"p = {self.p:.3g}, with false alarms held to {pairing.alpha * 100:g}%"
         if self.verdict == "different":
             names = ", ".join(each.name for each in self.findings if each.differs)
@@ -123,6 +155,20 @@ class Comparison:
             f"{self.detectable_effect:.2f} standard deviations would show four times in five."
         )
 
+    def _extent(self) -> str:
+        """How closely a lockstep looked."""
+        pairing = self.pairing
+        tolerances = [pairing.tolerance, pairing.relative_tolerance, *pairing.observables.values()]
+        extent = "within the tolerance" if any(tolerances) else "exactly"
+        if pairing.every > 1:
+            extent += f" at every multiple of {pairing.every}"
+        extent += f" through step {self.steps}"
+        if pairing.runs > 1:
+            extent += f", on {pairing.runs} seeds from {self.seed}"
+        if pairing.ignore:
+            extent += f", apart from {', '.join(pairing.ignore)}"
+        return extent
+
     def details(self) -> Iterator[str]:
         for side, outcome in self.failures[:MOST_FAILURES_EXPLAINED]:
             assert outcome.fault is not None
@@ -132,6 +178,8 @@ class Comparison:
             yield f"  {what}: {brief(each.a)} in A, {brief(each.b)} in B"
         if (more := self.difference_count - len(self.differences)) > 0:
             yield f"  and {more:,} more"
+        for unchecked in self.unchecked:
+            yield f"  {unchecked}"
         for side, command in self.commands.items():
             yield f"Open {side.upper()} there with: {command}"
 
@@ -144,16 +192,20 @@ class Comparison:
         result: dict[str, Any] = {
             "verdict": self.verdict,
             "mode": pairing.mode,
-            "seed": pairing.sides[0].launch.seed,
+            "seed": self.seed,
+            "runs": pairing.runs,
             "steps": self.steps,
             **sides,
             "first_difference": self.first_difference and asdict(self.first_difference),
             "failures": [{"side": side, **run.as_failure()} for side, run in self.failures],
         }
         if pairing.mode == "lockstep":
-            return result | {"differences": self.difference_count, "commands": self.commands}
+            return result | {
+                "differences": self.difference_count,
+                "commands": self.commands,
+                "unchecked": [asdict(each) for each in self.unchecked],
+            }
         return result | {
-            "runs": pairing.runs,
             "alpha": pairing.alpha,
             "p": self.p,
             "distance": self.distance,
@@ -165,7 +217,5 @@ class Comparison:
 
 
 def brief(value: Any) -> str:
-    import json
-
     text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + "..."

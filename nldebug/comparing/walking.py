@@ -14,7 +14,8 @@ from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome, Work
 
 BATCH_SECONDS = 0.1
-_walks: dict[Station, Iterator[Frame | Outcome]] = {}
+_walks: dict[Station, tuple[int, Iterator[Frame | Outcome]]] = {}
+"""The run in progress, with its seed."""
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,10 @@ class Frame:
 
 def next_frames(station: Station, work: Work) -> list[Frame | Outcome]:
     """A moment's worth. An Outcome is the run's failure, and nothing follows it."""
-    if station not in _walks:
-        _walks[station] = _frames(station, work)
+    if station not in _walks or _walks[station][0] != work.launch.seed:
+        _walks[station] = work.launch.seed, _frames(station, work)
     frames, until = [], time.monotonic() + BATCH_SECONDS
-    for frame in _walks[station]:
+    for frame in _walks[station][1]:
         frames.append(frame)
         if time.monotonic() > until:
             break

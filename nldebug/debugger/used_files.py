@@ -26,10 +26,6 @@ class UsedFiles(FileSystem):
         self.paths.add(path)
         return path
 
-    def rename(self, source: Path, target: Path) -> None:
-        self.paths.add(target)
-        super().rename(source, target)
-
 
 def named_files(code: Collection[Path], launch: Launch, expressions: Iterable[str]) -> set[Path]:
     """The files of the code, the model's own first, and those that it or an option names.
