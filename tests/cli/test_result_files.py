@@ -69,6 +69,12 @@ def test_reads_are_seen_on_either_engine(command, reader, engine_options):
     assert (done.status, Path("late1.txt").read_text()) == (2, DATA)
 
 
+def test_a_devs_model_keeps_its_data(command, reader):
+    Path("reader.py").write_text(DEVS_READER)
+    done = command("run", "reader.py", "--steps", 3, "--csv", "late1.txt")
+    assert (done.status, Path("late1.txt").read_text()) == (2, DATA)
+
+
 def test_every_name_of_a_file_counts(run, reader, tmp_path):
     Path("soft.csv").symlink_to("named.txt")
     Path("hard.csv").hardlink_to(reader)

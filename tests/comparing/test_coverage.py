@@ -49,7 +49,7 @@ def compare(paths, **options):
 
 
 def test_later_seeds_are_tried(revised, command, engine_options):
-    paths = revised(("  tick\n", "  if ticks = 0 and total < 8 [ set total -1 ]\n  tick\n"))
+    paths = revised(("  tick\n", "  if ticks = 0 and total = 13 [ set total -1 ]\n  tick\n"))
     words = ["compare", *paths, *engine_options, "--steps", 3, "--json"]
     result = json.loads(command(*words, "--seed", 1, "--runs", 40).out)
     seed = result["seed"]
@@ -60,8 +60,8 @@ def test_later_seeds_are_tried(revised, command, engine_options):
 
 
 def test_runs_that_finish_early_are_all_compared(revised):
-    paths = revised()
-    found = compare(paths, go="go if total > 30 [ stop ]", steps=500, runs=3)
+    sides = [{"model": path, "go": "if total > 30 [ stop ] go"} for path in revised()]
+    found = compare(sides, steps=500, runs=3)
     assert (found.verdict, found.steps < 10) == ("same", True)
 
 
