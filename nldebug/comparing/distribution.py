@@ -16,6 +16,7 @@ from nldebug.errors import BadInput
 from nldebug.experiments.behaviorspace.runs import is_netlogo
 from nldebug.experiments.conducting import Audience, Options, check_model, conducted, hire
 from nldebug.experiments.design import seed_after
+from nldebug.experiments.files import model_file
 from nldebug.experiments.pool import Workers
 from nldebug.experiments.work import Outcome
 
@@ -36,18 +37,28 @@ def in_distribution(pairing: Pairing, options: Options, audience: Audience) -> C
         with blaming(b.name):  # Its mistakes must not wait for all the runs of A.
             abouts = {b.name: check_model(pairing.work(b), for_b)}
         runs = []
+        used: set[Path] = set()
         for side, workers in ((a, for_a), (b, for_b)):
-            abouts[side.name], values, failed = replicate(pairing, side, options, audience, workers)
+            abouts[side.name], values, failed = replicate(
+                pairing, side, options, audience, workers, used
+            )
             if failed:
                 failures = [(side.name, each) for each in failed]
                 return Comparison(
-                    pairing, [abouts["a"], abouts["b"]], "failed", pairing.steps, failures
+                    pairing,
+                    [abouts["a"], abouts["b"]],
+                    "failed",
+                    pairing.steps,
+                    failures,
+                    used_files=used,
                 )
             runs.append(values)
     found = judge(
         runs[0], runs[1], list(pairing.observables), pairing.ticks, pairing.alpha, pairing.margin
     )
-    return Comparison(pairing, [abouts["a"], abouts["b"]], steps=pairing.steps, **vars(found))
+    return Comparison(
+        pairing, [abouts["a"], abouts["b"]], steps=pairing.steps, used_files=used, **vars(found)
+    )
 
 
 def _share_workers(a: Side, b: Side) -> bool:
@@ -70,8 +81,9 @@ def replicate(
     options: Options,
     audience: Audience,
     workers: Workers | None = None,
+    used_files: set[Path] | None = None,
 ) -> tuple[About, Runs, list[Outcome]]:
-    """The observables by run and tick, and the runs that failed."""
+    """The observables by run and tick, and the runs that failed. Adds to `used_files`."""
     work = pairing.work(side)
     design = replace(work.design, repetitions=pairing.runs)
     if side.time_per_tick is None and pairing.every == 1:
@@ -83,6 +95,9 @@ def replicate(
         for outcome in done.store:
             if not outcome.fault:
                 _fill(values[outcome.number - 1], outcome, side)
+        if used_files is not None:
+            folder = model_file(side.launch.model).resolve().parent
+            used_files |= done.store.file_facts(folder).used_files()
         return done.work.about, values, list(done.store.failed())
 
 

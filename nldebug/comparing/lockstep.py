@@ -9,11 +9,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from nldebug.comparing.pairing import Pairing, Side
 from nldebug.comparing.verdicts import Comparison, Difference
-from nldebug.comparing.walking import Frame, next_frames, only_run
+from nldebug.comparing.walking import Batch, Frame, next_frames, only_run
 from nldebug.comparing.worlds import OBSERVER, Differ, World
 from nldebug.debugger.events import Stop
 from nldebug.debugger.owner import PATIENCE_WITH_HALT
@@ -25,6 +26,7 @@ from nldebug.experiments.design import seed_after
 from nldebug.experiments.pool import OPENING_SECONDS, lost
 from nldebug.experiments.preparing import prepare
 from nldebug.experiments.process import Died, Process
+from nldebug.experiments.station import Station
 from nldebug.experiments.work import Outcome
 
 MOST_SHOWN = 10
@@ -35,6 +37,7 @@ MOST_TRACED_POINTS = 2000
 class _Walker:
     def __init__(self, pairing: Pairing, side: Side) -> None:
         self.name, self.work, self.process = side.name, pairing.work(side), Process()
+        self.used_files: set[Path] = set()
 
     def open(self) -> None:
         task = partial(prepare, work=self.work, runs_commands=False)
@@ -60,18 +63,26 @@ class _Walker:
                 yield lost(self.work, only_run(self.work))
                 return
             with blaming(self.name):
-                frames = self._coming.result()
-            if not frames:
+                batch = self._coming.result()
+            self.used_files |= batch.used_files
+            if not batch.frames:
                 return
             self._coming = self._ask()
-            yield from frames
+            yield from batch.frames
         yield lost(self.work, only_run(self.work), timed_out(self.work.design.timeout or 0))
+
+    def close_files(self) -> None:
+        """Before the worker is killed. It may be busy with a step that never ends."""
+        closing = self.process.submit(partial(worker.call, Station.close_files))
+        if wait([closing], PATIENCE_WITH_HALT).done and not isinstance(closing.exception(), Died):
+            with blaming(self.name):
+                closing.result()
 
     def command(self, frame: Frame) -> str:
         # `debug` stops just before the step that it is given.
         return self.work.command("debug", only_run(self.work), Stop("steps", frame.steps + 1, None))
 
-    def _ask(self) -> Future[list[Frame | Outcome]]:
+    def _ask(self) -> Future[Batch]:
         return self.process.submit(partial(worker.call, partial(next_frames, work=self.work)))
 
     def _is_in_time(self, future: Future[Any], grace: float) -> bool:
@@ -97,7 +108,10 @@ def in_lockstep(pairing: Pairing, audience: Audience) -> Comparison:
         for walker in walkers:
             walker.begin(audience)
         audience.paired([walker.work for walker in walkers], pairing.steps * pairing.runs)
-        return _on_every_seed(pairing, walkers, audience)
+        found = _on_every_seed(pairing, walkers, audience)
+        for walker in walkers:
+            walker.close_files()
+    return replace(found, used_files=walkers[0].used_files | walkers[1].used_files)
 
 
 def _on_every_seed(pairing: Pairing, walkers: list[_Walker], audience: Audience) -> Comparison:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from nldebug.comparing.worlds import World, WorldReader
@@ -27,8 +28,15 @@ class Frame:
     state: World | list[Any]
 
 
-def next_frames(station: Station, work: Work) -> list[Frame | Outcome]:
-    """A moment's worth. An Outcome is the run's failure, and nothing follows it."""
+@dataclass(frozen=True)
+class Batch:
+    """A moment's worth of frames. An Outcome is the run's failure, and nothing follows it."""
+
+    frames: list[Frame | Outcome]
+    used_files: set[Path]
+
+
+def next_frames(station: Station, work: Work) -> Batch:
     if station not in _walks or _walks[station][0] != work.launch.seed:
         _walks[station] = work.launch.seed, _frames(station, work)
     frames, until = [], time.monotonic() + BATCH_SECONDS
@@ -37,7 +45,7 @@ def next_frames(station: Station, work: Work) -> list[Frame | Outcome]:
         if time.monotonic() > until:
             break
     station.take_output()  # Two models printing over each other would help nobody.
-    return frames
+    return Batch(frames, station.used_files.paths)
 
 
 def only_run(work: Work) -> Run:

@@ -10,6 +10,7 @@ from nldebug.api import load_target
 from nldebug.debugger.events import Stop
 from nldebug.debugger.file_system import HoldsFiles
 from nldebug.debugger.target import Console, Launch, Relaunches, Target
+from nldebug.debugger.used_files import UsedFiles
 from nldebug.errors import BadInput, ModelError, NldebugError
 from nldebug.experiments.command_log import CommandLog
 from nldebug.experiments.course import Broke, Course
@@ -44,6 +45,8 @@ class Station:
         self._overlay = Overlay()
         self._direct = DirectAccess()
         self._files: Overlay | DirectAccess | None = None
+        self.used_files = UsedFiles()
+        """The way to the disk for a run that is not isolated, as in a lockstep."""
         self._early_run: tuple[int, float] | None = None
         """The number and starting time of a run that began before its turn."""
         self._outdated_run = 0
@@ -164,7 +167,8 @@ class Station:
             target.relaunch(launch)
         else:
             _close(target)
-            console = Console(self._output.append, self.notices.append, files=self._files)
+            files = self._files or self.used_files
+            console = Console(self._output.append, self.notices.append, files=files)
             target = load_target(launch, console)
         self._target, self._model = target, model
         return target

@@ -136,3 +136,21 @@ def test_the_report_spares_data(revised, tmp_path, mode, name):
     with pytest.raises(BadInput, match="would overwrite"):
         compare(paths, mode=mode, observables=["total"], runs=2, html=data)
     assert data.read_text() == "0"
+
+
+def test_what_a_model_writes_in_lockstep_arrives(tmp_path):
+    code = """
+from pathlib import Path
+from nldebug.devs import AtomicDEVS
+log = open(Path(__file__).with_suffix(".log"), "w")
+class Clock(AtomicDEVS):
+    def timeAdvance(self):
+        return 1
+    def intTransition(self):
+        print("tick", file=log)
+"""
+    paths = [tmp_path / "a.py", tmp_path / "b.py"]
+    for path in paths:
+        path.write_text(code)
+    assert nldebug.compare(*paths, observables=["time"], steps=4, runs=2)
+    assert [path.with_suffix(".log").read_text() for path in paths] == ["tick\n" * 4] * 2

@@ -29,6 +29,12 @@ class FactTable:
         for aspect, path, value in rows:
             yield Fact(aspect, Path(self._root, os.fsdecode(path)).as_posix()), os.fsdecode(value)
 
+    def used_files(self) -> set[Path]:
+        """Those that the runs have read or written."""
+        read = "select path from file_facts where aspect = 'content'"
+        query = f"{read} union select path from written_files"
+        return {Path(self._root, os.fsdecode(path)) for (path,) in self._db.execute(query)}
+
     def get(self, fact: Fact) -> str | None:
         query = "select value from file_facts where path = ? and aspect = ?"
         found = self._db.execute(query, [self._stored(fact.path), fact.aspect]).fetchone()
