@@ -206,7 +206,8 @@ def _final_reports(
             return stop if stop.failure else replace(stop, reason="paused"), values
         except NldebugError as error:
             if stop.failure is None and stop.reason != "paused":
-                stop = replace(failed_in(expression, error, stop), expression=expression)
+                stop = failed_in(expression, error, stop)
+                stop = replace(stop, expression=expression, reported=list(values))
     return stop, values
 
 

@@ -8,9 +8,10 @@ from typing import Any, Literal
 from nldebug.comparing.lockstep import in_lockstep
 from nldebug.comparing.pairing import Pairing, overridden, pair, read_mapping
 from nldebug.comparing.verdicts import Comparison
+from nldebug.debugger.arguments import texts
 from nldebug.debugger.used_files import named_files
 from nldebug.errors import BadInput
-from nldebug.experiments.api import PathLike, Printing, texts
+from nldebug.experiments.api import PathLike, Printing
 from nldebug.experiments.conducting import Audience, Options
 from nldebug.experiments.files import code_files
 from nldebug.outputs import Attempts, check_results, refuse_overwrites

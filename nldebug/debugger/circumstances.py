@@ -48,7 +48,8 @@ class Circumstances:
                 from_start.append(point.check)
         if stop.expression and not broke_assertion:
             time = stop.time if idles else None
-            scheduled.append(Scheduled(stop.step, f"print {stop.expression}", time))
+            for expression in (*stop.reported, stop.expression):
+                scheduled.append(Scheduled(stop.step, f"print {expression}", time))
         timeout = self.timeout if stop.reason == "timeout" else None
         answers = given_by_user(journal.tape.so_far())
         return from_start, Causes(timeout, self.limits, scheduled, answers, left_out)

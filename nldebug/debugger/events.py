@@ -80,6 +80,8 @@ class Stop:
     remark: str | None = None
     expression: str | None = None
     """The condition or report that failed, if the model itself did not."""
+    reported: Sequence[str] = ()
+    """The final reports before that one. They may have changed the model."""
 
     def __repr__(self) -> str:
         """Short, for a notebook. `Session.explain` has the whole story."""

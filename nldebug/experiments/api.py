@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from nldebug.api import choose_seed
+from nldebug.debugger.arguments import texts
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, NldebugError
 from nldebug.experiments import planning, tidy
@@ -167,11 +168,6 @@ def experiment(
     if failures:
         raise ExperimentFailed(frame, failures, runs)
     return frame
-
-
-def texts(given: Sequence[str]) -> list[str]:
-    """One expression is not a sequence of letters."""
-    return [given] if isinstance(given, str) else list(given)
 
 
 def _values(name: str, values: Any) -> Sequence[Any]:

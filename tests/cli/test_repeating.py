@@ -106,6 +106,11 @@ def test_a_report_that_fails_only_at_the_end_time(clock, run_repeats):
     run_repeats(clock, "--until-time", 2.5, "--report", "1 / (time - 2.5)")
 
 
+def test_a_report_that_an_earlier_one_made_fail(clock, run_repeats):
+    reports = ["--report", "model.state.pop('fuse')", "--report", "model.state['fuse']"]
+    run_repeats(clock, "--steps", 2, *reports)
+
+
 @pytest.mark.parametrize("where", ["setup", "go"])
 def test_an_endless_loop(model, run_repeats, where):
     other = "go" if where == "setup" else "setup"
