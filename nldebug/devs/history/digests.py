@@ -28,6 +28,7 @@ PREFIX = "2:"
 """Tells these digests from those of `legacy_digests`."""
 
 SKETCHED = (numpy.dtype, numpy.generic, frozenset)
+_MUTABLE = frozenset({list, dict, Node, Port})
 _WEAK = (weakref.WeakSet, weakref.WeakKeyDictionary, weakref.WeakValueDictionary)
 _UNREADABLE = (*_WEAK, type(iter({0})))
 """What these hold depends on when garbage was collected, or on the order of a set."""
@@ -80,11 +81,12 @@ class Digest:
             return f"({','.join([self._word(item) for item in value])})"
         if (word := self._words.get(id(value))) is not None:
             return word
-        if issubclass(kind, SKETCHED):
-            return self._sketch(value)
-        if not self._is_value(value):
-            return self._number(value)
-        return self._by_value(value)
+        if kind not in _MUTABLE and not issubclass(kind, BaseDEVS):
+            if issubclass(kind, SKETCHED):
+                return self._sketch(value)
+            if self._is_value(value):
+                return self._by_value(value)
+        return self._number(value)
 
     def _by_value(self, value: Any) -> str:
         self._values.append(value)
@@ -111,7 +113,7 @@ class Digest:
             or self._depth > _DEEPEST_VALUE
         ):
             return False
-        if isinstance(value, BaseDEVS | Node | Port) or self._holders.is_holder(value):
+        if self._holders.is_holder(value):
             return False
         return not self._holders.is_modellers(kind.__hash__)
 

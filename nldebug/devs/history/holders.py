@@ -38,9 +38,10 @@ class Holders:
 
     def is_holder(self, value: Any) -> bool:
         return (
-            isinstance(value, _KINDS)
+            issubclass(type(value), _KINDS)
             or type(value) is object
-            or self.is_fixture(value)
+            or id(value) in self._fixtures
+            or id(value) in self.modules.borrowed
             or id(value) in self._spaces
             or (type(value) in _FILES and value.closed)  # As after `with open(...) as file`.
         )
