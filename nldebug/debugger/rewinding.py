@@ -75,8 +75,11 @@ class JudgesByEffect(Protocol):
 
     def undo_looks_with(self, replayer: Replayer) -> None: ...
 
+    def evaluate_unless_effects(self, expression: str) -> Any:
+        """As a sample: HasEffects if it changes something."""
+
     def evaluate_with_effects(self, expression: str) -> Any:
-        """For the end of a run: what it changes stays changed."""
+        """For a metric, or the end of a run: what it changes stays changed."""
 
 
 @runtime_checkable

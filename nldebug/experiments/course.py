@@ -32,6 +32,7 @@ class Course:
         self._assertions = [Check(condition, assertion=True) for condition in assertions]
         self._timeout, self._is_late = timeout, is_late
         self.commands = CommandLog()
+        self._judge = target if isinstance(target, JudgesByEffect) else None
 
     def set_up(self) -> None:
         try:
@@ -74,11 +75,14 @@ class Course:
         return bool(self._fired(check, self._ask([check]) if findings is None else findings))
 
     def evaluate(self, expression: str, *, has_effects: bool = False) -> Any:
+        """A target that finds effects only as they happen raises HasEffects for unexpected ones."""
         try:
-            if has_effects and isinstance(self.target, JudgesByEffect):
-                value = self.target.evaluate_with_effects(expression)
-            else:
+            if self._judge is None:
                 value = self.target.evaluate(expression)
+            elif has_effects:
+                value = self._judge.evaluate_with_effects(expression)
+            else:
+                value = self._judge.evaluate_unless_effects(expression)
         except (ModelError, Halted) as error:
             raise self._failed_in(expression, error, expression=expression) from None
         if has_effects:
@@ -101,6 +105,10 @@ class Course:
         if at:
             broke.stop = replace(broke.stop, step=at.step, time=at.time)
         return broke
+
+    def can_go_on_after_effects(self) -> bool:
+        """Whether what an expression has just changed was undone."""
+        return self._judge is not None and not self._judge.is_disturbed
 
     def stop(self, reason: Reason, failure: Failure | None = None) -> Stop:
         return Stop(reason, self.target.steps, self.target.time, failure=failure)

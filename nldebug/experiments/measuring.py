@@ -85,11 +85,12 @@ class Measuring:
         self.reason = self._end(design.steps, None)
         while not self.reason:
             advance = self._advance(design.steps, design.until_time)
+            was_sampled = self._is_sampled
             for sample in advance.samples:
                 if sample.step <= self.steps:
                     yield Row(sample.step, sample.time, self._sampled(sample))
             counts = advance.steps and not advance.error and self.steps == self._target.steps
-            if counts and not self._is_sampled and self._is_wanted():
+            if counts and not was_sampled and self._is_wanted():
                 yield self._row()
             course.uphold(advance)
             self.reason = self._end(design.steps, advance)
@@ -128,10 +129,19 @@ class Measuring:
         raise BadInput(f"The condition `{condition}` gives {given}, not true or false.")
 
     def _evaluate(self, expression: str, *, at_end: bool = False) -> Any:
+        """A metric may have effects, as in BehaviorSpace."""
         is_free = at_end and isinstance(self._target, JudgesByEffect)
-        return self._course.evaluate(
-            expression, has_effects=is_free or expression in self._effectful
-        )
+        has_effects = is_free or expression in self._effectful
+        try:
+            return self._course.evaluate(expression, has_effects=has_effects)
+        except HasEffects:
+            if expression not in self._design.metrics or not self._course.can_go_on_after_effects():
+                raise
+        self._effectful.add(expression)
+        if self._is_sampled:
+            self._is_sampled = False
+            self._one_by_one = True
+        return self._course.evaluate(expression, has_effects=True)
 
     def _row(self) -> Row:
         return Row(self.steps, self._target.time, self.values())
@@ -140,6 +150,9 @@ class Measuring:
         values = sample.values
         if all(type(value) in (int, float) for value in values):
             return values
+        has_effects = any(isinstance(value, HasEffects) for value in values)
+        if has_effects and self._course.can_go_on_after_effects():
+            return self.values()  # Such a sample ends its slice, so the model is still there.
         for expression, value in zip(self._design.metrics, values, strict=True):
             if isinstance(value, NldebugError):
                 raise self._course.unanswered(expression, value, sample)

@@ -339,7 +339,6 @@ def test_a_change_that_nothing_can_undo_ends_the_run(start):
         ["run", "--until", "{} < 0"],
         ["run", "--assert", "{} >= 0"],
         ["run", "--report", "{}", "--csv", "out.csv"],
-        ["experiment", "--seeds", "1..2", "--threads", "1", "--report", "{}"],
         ["experiment", "--seeds", "1..2", "--threads", "1", "--final", "--until", "{} < 0"],
     ],
 )

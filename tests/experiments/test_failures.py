@@ -16,6 +16,27 @@ CODE = """
     to-report looked set n n + 1 report n end
     to-report endless while [ ticks = 2 ] [ ] report 0 end
 """
+METER = """
+from nldebug.devs import AtomicDEVS
+
+class Meter(AtomicDEVS):
+    def __init__(self):
+        super().__init__("meter")
+        self.state = 0
+        self.readings = 0
+
+    def read(self):
+        if self.state > 1:
+            self.readings += 1
+        return self.readings
+
+    def timeAdvance(self):
+        return 1
+
+    def intTransition(self):
+        assert self.readings < 5, "read too often"
+        return self.state + 1
+"""
 
 
 def repeats(command, done, message):
@@ -59,6 +80,15 @@ def test_the_printed_commands_repeat_a_failure(
 def test_they_repeat_a_devs_metric_that_fails_between_steps(clock, experiment, command):
     words = ["--until-time", 2, "--every", 0.5, "--report", "1 / (time - 1.5)", "--json"]
     repeats(command, experiment(clock, *words), "division by zero")
+
+
+def test_a_devs_metric_has_its_effect_once_and_the_commands_repeat_it(
+    tmp_path, experiment, command
+):
+    (path := tmp_path / "meter.py").write_text(METER)
+    done = experiment(path, "--steps", 3, "--report", "model.read()", "--csv", "-")
+    assert [line.split(",")[-2] for line in done.out.splitlines()[1:]] == ["0", "0", "1", "2"]
+    repeats(command, experiment(path, "--report", "model.read()", "--json"), "read too often")
 
 
 def test_the_printed_estimate_is_of_each_runs_final_value(model, experiment):

@@ -50,6 +50,9 @@ class Looking(Core):
     def undo_looks_with(self, replayer: Replayer) -> None:
         self._host.replayer = replayer
 
+    def evaluate_unless_effects(self, expression: str) -> Any:
+        return self._look(lambda: self._scope.kept_value(expression, once=False))
+
     def evaluate_with_effects(self, expression: str) -> Any:
         with self._scope.guard.suspended():
             return self.evaluate(expression)
