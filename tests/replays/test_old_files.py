@@ -51,7 +51,7 @@ def test_a_devs_file_opens_checked_and_goes_on(name, events):
 
 @pytest.mark.parametrize("name", [*CHECKABLE, "rewound"])
 def test_a_changed_devs_model_is_caught(name, tmp_path, events):
-    with pytest.raises(RunFailed, match="parts from the recorded run at step [12]") as caught:
+    with pytest.raises(RunFailed, match=r"parts from the recorded run at step [12]") as caught:
         nldebug.replay(edited(name, tmp_path), listener=events.append)
     caught.value.session.close()
 
