@@ -45,6 +45,8 @@ class Overlay(FileSystem):
         self.observer = Observer()
         self._entries: dict[Path, _Entry] = {}
         self._stand_ins: dict[Path, Path] = {}
+        self._logs: dict[Path, Path] = {}
+        """Where appends go. Many models open their log anew for every line."""
         self._folder = Path()
         self._staged_count = 0
         self._bypass: str | None = None
@@ -60,6 +62,7 @@ class Overlay(FileSystem):
         self.observer.begin(view)
         self._entries = {}
         self._stand_ins = {}
+        self._logs = {}
         self._folder = Path(view.staging, uuid.uuid4().hex)
         self._staged_count = 0
         self._bypass = None
@@ -128,27 +131,11 @@ class Overlay(FileSystem):
         return self.observer.stand_in(self._kind(path))
 
     def for_writing(self, path: Path, mode: WriteMode) -> Path:
-        path = self._resolved(path)
-        if disk.is_device(path):
-            return path
-        self._require_writable(path)
-        entry = self._entry(path)
-        if entry and entry.staged:
-            if mode == "update":
-                return self._whole(path, entry)
-            if mode == "replace":
-                self._entries[path] = _Entry("replace", entry.staged)
-            return entry.staged
-        staged = self._new_file(path)
-        if entry or mode == "replace":
-            self._entries[path] = _Entry("replace", staged, was_deleted=entry is not None)
-        elif mode == "append":
-            self._entries[path] = _Entry("append", staged, self._pad(path, staged))
-        else:
-            if self._kind(path) == FILE:
-                shutil.copyfile(self.observer.content(path), staged)
-            self._entries[path] = _Entry("replace", staged)
-        return staged
+        if mode != "append":
+            return self._private_file(self._resolved(path), mode)
+        if path not in self._logs:
+            self._logs[path] = self._private_file(self._resolved(path), mode)
+        return self._logs[path]
 
     def delete(self, path: Path) -> None:
         path = self._in_real_folder(path)
@@ -158,6 +145,7 @@ class Overlay(FileSystem):
         if kind == FOLDER and not path.is_symlink() and self.list_directory(path):
             raise _error(errno.ENOTEMPTY, path)
         self._entries[path] = _Entry("delete")
+        self._logs.clear()
 
     def make_directory(self, path: Path) -> None:
         path = self._in_real_folder(path)
@@ -179,6 +167,7 @@ class Overlay(FileSystem):
         if source != target:
             self._entries[target] = _Entry("replace", self._private_copy(source))
             self._entries[source] = _Entry("delete")
+            self._logs.clear()
 
     def list_directory(self, path: Path) -> list[str]:
         path = self._resolved(path)
@@ -197,6 +186,28 @@ class Overlay(FileSystem):
         if not self._allows_bypass:
             self._bypass = reason  # The model may catch even a BaseException.
             raise Bypassed
+
+    def _private_file(self, path: Path, mode: WriteMode) -> Path:
+        if disk.is_device(path):
+            return path
+        self._require_writable(path)
+        entry = self._entry(path)
+        if entry and entry.staged:
+            if mode == "update":
+                return self._whole(path, entry)
+            if mode == "replace":
+                self._entries[path] = _Entry("replace", entry.staged)
+            return entry.staged
+        staged = self._new_file(path)
+        if entry or mode == "replace":
+            self._entries[path] = _Entry("replace", staged, was_deleted=entry is not None)
+        elif mode == "append":
+            self._entries[path] = _Entry("append", staged, self._pad(path, staged))
+        else:
+            if self._kind(path) == FILE:
+                shutil.copyfile(self.observer.content(path), staged)
+            self._entries[path] = _Entry("replace", staged)
+        return staged
 
     def _resolved(self, path: Path) -> Path:
         """One path for all the names of a file."""
