@@ -14,7 +14,7 @@ from benchmarks.common import seconds, show
 from nldebug.comparing.distribution import replicate
 from nldebug.comparing.pairing import overridden, pair, read_mapping
 from nldebug.comparing.statistics import judge
-from nldebug.experiments.conducting import Audience, Options
+from nldebug.experiments.conducting import ExperimentListener, Options
 from tests.comparing.pairs import BUGS, EXAMPLES, with_bug
 
 COMPARISONS, RUNS = 200, 20
@@ -36,7 +36,7 @@ def false_alarms() -> None:
     changes = {"steps": 30, "seed": 1, "a": {"engine": "builtin"}}
     pairing = pair(overridden(read_mapping(EXAMPLES / "philosophers.toml"), changes))
     many = replace(pairing, runs=2 * RUNS * COMPARISONS)
-    _, runs, failures = replicate(many, pairing.sides[0], Options(), Audience())
+    _, runs, failures = replicate(many, pairing.sides[0], Options(), ExperimentListener())
     assert not failures
     alarms = sum(
         judge(a, b, list(pairing.observables), pairing.ticks, pairing.alpha, 1).verdict

@@ -13,7 +13,7 @@ from nldebug.comparing import pairing
 from nldebug.dap.wire import frames
 from nldebug.debugger.history import replay_file
 from nldebug.debugger.repeating import Scheduled
-from nldebug.debugger.target import Typed
+from nldebug.debugger.target import RawValue
 from nldebug.devs.esiml import building, document  # noqa: F401 (instrumented only if imported here)
 from nldebug.devs.esiml.loader import EsimlFile
 from nldebug.errors import BadInput, NldebugError
@@ -108,7 +108,7 @@ def read_code(data: bytes, scratch: Path) -> None:
     purity = Purity(engine, found)
     for name in found.procedures:
         with suppress(NldebugError):
-            purity.demand(name)
+            purity.require_pure(name)
     if len(code) % 4 == 0:
         engine.probes()
 
@@ -144,7 +144,7 @@ def read_file(data: bytes, scratch: Path) -> None:
             engine = _engine(model)
             for control in model.controls:
                 written(control.value)
-                settings.read_value(control.name.lower(), Typed("1"), model.controls, engine)
+                settings.read_value(control.name.lower(), RawValue("1"), model.controls, engine)
     return _plan(saved.choose(path, None, None))
 
 
@@ -201,7 +201,7 @@ def _data_file(code: str) -> Callable[[bytes, Path], None]:
 def _setting(data: bytes, scratch: Path) -> None:
     model, engine = _with_widgets(scratch)
     for name in "g", "mode", "speed":
-        written(settings.read_value(name, Typed(_argument(data)), model.controls, engine))
+        written(settings.read_value(name, RawValue(_argument(data)), model.controls, engine))
 
 
 def _sweep(data: bytes, scratch: Path) -> None:

@@ -14,7 +14,7 @@ from nldebug.debugger.arguments import texts
 from nldebug.debugger.events import Event, Notice, Output
 from nldebug.debugger.owner import Listener
 from nldebug.debugger.session import RunFailed, Session
-from nldebug.debugger.target import Console, Launch, Target
+from nldebug.debugger.target import Launch, Target, TargetIO
 from nldebug.errors import BadInput
 from nldebug.netlogo.files import SUFFIXES as NETLOGO_SUFFIXES
 lazy from nldebug.debugger.history import replay_file
@@ -150,7 +150,7 @@ def print_events(event: Event) -> None:
         print(f"nldebug: {event.text}", file=sys.stderr)
 
 
-def load_target(launch: Launch, console: Console) -> Target:
+def load_target(launch: Launch, console: TargetIO) -> Target:
     """A bare target, for a caller that drives it on its own thread."""
     name = launch.model.lower()
     if name.endswith(NETLOGO_SUFFIXES):

@@ -16,7 +16,7 @@ from nldebug.experiments import planning, summary
 from nldebug.experiments.api import explained
 from nldebug.experiments.behaviorspace import saved
 from nldebug.experiments.behaviorspace.runs import is_netlogo
-from nldebug.experiments.conducting import GOES_ON, Conducted, Options, conducted
+from nldebug.experiments.conducting import GOES_ON, ExperimentResult, Options, run_experiment
 from nldebug.experiments.work import Outcome
 
 MOST_SUMMARY_LINES = 40
@@ -32,13 +32,13 @@ class _Reporting(Progress):
         if outcome.fault:
             self.say(f"\n{explained(outcome)}")
 
-    def interrupted(self, so_far: Conducted) -> None:
+    def interrupted(self, so_far: ExperimentResult) -> None:
         self.was_interrupted, done = True, len(so_far.store)
         self._give_results(so_far, as_error(None))
         kept = f" {GOES_ON}" if self._options.files.progress and done else ""
         self.say(f"Interrupted after {done:,} of {so_far.work.design.run_count:,} runs.{kept}")
 
-    def conclude(self, done: Conducted) -> int:
+    def conclude(self, done: ExperimentResult) -> int:
         self._give_results(done, {})
         failed, runs = sum(1 for _ in done.store.failed()), counted(len(done.store), "run")
         self.say(f"\n{failed:,} of {runs} failed." if failed else f"{runs}, none failed.")
@@ -46,7 +46,7 @@ class _Reporting(Progress):
             self.say("The same command tries only the lost runs again.")
         return int(failed > 0)
 
-    def _give_results(self, done: Conducted, error: dict[str, Any]) -> None:
+    def _give_results(self, done: ExperimentResult, error: dict[str, Any]) -> None:
         self.hide()
         if self._as_json:
             Terminal(sys.stdout).say(json.dumps(_as_json(done) | error))
@@ -84,7 +84,7 @@ def run(
     if design.saved_as is None and not (design.metrics or design.assertions):
         _mention_saved(launch.model, progress)
     try:
-        with progress, conducted(work, options, progress) as done:
+        with progress, run_experiment(work, options, progress) as done:
             interruptions.finish_first()
             return progress.conclude(done)
     except KeyboardInterrupt:
@@ -103,7 +103,7 @@ def _mention_saved(model: str, progress: Progress) -> None:
             )
 
 
-def _as_json(done: Conducted) -> dict[str, Any]:
+def _as_json(done: ExperimentResult) -> dict[str, Any]:
     work = done.work
     return {
         "engine": work.about.engine or None,
@@ -116,7 +116,7 @@ def _as_json(done: Conducted) -> dict[str, Any]:
     }
 
 
-def _final_estimates(done: Conducted, confidence: float) -> str:
+def _final_estimates(done: ExperimentResult, confidence: float) -> str:
     """With no results file, each run's final value is what there is to see."""
     design = done.work.design
     names, along = summary.changing(design), summary.axis(design)

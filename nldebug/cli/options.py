@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from nldebug.api import choose_seed
 from nldebug.debugger.repeating import read_json, read_value
-from nldebug.debugger.target import Launch, Trial, Typed
+from nldebug.debugger.target import Launch, RawValue, Trial
 from nldebug.errors import BadInput
 
 
@@ -141,4 +141,4 @@ def setting(given: str) -> tuple[str, Any]:
         raise BadInput(f"--set takes NAME=VALUE, not {given}")
     if name.endswith(":"):
         return name.removesuffix(":").strip(), read_value(read_json(value))
-    return name.strip(), Typed(value)
+    return name.strip(), RawValue(value)

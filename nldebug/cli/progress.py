@@ -8,11 +8,11 @@ from typing import Any, Self, TextIO
 lazy from rich import console, progress
 
 from nldebug.cli.endings import leave_unheard, try_writing
-from nldebug.experiments.conducting import Audience
-from nldebug.experiments.work import Work
+from nldebug.experiments.conducting import ExperimentListener
+from nldebug.experiments.work import ExperimentSpec
 
 
-class Progress(Audience):
+class Progress(ExperimentListener):
     """The bar shows only on a terminal. `output` takes what the model prints."""
 
     def __init__(self, output: TextIO) -> None:
@@ -26,7 +26,7 @@ class Progress(Audience):
     def __exit__(self, *_: object) -> None:
         self.hide()
 
-    def began(self, work: Work, workers: int, done: int) -> None:
+    def began(self, work: ExperimentSpec, workers: int, done: int) -> None:
         design, runs = work.design, work.design.run_count
         named = "" if design.saved_as is None else f', experiment "{design.saved_as}"'
         seeds = f", seed {work.launch.seed}" if work.design.uses_first_seed else ""
@@ -85,7 +85,7 @@ class Comparing(Progress):
         super().__init__(sys.stderr)
         self._labels = iter(["A: ", "B: "])
 
-    def paired(self, works: Sequence[Work], steps: int) -> None:
+    def paired(self, works: Sequence[ExperimentSpec], steps: int) -> None:
         for label, work in zip(self._labels, works, strict=True):
             self.say(
                 f"{label}{work.launch.model} on {work.about.description}, seed {work.launch.seed}"

@@ -21,8 +21,8 @@ from nldebug.debugger import describe
 from nldebug.debugger.events import Stop
 from nldebug.debugger.repeating import Scheduled
 from nldebug.debugger.session import RunFailed, Session
-from nldebug.debugger.statements import Statements
-from nldebug.debugger.target import Exports, Launch
+from nldebug.debugger.statements import SupportsStatements
+from nldebug.debugger.target import Launch, SupportsExport
 from nldebug.errors import BadInput, HasEffects, NldebugError, WriteFailed
 from nldebug.outputs import STANDARD_OUTPUT, Attempts, check_results, refuse_overwrites
 
@@ -138,9 +138,9 @@ def _prepare(session: Session, plan: Plan, files: Files) -> None:
     for each in plan.scheduled:
         if plan.steps is not None and each.step > plan.steps:
             raise BadInput(f"--after `{each}` comes later than --steps {plan.steps}.")
-    if files.world and not session.can(Exports):
+    if files.world and not session.can(SupportsExport):
         raise BadInput("--export-world is only for NetLogo models.")
-    if files.coverage and not session.can(Statements):
+    if files.coverage and not session.can(SupportsStatements):
         raise BadInput("--coverage is only for NetLogo models. For Python, use coverage.py.")
     for option, expressions in (("--assert", plan.assertions), ("--report", plan.reports)):
         for expression in expressions:
@@ -149,7 +149,7 @@ def _prepare(session: Session, plan: Plan, files: Files) -> None:
                     session.require(expression)
                 else:
                     with suppress(HasEffects):  # At the end there is no run left to change.
-                        session.accept(expression)
+                        session.validate(expression)
             except BadInput as error:
                 named = "" if f"`{expression}`" in str(error) else f" `{expression}`"
                 raise BadInput(f"{option}{named}: {error}") from None

@@ -8,7 +8,7 @@ from typing import Any
 from nldebug.debugger.events import Stop
 from nldebug.debugger.repeating import Scheduled, read_json, read_value
 from nldebug.debugger.session import RunFailed, Session
-from nldebug.debugger.target import Typed
+from nldebug.debugger.target import RawValue
 from nldebug.errors import BadInput, Failure, ModelError, NldebugError
 lazy from nldebug.prompt.changing import read_injection
 
@@ -118,7 +118,7 @@ def failed_in(code: str, error: NldebugError, stop: Stop) -> Stop:
 def _arguments(text: str, required: str) -> dict[str, Any]:
     match given := read_json(text):
         case {"typed": str(typed)} if required in given:
-            return {**given, "value": Typed(typed)}
+            return {**given, "value": RawValue(typed)}
         case {"value": encoded} if required in given:
             return {**given, "value": read_value(encoded)}
     raise BadInput(f'It needs the keys "{required}" and "value".')

@@ -12,7 +12,7 @@ from nldebug.debugger.arguments import texts
 from nldebug.debugger.used_files import named_files
 from nldebug.errors import BadInput
 from nldebug.experiments.api import PathLike, Printing
-from nldebug.experiments.conducting import Audience, Options
+from nldebug.experiments.conducting import ExperimentListener, Options
 from nldebug.experiments.files import code_files
 from nldebug.outputs import Attempts, check_results, refuse_overwrites
 lazy from nldebug.comparing.distribution import in_distribution
@@ -94,7 +94,10 @@ def named(observables: Sequence[str] | Mapping[str, Any] | None) -> dict[str, An
 
 
 def pairing_for(
-    mapping: Path | None, changes: dict[str, Any], html: PathLike | None, audience: Audience
+    mapping: Path | None,
+    changes: dict[str, Any],
+    html: PathLike | None,
+    listener: ExperimentListener,
 ) -> Pairing:
     if changes["a"].get("model", "").lower().endswith(".toml") and not changes["b"].get("model"):
         if mapping:
@@ -109,7 +112,7 @@ def pairing_for(
         if changes.get(key) not in (None, [], {}):
             raise BadInput(f"--{key.replace('_', '-')} is only for {purpose}.")
         if key in saved:  # One file may serve several kinds of comparison.
-            audience.warn(f"{mapping}: {key} is not used. It is only for {purpose}.")
+            listener.warn(f"{mapping}: {key} is not used. It is only for {purpose}.")
     if html is not None and Path(html).exists():
         for side in pairing.sides:
             named = named_files(code_files(side.launch.model), side.launch, side.observed)
@@ -118,15 +121,15 @@ def pairing_for(
 
 
 def carry_out(
-    pairing: Pairing, threads: int | None, scheduler: str | None, audience: Audience
+    pairing: Pairing, threads: int | None, scheduler: str | None, listener: ExperimentListener
 ) -> Comparison:
     if pairing.mode == "lockstep":
         if scheduler:
             raise BadInput("A lockstep runs here, and has no use for --scheduler.")
         if threads not in (None, 2):
-            audience.warn("--threads is not used: a lockstep has one worker for each side.")
-        return in_lockstep(pairing, audience)
-    return in_distribution(pairing, Options(threads=threads, scheduler=scheduler), audience)
+            listener.warn("--threads is not used: a lockstep has one worker for each side.")
+        return in_lockstep(pairing, listener)
+    return in_distribution(pairing, Options(threads=threads, scheduler=scheduler), listener)
 
 
 def _side(given: SideGiven) -> dict[str, Any]:

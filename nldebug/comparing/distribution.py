@@ -14,14 +14,20 @@ from nldebug.comparing.verdicts import Comparison, brief
 from nldebug.debugger.target import About, Launch
 from nldebug.errors import BadInput
 from nldebug.experiments.behaviorspace.runs import is_netlogo
-from nldebug.experiments.conducting import Audience, Options, check_model, conducted, hire
+from nldebug.experiments.conducting import (
+    ExperimentListener,
+    Options,
+    check_model,
+    run_experiment,
+    start_workers,
+)
 from nldebug.experiments.design import seed_after
 from nldebug.experiments.files import model_file
 from nldebug.experiments.pool import Workers
 from nldebug.experiments.work import Outcome
 
 
-def in_distribution(pairing: Pairing, options: Options, audience: Audience) -> Comparison:
+def in_distribution(pairing: Pairing, options: Options, listener: ExperimentListener) -> Comparison:
     # A verdict needs every run, and nothing is kept for a later attempt.
     options = replace(options, fail_fast=True, retries_lost=True)
     a, b = pairing.sides
@@ -29,7 +35,7 @@ def in_distribution(pairing: Pairing, options: Options, audience: Audience) -> C
 
         def hired(side: Side) -> Workers:
             with blaming(side.name):
-                workers = hire(pairing.work(side), options, pairing.runs, audience)
+                workers = start_workers(pairing.work(side), options, pairing.runs, listener)
             return stack.enter_context(closing(workers))
 
         for_b = hired(b)
@@ -40,7 +46,7 @@ def in_distribution(pairing: Pairing, options: Options, audience: Audience) -> C
         used: set[Path] = set()
         for side, workers in ((a, for_a), (b, for_b)):
             abouts[side.name], values, failed = replicate(
-                pairing, side, options, audience, workers, used
+                pairing, side, options, listener, workers, used
             )
             if failed:
                 failures = [(side.name, each) for each in failed]
@@ -79,7 +85,7 @@ def replicate(
     pairing: Pairing,
     side: Side,
     options: Options,
-    audience: Audience,
+    listener: ExperimentListener,
     workers: Workers | None = None,
     used_files: set[Path] | None = None,
 ) -> tuple[About, Runs, list[Outcome]]:
@@ -91,7 +97,7 @@ def replicate(
     seed = seed_after(work.launch.seed, pairing.runs * (side.name == "b"))
     work = replace(work, design=design, launch=replace(work.launch, seed=seed))
     values = np.zeros((pairing.runs, len(pairing.ticks), len(side.observed)))
-    with blaming(side.name), conducted(work, options, audience, workers) as done:
+    with blaming(side.name), run_experiment(work, options, listener, workers) as done:
         for outcome in done.store:
             if not outcome.fault:
                 _fill(values[outcome.number - 1], outcome, side)

@@ -20,13 +20,13 @@ from nldebug.debugger.events import Stop
 from nldebug.debugger.owner import PATIENCE_WITH_HALT
 from nldebug.errors import NldebugError
 from nldebug.experiments import worker
-from nldebug.experiments.conducting import Audience
+from nldebug.experiments.conducting import ExperimentListener
 from nldebug.experiments.course import timed_out
 from nldebug.experiments.design import seed_after
 from nldebug.experiments.pool import OPENING_SECONDS, lost
 from nldebug.experiments.preparing import prepare
 from nldebug.experiments.process import Died, Process
-from nldebug.experiments.station import Station
+from nldebug.experiments.station import RunExecutor
 from nldebug.experiments.work import Outcome
 
 MOST_SHOWN = 10
@@ -43,14 +43,14 @@ class _Walker:
         task = partial(prepare, work=self.work, runs_commands=False)
         self._opening = self.process.submit(partial(worker.call, task))
 
-    def begin(self, audience: Audience) -> None:
+    def begin(self, listener: ExperimentListener) -> None:
         with blaming(self.name):
             if not self._is_in_time(self._opening, OPENING_SECONDS):
                 raise NldebugError("Timed out while opening the model.")
             prepared = self._opening.result()
         self.work = replace(self.work, about=prepared.about)
         for notice in prepared.notices:
-            audience.warn(f"{self.name.upper()}: {notice}")
+            listener.warn(f"{self.name.upper()}: {notice}")
 
     def start_run(self, seed: int) -> None:
         self.work = replace(self.work, launch=replace(self.work.launch, seed=seed))
@@ -73,7 +73,7 @@ class _Walker:
 
     def close_files(self) -> None:
         """Before the worker is killed. It may be busy with a step that never ends."""
-        closing = self.process.submit(partial(worker.call, Station.close_files))
+        closing = self.process.submit(partial(worker.call, RunExecutor.close_files))
         if wait([closing], PATIENCE_WITH_HALT).done and not isinstance(closing.exception(), Died):
             with blaming(self.name):
                 closing.result()
@@ -99,29 +99,31 @@ def blaming(side: str) -> Iterator[None]:
         raise kind(f"{side.upper()}: {error}") from None
 
 
-def in_lockstep(pairing: Pairing, audience: Audience) -> Comparison:
+def in_lockstep(pairing: Pairing, listener: ExperimentListener) -> Comparison:
     walkers = [_Walker(pairing, side) for side in pairing.sides]
     with ExitStack() as stack:
         for walker in walkers:
             stack.callback(walker.process.kill)
             walker.open()
         for walker in walkers:
-            walker.begin(audience)
-        audience.paired([walker.work for walker in walkers], pairing.steps * pairing.runs)
-        found = _on_every_seed(pairing, walkers, audience)
+            walker.begin(listener)
+        listener.paired([walker.work for walker in walkers], pairing.steps * pairing.runs)
+        found = _on_every_seed(pairing, walkers, listener)
         for walker in walkers:
             walker.close_files()
     return replace(found, used_files=walkers[0].used_files | walkers[1].used_files)
 
 
-def _on_every_seed(pairing: Pairing, walkers: list[_Walker], audience: Audience) -> Comparison:
+def _on_every_seed(
+    pairing: Pairing, walkers: list[_Walker], listener: ExperimentListener
+) -> Comparison:
     differ = Differ(pairing)
     longest = None
     for run in range(pairing.runs):
         seed = seed_after(pairing.sides[0].launch.seed, run)
         for walker in walkers:
             walker.start_run(seed)
-        found = _walk(pairing, walkers, differ, audience, steps_before=run * pairing.steps)
+        found = _walk(pairing, walkers, differ, listener, steps_before=run * pairing.steps)
         if found.verdict != "same":
             return replace(found, ended_on_seed=seed)
         if longest is None or found.steps > longest.steps:
@@ -133,7 +135,11 @@ def _on_every_seed(pairing: Pairing, walkers: list[_Walker], audience: Audience)
 
 
 def _walk(
-    pairing: Pairing, walkers: list[_Walker], differ: Differ, audience: Audience, steps_before: int
+    pairing: Pairing,
+    walkers: list[_Walker],
+    differ: Differ,
+    listener: ExperimentListener,
+    steps_before: int,
 ) -> Comparison:
     traces = _Traces()
     abouts = [walker.work.about for walker in walkers]
@@ -154,7 +160,7 @@ def _walk(
                 difference_count=len(shown) + sum(1 for _ in found),
                 commands={"a": walkers[0].command(a), "b": walkers[1].command(b)},
             )
-        audience.progressed(steps_before + tick)
+        listener.progressed(steps_before + tick)
         if a.finished and b.finished:
             break
     return result("same", tick)

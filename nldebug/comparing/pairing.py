@@ -15,7 +15,7 @@ from nldebug.errors import BadInput
 from nldebug.experiments import planning
 from nldebug.experiments.behaviorspace.runs import is_netlogo
 from nldebug.experiments.design import Design
-from nldebug.experiments.work import Work
+from nldebug.experiments.work import ExperimentSpec
 from nldebug.inputs import read_text
 from nldebug.netlogo.language.words import folded
 
@@ -90,7 +90,7 @@ class Pairing:
             unused |= dict.fromkeys(["ignore", "rename"], "a lockstep of whole worlds")
         return unused
 
-    def work(self, side: Side) -> Work:
+    def work(self, side: Side) -> ExperimentSpec:
         """Runs that are measured at the ticks."""
         launch, scale = side.launch, side.time_per_tick
         design = Design(

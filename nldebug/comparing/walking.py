@@ -8,14 +8,14 @@ from typing import Any
 
 from nldebug.comparing.worlds import World, WorldReader
 from nldebug.errors import Halted, ModelError
-from nldebug.experiments.course import Broke
+from nldebug.experiments.course import RunAborted
 from nldebug.experiments.design import Run
-from nldebug.experiments.measuring import Measuring
-from nldebug.experiments.station import Station
-from nldebug.experiments.work import Outcome, Work
+from nldebug.experiments.measuring import MetricRecorder
+from nldebug.experiments.station import RunExecutor
+from nldebug.experiments.work import ExperimentSpec, Outcome
 
 BATCH_SECONDS = 0.1
-_walks: dict[Station, tuple[int, Iterator[Frame | Outcome]]] = {}
+_walks: dict[RunExecutor, tuple[int, Iterator[Frame | Outcome]]] = {}
 """The run in progress, with its seed."""
 
 
@@ -36,7 +36,7 @@ class Batch:
     used_files: set[Path]
 
 
-def next_frames(station: Station, work: Work) -> Batch:
+def next_frames(station: RunExecutor, work: ExperimentSpec) -> Batch:
     if station not in _walks or _walks[station][0] != work.launch.seed:
         _walks[station] = work.launch.seed, _frames(station, work)
     frames, until = [], time.monotonic() + BATCH_SECONDS
@@ -48,15 +48,15 @@ def next_frames(station: Station, work: Work) -> Batch:
     return Batch(frames, station.used_files.paths)
 
 
-def only_run(work: Work) -> Run:
+def only_run(work: ExperimentSpec) -> Run:
     return Run(1, work.launch.seed, {})
 
 
-def _frames(station: Station, work: Work) -> Iterator[Frame | Outcome]:
+def _frames(station: RunExecutor, work: ExperimentSpec) -> Iterator[Frame | Outcome]:
     run = only_run(work)
     try:
         course = station.course(work, run)
-        measuring, world = Measuring(work, course), WorldReader(course.target)
+        measuring, world = MetricRecorder(work, course), WorldReader(course.target)
         course.set_up()
         for _ in measuring.visits():
             try:
@@ -64,5 +64,5 @@ def _frames(station: Station, work: Work) -> Iterator[Frame | Outcome]:
             except (ModelError, Halted) as error:
                 raise course.unanswered("inspect", error) from None
             yield Frame(course.target.steps, course.finished, state)
-    except Broke as broke:
+    except RunAborted as broke:
         yield Outcome.of(run, broke.stop.reason, fault=work.fault(run, broke.stop))

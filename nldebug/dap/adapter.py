@@ -6,9 +6,9 @@ from queue import SimpleQueue
 
 from nldebug.dap.driver import Driver
 from nldebug.dap.editor import Editor
-from nldebug.dap.points import Points
+from nldebug.dap.points import BreakpointMap
 from nldebug.dap.table import Request
-from nldebug.dap.view import View
+from nldebug.dap.view import VariableTree
 from nldebug.errors import BadInput
 
 
@@ -20,7 +20,7 @@ class Adapter:
         self.editor = editor
         self.tasks: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
         self.sequels: list[Callable[[], object]] = []
-        self.points = Points(editor)
+        self.points = BreakpointMap(editor)
         self.folder = Path.cwd()
         """Where the editor started us, whatever `cwd` a launch has had since."""
         self.launched: Driver | None = None
@@ -37,7 +37,7 @@ class Adapter:
         return self.launched is not None and self.launched.is_running
 
     @property
-    def view(self) -> View:
+    def view(self) -> VariableTree:
         """The model at rest."""
         return self.driver.view
 

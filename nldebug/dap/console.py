@@ -8,7 +8,7 @@ from nldebug.dap.slots import Slot
 from nldebug.dap.stack import InFrame
 from nldebug.dap.table import Body, Group, Request, supports
 from nldebug.dap.variables import in_good_time
-from nldebug.dap.view import View
+from nldebug.dap.view import VariableTree
 from nldebug.dap.wire import Json
 from nldebug.errors import BadInput, HasEffects
 from nldebug.prompt.shell import commands, find_command
@@ -94,11 +94,11 @@ def _text(result: str) -> Json:
     return {"result": result, "variablesReference": 0}
 
 
-def _names(view: View, frame: int | None) -> list[str]:
+def _names(view: VariableTree, frame: int | None) -> list[str]:
     return [*(() if frame is None else view.frames[frame].locals), *view.session.names()]
 
 
-def _is_command(view: View, text: str, frame: int | None) -> bool:
+def _is_command(view: VariableTree, text: str, frame: int | None) -> bool:
     """The model's own names come first: `n` may well be a variable."""
     word = text.split()[0].lower()
     is_known = any(word in (command.name, *command.aliases) for command in commands())

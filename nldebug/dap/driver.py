@@ -12,11 +12,11 @@ from nldebug.dap import stops
 from nldebug.dap.asking import ConsoleUser
 from nldebug.dap.configuration import Configuration
 from nldebug.dap.editor import THREAD, Editor, words_for
-from nldebug.dap.points import Points
-from nldebug.dap.view import View
+from nldebug.dap.points import BreakpointMap
+from nldebug.dap.view import VariableTree
 from nldebug.debugger.events import Stop
 from nldebug.debugger.session import RunFailed, Session
-from nldebug.debugger.statements import Statements
+from nldebug.debugger.statements import SupportsStatements
 from nldebug.errors import BadInput, WriteFailed
 from nldebug.prompt.shell import Shell
 
@@ -43,7 +43,7 @@ class Driver:
         begin: Callable[[], Stop],
         configuration: Configuration,
         editor: Editor,
-        points: Points,
+        points: BreakpointMap,
         post: Callable[[Callable[[], object]], None],
     ) -> None:
         """`post` has the thread that answers requests do something, in its turn."""
@@ -53,7 +53,7 @@ class Driver:
         self.shell.follows = configuration.follow == "agent"
         self._begin, self._editor, self._points = begin, editor, points
         self.questions, self._post = ConsoleUser(session, editor), post
-        self._view = View(session, editor)
+        self._view = VariableTree(session, editor)
         self._job: _Job | None = None
         self._runner, self._errands = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         session.user = self.questions
@@ -63,7 +63,7 @@ class Driver:
         return self._job is not None
 
     @property
-    def view(self) -> View:
+    def view(self) -> VariableTree:
         self.demand_rest()
         return self._view
 
@@ -203,7 +203,7 @@ class Driver:
 
     def _enter(self, reason: str) -> None:
         """On to the next step's first statement, so that the editor has a line to show."""
-        if self.session.can(Statements):
+        if self.session.can(SupportsStatements):
             self._start(self.session.small_step, partial(self._arrived, reason=reason))
         else:
             self._stopped(reason)
@@ -219,7 +219,7 @@ class Driver:
 
     def _stopped(self, reason: str | None = None, *, is_explained: bool = False) -> None:
         stop = self.session.last_stop
-        self._view, self.shell.frame = View(self.session, self._editor, self._view), 0
+        self._view, self.shell.frame = VariableTree(self.session, self._editor, self._view), 0
         if not is_explained and stops.needs_words(stop):
             self._explain()
         self._points.follow_session()

@@ -12,7 +12,7 @@ from nldebug.dap.editor import Editor
 from nldebug.dap.wire import Json
 from nldebug.debugger.events import Breakpoint
 from nldebug.debugger.session import Session
-from nldebug.debugger.statements import Listing, Statements
+from nldebug.debugger.statements import Listing, SupportsStatements
 from nldebug.debugger.target import Check
 from nldebug.errors import BadInput, NldebugError
 from nldebug.prompt.stopping import read_check
@@ -22,7 +22,7 @@ _HIT_COUNT = re.compile(r"\s*(==?|>=?|%)?\s*([0-9]{1,18})\s*")
 
 
 @dataclass(frozen=True)
-class Wish:
+class RequestedBreakpoint:
     """Where is a file and a line, the name of a procedure, or an expression to watch."""
 
     kind: Kind
@@ -36,7 +36,7 @@ class Wish:
 @dataclass
 class Point:
     id: int
-    wish: Wish
+    wish: RequestedBreakpoint
     number: int | None = None
     """The session's, once it has taken the breakpoint."""
     place: tuple[Path, int] | None = None
@@ -47,7 +47,7 @@ class Point:
         return self.wish.kind
 
 
-class Points:
+class BreakpointMap:
     def __init__(self, editor: Editor) -> None:
         self.filters = {"error"}
         """Whether to stop at an `error`, and at the model's `end`."""
@@ -63,7 +63,7 @@ class Points:
     def listing(self, path: Path) -> Listing | None:
         return next((each for each in self.listings if each.path.resolve() == path), None)
 
-    def replace(self, key: Hashable, wishes: Sequence[Wish]) -> list[Json]:
+    def replace(self, key: Hashable, wishes: Sequence[RequestedBreakpoint]) -> list[Json]:
         """An editor sends a whole set each time. Those that stay keep their hits."""
         old, new = list(self._sets.get(key, ())), []
         for wish in wishes:
@@ -137,7 +137,7 @@ class Points:
         except NldebugError as error:
             point.place, point.trouble = None, str(error)
 
-    def _check(self, wish: Wish) -> Check:
+    def _check(self, wish: RequestedBreakpoint) -> Check:
         if wish.kind == "breakpoint":
             place = f"{self._file_name(Path(wish.where))}:{wish.line}"
             check = Check(place=place, log=wish.message, is_template=bool(wish.message))
@@ -180,7 +180,7 @@ class Points:
 
 
 def _listings_of(session: Session) -> Sequence[Listing]:
-    return session.listings() if session.can(Statements) else ()
+    return session.listings() if session.can(SupportsStatements) else ()
 
 
 def _content(path: Path) -> bytes | None:
@@ -197,7 +197,7 @@ def _trouble(point: Breakpoint | None) -> str | None:
     return f"It is disabled. To switch it on, type `enable {point.number}` in the console."
 
 
-def _hit_count(wish: Wish) -> tuple[str, int]:
+def _hit_count(wish: RequestedBreakpoint) -> tuple[str, int]:
     """Whether to stop at that hit (=), from it on (>=), or at each multiple of it (%)."""
     if wish.hit_count is None:
         return ">=", 1
@@ -211,6 +211,6 @@ def _repeats(point: Point) -> bool:
     return _hit_count(point.wish)[0] == "%"
 
 
-def _hits_to_skip(wish: Wish, hits: int) -> int:
+def _hits_to_skip(wish: RequestedBreakpoint, hits: int) -> int:
     sign, hit = _hit_count(wish)
     return (hits // hit + 1) * hit - 1 if sign == "%" else hit - 1

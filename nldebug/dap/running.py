@@ -2,7 +2,7 @@
 
 from nldebug.dap.adapter import Adapter
 from nldebug.dap.table import Arguments, Body, Group, supports
-from nldebug.debugger.statements import MotionKind
+from nldebug.debugger.statements import StepKind
 
 GROUP = Group(supports("StepBack"))
 
@@ -50,6 +50,6 @@ def pause(adapter: Adapter, _: Arguments) -> None:
     adapter.after_response(adapter.driver.pause)
 
 
-def _small_step(adapter: Adapter, kind: MotionKind) -> None:
+def _small_step(adapter: Adapter, kind: StepKind) -> None:
     driver, follow = adapter.driver, adapter.driver.shell.follows
     adapter.after_response(driver.motion(lambda: driver.session.small_step(kind, follow=follow)))

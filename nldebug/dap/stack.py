@@ -8,7 +8,7 @@ from nldebug.dap import stops
 from nldebug.dap.adapter import Adapter
 from nldebug.dap.editor import THREAD
 from nldebug.dap.table import Arguments, Body, Group, supports
-from nldebug.dap.view import View
+from nldebug.dap.view import VariableTree
 from nldebug.dap.wire import Json
 from nldebug.errors import BadInput
 
@@ -19,7 +19,7 @@ _FAILURES = {"error": "Runtime error", "assertion": "Assertion", "diverged": "Re
 class InFrame(Arguments):
     frame_id: int | None = None
 
-    def frame(self, view: View) -> int | None:
+    def frame(self, view: VariableTree) -> int | None:
         """As the session counts them. None is the model as a whole."""
         if self.frame_id is None or not view.frames:
             return None
@@ -74,7 +74,7 @@ def loaded_sources(adapter: Adapter, _: Arguments) -> Body:
     return {"sources": [adapter.editor.its_source(each.path) for each in adapter.points.listings]}
 
 
-def _entries(view: View) -> list[tuple[str, Path | None, int | None]]:
+def _entries(view: VariableTree) -> list[tuple[str, Path | None, int | None]]:
     """The frames; else the stack of a failure; else one entry for the model as a whole."""
     stop = view.session.last_stop
     if view.frames:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nldebug.dap.adapter import Adapter
 from nldebug.dap.editor import Source
-from nldebug.dap.points import Kind, Wish
+from nldebug.dap.points import Kind, RequestedBreakpoint
 from nldebug.dap.stack import InFrame
 from nldebug.dap.table import Arguments, Body, Group, supports
 from nldebug.errors import NldebugError
@@ -25,9 +25,11 @@ class Conditions(Arguments):
     hit_condition: str | None = None
     log_message: str | None = None
 
-    def wish(self, kind: Kind, where: str, line: int | None = None) -> Wish:
+    def wish(self, kind: Kind, where: str, line: int | None = None) -> RequestedBreakpoint:
         given = self.condition, self.hit_condition, self.log_message
-        return Wish(kind, where, line, *(text if text and text.strip() else None for text in given))
+        return RequestedBreakpoint(
+            kind, where, line, *(text if text and text.strip() else None for text in given)
+        )
 
 
 class OnLine(Conditions):
@@ -109,7 +111,7 @@ def data_breakpoint_info(adapter: Adapter, given: Datum) -> Body:
             return {"dataId": None, "description": why}
         expression = slot.expression
     try:
-        view.session.accept(expression)
+        view.session.validate(expression)
     except NldebugError as error:
         return {"dataId": None, "description": str(error)}
     watched = {"dataId": expression, "description": expression}

@@ -1,7 +1,7 @@
 """A session's stop, in the protocol's terms."""
 
 from nldebug.dap.editor import THREAD
-from nldebug.dap.points import Points
+from nldebug.dap.points import BreakpointMap
 from nldebug.dap.wire import Json
 from nldebug.debugger import describe
 from nldebug.debugger.events import Stop
@@ -9,7 +9,7 @@ from nldebug.debugger.events import Stop
 _REASONS = {"paused": "pause", "reset": "entry", "change": "data breakpoint", "finished": "end"}
 
 
-def event(stop: Stop, points: Points, reason: str | None) -> Json:
+def event(stop: Stop, points: BreakpointMap, reason: str | None) -> Json:
     """`reason` stands in for that of a plain step."""
     body: Json = {"threadId": THREAD, "allThreadsStopped": True}
     if stop.failure:

@@ -9,7 +9,7 @@ from nldebug.dap.adapter import Adapter
 from nldebug.dap.slots import Slot
 from nldebug.dap.stack import InFrame
 from nldebug.dap.table import Arguments, Body, Group, supports
-from nldebug.dap.view import View
+from nldebug.dap.view import VariableTree
 from nldebug.dap.wire import Json
 from nldebug.errors import BadInput
 
@@ -31,7 +31,7 @@ class Assignment(Arguments):
     value: str
 
 
-def in_good_time(view: View) -> AbstractContextManager[None]:
+def in_good_time(view: VariableTree) -> AbstractContextManager[None]:
     return view.session.time_limit(LONGEST_QUESTION)
 
 
@@ -68,7 +68,7 @@ def set_variable(adapter: Adapter, given: Assignment) -> Body:
     return view.described(view.read(slot))
 
 
-def _variable(view: View, slot: Slot) -> Json:
+def _variable(view: VariableTree, slot: Slot) -> Json:
     variable = {"name": slot.name, **view.described(slot)}
     if slot.expression:
         variable["evaluateName"] = slot.expression

@@ -25,8 +25,10 @@ WIDEST_VALUE = 200
 _OBSERVER = "observer"
 
 
-class View:
-    def __init__(self, session: Session, editor: Editor, previous: View | None = None) -> None:
+class VariableTree:
+    def __init__(
+        self, session: Session, editor: Editor, previous: VariableTree | None = None
+    ) -> None:
         self.session, self._editor = session, editor
         self.dialect = dialect_of(session)
         self.chosen_frame = 0

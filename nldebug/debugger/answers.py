@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from nldebug.debugger.history.tape import Runs, Tape
+from nldebug.debugger.history.tape import InputLog, Runs
 from nldebug.errors import BadInput
 
 
-class PresetTape(Tape):
+class PresetInputLog(InputLog):
     """A tape that asks a question only once its preset answers are used up."""
 
     def __init__(self) -> None:

@@ -7,13 +7,13 @@ from itertools import count
 from typing import Any
 
 from nldebug.debugger.events import Breakpoint, Hit
-from nldebug.debugger.stride import Stride
-from nldebug.debugger.target import Check, Findings, Fired
+from nldebug.debugger.stride import Stepper
+from nldebug.debugger.target import Check, CheckHit, CheckResults
 from nldebug.errors import Absent, BadInput, HasEffects, NldebugError, Vanished
 
 
 class Breakpoints:
-    def __init__(self, stride: Stride, warn: Callable[[str], None]) -> None:
+    def __init__(self, stride: Stepper, warn: Callable[[str], None]) -> None:
         self._stride, self._target = stride, stride.target
         self._warn = warn
         self._numbers = count(1)
@@ -55,7 +55,7 @@ class Breakpoints:
         for point in self.enabled():
             try:
                 with suppress(Absent):
-                    self._target.accept(point.check)
+                    self._target.validate(point.check)
             except BadInput as error:
                 self._disable(point, error)
 
@@ -63,12 +63,12 @@ class Breakpoints:
         for point in self.enabled() if logged else ():
             self.change(point.number, {"hits": point.hits + logged.get(point.check, 0)})
 
-    def hits(self, findings: Findings) -> tuple[list[Hit], bool]:
+    def hits(self, findings: CheckResults) -> tuple[list[Hit], bool]:
         """Count what fired. Give the hits that stop the run, and whether a breakpoint broke."""
         hits, broke = [], False
         for point in self.enabled():
             finding = findings.get(point.check)
-            if isinstance(finding, Fired):
+            if isinstance(finding, CheckHit):
                 stops = point.hits >= point.skip
                 changes = {"hits": point.hits + 1, "enabled": not (stops and point.once)}
                 point = self.change(point.number, changes)
@@ -96,7 +96,7 @@ class Breakpoints:
     def _validate(self, check: Check, skip: int) -> None:
         if skip < 0:
             raise BadInput("The number of hits to skip cannot be negative.")
-        self._target.accept(check)
+        self._target.validate(check)
         # Before setup, a variable that is to hold true or false does not yet.
         finding = self._target.check([check]).get(check) if self._stride.is_set_up else None
         if isinstance(finding, BadInput):

@@ -9,13 +9,13 @@ from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.charts import start_chart
 from nldebug.debugger.events import Event, Mode, Notice, Sampled, Status, Stop
 from nldebug.debugger.history.journal import SETUP, Entry
-from nldebug.debugger.history.journeys import Arrival, Journeys, Way
+from nldebug.debugger.history.journeys import ReplayTask, ReverseExecution, SeekResult
 from nldebug.debugger.history.timeline import Timeline
 from nldebug.debugger.pacer import Clock, Pacer, SpeedMeter
 from nldebug.debugger.request import Request
-from nldebug.debugger.rewinding import Rewinds
-from nldebug.debugger.run import Goal, Run
-from nldebug.debugger.target import Advance, Idles
+from nldebug.debugger.rewinding import SupportsReplay
+from nldebug.debugger.run import Run, StopCondition
+from nldebug.debugger.target import AdvanceResult, SupportsIdleTime
 from nldebug.errors import BadInput, Diverged, Failure, Halted, HasEffects, ModelError, NldebugError
 
 LONGEST_WAIT = 0.1
@@ -29,7 +29,7 @@ _REFUSALS: dict[Mode, str] = {
 }
 
 
-class Debugger:
+class Controller:
     def __init__(self, timeline: Timeline, clock: Clock, publish: Callable[[Event], None]) -> None:
         def warn(text: str) -> None:
             publish(Notice(text))
@@ -44,9 +44,9 @@ class Debugger:
         self.step_seconds = 0.0
         """How long a step took lately, to tell a slow step from an endless one."""
         self._clock, self._publish, self.warn, self._pacer = clock, publish, warn, Pacer(clock)
-        self._run = Run(self.stride, self.breakpoints, Goal())
-        self._journeys = Journeys(timeline, self.breakpoints, warn)
-        self._journey: Way[Arrival] | None = None
+        self._run = Run(self.stride, self.breakpoints, StopCondition())
+        self._journeys = ReverseExecution(timeline, self.breakpoints, warn)
+        self._journey: ReplayTask[SeekResult] | None = None
         self.requests: list[Request] = []
         """Those that have not been answered yet."""
         self._run_request = self._reset_request = Request("none")
@@ -103,7 +103,7 @@ class Debugger:
     # Actions.
 
     def begin(self, request: Request) -> None:
-        goal: Goal = request.arguments[0]
+        goal: StopCondition = request.arguments[0]
         self._begin(request, goal)
         self._pacer.set_scale(goal.scale or self._pacer.scale)
         if self.stride.statements:
@@ -111,7 +111,7 @@ class Debugger:
         self._decide(self._run.before_start)
 
     def begin_journey(self, request: Request) -> None:
-        self._begin(request, Goal())
+        self._begin(request, StopCondition())
         self._journey = request.arguments[0](self._journeys)
 
     def advance(self, due_by: float | None = None) -> None:
@@ -133,7 +133,7 @@ class Debugger:
     def travel(self) -> None:
         def one_leg() -> Stop | None:
             try:
-                next(cast(Way[Arrival], self._journey))
+                next(cast(ReplayTask[SeekResult], self._journey))
             except StopIteration as end:
                 return self._run.arrive(end.value)
             return None
@@ -149,7 +149,7 @@ class Debugger:
         self._pacer.start(position)
 
     def let_time_pass(self) -> None:
-        if isinstance(self.target, Idles):
+        if isinstance(self.target, SupportsIdleTime):
             self.target.idle_until(min(self._pacer.position(), self._due()))
 
     def end_run(self) -> None:
@@ -158,9 +158,9 @@ class Debugger:
         if self.stride.statements:
             self.stride.statements.aim(None)
         self._journey, self._lag = None, 0.0
-        self._come_to_rest(self._run_request)
+        self._finish_run(self._run_request)
 
-    def reply(self, question: Callable[[Debugger], Any]) -> Any:
+    def reply(self, question: Callable[[Controller], Any]) -> Any:
         return question(self)
 
     def intervene(self, entry: Entry) -> None:
@@ -179,18 +179,18 @@ class Debugger:
         self._reset_request = request
 
     def reset(self) -> None:
-        self._run = Run(self.stride, self.breakpoints, Goal())
+        self._run = Run(self.stride, self.breakpoints, StopCondition())
         self._decide(self._set_up_afresh)
-        self._come_to_rest(self._reset_request)
+        self._finish_run(self._reset_request)
 
     def sample(self, expressions: Sequence[str], must_succeed: bool) -> None:
         for expression in expressions:
-            self.target.accept(expression)
+            self.target.validate(expression)
         self.sampled, self.samples_must_succeed = tuple(expressions), must_succeed
         if self.sampled and self.stride.is_set_up:
             self._publish(Sampled(self.sampled, [self.stride.sample(self.sampled)]))
 
-    def _begin(self, request: Request, goal: Goal) -> None:
+    def _begin(self, request: Request, goal: StopCondition) -> None:
         request.taken = True
         self._run_request, self._run = request, Run(self.stride, self.breakpoints, goal)
         self._meter.restart(self.target.steps)
@@ -204,7 +204,7 @@ class Debugger:
 
     def _set_up_afresh(self) -> Stop:
         has_run = self.status.mode != "not set up" or self.last_stop.reason != "reset"
-        has_changed = has_run and isinstance(self.target, Rewinds) and self.target.reread()
+        has_changed = has_run and isinstance(self.target, SupportsReplay) and self.target.reread()
         self.timeline.start_afresh()
         self.breakpoints.forget_hits()
         if has_changed:
@@ -220,13 +220,13 @@ class Debugger:
         try:
             self._verdict = work()
         except (ModelError, Halted) as error:
-            self._verdict = self._run.broken_off(error)
+            self._verdict = self._run.stop_for_error(error)
         except Diverged as error:
             self._verdict = self._run.stop("diverged", failure=Failure(str(error)))
         except Exception as error:
             self._verdict = error
 
-    def _judge(self, advance: Advance) -> Stop | None:
+    def _judge(self, advance: AdvanceResult) -> Stop | None:
         if self.sampled and advance.samples:
             self._publish(Sampled(self.sampled, advance.samples))
         stop = self._run.judge(advance)
@@ -245,7 +245,7 @@ class Debugger:
                 self.sampled = tuple(each for each in self.sampled if each != expression)
                 raise value
 
-    def _come_to_rest(self, request: Request) -> None:
+    def _finish_run(self, request: Request) -> None:
         verdict, self._verdict = self._verdict or self._run.stop("paused"), None
         if isinstance(verdict, Stop):
             request.succeed(verdict)
@@ -257,7 +257,7 @@ class Debugger:
 
     def _due(self) -> float:
         pace, end = self.target.pace(), self._run.goal.time
-        if isinstance(self.target, Idles) and end is not None:
+        if isinstance(self.target, SupportsIdleTime) and end is not None:
             return max(min(pace.due, end), pace.now)
         return pace.due if math.isfinite(pace.due) else pace.now
 

@@ -59,7 +59,7 @@ DISK = FileSystem()
 
 
 @runtime_checkable
-class HoldsFiles(Protocol):
+class SupportsClosingFiles(Protocol):
     """A target whose model may leave files open. Its `close` and `relaunch` close them too."""
 
     def close_files(self) -> None:

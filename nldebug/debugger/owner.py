@@ -9,14 +9,14 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from nldebug.debugger.answers import PresetTape
-from nldebug.debugger.debugger import Debugger
+from nldebug.debugger.answers import PresetInputLog
+from nldebug.debugger.debugger import Controller
 from nldebug.debugger.events import Event, Notice, Output
-from nldebug.debugger.file_system import HoldsFiles
+from nldebug.debugger.file_system import SupportsClosingFiles
 from nldebug.debugger.history.timeline import Timeline
 from nldebug.debugger.pacer import Clock
 from nldebug.debugger.request import Request
-from nldebug.debugger.target import Console, Launch, Target
+from nldebug.debugger.target import Launch, Target, TargetIO
 from nldebug.debugger.threads import start_deep_thread
 from nldebug.debugger.used_files import UsedFiles
 from nldebug.debugger.user import User
@@ -31,17 +31,17 @@ PATIENCE_WITH_LOADING = 30.0
 POLL_SECONDS = 0.05
 
 
-class Owner:
+class TargetThread:
     def __init__(
         self,
         launch: Launch,
-        load: Callable[[Console], Target],
+        load: Callable[[TargetIO], Target],
         clock: Clock,
         listeners: list[Listener],
     ) -> None:
         self.listeners = listeners
         self.user = User()
-        self.tape = PresetTape()
+        self.tape = PresetInputLog()
         self.used_files = UsedFiles()
         self._launch, self._clock = launch, clock
         self._inbox: SimpleQueue[Request] = SimpleQueue()
@@ -49,14 +49,14 @@ class Owner:
         self._closing = threading.Lock()
         self._closed = False
         self._publishers: set[int] = set()
-        self.loaded: Future[Debugger] = Future()
+        self.loaded: Future[Controller] = Future()
         self._thread = start_deep_thread(lambda: self._serve(load), "nldebug")
 
     @property
-    def debugger(self) -> Debugger:
+    def debugger(self) -> Controller:
         return self.loaded.result()
 
-    def await_loading(self) -> Debugger:
+    def await_loading(self) -> Controller:
         try:
             self.wait(self.loaded)
         except KeyboardInterrupt:
@@ -184,9 +184,9 @@ class Owner:
             finally:
                 self._publishers.discard(threading.get_ident())
 
-    def _serve(self, load: Callable[[Console], Target]) -> None:
+    def _serve(self, load: Callable[[TargetIO], Target]) -> None:
         tape = self.tape
-        console = Console(
+        console = TargetIO(
             output=lambda text: None if tape.is_replaying else self._publish(Output(text)),
             notice=lambda text: None if tape.is_replaying else self._publish(Notice(text)),
             log=lambda text: self._publish(Output(text)),
@@ -196,7 +196,7 @@ class Owner:
         )
         try:
             timeline = Timeline(load(console), self._launch, tape, self._clock)
-            debugger = Debugger(timeline, self._clock, self._publish)
+            debugger = Controller(timeline, self._clock, self._publish)
         except BaseException as error:
             self._closed = True
             self.loaded.set_exception(error)
@@ -209,7 +209,7 @@ class Owner:
         except BaseException as error:
             self._break_down(debugger, error)
 
-    def _break_down(self, debugger: Debugger, error: BaseException) -> None:
+    def _break_down(self, debugger: Controller, error: BaseException) -> None:
         """The statechart cannot go on after an exception, and nobody may be left waiting for it."""
         with self._closing:
             self._closed = True
@@ -220,11 +220,11 @@ class Owner:
             if not request.future.done():
                 request.fail(NldebugError(f"The session has broken down: {error!r}"))
                 request.deliver()
-        if isinstance(debugger.target, HoldsFiles):
+        if isinstance(debugger.target, SupportsClosingFiles):
             with suppress(WriteFailed):  # The breakdown is the greater news.
                 debugger.target.close_files()
 
-    def _take_requests(self, debugger: Debugger) -> None:
+    def _take_requests(self, debugger: Controller) -> None:
         while True:
             request = self._clock.wait(self._inbox, debugger.patience())
             if request is None:

@@ -125,7 +125,7 @@ class HasDrawing(Protocol):
 
 
 @dataclass(frozen=True)
-class Knob:
+class InputWidget:
     """A widget that sets one of the model's variables."""
 
     kind: Literal["slider", "switch", "chooser", "input"]
@@ -137,7 +137,7 @@ class Knob:
 
 
 @dataclass(frozen=True)
-class Action:
+class ButtonWidget:
     """A button. `is_step` says that its code is the model's step."""
 
     label: str
@@ -147,7 +147,7 @@ class Action:
 
 
 @dataclass(frozen=True)
-class Readout:
+class MonitorValue:
     label: str
     text: str
     state: Literal["shown", "failed", "disabled"] = "shown"
@@ -155,7 +155,7 @@ class Readout:
 
 
 @dataclass(frozen=True)
-class Trace:
+class PenData:
     name: str
     color: int | None
     """None leaves the choice to the window."""
@@ -167,11 +167,11 @@ class Trace:
 
 
 @dataclass(frozen=True)
-class Chart:
+class PlotData:
     title: str
     x_range: tuple[float, float]
     y_range: tuple[float, float]
-    traces: Sequence[Trace]
+    traces: Sequence[PenData]
     x_label: str = ""
     y_label: str = ""
 
@@ -180,13 +180,13 @@ class Chart:
 class HasInterface(Protocol):
     """The model comes with widgets of its own."""
 
-    def actions(self) -> Sequence[Action]: ...
+    def actions(self) -> Sequence[ButtonWidget]: ...
 
-    def knobs(self) -> Sequence[Knob]: ...
+    def knobs(self) -> Sequence[InputWidget]: ...
 
-    def readouts(self) -> Sequence[Readout]: ...
+    def readouts(self) -> Sequence[MonitorValue]: ...
 
-    def charts(self) -> Sequence[Chart]: ...
+    def charts(self) -> Sequence[PlotData]: ...
 
 
 @runtime_checkable
@@ -215,7 +215,7 @@ type Role = Literal["internal", "external", "confluent", "added", "rescheduled"]
 
 
 @dataclass(frozen=True)
-class Socket:
+class PortView:
     """A port. Its path is what `inject` takes."""
 
     path: str
@@ -229,7 +229,7 @@ class Socket:
 class Component:
     path: str
     label: str
-    sockets: Sequence[Socket]
+    sockets: Sequence[PortView]
     children: Sequence[Component] | None = None
     """None if it is atomic."""
     left_out: int = 0

@@ -10,7 +10,7 @@ from typing import Any, Self
 from nldebug.debugger.history import values
 from nldebug.debugger.history.journal import SETUP, Entry
 from nldebug.debugger.history.tape import Runs
-from nldebug.debugger.target import Mark, Typed
+from nldebug.debugger.target import Mark, RawValue
 from nldebug.errors import BadInput
 
 _SCHEDULED = re.compile(
@@ -117,7 +117,7 @@ def limit_options(
 
 def setting_option(name: str, value: Any) -> str:
     """The value of a `--set` that gives exactly this. Raises BadInput if there is none."""
-    if isinstance(value, Typed):
+    if isinstance(value, RawValue):
         return f"{name}={value}"
     encoded = values.encode(value)
     text = json.dumps(encoded, ensure_ascii=False)
@@ -151,7 +151,7 @@ def _command(entry: Entry) -> str:
 
 def _with_value(arguments: dict[str, Any], value: Any) -> str:
     given = {name: each for name, each in arguments.items() if each is not None}
-    if isinstance(value, Typed):
+    if isinstance(value, RawValue):
         given["typed"] = value
     else:
         given["value"] = values.encode(value)

@@ -19,7 +19,7 @@ class Risks:
 
 
 @runtime_checkable
-class Rewinds(Protocol):
+class SupportsReplay(Protocol):
     """The same launch and journal give the same run again. `reset` keeps the loaded code."""
 
     def digest(self) -> str:
@@ -64,7 +64,7 @@ class Replayer(Protocol):
 
 @runtime_checkable
 class JudgesByEffect(Protocol):
-    """`accept` lets any expression pass, and the target undoes what evaluating it changes.
+    """`validate` lets any expression pass, and the target undoes what evaluating it changes.
 
     A check or a sample that changes something gives HasEffects.
     """
@@ -83,7 +83,7 @@ class JudgesByEffect(Protocol):
 
 
 @runtime_checkable
-class LoadsLate(Protocol):
+class SupportsLazyFiles(Protocol):
     """The model's files become known only as its code runs."""
 
     def expect(self, files: Sequence[Path]) -> None:
@@ -98,7 +98,7 @@ class Snapshot:
 
 
 @runtime_checkable
-class Snapshots(Protocol):
+class SupportsSnapshots(Protocol):
     """A cache over replay. A snapshot can be restored any number of times, until `reread`."""
 
     def snapshot(self) -> Snapshot | None:

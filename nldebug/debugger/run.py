@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any
 from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.events import Reason, Stop
 from nldebug.debugger.history.journal import SETUP
-from nldebug.debugger.statements import Motion
-from nldebug.debugger.stride import Stride
-from nldebug.debugger.target import Advance, Check, Fired, Limit, Mark
+from nldebug.debugger.statements import StepRequest
+from nldebug.debugger.stride import Stepper
+from nldebug.debugger.target import AdvanceResult, Check, CheckHit, Limit, Mark
 from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError, WriteFailed
 
 if TYPE_CHECKING:
-    from nldebug.debugger.history.journeys import Arrival
+    from nldebug.debugger.history.journeys import SeekResult
 
 SLICE_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
-class Goal:
+class StopCondition:
     """When a run ends, besides breakpoints and the model's own end."""
 
     steps: int | None = None
@@ -27,14 +27,14 @@ class Goal:
     until: str | None = None
     scale: float | None = None
     """Keep to real time, this many times as fast."""
-    motion: Motion | None = None
+    motion: StepRequest | None = None
     mark: Mark | None = None
     slice_seconds: float = SLICE_SECONDS
     """How long a question may have to wait, besides the step in progress."""
 
 
 class Run:
-    def __init__(self, stride: Stride, breakpoints: Breakpoints, goal: Goal) -> None:
+    def __init__(self, stride: Stepper, breakpoints: Breakpoints, goal: StopCondition) -> None:
         self._stride, self._target = stride, stride.target
         self._breakpoints = breakpoints
         self.goal = goal
@@ -53,18 +53,18 @@ class Run:
     def before_start(self) -> Stop | None:
         """The stop, if the goal is met with no step at all."""
         for check in self._until:
-            self._target.accept(check)
+            self._target.validate(check)
         findings = {} if self._stride.is_inside else self._target.check(self._until)
-        return self.judge(Advance(0, findings=findings), with_breakpoints=False)
+        return self.judge(AdvanceResult(0, findings=findings), with_breakpoints=False)
 
-    def judge(self, advance: Advance, with_breakpoints: bool = True) -> Stop | None:
+    def judge(self, advance: AdvanceResult, with_breakpoints: bool = True) -> Stop | None:
         """The stop that a slice calls for. Raises BadInput for a condition that is no condition."""
         self._breakpoints.count(advance.logged)
         if isinstance(advance.error, WriteFailed) and advance.error.is_between_steps:
-            return self.broken_off(advance.error)
+            return self.stop_for_error(advance.error)
         if advance.error is not None:
             part: Any = "step" if self._stride.is_set_up else "setup"
-            return replace(self.broken_off(advance.error), abandoned=part)
+            return replace(self.stop_for_error(advance.error), abandoned=part)
         findings = advance.findings
         hits, broke = self._breakpoints.hits(findings) if with_breakpoints else ([], False)
         assertions = [p.check for p in self._breakpoints.enabled() if p.check.assertion]
@@ -78,7 +78,7 @@ class Run:
                 return self.stop("assertion", hits=hits, failure=failure)
         causes: dict[Reason, bool] = {
             "breakpoint": bool(hits),
-            "until": any(isinstance(findings.get(check), Fired) for check in self._until),
+            "until": any(isinstance(findings.get(check), CheckHit) for check in self._until),
             "finished": advance.finished,
             "time": advance.reached_time,
             "steps": self._target.steps == self._last_step,
@@ -88,12 +88,12 @@ class Run:
         }
         return next((self.stop(reason, hits=hits) for reason in causes if causes[reason]), None)
 
-    def arrive(self, arrival: Arrival) -> Stop:
+    def arrive(self, arrival: SeekResult) -> Stop:
         ending = arrival.advance
         if arrival.failing:
-            stop = self.judge(Advance(0, findings=arrival.failing))
+            stop = self.judge(AdvanceResult(0, findings=arrival.failing))
         elif ending and (ending.error or ending.finished):
-            ending = Advance(0, finished=ending.finished, error=ending.error)
+            ending = AdvanceResult(0, finished=ending.finished, error=ending.error)
             stop = self.judge(ending, with_breakpoints=False)
         else:
             stop = self.stop(arrival.reason, hits=arrival.hits, small_step=self._stride.last_phase)
@@ -106,7 +106,7 @@ class Run:
         time = self._target.time
         return Stop(reason, self._target.steps, time, place=place, inside=inside, **details)
 
-    def broken_off(self, error: ModelError | Halted) -> Stop:
+    def stop_for_error(self, error: ModelError | Halted) -> Stop:
         if isinstance(error, Halted):
             return self.stop("paused")
         return self.stop("error", failure=error.failure)

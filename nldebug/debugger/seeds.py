@@ -5,7 +5,7 @@ from typing import Protocol, runtime_checkable
 
 
 @runtime_checkable
-class Seeds(Protocol):
+class SupportsSeedChecks(Protocol):
     """A target whose model's own code could override the run's seed."""
 
     def may_fix_seed(self) -> bool:

@@ -7,14 +7,14 @@ from typing import Any, Literal, Protocol, runtime_checkable
 
 from nldebug.debugger.target import Mark
 
-type MotionKind = Literal["step", "next", "finish"]
+type StepKind = Literal["step", "next", "finish"]
 
 
 @dataclass(frozen=True)
-class Motion:
+class StepRequest:
     """Into calls and asks, over them, or out of the current one."""
 
-    kind: MotionKind = "step"
+    kind: StepKind = "step"
     follow: bool = True
     """Keep to the current agent, rather than to whoever runs next."""
 
@@ -51,7 +51,7 @@ class Listing:
 
 
 @runtime_checkable
-class Statements(Protocol):
+class SupportsStatements(Protocol):
     """`advance` may return inside a step, which then stays parked until the next `advance`.
 
     It does so for findings of checks with a `place` or `changes`, for a motion, for one of the
@@ -61,7 +61,7 @@ class Statements(Protocol):
     def begin_setup(self) -> None:
         """As `reset`, but leave setup to the next `advance`, which then takes no step."""
 
-    def aim(self, motion: Motion | None) -> None:
+    def aim(self, motion: StepRequest | None) -> None:
         """Make advances arrive where this motion from here ends."""
 
     def interrupt(self) -> None:

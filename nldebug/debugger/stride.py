@@ -5,17 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from nldebug.debugger.history.journal import SETUP
-from nldebug.debugger.rewinding import Snapshot, Snapshots
-from nldebug.debugger.statements import Statements
+from nldebug.debugger.rewinding import Snapshot, SupportsSnapshots
+from nldebug.debugger.statements import SupportsStatements
 from nldebug.debugger.target import (
-    Advance,
+    AdvanceResult,
     Check,
     Launch,
     Limit,
     Mark,
     Sample,
     SmallStep,
-    SmallSteps,
+    SupportsSmallSteps,
     Target,
 )
 from nldebug.errors import BadInput, Halted, ModelError
@@ -24,11 +24,13 @@ WHOLE_STEP: Mark = {"index": -1}
 """A mark that is never reached. It makes the target count its way through the step."""
 
 
-class Stride:
+class Stepper:
     def __init__(self, target: Target, launch: Launch) -> None:
         self.target = target
-        self.statements = target if launch.probes and isinstance(target, Statements) else None
-        self.phases = target if isinstance(target, SmallSteps) else None
+        self.statements = (
+            target if launch.probes and isinstance(target, SupportsStatements) else None
+        )
+        self.phases = target if isinstance(target, SupportsSmallSteps) else None
         self.last_phase: SmallStep | None = None
         self.is_set_up = False
         """False before the first restart, and from a failure of setup until a god event."""
@@ -62,14 +64,14 @@ class Stride:
             self.statements.begin_setup()
         self._in_setup, self.is_set_up, self._phases_taken = True, True, 0
 
-    def restore(self, snapshots: Snapshots, snapshot: Snapshot) -> None:
+    def restore(self, snapshots: SupportsSnapshots, snapshot: Snapshot) -> None:
         snapshots.restore(snapshot)
         self.last_phase = None
         self._in_setup, self.is_set_up, self._phases_taken = False, True, 0
 
     def advance(
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str], *, small: bool
-    ) -> Advance:
+    ) -> AdvanceResult:
         self.last_phase = None
         if self._in_setup:
             return self._set_up(limit, checks, sampled)
@@ -89,16 +91,18 @@ class Stride:
         except (ModelError, BadInput) as error:
             return error
 
-    def _set_up(self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]) -> Advance:
+    def _set_up(
+        self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
+    ) -> AdvanceResult:
         self._in_setup = self.is_set_up = False
         try:
             if self.statements:
                 advance = self.target.advance(limit, checks, ())
             else:
                 self.target.reset()
-                advance = Advance(0)
+                advance = AdvanceResult(0)
         except (ModelError, Halted) as error:
-            advance = Advance(0, error=error)
+            advance = AdvanceResult(0, error=error)
         self._in_setup, self.is_set_up = self.is_inside, advance.error is None
         if self._in_setup or not self.is_set_up:
             return advance
@@ -108,12 +112,18 @@ class Stride:
         )
 
     def _take_phase(
-        self, phases: SmallSteps, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
-    ) -> Advance:
+        self,
+        phases: SupportsSmallSteps,
+        limit: Limit,
+        checks: Sequence[Check],
+        sampled: Sequence[str],
+    ) -> AdvanceResult:
         self.last_phase = phases.small_step(checks, sampled)
         self._phases_taken += 1
         if self.last_phase.advance:
             self._phases_in_last_step, self._phases_taken = self._phases_taken, 0
             return self.last_phase.advance
         here = {"index": self._phases_taken}
-        return Advance(0, marks=tuple(i for i, mark in enumerate(limit.marks) if mark == here))
+        return AdvanceResult(
+            0, marks=tuple(i for i, mark in enumerate(limit.marks) if mark == here)
+        )

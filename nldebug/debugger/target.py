@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, Protocol, runtime_checkable
 
 from nldebug.debugger.file_system import FileSystem
-from nldebug.debugger.history.tape import Tape
+from nldebug.debugger.history.tape import InputLog
 from nldebug.debugger.history.values import savable
 from nldebug.debugger.user import User
 from nldebug.errors import BadInput, Halted, ModelError, NldebugError
@@ -20,7 +20,7 @@ type Mark = Mapping[str, Any]
 """A place inside a step, as JSON. Only the target that gave it can read it."""
 
 
-class Typed(str):
+class RawValue(str):
     """A value as typed in a terminal. The target reads it as a constant, never as code."""
 
 
@@ -77,14 +77,14 @@ class Launch:
 
 
 @dataclass(frozen=True)
-class Console:
+class TargetIO:
     """A target's ways to the outside: the model's output, its own warnings, and the user."""
 
     output: Callable[[str], None]
     notice: Callable[[str], None]
     log: Callable[[str], None] | None = None
     """For log points, which unlike the model's output also show in a replay."""
-    tape: Tape | None = None
+    tape: InputLog | None = None
     """Whatever a run reads from outside goes through it."""
     user: Callable[[], User] = User
     files: FileSystem | None = None
@@ -133,14 +133,14 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Fired:
+class CheckHit:
     """A check fired. `details` holds whatever else helps to see why."""
 
     entities: tuple[str, ...] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
 
 
-Findings = Mapping[Check, Fired | NldebugError]
+CheckResults = Mapping[Check, CheckHit | NldebugError]
 """The checks that fired or could not be answered. A condition that is neither true nor false
 gives BadInput, one that reached for something gone gives Vanished, any other a ModelError."""
 
@@ -168,13 +168,13 @@ class Limit:
 
 
 @dataclass(frozen=True)
-class Advance:
+class AdvanceResult:
     """What `advance` did. Findings belong to the last completed step."""
 
     steps: int
     finished: bool = False
     reached_time: bool = False
-    findings: Findings = field(default_factory=dict)
+    findings: CheckResults = field(default_factory=dict)
     samples: Sequence[Sample] = ()
     error: ModelError | Halted | None = None
     """Why the step after the completed ones did not complete."""
@@ -238,15 +238,17 @@ class Target(Protocol):
     def reset(self) -> None:
         """Go to step 0 as if freshly opened. After ModelError or Halted it can be inspected."""
 
-    def advance(self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]) -> Advance:
+    def advance(
+        self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
+    ) -> AdvanceResult:
         """Run steps until the limit, the model's end, an error, findings or a failed sample."""
 
     def pace(self) -> Pace: ...
 
-    def accept(self, watched: Check | str) -> None:
+    def validate(self, watched: Check | str) -> None:
         """Raise BadInput unless this compiles, and HasEffects if it could change the run."""
 
-    def check(self, checks: Sequence[Check]) -> Findings:
+    def check(self, checks: Sequence[Check]) -> CheckResults:
         """Ask accepted checks now. Those with an event never fire here."""
 
     def evaluate(self, expression: str) -> Any:
@@ -286,12 +288,12 @@ class Target(Protocol):
 
 
 @runtime_checkable
-class Exports(Protocol):
+class SupportsExport(Protocol):
     def export_world(self, path: Path) -> None: ...
 
 
 @runtime_checkable
-class Abridges(Protocol):
+class SupportsFullFormat(Protocol):
     """`format` may leave out parts of a value."""
 
     def in_full(self, value: Any) -> str:
@@ -299,13 +301,13 @@ class Abridges(Protocol):
 
 
 @runtime_checkable
-class Relaunches(Protocol):
+class SupportsRelaunch(Protocol):
     def relaunch(self, launch: Launch) -> None:
         """Become freshly opened for another run of the model, faster than opening it."""
 
 
 @runtime_checkable
-class Idles(Protocol):
+class SupportsIdleTime(Protocol):
     """Simulated time, which is in seconds, moves on between steps."""
 
     def idle_until(self, seconds: float) -> None:
@@ -318,11 +320,11 @@ class SmallStep:
 
     name: str
     found: Mapping[str, Any]
-    advance: Advance | None = None
+    advance: AdvanceResult | None = None
 
 
 @runtime_checkable
-class SmallSteps(Protocol):
+class SupportsSmallSteps(Protocol):
     """A step can be taken in parts. `advance` completes a step that was begun this way."""
 
     def small_step(self, checks: Sequence[Check], sampled: Sequence[str]) -> SmallStep: ...
@@ -332,6 +334,6 @@ class SmallSteps(Protocol):
 
 
 @runtime_checkable
-class Injects(Protocol):
+class SupportsInjection(Protocol):
     def inject(self, port: str, value: Any, time: float | None) -> None:
         """Deliver a value to an input port at a simulated time, by default now."""

@@ -12,7 +12,12 @@ from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, NldebugError
 from nldebug.experiments import planning, tidy
 from nldebug.experiments import summary as summaries
-from nldebug.experiments.conducting import Audience, Conducted, Options, conducted
+from nldebug.experiments.conducting import (
+    ExperimentListener,
+    ExperimentResult,
+    Options,
+    run_experiment,
+)
 from nldebug.experiments.results import Files
 from nldebug.experiments.work import Outcome
 
@@ -38,7 +43,7 @@ def explained(outcome: Outcome) -> str:
     return f"Failed: {outcome.title}\n{outcome.fault.explanation}"
 
 
-class Printing(Audience):
+class Printing(ExperimentListener):
     def printed(self, text: str) -> None:
         sys.stdout.write(text)
 
@@ -51,10 +56,10 @@ class _Framing(Printing):
         self._summary, self._confidence = summary, confidence
         self.so_far: pd.DataFrame | None = None
 
-    def interrupted(self, so_far: Conducted) -> None:
+    def interrupted(self, so_far: ExperimentResult) -> None:
         self.so_far = self.frame(so_far)
 
-    def frame(self, done: Conducted) -> pd.DataFrame:
+    def frame(self, done: ExperimentResult) -> pd.DataFrame:
         import pandas as pd
 
         design = done.work.design
@@ -158,7 +163,7 @@ def experiment(
     )
     framing = _Framing(summary, confidence)
     try:
-        with conducted(work, options, framing) as done:
+        with run_experiment(work, options, framing) as done:
             frame = framing.frame(done)
             failures, runs = list(done.store.failed()) if check else [], len(done.store)
     except KeyboardInterrupt as interrupt:

@@ -14,7 +14,7 @@ MOST_BYTES = 8 * LARGEST_FILE
 
 
 @dataclass(frozen=True)
-class Bundle:
+class FileBundle:
     """Files by their paths below the root of the user's disk, so that relative paths still hold."""
 
     contents: Mapping[str, bytes] = field(repr=False)
@@ -35,7 +35,7 @@ class Bundle:
         return folder
 
 
-def pack(model: str, files: Mapping[Path, Path]) -> Bundle:
+def pack(model: str, files: Mapping[Path, Path]) -> FileBundle:
     """Each file is read from the place that it maps to."""
     root = Path(Path.cwd().anchor)
 
@@ -53,4 +53,4 @@ def pack(model: str, files: Mapping[Path, Path]) -> Bundle:
         raise BadInput(f"Cannot read {error.filename}: {error.strerror}.") from None
     file = model_file(model)
     name = model.rpartition(file.name)[2]
-    return Bundle(contents, root.as_posix(), below_root(file) + name, below_root(Path.cwd()))
+    return FileBundle(contents, root.as_posix(), below_root(file) + name, below_root(Path.cwd()))

@@ -17,7 +17,7 @@ from nldebug import hashing
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, NldebugError
 from nldebug.experiments import cluster_worker, worker
-from nldebug.experiments.bundle import Bundle, pack
+from nldebug.experiments.bundle import FileBundle, pack
 from nldebug.experiments.cluster_worker import Job, Reply
 from nldebug.experiments.design import Run
 from nldebug.experiments.isolation.access import FileView
@@ -26,8 +26,8 @@ from nldebug.experiments.pool import lost
 from nldebug.experiments.preparing import prepare
 from nldebug.experiments.process import Died
 from nldebug.experiments.run_queue import RunQueue
-from nldebug.experiments.station import Station
-from nldebug.experiments.work import Outcome, Prepared, Work
+from nldebug.experiments.station import RunExecutor
+from nldebug.experiments.work import ExperimentSpec, Outcome, Prepared
 
 CONNECT_SECONDS = 10
 TASKS_A_THREAD = 4
@@ -47,22 +47,24 @@ class ClusterWorkers:
             raise BadInput("--scheduler needs Dask: pip install 'nldebug[dask]'") from None
         except (OSError, ValueError) as error:
             raise BadInput(f"Cannot reach a Dask scheduler at {address}: {error}") from None
-        self._bundle: Bundle | None = None
+        self._bundle: FileBundle | None = None
         self._sent_bundle: Any = None
         self._sent_copies: dict[Path, Any] = {}
         self.size = -1
         self._count_workers()
 
-    def send(self, work: Work, files: Mapping[Path, Path]) -> None:
+    def send(self, work: ExperimentSpec, files: Mapping[Path, Path]) -> None:
         self._bundle = pack(work.launch.model, files)
         self._sent_bundle = None
 
-    def prepare(self, work: Work, view: FileView | None, *, runs_commands: bool) -> Prepared:
+    def prepare(
+        self, work: ExperimentSpec, view: FileView | None, *, runs_commands: bool
+    ) -> Prepared:
         if prepared := self._alone(work, view, partial(prepare, runs_commands=runs_commands)):
             return cast(Prepared, prepared)
         raise NldebugError("Workers died on opening the model, before any run.")
 
-    def outcomes(self, work: Work, queue: RunQueue) -> Generator[list[Outcome]]:
+    def outcomes(self, work: ExperimentSpec, queue: RunQueue) -> Generator[list[Outcome]]:
         given: dict[Any, Run] = {}
         suspects: list[Run] = []
         # Machines differ in what is installed, and the engine decides the run.
@@ -70,12 +72,13 @@ class ClusterWorkers:
         while queue.missing:
             view = queue.view()
             for run in queue.take(TASKS_A_THREAD * max(self.size, 1) - len(given)):
-                given[self._submit(work, view, partial(Station.perform, run=run))] = run
+                given[self._submit(work, view, partial(RunExecutor.perform, run=run))] = run
             if suspects and not given:
                 # Dask blames every task that a dying worker held. Alone, only the guilty one fails.
                 run = suspects.pop(0)
                 yield [
-                    self._alone(work, view, partial(Station.perform, run=run)) or lost(work, run)
+                    self._alone(work, view, partial(RunExecutor.perform, run=run))
+                    or lost(work, run)
                 ]
                 continue
             ready = []
@@ -92,7 +95,7 @@ class ClusterWorkers:
     def close(self) -> None:
         self._client.close()
 
-    def _alone(self, work: Work, view: FileView | None, task: Callable[..., Any]) -> Any:
+    def _alone(self, work: ExperimentSpec, view: FileView | None, task: Callable[..., Any]) -> Any:
         """None if this task, and not the sending of the files, killed its worker."""
         while True:
             future = self._submit(work, view, task)
@@ -106,7 +109,7 @@ class ClusterWorkers:
                 if killed.task == future.key:
                     return None
 
-    def _submit(self, work: Work, view: FileView | None, task: Callable[..., Any]) -> Any:
+    def _submit(self, work: ExperimentSpec, view: FileView | None, task: Callable[..., Any]) -> Any:
         job = partial(cluster_worker.do, Job(task, work, view, hashing.seed()))
         needed = _copies_in(view) if view else set()
         with self._in_touch():
@@ -170,7 +173,7 @@ def _needs_sending(sent: Any) -> bool:
     return sent is None or sent.status == "error"
 
 
-def _pinned(work: Work) -> Launch:
+def _pinned(work: ExperimentSpec) -> Launch:
     if not work.view:
         return work.launch
     version = work.about.versions["netlogo"]

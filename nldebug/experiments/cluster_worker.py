@@ -17,11 +17,11 @@ from pathlib import Path
 
 from nldebug.errors import NldebugError
 from nldebug.experiments import worker
-from nldebug.experiments.bundle import Bundle
+from nldebug.experiments.bundle import FileBundle
 from nldebug.experiments.isolation.access import FileView, Mount
 from nldebug.experiments.process import Died, Process
-from nldebug.experiments.station import Station
-from nldebug.experiments.work import Outcome, Prepared, Work
+from nldebug.experiments.station import RunExecutor
+from nldebug.experiments.work import ExperimentSpec, Outcome, Prepared
 
 _ONE_AT_A_TIME = threading.Lock()
 _unpacked: dict[str, tuple[tempfile.TemporaryDirectory[str], Process]] = {}
@@ -33,7 +33,7 @@ class Job:
     """A task, which is called with a station, `work` and `view`."""
 
     task: Callable[..., Outcome | Prepared]
-    work: Work
+    work: ExperimentSpec
     view: FileView | None
     hash_seed: str
 
@@ -46,7 +46,7 @@ class Reply:
     staged: Mapping[str, bytes] = field(default_factory=dict, repr=False)
 
 
-def do(job: Job, bundle: Bundle, *copies: tuple[str, bytes]) -> Reply:
+def do(job: Job, bundle: FileBundle, *copies: tuple[str, bytes]) -> Reply:
     """`copies` are the files that the view knows and the bundle lacks, by their copies' names."""
     with _ONE_AT_A_TIME:
         try:
@@ -55,7 +55,7 @@ def do(job: Job, bundle: Bundle, *copies: tuple[str, bytes]) -> Reply:
             return Reply(error)  # Raised here, Dask would log it with a traceback.
 
 
-def _do(job: Job, bundle: Bundle, copies: Mapping[str, bytes]) -> Reply:
+def _do(job: Job, bundle: FileBundle, copies: Mapping[str, bytes]) -> Reply:
     folder, process = _unpack(bundle, job.hash_seed)
     disk = folder / "disk"
     for name, content in copies.items():
@@ -83,12 +83,12 @@ def _do(job: Job, bundle: Bundle, copies: Mapping[str, bytes]) -> Reply:
     return Reply(result, staged)
 
 
-def _call_in[T](folder: Path, task: Callable[[Station], T]) -> T:
+def _call_in[T](folder: Path, task: Callable[[RunExecutor], T]) -> T:
     with chdir(folder):
         return worker.call(task)
 
 
-def _unpack(bundle: Bundle, hash_seed: str) -> tuple[Path, Process]:
+def _unpack(bundle: FileBundle, hash_seed: str) -> tuple[Path, Process]:
     """The files and the process stay until Dask drops the bundle from the worker's memory."""
     if bundle.key not in _unpacked:
         # A daemon may have no children, lest they outlive it. Ours ends with its parent.

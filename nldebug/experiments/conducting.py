@@ -22,7 +22,7 @@ from nldebug.experiments.pool import LocalWorkers, Workers
 from nldebug.experiments.results import Files
 from nldebug.experiments.run_queue import RunQueue
 from nldebug.experiments.store import Store
-from nldebug.experiments.work import Outcome, Prepared, Work
+from nldebug.experiments.work import ExperimentSpec, Outcome, Prepared
 from nldebug.outputs import CannotWrite, refuse_overwrites
 lazy from nldebug.experiments.cluster import ClusterWorkers
 
@@ -54,13 +54,13 @@ class Options:
             raise BadInput(f"The confidence must be between 0 and 1, not {self.confidence:g}.")
 
 
-class Audience:
+class ExperimentListener:
     """Whoever follows an experiment. This one is deaf."""
 
-    def began(self, work: Work, workers: int, done: int) -> None:
+    def began(self, work: ExperimentSpec, workers: int, done: int) -> None:
         """The model has opened. `done` runs are kept from an earlier attempt."""
 
-    def paired(self, works: Sequence[Work], steps: int) -> None:
+    def paired(self, works: Sequence[ExperimentSpec], steps: int) -> None:
         """Two models have opened, for a lockstep."""
 
     def progressed(self, done: int) -> None: ...
@@ -68,7 +68,7 @@ class Audience:
     def ran(self, outcome: Outcome) -> None:
         """In run order."""
 
-    def interrupted(self, so_far: Conducted) -> None:
+    def interrupted(self, so_far: ExperimentResult) -> None:
         """The last chance to read the runs that have ended."""
 
     def printed(self, text: str) -> None: ...
@@ -77,15 +77,18 @@ class Audience:
 
 
 @dataclass(frozen=True)
-class Conducted:
-    work: Work
+class ExperimentResult:
+    work: ExperimentSpec
     store: Store
 
 
 @contextmanager
-def conducted(
-    work: Work, options: Options, audience: Audience, workers: Workers | None = None
-) -> Iterator[Conducted]:
+def run_experiment(
+    work: ExperimentSpec,
+    options: Options,
+    listener: ExperimentListener,
+    workers: Workers | None = None,
+) -> Iterator[ExperimentResult]:
     """Run the experiment and write its files. The outcomes can be read within the block."""
     with tempfile.TemporaryDirectory(prefix="nldebug-") as folder:
         path = options.files.progress or Path(folder, "progress")
@@ -94,20 +97,20 @@ def conducted(
             store = Store(path)
         keep = True
         try:
-            conductor = _Conductor(work, options, audience, store, Path(folder), staging)
+            conductor = _Runner(work, options, listener, store, Path(folder), staging)
             try:
                 with _explaining(path):
                     conductor.conduct(workers)
                     results.write_rest(options.files, conductor.work, store, options.confidence)
             except KeyboardInterrupt:
-                audience.interrupted(Conducted(conductor.work, store))
+                listener.interrupted(ExperimentResult(conductor.work, store))
                 raise
             except CannotWrite as error:
                 if options.files.progress and len(store):
                     kept = f"Runs kept in {path.name}: {len(store):,}. {GOES_ON}"
                     raise CannotWrite(f"{error} {kept}") from None
                 raise
-            yield Conducted(conductor.work, store)
+            yield ExperimentResult(conductor.work, store)
             keep = "lost" in store.reasons()
         finally:
             keep = keep and store.has_progress()
@@ -116,15 +119,17 @@ def conducted(
             store.close(keep=keep)
 
 
-def hire(work: Work, options: Options, runs: int, audience: Audience) -> Workers:
+def start_workers(
+    work: ExperimentSpec, options: Options, runs: int, listener: ExperimentListener
+) -> Workers:
     if options.scheduler:
-        return ClusterWorkers(options.scheduler, audience.warn)
+        return ClusterWorkers(options.scheduler, listener.warn)
     size = max(min(options.threads or loky.cpu_count(), runs), 1)
     in_java = planning.needs_java(work.launch)
-    return LocalWorkers(size, audience.warn, in_java=in_java, retries_lost=options.retries_lost)
+    return LocalWorkers(size, listener.warn, in_java=in_java, retries_lost=options.retries_lost)
 
 
-def check_model(work: Work, workers: Workers) -> About:
+def check_model(work: ExperimentSpec, workers: Workers) -> About:
     """Find the mistakes that show without a run."""
     code, data = files.inputs_of(work)
     workers.send(work, {path: path for path in (*code, *data)})
@@ -149,19 +154,19 @@ class _Bypass(Exception):
     """The model reaches the disk in a way that cannot be kept aside. The text says how."""
 
 
-class _Conductor:
+class _Runner:
     def __init__(
         self,
-        work: Work,
+        work: ExperimentSpec,
         options: Options,
-        audience: Audience,
+        listener: ExperimentListener,
         store: Store,
         scratch: Path,
         staging: Path,
     ) -> None:
         self.work = work
         self._options = options
-        self._audience = audience
+        self._audience = listener
         self._store = store
         self._notices: set[str] = set()
         self._turn = 1
@@ -202,7 +207,7 @@ class _Conductor:
         self._files.is_remote = bool(self._options.scheduler)
         with ExitStack() as stack:
             if workers is None:
-                hired = hire(self.work, self._options, self._missing(), self._audience)
+                hired = start_workers(self.work, self._options, self._missing(), self._audience)
                 workers = stack.enter_context(closing(hired))
             workers.send(self.work, frozen)
             try:
@@ -226,7 +231,7 @@ class _Conductor:
         self._files.is_remote = False
         alone = replace(self._options, threads=1, scheduler=None)
         try:
-            with closing(hire(self.work, alone, 1, self._audience)) as workers:
+            with closing(start_workers(self.work, alone, 1, self._audience)) as workers:
                 self._run(workers, streams)
         finally:
             self._files.accept_unseen_writes()

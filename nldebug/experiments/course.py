@@ -6,21 +6,29 @@ from typing import Any
 
 from nldebug.debugger.events import Reason, Stop
 from nldebug.debugger.rewinding import JudgesByEffect
-from nldebug.debugger.target import Advance, Check, Findings, Fired, Limit, Sample, Target
+from nldebug.debugger.target import (
+    AdvanceResult,
+    Check,
+    CheckHit,
+    CheckResults,
+    Limit,
+    Sample,
+    Target,
+)
 from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError, OutOfMemory
 from nldebug.experiments.command_log import CommandLog
 
 SLICE_SECONDS = 0.25
 
 
-class Broke(Exception):
+class RunAborted(Exception):
     """The model failed, broke an assertion or ran out of time."""
 
     def __init__(self, stop: Stop, cause: NldebugError | None = None) -> None:
         self.stop, self.is_out_of_memory = stop, isinstance(cause, OutOfMemory)
 
 
-class Course:
+class SingleRun:
     def __init__(
         self,
         target: Target,
@@ -38,20 +46,22 @@ class Course:
         try:
             self.target.reset()
         except (ModelError, Halted) as error:
-            raise Broke(replace(self._stop_for(error), abandoned="setup"), error) from None
+            raise RunAborted(replace(self._stop_for(error), abandoned="setup"), error) from None
 
-    def uphold(self, advance: Advance | None = None) -> None:
+    def check_assertions(self, advance: AdvanceResult | None = None) -> None:
         """Raise Broke if the run has failed: in this slice, or with none, as it stands."""
         if advance and advance.error is not None:
-            raise Broke(replace(self._stop_for(advance.error), abandoned="step"), advance.error)
+            raise RunAborted(
+                replace(self._stop_for(advance.error), abandoned="step"), advance.error
+            )
         findings = advance.findings if advance else self._ask(self._assertions)
         for check in self._assertions:
             if fired := self._fired(check, findings):
                 agent = next(iter(fired.entities), None)
                 failure = Failure(f"Assertion failed: {check.condition}", agent=agent)
-                raise Broke(self.stop("assertion", failure))
+                raise RunAborted(self.stop("assertion", failure))
         if self._is_late():
-            raise Broke(self._stop_for(Halted()))
+            raise RunAborted(self._stop_for(Halted()))
 
     def advance(
         self,
@@ -59,17 +69,17 @@ class Course:
         time: float | None,
         conditions: Sequence[str] = (),
         sampled: Sequence[str] = (),
-    ) -> Advance:
-        """A slice of steps, ending early where a condition holds. `uphold` must follow."""
+    ) -> AdvanceResult:
+        """A slice of steps, ending early where a condition holds. `check_assertions` must follow."""
         checks = [*self._assertions, *map(Check, conditions)]
         try:
             advance = self.target.advance(Limit(SLICE_SECONDS, steps, time), checks, sampled)
         except Halted as error:
-            advance = Advance(0, error=error)
+            advance = AdvanceResult(0, error=error)
         self.finished = advance.finished
         return advance
 
-    def holds(self, condition: str, findings: Findings | None = None) -> bool:
+    def holds(self, condition: str, findings: CheckResults | None = None) -> bool:
         """For a condition without effects: what the last slice found, or else the answer now."""
         check = Check(condition)
         return bool(self._fired(check, self._ask([check]) if findings is None else findings))
@@ -115,20 +125,20 @@ class Course:
 
     def _failed_in(
         self, code: str, error: ModelError | Halted, expression: str | None = None
-    ) -> Broke:
+    ) -> RunAborted:
         stop = replace(self._stop_for(error), expression=expression)
         if isinstance(error, ModelError):
             message = f"`{code}` failed: {error.failure.message}"
             stop = replace(stop, failure=replace(error.failure, message=message))
-        return Broke(stop, error)
+        return RunAborted(stop, error)
 
-    def _ask(self, checks: Sequence[Check]) -> Findings:
+    def _ask(self, checks: Sequence[Check]) -> CheckResults:
         try:
             return self.target.check(checks)
         except Halted as error:
-            raise Broke(self._stop_for(error)) from None
+            raise RunAborted(self._stop_for(error)) from None
 
-    def _fired(self, check: Check, findings: Findings) -> Fired | None:
+    def _fired(self, check: Check, findings: CheckResults) -> CheckHit | None:
         if isinstance(finding := findings.get(check), NldebugError):
             raise self.unanswered(str(check.condition), finding)
         return finding

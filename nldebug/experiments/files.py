@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nldebug.errors import BadInput
 from nldebug.experiments.behaviorspace.runs import is_netlogo
-from nldebug.experiments.work import Work
+from nldebug.experiments.work import ExperimentSpec
 from nldebug.inputs import read_text
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.language.words import unescape, words
@@ -62,7 +62,7 @@ def data_files(model: str, also_named: Iterable[str]) -> set[Path]:
     return found.union(filter(_is_file, candidates))
 
 
-def inputs_of(work: Work, extra: Iterable[Path] = ()) -> tuple[list[Path], set[Path]]:
+def inputs_of(work: ExperimentSpec, extra: Iterable[Path] = ()) -> tuple[list[Path], set[Path]]:
     """The code, the model's own file first, and the data files that are known by name."""
     design = work.design
     values = [*work.launch.settings.values()]

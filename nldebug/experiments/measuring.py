@@ -5,25 +5,25 @@ from typing import Any
 
 from nldebug.debugger.events import Reason
 from nldebug.debugger.rewinding import JudgesByEffect
-from nldebug.debugger.target import Advance, Findings, Sample
+from nldebug.debugger.target import AdvanceResult, CheckResults, Sample
 from nldebug.errors import BadInput, HasEffects, NldebugError
 from nldebug.experiments.behaviorspace.runs import exported
-from nldebug.experiments.course import Course
-from nldebug.experiments.work import Row, Work
+from nldebug.experiments.course import SingleRun
+from nldebug.experiments.work import ExperimentSpec, Row
 
 TIME_SLACK = 1e-9
 """Ten ticks of 0.1 end just before 1, which counts as being there. DEVS allows for that itself."""
 
 
-class Measuring:
-    def __init__(self, work: Work, course: Course) -> None:
+class MetricRecorder:
+    def __init__(self, work: ExperimentSpec, course: SingleRun) -> None:
         design = work.design
         self._work, self._design, self._course, self._target = work, design, course, course.target
         self._portable = exported if work.view else course.target.plain
         self._counts_last_go = design.saved_as is None
         self._condition = None if design.every_step or design.every else design.metric_condition
         self._conditions = [each for each in (design.until, self._condition) if each]
-        self._findings: Findings | None = None
+        self._findings: CheckResults | None = None
         self._is_sampled = design.every_step and not design.every and bool(design.metrics)
         # Code with effects must run exactly once, so the target cannot be left to watch it.
         watched = [*self._conditions, *(design.metrics if self._is_sampled else ())]
@@ -57,14 +57,14 @@ class Measuring:
     def visits(self) -> Iterator[tuple[int, float | None]]:
         """Bring a model that is set up to each point of the grid. A finished one stays as it is."""
         design, course = self._design, self._course
-        course.uphold()
+        course.check_assertions()
         for point in design.grid():
             slack = TIME_SLACK * point if self._work.view else 0
             steps, time = (design.steps, point - slack) if design.is_timed else (int(point), None)
             ended = self._end(steps, None)
             while not ended:
                 advance = self._advance(steps, time)
-                course.uphold(advance)
+                course.check_assertions(advance)
                 ended = "time" if advance.reached_time else self._end(steps, None)
             self.reason = ended
             is_cut_short = ended == "until" or (ended == "steps" and design.is_timed)
@@ -81,7 +81,7 @@ class Measuring:
         design, course = self._design, self._course
         if self._is_wanted():
             yield self._row()
-        course.uphold()
+        course.check_assertions()
         self.reason = self._end(design.steps, None)
         while not self.reason:
             advance = self._advance(design.steps, design.until_time)
@@ -92,10 +92,10 @@ class Measuring:
             counts = advance.steps and not advance.error and self.steps == self._target.steps
             if counts and not was_sampled and self._is_wanted():
                 yield self._row()
-            course.uphold(advance)
+            course.check_assertions(advance)
             self.reason = self._end(design.steps, advance)
 
-    def _advance(self, last_step: int | None, time: float | None) -> Advance:
+    def _advance(self, last_step: int | None, time: float | None) -> AdvanceResult:
         if self._one_by_one:
             return self._course.advance(1, time)
         steps = None if last_step is None else last_step - self._target.steps
@@ -104,7 +104,7 @@ class Measuring:
         self._findings = advance.findings
         return advance
 
-    def _end(self, last_step: int | None, advance: Advance | None) -> Reason | None:
+    def _end(self, last_step: int | None, advance: AdvanceResult | None) -> Reason | None:
         if self._course.finished:
             return "finished"
         if self._target.steps == self._design.steps:
@@ -160,7 +160,7 @@ class Measuring:
 
     def _has_effects(self, expression: str) -> bool:
         try:
-            self._target.accept(expression)
+            self._target.validate(expression)
         except HasEffects:
             return True
         return False

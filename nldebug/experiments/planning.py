@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from nldebug.debugger.target import Console, Launch
+from nldebug.debugger.target import Launch, TargetIO
 from nldebug.errors import BadInput
 from nldebug.experiments import files
 from nldebug.experiments.behaviorspace import saved
 from nldebug.experiments.behaviorspace.runs import DIMENSIONS, is_netlogo
 from nldebug.experiments.design import SEED, Design, ValueSets
-from nldebug.experiments.work import Work
+from nldebug.experiments.work import ExperimentSpec
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.language.words import folded
@@ -85,11 +85,11 @@ def design_for(launch: Launch, request: Request, *, is_summarised: bool = False)
     return design
 
 
-def work_for(launch: Launch, design: Design) -> Work:
+def work_for(launch: Launch, design: Design) -> ExperimentSpec:
     if any(name.lower() == SEED for name in launch.settings):
         raise BadInput(f"{SEED} is not a setting. Use --seed or --seeds.")
     if not is_netlogo(launch.model):
-        return Work(launch, design)
+        return ExperimentSpec(launch, design)
     path = Path(launch.model)
     model = read_model(path)
     if model.is_3d and DIMENSIONS & {n.lower() for n in (*design.variables, *launch.settings)}:
@@ -100,13 +100,13 @@ def work_for(launch: Launch, design: Design) -> Work:
     widgets = {folded(control.name): [control.value] for control in model.controls}
     usual = {n: design.varied.get(n, widgets.get(folded(n))) for n in design.variables}
     varied = {name: values for name, values in usual.items() if values is not None}
-    return Work(launch, replace(design, varied=varied), model.view, mentions)
+    return ExperimentSpec(launch, replace(design, varied=varied), model.view, mentions)
 
 
 def needs_java(launch: Launch) -> bool:
     if not is_netlogo(launch.model):
         return False
-    return EngineChoice(launch, read_model(Path(launch.model)), Console(print, print)).needs_java
+    return EngineChoice(launch, read_model(Path(launch.model)), TargetIO(print, print)).needs_java
 
 
 def _with_values(

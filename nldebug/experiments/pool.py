@@ -20,7 +20,7 @@ from nldebug.experiments.isolation.access import FileView
 from nldebug.experiments.preparing import prepare
 from nldebug.experiments.process import DEATH, Died, Process
 from nldebug.experiments.run_queue import RunQueue
-from nldebug.experiments.work import Outcome, Prepared, Work
+from nldebug.experiments.work import ExperimentSpec, Outcome, Prepared
 
 RUNS_IN_ONE_JAVA = 4
 """Threads in one Java share its start-up and its optimised code, which outweigh a short run."""
@@ -33,25 +33,27 @@ class Workers(Protocol):
     @property
     def size(self) -> int: ...
 
-    def send(self, work: Work, files: Mapping[Path, Path]) -> None:
+    def send(self, work: ExperimentSpec, files: Mapping[Path, Path]) -> None:
         """Make these inputs available, each read from the place that it maps to."""
 
-    def prepare(self, work: Work, view: FileView | None, *, runs_commands: bool) -> Prepared: ...
+    def prepare(
+        self, work: ExperimentSpec, view: FileView | None, *, runs_commands: bool
+    ) -> Prepared: ...
 
-    def outcomes(self, work: Work, queue: RunQueue) -> Generator[list[Outcome]]:
+    def outcomes(self, work: ExperimentSpec, queue: RunQueue) -> Generator[list[Outcome]]:
         """Outcomes in any order, until the queue misses none. Gives [] while waiting."""
 
     def close(self) -> None: ...
 
 
-def lost(work: Work, run: Run, failure: Failure | None = None) -> Outcome:
+def lost(work: ExperimentSpec, run: Run, failure: Failure | None = None) -> Outcome:
     """The outcome of a run whose worker did not live to report it."""
     died = Failure(f"The worker died in this run: {DEATH}")
     fault = work.fault_at_unknown_step(run, failure or died)
     return Outcome.of(run, "timeout" if failure else "lost", fault=fault)
 
 
-class _Lane(Process):
+class _WorkerProcess(Process):
     """A process, and the runs that it has been given."""
 
     def __init__(self, threads: int, markers: Path) -> None:
@@ -64,7 +66,7 @@ class _Lane(Process):
         markers.mkdir()
 
     def prepare(
-        self, work: Work, view: FileView | None, *, runs_commands: bool
+        self, work: ExperimentSpec, view: FileView | None, *, runs_commands: bool
     ) -> Future[Prepared]:
         task = partial(prepare, work=work, view=view, runs_commands=runs_commands)
         return self.submit(partial(worker.call, task, self.threads))
@@ -95,7 +97,7 @@ class LocalWorkers:
         self._folder = tempfile.TemporaryDirectory(prefix="nldebug-")
         count = math.ceil(size / RUNS_IN_ONE_JAVA) if in_java else size
         self._lanes = [
-            _Lane(len(range(index, size, count)), Path(self._folder.name, str(index)))
+            _WorkerProcess(len(range(index, size, count)), Path(self._folder.name, str(index)))
             for index in range(count)
         ]
         self._again: deque[Run] = deque()
@@ -103,10 +105,12 @@ class LocalWorkers:
         self._run_seconds = math.inf
         self._idle_deaths = 0
 
-    def send(self, work: Work, files: Mapping[Path, Path]) -> None:
+    def send(self, work: ExperimentSpec, files: Mapping[Path, Path]) -> None:
         """These workers share our disk."""
 
-    def prepare(self, work: Work, view: FileView | None, *, runs_commands: bool) -> Prepared:
+    def prepare(
+        self, work: ExperimentSpec, view: FileView | None, *, runs_commands: bool
+    ) -> Prepared:
         first, *others = self._lanes
         prepared = first.prepare(work, view, runs_commands=runs_commands)
         for lane in others:
@@ -115,7 +119,7 @@ class LocalWorkers:
             raise NldebugError("Timed out while opening the model, before any run.")
         return prepared.result()
 
-    def outcomes(self, work: Work, queue: RunQueue) -> Generator[list[Outcome]]:
+    def outcomes(self, work: ExperimentSpec, queue: RunQueue) -> Generator[list[Outcome]]:
         try:
             while queue.missing:
                 self._feed_idle(work, queue)
@@ -136,12 +140,12 @@ class LocalWorkers:
             for lane in self._lanes:
                 stack.callback(lane.kill)
 
-    def _feed_idle(self, work: Work, queue: RunQueue) -> None:
+    def _feed_idle(self, work: ExperimentSpec, queue: RunQueue) -> None:
         for lane in self._lanes:
             if lane.reply is None:
                 self._feed(lane, work, queue)
 
-    def _feed(self, lane: _Lane, work: Work, queue: RunQueue) -> None:
+    def _feed(self, lane: _WorkerProcess, work: ExperimentSpec, queue: RunQueue) -> None:
         """Short runs are queued ahead, so that a worker never waits for this process."""
         lane.is_probing = lane.is_probing if lane.runs else bool(self._suspects)
         given: list[Run] = []
@@ -159,14 +163,14 @@ class LocalWorkers:
                 partial(worker.exchange, lane.threads, work, given, queue.view(), lane.markers)
             )
 
-    def _collect(self, lane: _Lane, work: Work) -> list[Outcome]:
+    def _collect(self, lane: _WorkerProcess, work: ExperimentSpec) -> list[Outcome]:
         reply = lane.reply
         if reply is None:
             return []
         outcomes: list[Outcome] = []
         if reply.done():
             if isinstance(reply.exception(), Died):
-                return self._bury(lane, work)
+                return self._on_worker_death(lane, work)
             lane.reply, outcomes = None, reply.result()
             ended = [lane.runs.pop(outcome.number) for outcome in outcomes]
             if outcomes:
@@ -178,7 +182,7 @@ class LocalWorkers:
                 return self._make_room(lane, ended, outcomes)
         return outcomes + self._end_stuck_runs(lane, work)
 
-    def _bury(self, lane: _Lane, work: Work) -> list[Outcome]:
+    def _on_worker_death(self, lane: _WorkerProcess, work: ExperimentSpec) -> list[Outcome]:
         begun, rest = lane.abandon()
         self._again += rest
         if len(begun) == 1 and (lane.is_probing or not self._retries_lost):
@@ -190,7 +194,9 @@ class LocalWorkers:
         self._warn(f"A worker died. {_starting_again(begun) if begun else 'It was between runs.'}")
         return []
 
-    def _make_room(self, lane: _Lane, ended: list[Run], outcomes: list[Outcome]) -> list[Outcome]:
+    def _make_room(
+        self, lane: _WorkerProcess, ended: list[Run], outcomes: list[Outcome]
+    ) -> list[Outcome]:
         """Runs that share a Java share its memory, so one fails only if it runs out alone."""
         was_alone = lane.threads == 1 or lane.is_probing
         begun, rest = lane.abandon()
@@ -203,7 +209,7 @@ class LocalWorkers:
         self._warn(f"A worker ran out of memory. {_starting_again(begun)}")
         return [outcome for outcome in outcomes if not outcome.is_out_of_memory]
 
-    def _end_stuck_runs(self, lane: _Lane, work: Work) -> list[Outcome]:
+    def _end_stuck_runs(self, lane: _WorkerProcess, work: ExperimentSpec) -> list[Outcome]:
         """A run that ignores being halted ends with its process."""
         if (timeout := work.design.timeout) is None:
             return []

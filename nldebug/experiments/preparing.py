@@ -14,14 +14,14 @@ from nldebug.experiments.behaviorspace.runs import exported
 from nldebug.experiments.design import SEED, Run
 from nldebug.experiments.isolation.access import FileView
 from nldebug.experiments.isolation.overlay import Bypassed
-from nldebug.experiments.station import Station
-from nldebug.experiments.work import Prepared, Work
+from nldebug.experiments.station import RunExecutor
+from nldebug.experiments.work import ExperimentSpec, Prepared
 
 VALUES_TRIED_FIRST = 50
 
 
 def prepare(
-    station: Station, work: Work, view: FileView | None = None, *, runs_commands: bool
+    station: RunExecutor, work: ExperimentSpec, view: FileView | None = None, *, runs_commands: bool
 ) -> Prepared:
     """With no view, the model reaches the disk unobserved."""
     prepared = Prepared(work.about)
@@ -42,7 +42,7 @@ def prepare(
     return Prepared(prepared.about, notices, station.take_output(), settings, use.access)
 
 
-def _check(station: Station, work: Work) -> Prepared:
+def _check(station: RunExecutor, work: ExperimentSpec) -> Prepared:
     """Find every mistake that shows without a run."""
     design = work.design
     first = design.run(1, work.launch.seed)
@@ -51,16 +51,16 @@ def _check(station: Station, work: Work) -> Prepared:
     notices = list(station.notices)
     for condition in design.assertions:
         with _blaming(f"--assert `{condition}`:"):
-            target.accept(Check(condition, assertion=True))
+            target.validate(Check(condition, assertion=True))
     for expression in filter(None, (*design.metrics, design.until, design.metric_condition)):
         with _blaming(f"`{expression}`:"), suppress(HasEffects):
-            target.accept(expression)
+            target.validate(expression)
     if work.view:
         _try_code_and_values(station, work, first)
     return Prepared(target.about, notices, station.take_output())
 
 
-def _check_seeds(station: Station, work: Work, view: FileView | None) -> None:
+def _check_seeds(station: RunExecutor, work: ExperimentSpec, view: FileView | None) -> None:
     try:
         seeding.refuse_identical_repetitions(work, partial(station.open, work))
     except Bypassed:
@@ -71,7 +71,7 @@ def _check_seeds(station: Station, work: Work, view: FileView | None) -> None:
         station.take_output()
 
 
-def _try_code_and_values(station: Station, work: Work, first: Run) -> None:
+def _try_code_and_values(station: RunExecutor, work: ExperimentSpec, first: Run) -> None:
     design, launch = work.design, work.launch_of(first)
     for when, code in (
         ("before the experiment", design.before_experiment),
@@ -91,7 +91,7 @@ def _try_code_and_values(station: Station, work: Work, first: Run) -> None:
 
 
 def _run_first_commands(
-    station: Station, work: Work, launch: Launch, notices: list[str]
+    station: RunExecutor, work: ExperimentSpec, launch: Launch, notices: list[str]
 ) -> dict[str, Any]:
     """They run once, in one world. The globals that they set become settings of every run."""
     trial = launch.trial and replace(launch.trial, number=0)

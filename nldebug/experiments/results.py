@@ -18,7 +18,7 @@ from nldebug.experiments.behaviorspace.results import (
 )
 from nldebug.experiments.store import Store
 from nldebug.experiments.tidy import Tidy
-from nldebug.experiments.work import Outcome, Work
+from nldebug.experiments.work import ExperimentSpec, Outcome
 from nldebug.junit import Case, write_junit
 from nldebug.outputs import (
     STANDARD_OUTPUT,
@@ -85,7 +85,7 @@ class Files:
 
 
 @contextmanager
-def streaming(files: Files, work: Work) -> Iterator[Callable[[Sequence[Outcome]], None]]:
+def streaming(files: Files, work: ExperimentSpec) -> Iterator[Callable[[Sequence[Outcome]], None]]:
     """Gives the way to add runs, in order, to the files that grow as the experiment goes."""
     with ExitStack() as stack:
         streams: list[tuple[TextIO, Tidy | Table]] = []
@@ -103,7 +103,7 @@ def streaming(files: Files, work: Work) -> Iterator[Callable[[Sequence[Outcome]]
         yield add
 
 
-def write_rest(files: Files, work: Work, store: Store, confidence: float) -> None:
+def write_rest(files: Files, work: ExperimentSpec, store: Store, confidence: float) -> None:
     """The files that need every run."""
     design = work.design
     for path, write in (

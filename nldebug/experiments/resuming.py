@@ -7,10 +7,12 @@ from nldebug.errors import BadInput
 from nldebug.experiments import files
 from nldebug.experiments.isolation.committed import CommittedFiles
 from nldebug.experiments.store import Store
-from nldebug.experiments.work import Work
+from nldebug.experiments.work import ExperimentSpec
 
 
-def resumed(work: Work, store: Store, committed: CommittedFiles, *, seed_is_given: bool) -> Work:
+def resumed(
+    work: ExperimentSpec, store: Store, committed: CommittedFiles, *, seed_is_given: bool
+) -> ExperimentSpec:
     """The work, with the seed of the kept runs. Raises BadInput if they are of another version."""
     if not seed_is_given:
         work = replace(work, launch=replace(work.launch, seed=store.fact("seed")))
@@ -25,7 +27,7 @@ def require_same(store: Store, what: str, **facts: object) -> None:
         raise _refusal(store, f"an unfinished experiment with another {what}")
 
 
-def identity(work: Work) -> dict[str, object]:
+def identity(work: ExperimentSpec) -> dict[str, object]:
     """All that decides the runs, but for the data and the engine. Progress files hold these."""
     launch = work.launch
     digest = hashlib.sha256(repr((launch.model, launch.settings, launch.classic)).encode())

@@ -5,14 +5,18 @@ from collections.abc import Callable, Container
 
 from nldebug.experiments.design import Run
 from nldebug.experiments.isolation.access import FileView
-from nldebug.experiments.work import Work
+from nldebug.experiments.work import ExperimentSpec
 
 
 class RunQueue:
     """The runs that have no outcome yet, lowest number first."""
 
     def __init__(
-        self, work: Work, kept: Container[int], missing: int, view: Callable[[int], FileView]
+        self,
+        work: ExperimentSpec,
+        kept: Container[int],
+        missing: int,
+        view: Callable[[int], FileView],
     ) -> None:
         self._work = work
         self._total = work.design.run_count

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
-from nldebug.debugger.seeds import Seeds
+from nldebug.debugger.seeds import SupportsSeedChecks
 from nldebug.debugger.target import Launch, Target
 from nldebug.errors import BadInput, NldebugError
-from nldebug.experiments.course import Broke, Course
+from nldebug.experiments.course import RunAborted, SingleRun
 from nldebug.experiments.design import SEED, Design, Run, seed_after
-from nldebug.experiments.measuring import Measuring
-from nldebug.experiments.work import Work
+from nldebug.experiments.measuring import MetricRecorder
+from nldebug.experiments.work import ExperimentSpec
 
 SEEDS_TRIED = 8
 """Before a refusal. Two seeds could leave the same world by chance."""
@@ -23,12 +23,12 @@ MOST_PLACES = 3
 type Opener = Callable[[Launch], Target]
 
 
-def refuse_identical_repetitions(work: Work, open_target: Opener) -> None:
+def refuse_identical_repetitions(work: ExperimentSpec, open_target: Opener) -> None:
     """Raise BadInput if the seed makes no difference. `open_target` gives a freshly opened one."""
     if work.launch.reseed or not _has_repetitions(work.design):
         return
     target = open_target(work.launch_of(next(work.design.runs(work.launch.seed))))
-    if not isinstance(target, Seeds) or not target.may_fix_seed():
+    if not isinstance(target, SupportsSeedChecks) or not target.may_fix_seed():
         return
     findings = []
     for settings in _combinations(work.design):
@@ -67,14 +67,14 @@ class _State:
     generators: Sequence[object]
 
     @classmethod
-    def of(cls, target: Seeds) -> _State:
+    def of(cls, target: SupportsSeedChecks) -> _State:
         return cls(target.world_digest(), target.generator_states())
 
 
 class _Trial:
     """Tries one combination of values with several seeds."""
 
-    def __init__(self, work: Work, open_target: Opener, settings: dict[str, Any]) -> None:
+    def __init__(self, work: ExperimentSpec, open_target: Opener, settings: dict[str, Any]) -> None:
         self._work = work
         self._open_target = open_target
         self._settings = settings
@@ -84,7 +84,7 @@ class _Trial:
 
     def judge(self) -> _Finding | None:
         """None if the repetitions can differ. If a trial fails, the runs will report that."""
-        with suppress(Broke, NldebugError):
+        with suppress(RunAborted, NldebugError):
             return self._judge()
         return None
 
@@ -109,10 +109,10 @@ class _Trial:
             return None
         return _Finding(places, self._settings, any(is_fixed))
 
-    def _open(self, number: int) -> Seeds:
+    def _open(self, number: int) -> SupportsSeedChecks:
         run = Run(number, self._seeds[number - 1], self._settings)
         self._target = self._open_target(self._work.launch_of(run))
-        return cast(Seeds, self._target)
+        return cast(SupportsSeedChecks, self._target)
 
     def _set_up(self, number: int) -> _State:
         target = self._open(number)
@@ -127,8 +127,8 @@ class _Trial:
             states = zip(is_fixed, start.generators, target.generator_states(), strict=True)
             return any(not fixed and before != now for fixed, before, now in states)
 
-        course = Course(cast(Target, target), is_late=lambda: self._is_late or has_drawn())
-        rows = self._in_time(lambda: repr(list(Measuring(self._work, course).rows())))
+        course = SingleRun(cast(Target, target), is_late=lambda: self._is_late or has_drawn())
+        rows = self._in_time(lambda: repr(list(MetricRecorder(self._work, course).rows())))
         if has_drawn():
             return None
         end = _State.of(target)
@@ -160,7 +160,7 @@ def _has_repetitions(design: Design) -> bool:
     return design.repetitions > 1 or any(len(values) > 1 for values in seeds)
 
 
-def _seeds(work: Work) -> list[int]:
+def _seeds(work: ExperimentSpec) -> list[int]:
     """The experiment's own first, so that the verdict is about its runs."""
     given = [values for name, values in work.design.parts()[0].items() if _is_seed(name)]
     own = work.design.seeds or next(iter(given), [work.launch.seed])

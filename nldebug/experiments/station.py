@@ -8,25 +8,25 @@ from dataclasses import dataclass, replace
 
 from nldebug.api import load_target
 from nldebug.debugger.events import Stop
-from nldebug.debugger.file_system import HoldsFiles
-from nldebug.debugger.target import Console, Launch, Relaunches, Target
+from nldebug.debugger.file_system import SupportsClosingFiles
+from nldebug.debugger.target import Launch, SupportsRelaunch, Target, TargetIO
 from nldebug.debugger.used_files import UsedFiles
 from nldebug.errors import BadInput, ModelError, NldebugError
 from nldebug.experiments.command_log import CommandLog
-from nldebug.experiments.course import Broke, Course
+from nldebug.experiments.course import RunAborted, SingleRun
 from nldebug.experiments.design import Run
 from nldebug.experiments.isolation.access import FileAccess, FileView
 from nldebug.experiments.isolation.direct import DirectAccess
 from nldebug.experiments.isolation.overlay import Bypassed, Overlay
-from nldebug.experiments.measuring import Measuring
-from nldebug.experiments.work import Outcome, Row, Work
+from nldebug.experiments.measuring import MetricRecorder
+from nldebug.experiments.work import ExperimentSpec, Outcome, Row
 
 LONG_RUN_SECONDS = 1
 
 
 @dataclass
 class FileUse:
-    """Filled in when a block of `Station.using_files` ends. None if it used no file."""
+    """Filled in when a block of `RunExecutor.using_files` ends. None if it used no file."""
 
     access: FileAccess | None = None
 
@@ -35,7 +35,7 @@ class FileUse:
         return bool(self.access and (self.access.bypass or self.access.refusal))
 
 
-class Station:
+class RunExecutor:
     def __init__(self) -> None:
         self._target: Target | None = None
         self._model: tuple[object, ...] = ()
@@ -52,7 +52,7 @@ class Station:
         self._outdated_run = 0
         self._run_number = 0
 
-    def perform(self, work: Work, run: Run, view: FileView) -> Outcome:
+    def perform(self, work: ExperimentSpec, run: Run, view: FileView) -> Outcome:
         self._run_number = run.number
         self._outdated_run = 0
         outcome = Outcome.of(run, "error")
@@ -68,7 +68,7 @@ class Station:
 
     @contextmanager
     def using_files(
-        self, work: Work, view: FileView | None, *, is_trial: bool = False
+        self, work: ExperimentSpec, view: FileView | None, *, is_trial: bool = False
     ) -> Iterator[FileUse]:
         """Route the model's files. What a trial writes is discarded."""
         use = FileUse()
@@ -99,7 +99,9 @@ class Station:
         self.close()
         self._overlay.forget_bypass()
 
-    def _begin_files(self, work: Work, view: FileView, *, is_trial: bool) -> Overlay | DirectAccess:
+    def _begin_files(
+        self, work: ExperimentSpec, view: FileView, *, is_trial: bool
+    ) -> Overlay | DirectAccess:
         if view.is_direct and not is_trial:
             self._direct.begin(view)
             return self._direct
@@ -111,7 +113,7 @@ class Station:
         )
         return self._overlay
 
-    def _perform(self, work: Work, run: Run) -> Outcome:
+    def _perform(self, work: ExperimentSpec, run: Run) -> Outcome:
         design, started = work.design, time.perf_counter()
         rows: list[Row] = []
         measuring, is_out_of_memory = None, False
@@ -119,14 +121,14 @@ class Station:
         try:
             course = self.course(work, run)
             commands = course.commands
-            measuring = Measuring(work, course)
+            measuring = MetricRecorder(work, course)
             for row in measuring.rows():
                 rows.append(row)
             closing = design.after_experiment if run.number == design.run_count else ""
             for code in filter(None, (design.after_run, closing)):
                 course.execute(code)
             stop = course.stop(measuring.reason or "steps")
-        except Broke as broke:
+        except RunAborted as broke:
             stop, is_out_of_memory = broke.stop, broke.is_out_of_memory
         except BadInput as error:
             raise BadInput(f"In {Outcome.of(run, '').title}: {error}") from None
@@ -147,28 +149,28 @@ class Station:
             is_out_of_memory=is_out_of_memory,
         )
 
-    def course(self, work: Work, run: Run) -> Course:
+    def course(self, work: ExperimentSpec, run: Run) -> SingleRun:
         """The run, ready to be set up. Its time limit starts now."""
         try:
             target = self.open(work, work.launch_of(run))
         except ModelError as error:
             stop = Stop("error", 0, None, failure=error.failure, abandoned="setup")
-            raise Broke(stop, error) from None
+            raise RunAborted(stop, error) from None
         timeout = work.design.timeout
         self._deadline = time.monotonic() + (timeout or math.inf)
-        return Course(target, work.design.assertions, timeout, self._is_late)
+        return SingleRun(target, work.design.assertions, timeout, self._is_late)
 
-    def open(self, work: Work, launch: Launch) -> Target:
+    def open(self, work: ExperimentSpec, launch: Launch) -> Target:
         launch = replace(launch, model=work.copy or launch.model)
         model = launch.model, launch.engine, launch.netlogo_home, launch.netlogo_version
         self.notices.clear()
         target, self._target = self._target, None
-        if isinstance(target, Relaunches) and model == self._model:
+        if isinstance(target, SupportsRelaunch) and model == self._model:
             target.relaunch(launch)
         else:
             _close(target)
             files = self._files or self.used_files
-            console = Console(self._output.append, self.notices.append, files=files)
+            console = TargetIO(self._output.append, self.notices.append, files=files)
             target = load_target(launch, console)
         self._target, self._model = target, model
         return target
@@ -189,7 +191,7 @@ class Station:
 
     def close_files(self) -> None:
         """Raises ModelError if the last of a file cannot be written."""
-        if isinstance(self._target, HoldsFiles):
+        if isinstance(self._target, SupportsClosingFiles):
             self._target.close_files()
 
     def close(self) -> None:
@@ -204,7 +206,7 @@ class Station:
     def _is_late(self) -> bool:
         return time.monotonic() > self._deadline or self._outdated_run == self._run_number != 0
 
-    def _end_run(self, work: Work, stop: Stop) -> Stop:
+    def _end_run(self, work: ExperimentSpec, stop: Stop) -> Stop:
         """Close the model's files, which can still fail the run."""
         try:
             self.close_files()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from decimal import Decimal, DecimalException
 from typing import Any
 
-from nldebug.debugger.target import Typed
+from nldebug.debugger.target import RawValue
 from nldebug.errors import BadInput
 from nldebug.experiments.design import Stepped
 from nldebug.netlogo.language.limits import DEEPEST
@@ -32,7 +32,7 @@ def read_values(text: str) -> Sequence[Any]:
             values[-1] += piece
     if not all(value.strip() for value in values):
         raise BadInput(f"A value is missing in `{text}`. Write 1,2,5 or 1..10 or 0..1:0.25.")
-    return [Typed(value.strip()) for value in values]
+    return [RawValue(value.strip()) for value in values]
 
 
 def stepped(first: str, step: str, last: str) -> Stepped:
@@ -44,7 +44,7 @@ def stepped(first: str, step: str, last: str) -> Stepped:
 
 def shown(value: Any) -> Any:
     """A setting as results hold it: typed numbers, booleans and quoted strings become values."""
-    if isinstance(value, Typed):
+    if isinstance(value, RawValue):
         text = value.lower() if value.lower() in ("true", "false") else str(value)
         try:
             value = json.loads(re.sub(r"^(-?)\.", r"\g<1>0.", text))

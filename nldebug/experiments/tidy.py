@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from nldebug.experiments.design import Design
-from nldebug.experiments.work import Outcome, Work
+from nldebug.experiments.work import ExperimentSpec, Outcome
 from nldebug.outputs import cell
 
 
@@ -39,7 +39,7 @@ def text(value: Any) -> Any:
 
 
 class Tidy:
-    def __init__(self, file: TextIO, work: Work) -> None:
+    def __init__(self, file: TextIO, work: ExperimentSpec) -> None:
         self._design, self._writer = work.design, csv.writer(file, lineterminator="\n")
         self._writer.writerow(map(cell, header(work.design)))
 

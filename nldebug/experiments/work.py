@@ -19,7 +19,7 @@ from nldebug.netlogo.language.text import written
 
 
 @dataclass(frozen=True)
-class Work:
+class ExperimentSpec:
     """An experiment on one model. The launch holds the first seed and the fixed settings."""
 
     launch: Launch

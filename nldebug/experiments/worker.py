@@ -16,24 +16,24 @@ from nldebug.debugger.owner import POLL_SECONDS
 from nldebug.debugger.threads import STACK_BYTES
 from nldebug.experiments.design import Run
 from nldebug.experiments.isolation.access import FileView
-from nldebug.experiments.station import Station
-from nldebug.experiments.work import Outcome, Work
+from nldebug.experiments.station import RunExecutor
+from nldebug.experiments.work import ExperimentSpec, Outcome
 
 LONGEST_SILENCE = 0.5
 
 
-class Crew:
+class WorkerThreads:
     def __init__(self, threads: int) -> None:
         self.threads = threads
         self.pending: list[Future[Outcome]] = []
         self._executor = ThreadPoolExecutor(threads, "nldebug")
-        self._stations: dict[int, Station] = {}
+        self._stations: dict[int, RunExecutor] = {}
         self.view: FileView | None = None
         """The latest, which a queued run takes when it starts."""
 
-    def submit[T](self, task: Callable[[Station], T]) -> Future[T]:
+    def submit[T](self, task: Callable[[RunExecutor], T]) -> Future[T]:
         def at_own_station() -> T:
-            return task(self._stations.setdefault(threading.get_ident(), Station()))
+            return task(self._stations.setdefault(threading.get_ident(), RunExecutor()))
 
         usual = threading.stack_size(STACK_BYTES)
         try:
@@ -50,10 +50,10 @@ class Crew:
                 station.halt_if_outdated(self.view)
 
 
-crew = cache(Crew)
+crew = cache(WorkerThreads)
 
 
-def call[T](task: Callable[[Station], T], threads: int = 1) -> T:
+def call[T](task: Callable[[RunExecutor], T], threads: int = 1) -> T:
     future = crew(threads).submit(task)
     while not future.done():
         crew(threads).watch([future])
@@ -61,7 +61,7 @@ def call[T](task: Callable[[Station], T], threads: int = 1) -> T:
 
 
 def exchange(
-    threads: int, work: Work, runs: Sequence[Run], view: FileView, markers: Path
+    threads: int, work: ExperimentSpec, runs: Sequence[Run], view: FileView, markers: Path
 ) -> list[Outcome]:
     """Queue more runs, and give the outcomes that are ready before the queue runs dry."""
     team, until = crew(threads), time.monotonic() + LONGEST_SILENCE
@@ -77,10 +77,12 @@ def exchange(
     return [future.result() for future in done]
 
 
-def _marked(team: Crew, work: Work, run: Run, markers: Path) -> Callable[[Station], Outcome]:
+def _marked(
+    team: WorkerThreads, work: ExperimentSpec, run: Run, markers: Path
+) -> Callable[[RunExecutor], Outcome]:
     """While a run is under way a file bears its number, which outlasts a killed worker."""
 
-    def perform(station: Station) -> Outcome:
+    def perform(station: RunExecutor) -> Outcome:
         marker = markers / str(run.number)
         marker.touch()
         assert team.view is not None

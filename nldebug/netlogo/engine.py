@@ -24,21 +24,21 @@ from nldebug.netlogo.language.values import Value
 
 if TYPE_CHECKING:
     from nldebug.debugger.rewinding import Snapshot
-    from nldebug.netlogo.probing import Outside, Probes
-    from nldebug.netlogo.scenery import Scenery
+    from nldebug.netlogo.probing import ExternalInputs, Probes
+    from nldebug.netlogo.scenery import WorldReader
 
 MEMORY = "__nldebug-memory"
 """The variable in which a guard finds its memory."""
 
 
 @dataclass(frozen=True)
-class Held:
+class ValueHandle:
     """A value kept in the engine's own form, to be given back as an argument."""
 
     native: object
 
 
-Arguments = Mapping[str, Value | Held]
+Arguments = Mapping[str, Value | ValueHandle]
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Lap:
+class SliceResult:
     """What `repeat` did.
 
     The last completed step is *unsettled* when go stopped, a guard gave anything but false, a
@@ -94,7 +94,7 @@ class Lap:
     unsettled: bool
     rows: Sequence[Sequence[Value]]
     """The samples of each settled step; empty when nothing is sampled."""
-    memories: Sequence[Held | None]
+    memories: Sequence[ValueHandle | None]
     """For each guard, what it remembered last."""
     error: ModelError | Halted | None = None
 
@@ -140,12 +140,16 @@ class Engine(Protocol):
     def observe(self, reporter: str, arguments: Arguments = ...) -> Value:
         """Evaluate a reporter with a copy of the run's generator."""
 
-    def hold(self, reporter: str, arguments: Arguments = ...) -> Held:
+    def hold(self, reporter: str, arguments: Arguments = ...) -> ValueHandle:
         """As `observe`, but leave the value in the engine's own form."""
 
     def repeat(
-        self, plan: Plan, memories: Sequence[Held | None], steps: int | None, wall_seconds: float
-    ) -> Lap:
+        self,
+        plan: Plan,
+        memories: Sequence[ValueHandle | None],
+        steps: int | None,
+        wall_seconds: float,
+    ) -> SliceResult:
         """Take at least one step, and more until a limit or an unsettled step.
 
         Go stops as a forever button does: by `stop` in the code itself or in a procedure that it
@@ -162,7 +166,7 @@ class Engine(Protocol):
     def probes(self) -> Probes:
         """Asked for once, if at all, and before any of the model's code has run."""
 
-    def connect(self, outside: Outside) -> None:
+    def connect(self, outside: ExternalInputs) -> None:
         """Called once, before `probes`."""
 
     def mute(self, muted: bool) -> None:
@@ -184,7 +188,7 @@ class Engine(Protocol):
     def restore(self, snapshot: Snapshot) -> None:
         """One of this engine's own, also after an error, a halt or `close`."""
 
-    def scenery(self) -> Scenery: ...
+    def scenery(self) -> WorldReader: ...
 
     def export_world(self, path: Path) -> None: ...
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from nldebug.debugger.target import About, Console, Launch
+from nldebug.debugger.target import About, Launch, TargetIO
 from nldebug.errors import BadInput, Unsupported
 from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.files.model import ModelFile
@@ -42,7 +42,7 @@ def advising_netlogo() -> Iterator[None]:
 class EngineChoice:
     """Made once for a session, so that every reset runs on the same engine."""
 
-    def __init__(self, launch: Launch, model: ModelFile, console: Console) -> None:
+    def __init__(self, launch: Launch, model: ModelFile, console: TargetIO) -> None:
         if launch.engine not in ENGINES:
             raise BadInput(f"The engine must be one of {', '.join(ENGINES)}, not {launch.engine}.")
         if launch.engine == "builtin" and launch.netlogo_home:

@@ -5,7 +5,7 @@ command inside one. It is visited once before it runs, with these exceptions. `w
 before each test. `loop` is no site, unless its block is empty; then it is visited every time
 round. The primitive in a concise anonymous command (`foreach xs print`) is a site.
 
-Only `run` and the go of `repeat` visit sites and read through `Outside.read`. Code that is only
+Only `run` and the go of `repeat` visit sites and read through `ExternalInputs.read`. Code that is only
 observed never does: `observe`, `hold`, guards and samples.
 """
 
@@ -17,7 +17,7 @@ from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.values import Value
 
 if TYPE_CHECKING:
-    from nldebug.netlogo.engine import Arguments, Held, Lap
+    from nldebug.netlogo.engine import Arguments, SliceResult, ValueHandle
 
 OUTSIDE_READS = frozenset(
     """timer every new-seed date-and-time file-exists? mouse-down? mouse-inside? mouse-xcor
@@ -61,7 +61,7 @@ class Scope(Protocol):
 
     def observe(self, reporter: str, arguments: Arguments = ...) -> Value: ...
 
-    def hold(self, reporter: str, arguments: Arguments = ...) -> Held: ...
+    def hold(self, reporter: str, arguments: Arguments = ...) -> ValueHandle: ...
 
 
 class Activation(Scope, Protocol):
@@ -139,7 +139,7 @@ class Probes(Protocol):
 
     def is_dead(self, agent: object) -> bool: ...
 
-    def end_lap(self) -> Lap | None:
+    def end_lap(self) -> SliceResult | None:
         """During a visit: make the `repeat` in progress, if any, end after this step.
 
         Gives what it has done before this step.
@@ -149,7 +149,7 @@ class Probes(Protocol):
         """The frames at the error that ended the last `run` or `repeat` to have failed."""
 
 
-class Outside(Protocol):
+class ExternalInputs(Protocol):
     """Answers `OUTSIDE_READS`. `details` are the primitive's inputs.
 
     `usual` gives the answer of a headless NetLogo, or raises its error. For `every` it is whether

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from nldebug.debugger.pictures import (
-    Chart,
     Label,
     Lines,
     LineStyle,
+    PenData,
+    PlotData,
     Shape,
     Sprites,
-    Trace,
     WorldPicture,
 )
 from nldebug.netlogo.engine import Breed
@@ -27,7 +27,7 @@ MOST_LABELS = 2000
 
 
 @dataclass(frozen=True)
-class Scene:
+class WorldArrays:
     """Agents by column, in order of creation. A breed is 0 for none, else its place from 1."""
 
     bounds: tuple[int, int, int, int]
@@ -43,7 +43,7 @@ class Scene:
 
 
 @dataclass(frozen=True)
-class PenScene:
+class PenArrays:
     name: str
     color: int
     mode: int
@@ -53,29 +53,29 @@ class PenScene:
 
 
 @dataclass(frozen=True)
-class PlotScene:
+class PlotArrays:
     x_range: tuple[float, float]
     y_range: tuple[float, float]
-    pens: Sequence[PenScene]
+    pens: Sequence[PenArrays]
 
 
-class Scenery(Protocol):
+class WorldReader(Protocol):
     """An engine's way to read everything visible, without running any NetLogo code."""
 
     def keep_drawing(self, model: ModelFile) -> None:
         """Until this is called, an engine need not keep pen trails and stamps."""
 
-    def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> Scene: ...
+    def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> WorldArrays: ...
 
-    def plots(self) -> Sequence[PlotScene]:
+    def plots(self) -> Sequence[PlotArrays]:
         """In the order of the model's file."""
 
 
-def chart(declared: Plot, plot: PlotScene) -> Chart:
+def chart(declared: Plot, plot: PlotArrays) -> PlotData:
     unlisted = {pen.name for pen in declared.pens if not pen.in_legend}
     styles: Any = ("line", "bar", "point")
     traces = [
-        Trace(
+        PenData(
             pen.name,
             pen.color & 0xFFFFFFFF,
             pen.points,
@@ -86,11 +86,14 @@ def chart(declared: Plot, plot: PlotScene) -> Chart:
         for pen in plot.pens
     ]
     labels = declared.x_label, declared.y_label
-    return Chart(declared.name, plot.x_range, plot.y_range, traces, *labels)
+    return PlotData(declared.name, plot.x_range, plot.y_range, traces, *labels)
 
 
 def picture(
-    scene: Scene, shapes: Sequence[Shape], styles: Sequence[LineStyle], breeds: Sequence[Breed]
+    scene: WorldArrays,
+    shapes: Sequence[Shape],
+    styles: Sequence[LineStyle],
+    breeds: Sequence[Breed],
 ) -> WorldPicture:
     min_x, max_x, min_y, max_y = scene.bounds
     width, height = max_x - min_x + 1, max_y - min_y + 1
@@ -134,7 +137,7 @@ def picture(
     )
 
 
-def _labels(scene: Scene, ends: NDArray[np.float64], width: int) -> list[Label]:
+def _labels(scene: WorldArrays, ends: NDArray[np.float64], width: int) -> list[Label]:
     min_x, _, _, max_y = scene.bounds
     turtles, labels = scene.turtles, scene.labels
     found = [
@@ -154,7 +157,7 @@ def _labels(scene: Scene, ends: NDArray[np.float64], width: int) -> list[Label]:
 
 @dataclass(frozen=True)
 class _Naming:
-    scene: Scene
+    scene: WorldArrays
     shown: NDArray[np.intp]
     linked: NDArray[np.intp]
     ends: NDArray[np.float64]

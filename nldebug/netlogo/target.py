@@ -9,16 +9,16 @@ from typing import Any
 from nldebug.debugger.file_system import DISK
 from nldebug.debugger.rewinding import Risks, Snapshot
 from nldebug.debugger.target import (
-    Advance,
+    AdvanceResult,
     Check,
+    CheckResults,
     Column,
-    Console,
     Entity,
-    Findings,
     Launch,
     Limit,
     Pace,
     Table,
+    TargetIO,
 )
 from nldebug.errors import BadInput, WriteFailed
 from nldebug.netlogo.engine import Engine
@@ -31,9 +31,9 @@ from nldebug.netlogo.language.words import terms
 from nldebug.netlogo.probing import Scope
 from nldebug.netlogo.running import inspection, replaying, seeding
 from nldebug.netlogo.running.checks import grouped
-from nldebug.netlogo.running.laps import Laps
-from nldebug.netlogo.running.opened import Opened
-from nldebug.netlogo.running.outside import Surroundings
+from nldebug.netlogo.running.laps import StepRunner
+from nldebug.netlogo.running.opened import LoadedModel
+from nldebug.netlogo.running.outside import RecordedInputs
 from nldebug.netlogo.running.settings import VALUE, known_name, read_value, to_netlogo
 from nldebug.netlogo.running.shown import Shown
 from nldebug.netlogo.running.widget_errors import WidgetErrors
@@ -44,7 +44,7 @@ _OWN = "__nldebug-own-value"
 
 
 class NetLogoTarget(Probed, Shown):
-    def __init__(self, launch: Launch, console: Console) -> None:
+    def __init__(self, launch: Launch, console: TargetIO) -> None:
         self._launch, self._console, self._is_muted = launch, console, False
         model = read_model(Path(launch.model), console.files or DISK)
         self._choice = EngineChoice(launch, model, console)
@@ -80,9 +80,11 @@ class NetLogoTarget(Probed, Shown):
             old, engine = engine, self._new_engine(model)
             old.close()
         self._launch = launch
-        self._take(Opened(model, engine, launch, self._opened))
+        self._take(LoadedModel(model, engine, launch, self._opened))
 
-    def advance(self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]) -> Advance:
+    def advance(
+        self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
+    ) -> AdvanceResult:
         advance = self._advance(limit, checks, sampled)
         if not (self._parking and self._parking.is_parked):
             try:
@@ -95,16 +97,18 @@ class NetLogoTarget(Probed, Shown):
     def pace(self) -> Pace:
         return self._laps.pace()
 
-    def accept(self, watched: Check | str) -> None:
+    def validate(self, watched: Check | str) -> None:
         if isinstance(watched, str):
             self._scope(watched, reporter=True).compile(watched, reporter=True)
-            self._opened.purity.demand(watched, self._selected.locals() if self._selected else ())
+            self._opened.purity.require_pure(
+                watched, self._selected.locals() if self._selected else ()
+            )
         elif watched.is_inside:
-            self._wires.accept(watched)
+            self._wires.validate(watched)
         else:
             self._laps.question(watched)
 
-    def check(self, checks: Sequence[Check]) -> Findings:
+    def check(self, checks: Sequence[Check]) -> CheckResults:
         return self._laps.ask([check for check in checks if not check.is_inside], {})
 
     def evaluate(self, expression: str) -> Any:
@@ -129,7 +133,7 @@ class NetLogoTarget(Probed, Shown):
     def inspect(self, what: str | None) -> Entity | Table:
         if what is None or what.strip().lower() in _OBSERVER:
             return inspection.observer(self._opened.engine)
-        self.accept(what)
+        self.validate(what)
         held = self._scope(what, reporter=True).hold(what)
         return inspection.inspect(self._opened.engine, what, held)
 
@@ -227,11 +231,17 @@ class NetLogoTarget(Probed, Shown):
         self._opened.engine.restore(engines_own)
         self._is_fresh = False
 
-    def _advance(self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]) -> Advance:
+    def _advance(
+        self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
+    ) -> AdvanceResult:
         if self._parking:
             return self._advance_with_probes(self._parking, limit, checks, sampled)
         work = self._laps.begin(limit, checks, sampled)
-        return work if isinstance(work, Advance) else self._laps.end(work(), limit, checks, sampled)
+        return (
+            work
+            if isinstance(work, AdvanceResult)
+            else self._laps.end(work(), limit, checks, sampled)
+        )
 
     def _new_engine(self, model: ModelFile) -> Engine:
         engine = self._choice.open(model)
@@ -241,21 +251,21 @@ class NetLogoTarget(Probed, Shown):
             except BaseException:
                 engine.close()
                 raise
-        engine.connect(Surroundings(self._console))
+        engine.connect(RecordedInputs(self._console))
         engine.mute(self._is_muted)
         self._widget_errors.listen_to(engine, model)
         if self._keeps_drawing:
             engine.scenery().keep_drawing(model)
         return engine
 
-    def _open(self, model: ModelFile) -> Opened:
-        return Opened(model, self._new_engine(model), self._launch)
+    def _open(self, model: ModelFile) -> LoadedModel:
+        return LoadedModel(model, self._new_engine(model), self._launch)
 
-    def _take(self, opened: Opened) -> None:
-        self._opened, self._laps, self._is_fresh = opened, Laps(opened), True
+    def _take(self, opened: LoadedModel) -> None:
+        self._opened, self._laps, self._is_fresh = opened, StepRunner(opened), True
         self._lay_tripwires()
 
-    def _replace(self, opened: Opened) -> None:
+    def _replace(self, opened: LoadedModel) -> None:
         self._abandon_step()
         old = self._opened
         self._take(opened)

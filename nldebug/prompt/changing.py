@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from nldebug.debugger.target import Typed
+from nldebug.debugger.target import RawValue
 from nldebug.errors import BadInput
 from nldebug.prompt.table import Group, real_number
 
@@ -43,9 +43,9 @@ def inject(shell: Shell, arguments: str) -> None:
     shell.session.inject(port, value, at=time)
 
 
-def read_injection(arguments: str) -> tuple[str, Typed, float | None]:
+def read_injection(arguments: str) -> tuple[str, RawValue, float | None]:
     match = re.fullmatch(r"""("[^"]+"|\S+)\s+(.+?)(?:\s+at\s+([^\s'"]+))?""", arguments)
     if not match:
         raise BadInput("Write: inject PORT VALUE [at TIME]")
     time = None if match[3] is None else real_number(match[3], "The time")
-    return match[1].strip('"'), Typed(match[2]), time
+    return match[1].strip('"'), RawValue(match[2]), time

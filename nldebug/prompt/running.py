@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from nldebug.debugger.events import Stop
-from nldebug.debugger.statements import MotionKind
+from nldebug.debugger.statements import StepKind
 from nldebug.errors import BadInput
 from nldebug.prompt.table import Group, real_number, whole_number
 
@@ -71,7 +71,7 @@ def reset(shell: Shell, _: str) -> None:
     shell.come_to_rest(shell.session.reset)
 
 
-def _small_steps(shell: Shell, kind: MotionKind, count: str = "") -> None:
+def _small_steps(shell: Shell, kind: StepKind, count: str = "") -> None:
     steps = whole_number(count, "The number of statements") if count else 1
 
     def take() -> Stop:

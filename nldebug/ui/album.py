@@ -6,7 +6,7 @@ MOST_PAGES = 240
 MOST_BYTES = 48 * 2**20
 
 
-class Album[T]:
+class FrameCache[T]:
     """When it is full, it is thinned where its pages lie closest."""
 
     def __init__(self) -> None:

@@ -6,17 +6,17 @@ from collections.abc import Callable
 from nldebug.debugger import describe
 from nldebug.debugger.events import Stop
 from nldebug.debugger.session import Session
-from nldebug.debugger.statements import Statements
+from nldebug.debugger.statements import SupportsStatements
 from nldebug.errors import place_of
 from nldebug.ui.commands import HALT, RELOAD, button_for
-from nldebug.ui.look import BODY, Look, Palette
+from nldebug.ui.look import BODY, Palette, Theme
 from nldebug.ui.parts import fitted
 
 
 class Banner(tk.Label):
     """Always there and one line high, so that nothing moves when it has news."""
 
-    def __init__(self, parent: tk.Misc, look: Look, command: Callable[[str], None]) -> None:
+    def __init__(self, parent: tk.Misc, look: Theme, command: Callable[[str], None]) -> None:
         super().__init__(parent, anchor="w", font=BODY, width=1, borderwidth=0)
         self.configure(padx=look.px(12), pady=look.px(5))
         self._look, self.text, self._tone = look, "", "faint"
@@ -71,7 +71,7 @@ def headline(session: Session, stop: Stop) -> tuple[str, str]:
         within = "setup" if stop.inside == "setup" else f"step {stop.step + 1:,}"
         return f"Paused inside {within}: {place}", "blue"
     if stop.reason == "reset":
-        where = "Click a line's number, or add" if session.can(Statements) else "Add"
+        where = "Click a line's number, or add" if session.can(SupportsStatements) else "Add"
         return f"Set up. {where} a breakpoint below, to say where to stop. Then Run.", "faint"
     if stop.reason == "small step" and stop.small_step:
         return f"Paused after the small step \u201c{stop.small_step.name}\u201d.", "blue"

@@ -7,7 +7,7 @@ from typing import Literal
 
 from nldebug.debugger.pictures import Span
 from nldebug.debugger.statements import Listing
-from nldebug.ui.look import CODE, MARKER, Look, Palette
+from nldebug.ui.look import CODE, MARKER, Palette, Theme
 from nldebug.ui.parts import Bar, on_right_click, on_wheel
 
 type Marker = Literal["stop", "condition", "log", "off"]
@@ -24,7 +24,7 @@ _INKS = {
 
 
 class CodeView(tk.Frame):
-    def __init__(self, parent: tk.Misc, look: Look) -> None:
+    def __init__(self, parent: tk.Misc, look: Theme) -> None:
         super().__init__(parent)
         self._look = look
         self.listing: Listing | None = None

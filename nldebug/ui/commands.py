@@ -7,7 +7,7 @@ from functools import partial
 
 import ttkbootstrap as ttk
 
-from nldebug.ui.look import Look, Palette
+from nldebug.ui.look import Palette, Theme
 from nldebug.ui.parts import tip
 
 
@@ -71,7 +71,7 @@ def bind_keys(root: tk.Misc, command: Callable[[str], None]) -> None:
 
 
 def button_for(
-    each: Command, parent: tk.Misc, look: Look, command: Callable[[str], None]
+    each: Command, parent: tk.Misc, look: Theme, command: Callable[[str], None]
 ) -> ttk.Button:
     button = ttk.Button(
         parent,

@@ -9,8 +9,8 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
-from nldebug.ui.link import Link
-from nldebug.ui.look import BODY, Look
+from nldebug.ui.link import SessionLink
+from nldebug.ui.look import BODY, Theme
 from nldebug.ui.parts import Field, Words, on_enter, panel
 from nldebug.ui.user import Answer, Asked
 
@@ -24,7 +24,7 @@ _BROWSERS: dict[str, tuple[str, Callable[..., Any]]] = {
 
 
 class Dialog(tk.Frame):
-    def __init__(self, parent: tk.Misc, link: Link, look: Look, asked: Asked) -> None:
+    def __init__(self, parent: tk.Misc, link: SessionLink, look: Theme, asked: Asked) -> None:
         super().__init__(parent, padx=look.px(2), pady=look.px(2))
         look.follow(self, lambda colors: self.configure(background=colors.blue))
         self._look, self._asked, question = look, asked, asked.question

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from nldebug.debugger.events import Stop
 from nldebug.debugger.history.replay_file import Recording
-from nldebug.debugger.rewinding import Rewinds
+from nldebug.debugger.rewinding import SupportsReplay
 from nldebug.debugger.session import RunFailed
-from nldebug.debugger.statements import MotionKind, Statements
-from nldebug.debugger.target import SmallSteps
+from nldebug.debugger.statements import StepKind, SupportsStatements
+from nldebug.debugger.target import SupportsSmallSteps
 from nldebug.ui.bus import Refused
 from nldebug.ui.edits import Edits
-from nldebug.ui.link import Link
+from nldebug.ui.link import SessionLink
 
 SILENT_SECONDS = 1.0
 SLICE_SECONDS = 0.008
@@ -20,21 +20,21 @@ SLICE_SECONDS = 0.008
 
 
 class Driver:
-    def __init__(self, link: Link, send: Callable[[str], None]) -> None:
+    def __init__(self, link: SessionLink, send: Callable[[str], None]) -> None:
         self._link, self._session, self._send = link, link.session, send
         self.edits = Edits(link)
 
     def has_small_steps(self) -> bool:
-        return self.has_statements() or self._session.can(SmallSteps)
+        return self.has_statements() or self._session.can(SupportsSmallSteps)
 
     def has_statements(self) -> bool:
-        return self._session.can(Statements)
+        return self._session.can(SupportsStatements)
 
     def is_inside(self) -> bool:
         return self._session.last_stop.inside is not None
 
     def rewinds(self) -> bool:
-        return self._session.can(Rewinds)
+        return self._session.can(SupportsReplay)
 
     def has_past(self) -> bool:
         stop = self._session.last_stop
@@ -54,7 +54,7 @@ class Driver:
         self._link.poll()  # The panes first read the state that the step will be compared with.
         self._link.when_done(self._session.start(1), lambda _: None, self._refused)
 
-    def small_step(self, kind: MotionKind) -> None:
+    def small_step(self, kind: StepKind) -> None:
         self._link.poll()
         run = self._session.start_small_step(kind, follow=self._link.follows)
         self._link.when_done(run, lambda _: None, self._refused)

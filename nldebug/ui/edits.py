@@ -4,8 +4,8 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from nldebug.debugger.rewinding import Rewinds
-from nldebug.ui.link import Link
+from nldebug.debugger.rewinding import SupportsReplay
+from nldebug.ui.link import SessionLink
 
 LOOK_SECONDS = 0.5
 
@@ -19,12 +19,12 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 
 class Edits:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: SessionLink) -> None:
         self._loaded: Mapping[Path, str] = {}
         self._stamps: dict[Path, tuple[int, int] | None] = {}
         self._edited: list[Path] = []
         self._due = 0.0
-        if link.session.can(Rewinds):
+        if link.session.can(SupportsReplay):
             feed = link.feed(lambda target: dict(target.files()), self._was_read)
             feed.is_ready = lambda: not link.is_running
 

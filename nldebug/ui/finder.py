@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from nldebug.debugger.statements import Listing
-from nldebug.ui.look import SMALL, Look
+from nldebug.ui.look import SMALL, Theme
 from nldebug.ui.parts import Field, Words, icon_button, on_enter
 
 
@@ -21,7 +21,7 @@ class Finder(tk.Frame):
     def __init__(
         self,
         parent: tk.Misc,
-        look: Look,
+        look: Theme,
         listings: Callable[[], Iterable[Listing]],
         show: Callable[[Match | None], object],
     ) -> None:

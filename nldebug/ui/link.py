@@ -33,7 +33,7 @@ class Feed[T]:
 
     def __init__(
         self,
-        link: Link,
+        link: SessionLink,
         reading: Callable[[Any], T],
         show: Callable[[T], object],
         failed: Complaint | None,
@@ -93,7 +93,7 @@ class Feed[T]:
             (self._failed or self._link.complain)(error)
 
 
-class Link:
+class SessionLink:
     def __init__(self, session: Session, events: deque[Event]) -> None:
         """`events` is what the session's listener appends to."""
         self.session, self.bus = session, Bus()

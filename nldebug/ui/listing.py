@@ -6,7 +6,7 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
-from nldebug.ui.look import Look, Palette
+from nldebug.ui.look import Palette, Theme
 from nldebug.ui.parts import Bar, Field, Words, fill_with, on_enter
 
 Row = tuple[tuple[str, ...], str]
@@ -16,7 +16,7 @@ Row = tuple[tuple[str, ...], str]
 class Listing(tk.Frame):
     """Rows of text, of which only those that changed are set again. A cell can be edited."""
 
-    def __init__(self, parent: tk.Misc, look: Look, empty: str = "") -> None:
+    def __init__(self, parent: tk.Misc, look: Theme, empty: str = "") -> None:
         super().__init__(parent)
         self._look = look
         self.tree = tree = ttk.Treeview(self, show="", selectmode="browse", height=1)

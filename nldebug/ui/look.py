@@ -55,7 +55,7 @@ def hexed(argb: int) -> str:
     return f"#{argb & 0xFFFFFF:06x}"
 
 
-class Look:
+class Theme:
     def __init__(self, root: ttk.App, theme: str) -> None:
         self._root = root
         self.density: float = ttk.scale_size(root, 100) / 100

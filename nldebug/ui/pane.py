@@ -7,8 +7,8 @@ from typing import ClassVar, Literal
 import ttkbootstrap as ttk
 
 from nldebug.debugger.session import Session
-from nldebug.ui.link import Link
-from nldebug.ui.look import HEADING, SMALL, Look
+from nldebug.ui.link import SessionLink
+from nldebug.ui.look import HEADING, SMALL, Theme
 from nldebug.ui.parts import Words, fitted, icon_button, panel
 
 type Dock = Literal["left", "stage", "side", "strip", "bottom", "right"]
@@ -26,7 +26,7 @@ class Pane(tk.Frame):
         """Whether the target can do what this pane needs."""
         return True
 
-    def __init__(self, parent: tk.Misc, link: Link, look: Look) -> None:
+    def __init__(self, parent: tk.Misc, link: SessionLink, look: Theme) -> None:
         super().__init__(parent)
         self.link, self.session, self.look = link, link.session, look
         self.is_shown = not self.starts_hidden

@@ -7,10 +7,10 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
-from nldebug.ui.look import BODY, CODE, Look, Palette
+from nldebug.ui.look import BODY, CODE, Palette, Theme
 
 
-def panel(parent: tk.Misc, look: Look, surface: str = "paper", **options: Any) -> tk.Frame:
+def panel(parent: tk.Misc, look: Theme, surface: str = "paper", **options: Any) -> tk.Frame:
     frame = tk.Frame(parent, **options)
     look.follow(frame, lambda colors: frame.configure(background=getattr(colors, surface)))
     return frame
@@ -22,7 +22,7 @@ class Words(tk.Label):
     def __init__(
         self,
         parent: tk.Misc,
-        look: Look,
+        look: Theme,
         text: str = "",
         tone: str = "ink",
         surface: str = "paper",
@@ -60,7 +60,7 @@ def tip(widget: tk.Misc, text: str) -> ttk.ToolTip:
 
 
 def icon_button(
-    parent: tk.Misc, look: Look, icon: str, hint: str, command: Callable[[], object]
+    parent: tk.Misc, look: Theme, icon: str, hint: str, command: Callable[[], object]
 ) -> ttk.Button:
     """A quiet button for a pane's heading."""
     button = ttk.Button(parent, command=command, bootstyle="ghost", takefocus=False)
@@ -100,7 +100,7 @@ def fitted(text: str, characters: int) -> str:
 class Field(tk.Entry):
     """A flat entry, with a hint while it is empty."""
 
-    def __init__(self, parent: tk.Misc, look: Look, hint: str = "", **options: Any) -> None:
+    def __init__(self, parent: tk.Misc, look: Theme, hint: str = "", **options: Any) -> None:
         usual: dict[str, Any] = {
             "font": CODE,
             "relief": "flat",
@@ -158,7 +158,7 @@ class Bar(Scrollbar):
 class Scrolling(tk.Frame):
     """A column, `inside`, that scrolls when it is too tall."""
 
-    def __init__(self, parent: tk.Misc, look: Look) -> None:
+    def __init__(self, parent: tk.Misc, look: Theme) -> None:
         super().__init__(parent)
         self._canvas = canvas = tk.Canvas(self, highlightthickness=0, width=1, height=1)
         bar = Bar(self, canvas.yview)
@@ -183,7 +183,7 @@ class Scrolling(tk.Frame):
         canvas.configure(scrollregion=(0, 0, 1, height))
 
 
-def fill_with(frame: tk.Frame, look: Look, content: tk.Widget, bar: tk.Widget) -> None:
+def fill_with(frame: tk.Frame, look: Theme, content: tk.Widget, bar: tk.Widget) -> None:
     look.follow(frame, lambda colors: frame.configure(background=colors.paper))
     content.grid(row=0, column=0, sticky="nsew")
     bar.grid(row=0, column=1, sticky="ns")

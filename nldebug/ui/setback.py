@@ -11,7 +11,7 @@ import ttkbootstrap as ttk
 
 from nldebug.debugger.target import Launch
 from nldebug.errors import Undecided
-from nldebug.ui.look import CODE, STRONG, Look
+from nldebug.ui.look import CODE, STRONG, Theme
 from nldebug.ui.parts import Field, Words, fitted, on_enter, panel
 
 MOST_CHOICES = 8
@@ -19,11 +19,11 @@ MOST_LINES = 14
 _QUESTIONS = {"setup": "Which button sets up {}?", "go": "Which button takes a step of {}?"}
 
 
-class Setback(tk.Frame):
+class OpenErrorScreen(tk.Frame):
     def __init__(
         self,
         parent: tk.Misc,
-        look: Look,
+        look: Theme,
         launch: Launch,
         error: BaseException,
         send: Callable[..., None],

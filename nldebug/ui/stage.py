@@ -11,8 +11,8 @@ from typing import Any
 from PIL import Image, ImageTk
 
 from nldebug.debugger.target import Entity
-from nldebug.ui.link import Link
-from nldebug.ui.look import SMALL, STRONG, Look
+from nldebug.ui.link import SessionLink
+from nldebug.ui.look import SMALL, STRONG, Theme
 from nldebug.ui.painting.frames import Camera, Caption, Frame
 from nldebug.ui.parts import Words, fitted, on_right_click, on_wheel, panel
 from nldebug.ui.values import brief, own_first
@@ -22,10 +22,12 @@ HOVER_MILLISECONDS = 200
 MOST_TIP_LINES = 14
 
 
-class Sheet(tk.Canvas):
+class ImageCanvas(tk.Canvas):
     """Shows frames, reusing its image and its text items."""
 
-    def __init__(self, parent: tk.Misc, look: Look, surface: str = "paper", **options: Any) -> None:
+    def __init__(
+        self, parent: tk.Misc, look: Theme, surface: str = "paper", **options: Any
+    ) -> None:
         super().__init__(parent, highlightthickness=0, **options)
         look.follow(self, lambda colors: self.configure(background=getattr(colors, surface)))
         self._image = self.create_image(0, 0, anchor="nw")
@@ -59,9 +61,9 @@ class Sheet(tk.Canvas):
         return self.create_text(x, y, text=text, fill=color, font=font, anchor=anchor)
 
 
-class Stage(Sheet):
+class ZoomCanvas(ImageCanvas):
     def __init__(
-        self, parent: tk.Misc, link: Link, look: Look, scales: tuple[float, float]
+        self, parent: tk.Misc, link: SessionLink, look: Theme, scales: tuple[float, float]
     ) -> None:
         """`scales` bounds the scale at which a whole picture is fitted."""
         super().__init__(parent, look, "chrome", width=1, height=1)

@@ -5,14 +5,14 @@ import tkinter as tk
 from nldebug.debugger.events import Status
 from nldebug.debugger.session import Session
 from nldebug.errors import number_text
-from nldebug.ui.look import BODY, SMALL, STRONG, Look
+from nldebug.ui.look import BODY, SMALL, STRONG, Theme
 from nldebug.ui.parts import Words
 
 WORTH_SHOWING_LAG = 0.05
 
 
 class StatusBar(tk.Frame):
-    def __init__(self, parent: tk.Misc, look: Look) -> None:
+    def __init__(self, parent: tk.Misc, look: Theme) -> None:
         super().__init__(parent, padx=look.px(12), pady=look.px(3))
         look.follow(self, lambda colors: self.configure(background=colors.chrome))
         self.fields: dict[str, Words] = {}

@@ -7,14 +7,14 @@ from functools import partial
 import ttkbootstrap as ttk
 
 from nldebug.ui.commands import FILES, RESET, RUNS, STEPS, THEME, button_for, enable
-from nldebug.ui.look import Look
+from nldebug.ui.look import Theme
 from nldebug.ui.parts import Words, on_enter, panel, tip
 
 SCALES = ("0.1", "0.25", "0.5", "1", "2", "5", "10", "100")
 
 
 class Toolbar(tk.Frame):
-    def __init__(self, parent: tk.Misc, look: Look, command: Callable[[str], None]) -> None:
+    def __init__(self, parent: tk.Misc, look: Theme, command: Callable[[str], None]) -> None:
         super().__init__(parent, padx=look.px(6), pady=look.px(4))
         look.follow(self, lambda colors: self.configure(background=colors.paper))
         self.buttons = {THEME.name: button_for(THEME, self, look, command)}
@@ -40,7 +40,7 @@ class Toolbar(tk.Frame):
         for each in (*FILES, *STEPS[1:], RESET):
             self.buttons[each.name].configure(text=each.label * (width >= self._full_width))
 
-    def _scale_box(self, look: Look, changed: Callable[[], None]) -> ttk.Combobox:
+    def _scale_box(self, look: Theme, changed: Callable[[], None]) -> ttk.Combobox:
         Words(self, look, "\N{MULTIPLICATION SIGN}", "faint").pack(side="left")
         box = ttk.Combobox(self, values=SCALES, width=4)
         box.set("1")

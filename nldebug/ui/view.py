@@ -8,8 +8,8 @@ from traceback import extract_tb
 from typing import Any
 
 from nldebug.errors import BadInput
-from nldebug.ui.link import Link
-from nldebug.ui.look import Look
+from nldebug.ui.link import SessionLink
+from nldebug.ui.look import Theme
 from nldebug.ui.pane import Pane
 
 
@@ -23,7 +23,7 @@ class View(Pane):
     dock = "side"
     share = 1.4
 
-    def __init__(self, parent: tk.Misc, link: Link, look: Look) -> None:
+    def __init__(self, parent: tk.Misc, link: SessionLink, look: Theme) -> None:
         try:
             super().__init__(parent, link, look)
         except Exception as error:
@@ -33,7 +33,7 @@ class View(Pane):
         """Call `show` with the expression's newest value, up to 30 times a second."""
 
         def read(target: Any) -> Any:
-            target.accept(expression)
+            target.validate(expression)
             return target.plain(target.evaluate(expression))
 
         self.link.feed(read, self._guarded(show), self.complain, every=1 / 30, share=0.1)

@@ -8,7 +8,7 @@ from pathlib import Path
 import ttkbootstrap as ttk
 
 from nldebug.debugger.charts import FOLDER
-from nldebug.ui.look import STRONG, TITLE, Look
+from nldebug.ui.look import STRONG, TITLE, Theme
 from nldebug.ui.parts import Words, panel
 
 EXAMPLES = {
@@ -37,7 +37,7 @@ class Welcome(tk.Frame):
     def __init__(
         self,
         parent: tk.Misc,
-        look: Look,
+        look: Theme,
         open_model: Callable[[str], None],
         browse: Callable[[], None],
     ) -> None:

@@ -13,7 +13,7 @@ from nldebug import api
 from nldebug.debugger.charts import start_chart
 from nldebug.debugger.events import Notice, Status, Stop
 from nldebug.debugger.pacer import checked_scale
-from nldebug.debugger.statements import Statements
+from nldebug.debugger.statements import SupportsStatements
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, WriteFailed
 from nldebug.prompt.table import real_number
@@ -23,12 +23,12 @@ from nldebug.ui.collector import Collector
 from nldebug.ui.commands import bind_keys
 from nldebug.ui.dialog import Dialog
 from nldebug.ui.driver import Driver
-from nldebug.ui.link import AT_REST, Link
+from nldebug.ui.link import AT_REST, SessionLink
 from nldebug.ui.loading import Loaded, load
-from nldebug.ui.look import Look
+from nldebug.ui.look import Theme
 from nldebug.ui.panes import PANES
 from nldebug.ui.parts import panel
-from nldebug.ui.setback import Setback
+from nldebug.ui.setback import OpenErrorScreen
 from nldebug.ui.status_bar import StatusBar
 from nldebug.ui.threads import in_background
 from nldebug.ui.toolbar import Toolbar
@@ -63,7 +63,7 @@ class Window:
         self.root = root = ttk.App("nldebug", scaling=density and density * 4 / 3)
         sys.setswitchinterval(SWITCH_SECONDS)
         self._collector = Collector()
-        self.look = look = Look(root, theme)
+        self.look = look = Theme(root, theme)
         width = min(look.px(1440), root.winfo_screenwidth())
         root.geometry(f"{width}x{min(look.px(860), root.winfo_screenheight())}")
         root.minsize(min(look.px(860), width), look.px(480))
@@ -77,7 +77,7 @@ class Window:
         self._floor.pack(fill="both", expand=True)
         self.welcome = Welcome(self._floor, look, self.open, lambda: self.command("open"))
         self.welcome.place(relwidth=1, relheight=1)
-        self.link: Link | None = None
+        self.link: SessionLink | None = None
         self.workspace: Workspace | None = None
         self.scale = 1.0
         self._loading: Future[Loaded] | None = None
@@ -156,7 +156,7 @@ class Window:
 
     def show_setback(self, error: BaseException) -> None:
         self._news = "", "faint"
-        self.setback = Setback(self._floor, self.look, self._wanted, error, self.send)
+        self.setback = OpenErrorScreen(self._floor, self.look, self._wanted, error, self.send)
 
     def hide_setback(self) -> None:
         self.setback.destroy()
@@ -172,7 +172,7 @@ class Window:
     def adopt(self, loaded: Loaded) -> None:
         session, self._offered = loaded.session, None
         self._let_go()
-        self.link = link = Link(session, loaded.events)
+        self.link = link = SessionLink(session, loaded.events)
         self._chart.context["driver"] = driver = Driver(link, self.send)
         link.bus.on(Status, self._status_came)
         link.bus.on(Stop, self._stopped)
@@ -258,7 +258,7 @@ class Window:
         if link and link.user.is_being_asked:
             news = "Waiting for your answer.", "blue"
         elif link and "silent" in states:
-            does = "shows where" if link.session.can(Statements) else "abandons its code"
+            does = "shows where" if link.session.can(SupportsStatements) else "abandons its code"
             waited = f"The model has not answered for {link.silence():.0f} s."
             news, offer = (f"{waited} If it is stuck, Halt {does}.", "amber"), ("halt", "Halt")
         elif "edited" in states and "reload" in offered:

@@ -11,15 +11,15 @@ import tkinter as tk
 from collections.abc import Sequence
 from typing import Any
 
-from nldebug.ui.link import Link
-from nldebug.ui.look import Look
+from nldebug.ui.link import SessionLink
+from nldebug.ui.look import Theme
 from nldebug.ui.pane import Dock, Pane
 
 
 class Split(tk.PanedWindow):
     """Parts with draggable rules between them, which keep their shares as the window resizes."""
 
-    def __init__(self, parent: tk.Misc, look: Look, orient: Any, share: float = 1) -> None:
+    def __init__(self, parent: tk.Misc, look: Theme, orient: Any, share: float = 1) -> None:
         super().__init__(parent, orient=orient, borderwidth=0, sashwidth=look.px(3), sashpad=0)
         look.follow(self, lambda colors: self.configure(background=colors.rule))
         self.share, self._least = share, look.px(40)
@@ -68,7 +68,7 @@ class Split(tk.PanedWindow):
 
 class Workspace(tk.Frame):
     def __init__(
-        self, parent: tk.Misc, link: Link, look: Look, kinds: Sequence[type[Pane]]
+        self, parent: tk.Misc, link: SessionLink, look: Theme, kinds: Sequence[type[Pane]]
     ) -> None:
         super().__init__(parent)
         look.follow(self, lambda colors: self.configure(background=colors.rule))

@@ -2,7 +2,7 @@
 
 from contextlib import closing, suppress
 
-from nldebug.debugger.target import Console, Launch
+from nldebug.debugger.target import Launch, TargetIO
 from nldebug.errors import Halted, ModelError
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
@@ -18,7 +18,7 @@ def visits(path, engine_name, version, commands, most=5000, frames=None):
     """The sites, and for each visit its place, agent and frames. Errors have frames too."""
     model, seen = read_model(path), []
     launch = Launch(str(path), 1, {}, engine_name, netlogo_version=version)
-    engine = EngineChoice(launch, model, Console(lambda _: None, lambda _: None)).open(model)
+    engine = EngineChoice(launch, model, TargetIO(lambda _: None, lambda _: None)).open(model)
     with closing(engine):
         probes = engine.probes()
 

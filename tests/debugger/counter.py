@@ -4,7 +4,7 @@ from queue import Empty
 
 from nldebug.debugger.pacer import Clock
 from nldebug.debugger.session import Session
-from nldebug.debugger.target import About, Advance, Fired, Launch, Pace, Sample
+from nldebug.debugger.target import About, AdvanceResult, CheckHit, Launch, Pace, Sample
 from nldebug.errors import BadInput, Failure, ModelError, Vanished
 
 
@@ -57,20 +57,20 @@ class Counter:
             try:
                 self.execute("n += 1")
             except ModelError as error:
-                return Advance(done, error=error)
+                return AdvanceResult(done, error=error)
             self.steps, done = self.steps + 1, done + 1
             samples.append(Sample(self.steps, self.time, [self.evaluate(e) for e in sampled]))
             findings, finished = self.check(checks), self.variables["n"] == self.end
             spent = self.clock.now() - began >= limit.wall_seconds
             early = limit.due_by is not None and self.time > limit.due_by
             if findings or finished or done == limit.steps or spent or early:
-                return Advance(done, finished, findings=findings, samples=samples)
-        return Advance(done, reached_time=True, samples=samples)
+                return AdvanceResult(done, finished, findings=findings, samples=samples)
+        return AdvanceResult(done, reached_time=True, samples=samples)
 
     def pace(self):
         return Pace(self.time, self.time)
 
-    def accept(self, watched):
+    def validate(self, watched):
         try:
             compile(getattr(watched, "condition", watched), "condition", "eval")
         except SyntaxError as error:
@@ -81,7 +81,7 @@ class Counter:
         for check in checks:
             try:
                 if self.evaluate(check.condition) != check.assertion:
-                    findings[check] = Fired()
+                    findings[check] = CheckHit()
             except ModelError as error:
                 findings[check] = error
         return findings

@@ -6,15 +6,15 @@ import pytest
 from nldebug.debugger.history.checkpoints import (
     MOST_DIGESTS,
     MOST_SNAPSHOTS,
+    Checkpoint,
+    Checkpoints,
     Digests,
-    Saved,
-    SavedStates,
 )
 from nldebug.debugger.rewinding import Snapshot
 
 
 def saved(step, size):
-    return Saved(Snapshot(None, size), step, 0, {})
+    return Checkpoint(Snapshot(None, size), step, 0, {})
 
 
 def used(states):
@@ -27,7 +27,7 @@ def gaps(steps):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_snapshots_never_pass_the_budget_and_use_most_of_it(seed):
-    chance, states, step = Random(seed), SavedStates(100_000), 0
+    chance, states, step = Random(seed), Checkpoints(100_000), 0
     for _ in range(3000):
         if chance.random() < 0.002:
             states.forget_after(step := chance.randint(0, step))
@@ -41,7 +41,7 @@ def test_snapshots_never_pass_the_budget_and_use_most_of_it(seed):
 
 
 def test_thinning_keeps_the_start_and_is_densest_near_the_present():
-    states = SavedStates(200)
+    states = Checkpoints(200)
     for step in range(0, 100_001, 10):
         states.add(saved(step, 1))
     spacing, even = gaps(states.by_step), 100_000 / 200
@@ -51,14 +51,14 @@ def test_thinning_keeps_the_start_and_is_densest_near_the_present():
 
 
 def test_small_snapshots_are_bounded_in_number():
-    states = SavedStates(2**40)
+    states = Checkpoints(2**40)
     for step in range(3 * MOST_SNAPSHOTS):
         states.add(saved(step, 1))
     assert MOST_SNAPSHOTS * 0.8 < len(states.by_step) <= MOST_SNAPSHOTS
 
 
 def test_a_snapshot_larger_than_the_budget_costs_no_other_its_place():
-    states = SavedStates(100)
+    states = Checkpoints(100)
     for step in range(5):
         states.add(saved(step, 10))
     states.add(saved(5, 101))
@@ -66,9 +66,9 @@ def test_a_snapshot_larger_than_the_budget_costs_no_other_its_place():
 
 
 def test_a_replays_snapshots_outlive_its_parting_only_as_far_as_it_was_checked():
-    states = SavedStates(100)
+    states = Checkpoints(100)
     for step in range(5):
-        states.add(Saved(Snapshot(None, 1), step, 0, {}, is_checked=step in (0, 4)))
+        states.add(Checkpoint(Snapshot(None, 1), step, 0, {}, is_checked=step in (0, 4)))
     states.trust(0, 1)
     states.drop_unchecked()
     assert sorted(states.by_step) == [0, 1, 4]

@@ -11,7 +11,7 @@ import pytest
 
 import nldebug
 from nldebug import BadInput, Notice, Output, RunFailed
-from nldebug.debugger.target import Typed
+from nldebug.debugger.target import RawValue
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 WORLD = "[(m.name, repr(m.state), m.time_next) for m in atomics]"
@@ -257,7 +257,7 @@ def test_a_mistyped_set_in_the_past_keeps_the_future(pair, place):
 
 def test_a_typed_injection_can_be_an_object_of_the_models(pair):
     session = pair(after="class Job(list):\n    pass")
-    session.inject("a.into", Typed("Job([5])"))
+    session.inject("a.into", RawValue("Job([5])"))
     session.advance()
     assert session.evaluate("type(a.state) is Job and a.state") == [5, "a"]
 

@@ -9,8 +9,8 @@ from nldebug import BadInput
 from nldebug.debugger.target import Launch
 from nldebug.experiments.design import Design
 from nldebug.experiments.seeding import refuse_identical_repetitions
-from nldebug.experiments.station import Station
-from nldebug.experiments.work import Work
+from nldebug.experiments.station import RunExecutor
+from nldebug.experiments.work import ExperimentSpec
 from nldebug.netlogo.files import read_model
 from tests.modelling import slider, switch
 
@@ -49,7 +49,7 @@ def walk(tmp_path):
 
 def refusal(work):
     """As a worker finds it, but in this process, which saves starting one for each case."""
-    with closing(Station()) as station:
+    with closing(RunExecutor()) as station:
         try:
             refuse_identical_repetitions(work, lambda launch: station.open(work, launch))
         except BadInput as error:
@@ -84,7 +84,9 @@ def design(**changes):
 )
 def test_a_constant_seed_is_refused_with_its_line(walk, tmp_path, top, draw, blamed):
     path = str(walk(top, draw))
-    assert blamed.format(path.removesuffix("walk.py")) in refusal(Work(Launch(path, 1), design()))
+    assert blamed.format(path.removesuffix("walk.py")) in refusal(
+        ExperimentSpec(Launch(path, 1), design())
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,28 +107,30 @@ def test_a_constant_seed_is_refused_with_its_line(walk, tmp_path, top, draw, bla
     ],
 )
 def test_a_model_that_the_seed_may_change_or_that_fixes_none_is_not_refused(walk, top, draw):
-    assert refusal(Work(Launch(str(walk(top, draw)), 2), design())) is None
+    assert refusal(ExperimentSpec(Launch(str(walk(top, draw)), 2), design())) is None
 
 
 def test_two_seeds_that_agree_by_chance_are_not_enough(walk):
     path = walk("coin = random.random() < 0.2; random.seed(42)", "coin")
-    assert refusal(Work(Launch(str(path), 2), design(seeds=[2, 3, 1]))) is None
+    assert refusal(ExperimentSpec(Launch(str(path), 2), design(seeds=[2, 3, 1]))) is None
 
 
 def test_only_repetitions_of_one_combination_are_refused(walk):
     launch = Launch(str(walk("SEED = None; random.seed(SEED)", "random.random()")), 1)
-    assert refusal(Work(launch, design(varied={"SEED": [1, 2, 3]}, repetitions=1))) is None
-    assert "with SEED=5 " in refusal(Work(launch, design(varied={"SEED": [None, 5]})))
+    assert (
+        refusal(ExperimentSpec(launch, design(varied={"SEED": [1, 2, 3]}, repetitions=1))) is None
+    )
+    assert "with SEED=5 " in refusal(ExperimentSpec(launch, design(varied={"SEED": [None, 5]})))
 
 
 def test_a_sweep_may_have_no_noise_at_one_end(walk):
     path = walk("NOISE = 0; layout = random.Random(42)", "NOISE and random.random()")
-    assert refusal(Work(Launch(str(path), 1), design(varied={"NOISE": [0, 1]}))) is None
+    assert refusal(ExperimentSpec(Launch(str(path), 1), design(varied={"NOISE": [0, 1]}))) is None
 
 
 def test_an_endless_trial_is_left_to_the_runs_time_limit(walk):
     path = walk("random.seed(42)", "any(False for _ in iter(int, 1))")
-    assert refusal(Work(Launch(str(path), 1), design(timeout=0.2))) is None
+    assert refusal(ExperimentSpec(Launch(str(path), 1), design(timeout=0.2))) is None
 
 
 @pytest.fixture
@@ -136,7 +140,9 @@ def netlogo(model, engine, version):
         path = model(code, slider("own-seed", 1), switch("fixed?", False))
         launch = Launch(str(path), 1, engine=engine, netlogo_version=version)
         mentions = frozenset(["behaviorspace-run-number"])
-        return path, refusal(Work(launch, design(**changes), read_model(path).view, mentions))
+        return path, refusal(
+            ExperimentSpec(launch, design(**changes), read_model(path).view, mentions)
+        )
 
     return judge
 

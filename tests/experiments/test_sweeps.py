@@ -12,7 +12,7 @@ from scipy import stats
 
 import nldebug
 from nldebug.api import load_target
-from nldebug.debugger.target import Console, Launch
+from nldebug.debugger.target import Launch, TargetIO
 from tests.modelling import plot, slider, text_input
 
 
@@ -56,7 +56,7 @@ def test_a_run_leaves_nothing_for_the_next(model, engine, version):
         "(list rate kept world-width patch-size plot-name [list who shape] of ants "
         "[pcolor] of patch 0 0 [count neighbors] of patch max-pxcor 0 random 1000)"
     )
-    target = load_target(launch, Console(print, print))
+    target = load_target(launch, TargetIO(print, print))
     target.reset()
     fresh = target.evaluate(state)
     for mess in (

@@ -96,7 +96,7 @@ def after_run(monkeypatch):
                 pending.pop()()
 
         pending = [action]
-        monkeypatch.setattr("nldebug.experiments.conducting.Audience.ran", ran)
+        monkeypatch.setattr("nldebug.experiments.conducting.ExperimentListener.ran", ran)
 
     return arrange
 

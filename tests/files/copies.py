@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nldebug.api import load_target
 from nldebug.debugger.file_system import FileSystem
-from nldebug.debugger.target import Console, Limit
+from nldebug.debugger.target import Limit, TargetIO
 
 
 class Bypassed(BaseException):
@@ -52,7 +52,7 @@ class Copy(FileSystem):
 
 
 def target_on(files, launch):
-    return load_target(launch, Console(lambda _: None, lambda _: None, files=files))
+    return load_target(launch, TargetIO(lambda _: None, lambda _: None, files=files))
 
 
 def take_steps(target, steps):

@@ -3,7 +3,7 @@
 import pytest
 
 from nldebug import BadInput, ModelError, RunFailed, Unsupported
-from nldebug.debugger.target import Typed
+from nldebug.debugger.target import RawValue
 from tests.modelling import slider, write_model
 
 
@@ -85,7 +85,7 @@ def test_resizing_the_world(model, opened, where):
 def test_a_nested_setting(model, opened, command):
     path, deep = model(setting_up("")), "[" * 201 + "]" * 201
     with pytest.raises(BadInput, match=r"The value of g: .* nested 200 deep"):
-        opened(path, settings={"g": Typed(deep)})
+        opened(path, settings={"g": RawValue(deep)})
     assert "nested 200 deep" in command("experiment", path, "--vary", f"g={deep}").err
 
 

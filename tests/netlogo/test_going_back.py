@@ -3,7 +3,7 @@ import random
 import pytest
 
 from nldebug import BadInput, ModelError, Notice, Output, RunFailed
-from nldebug.debugger.rewinding import Snapshots
+from nldebug.debugger.rewinding import SupportsSnapshots
 from nldebug.debugger.user import Mouse, User
 from tests.modelling import slider
 
@@ -350,7 +350,7 @@ def test_the_prompt_asks_the_models_questions_in_text(model, command, engine_opt
 
 
 def test_a_session_says_whether_it_really_has_snapshots(model, opened, engine):
-    assert opened(model("to setup end to go end")).can(Snapshots) == (engine == "builtin")
+    assert opened(model("to setup end to go end")).can(SupportsSnapshots) == (engine == "builtin")
 
 
 def test_a_breakpoint_on_an_agent_that_is_born_later_outlives_going_back(model, opened, events):

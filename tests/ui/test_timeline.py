@@ -4,7 +4,7 @@ import pytest
 
 pytest.importorskip("tkinter", reason="this Python has no Tk")
 
-from nldebug.ui.album import MOST_PAGES, Album
+from nldebug.ui.album import MOST_PAGES, FrameCache
 from nldebug.ui.panes import (
     CodePane,
     ControlsPane,
@@ -210,7 +210,7 @@ def test_going_back_asks_before_it_repeats_an_effect(desk, tmp_path):
 
 
 def test_a_full_album_keeps_both_ends_and_is_thinned_evenly():
-    album = Album()
+    album = FrameCache()
     for step in range(2000):
         album.add(step, None, 1)
     nearest = [album.around(step)[0][0] for step in range(2000)]

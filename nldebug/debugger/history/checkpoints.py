@@ -39,7 +39,7 @@ class Digests:
 
 
 @dataclass(frozen=True)
-class Saved:
+class Checkpoint:
     snapshot: Snapshot
     step: int
     journal_cursor: int
@@ -48,13 +48,13 @@ class Saved:
     """False if it was taken in a replay, and no digest has since shown that to be the record."""
 
 
-class SavedStates:
+class Checkpoints:
     def __init__(self, budget: int) -> None:
         self._budget = budget
-        self.by_step: dict[int, Saved] = {}
+        self.by_step: dict[int, Checkpoint] = {}
         self._size = 0
 
-    def add(self, saved: Saved) -> None:
+    def add(self, saved: Checkpoint) -> None:
         if saved.snapshot.size > self._budget:
             return
         self.by_step[saved.step] = saved
@@ -62,7 +62,7 @@ class SavedStates:
         while self._size > self._budget or len(self.by_step) > MOST_SNAPSHOTS:
             self._thin(saved.step)
 
-    def last_until(self, step: int) -> Saved | None:
+    def last_until(self, step: int) -> Checkpoint | None:
         found = max((each for each in self.by_step if each <= step), default=None)
         return None if found is None else self.by_step[found]
 

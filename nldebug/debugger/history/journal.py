@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
 from nldebug.debugger.events import Intervention
-from nldebug.debugger.history.tape import Tape
-from nldebug.debugger.target import Injects, Mark, Target, Typed
+from nldebug.debugger.history.tape import InputLog
+from nldebug.debugger.target import Mark, RawValue, SupportsInjection, Target
 
 SETUP = -1
 """Setup counts as the step that leads to step 0."""
@@ -59,7 +59,7 @@ class Entry:
     def perform(self, target: Target) -> None:
         # The model may change what it is given, and a replay must give it the same again.
         if self.kind == "inject":
-            cast(Injects, target).inject(*deepcopy(self.arguments))
+            cast(SupportsInjection, target).inject(*deepcopy(self.arguments))
         elif self.kind == "modify":
             target.modify(*deepcopy(self.arguments))
         else:
@@ -77,11 +77,11 @@ class Entry:
 
 
 def _as_given(value: Any) -> str:
-    return value if isinstance(value, Typed) else repr(value)
+    return value if isinstance(value, RawValue) else repr(value)
 
 
 class Journal:
-    def __init__(self, tape: Tape) -> None:
+    def __init__(self, tape: InputLog) -> None:
         self.tape = tape
         self.entries: list[Entry] = []
         self.cursor = 0

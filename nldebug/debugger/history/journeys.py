@@ -13,24 +13,31 @@ from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.events import Breakpoint, Hit, Reason
 from nldebug.debugger.history.journal import SETUP, Entry, Moment
 from nldebug.debugger.history.timeline import Timeline
-from nldebug.debugger.rewinding import JudgesByEffect, Rewinds
+from nldebug.debugger.rewinding import JudgesByEffect, SupportsReplay
 from nldebug.debugger.run import SLICE_SECONDS
 from nldebug.debugger.stride import WHOLE_STEP
-from nldebug.debugger.target import Abridges, Advance, Check, Findings, Fired, Limit
+from nldebug.debugger.target import (
+    AdvanceResult,
+    Check,
+    CheckHit,
+    CheckResults,
+    Limit,
+    SupportsFullFormat,
+)
 from nldebug.errors import BadInput, Diverged, HasEffects, NldebugError
 
-type Way[T] = Generator[Advance | None, None, T]
+type ReplayTask[T] = Generator[AdvanceResult | None, None, T]
 WINDOW_GROWTH = 16
 
 
 @dataclass(frozen=True)
-class Arrival:
+class SeekResult:
     reason: Reason = "arrived"
     hits: Sequence[Hit] = ()
-    advance: Advance | None = None
+    advance: AdvanceResult | None = None
     """The last slice, which may have ended in the model's error or its end."""
     remark: str | None = None
-    failing: Findings | None = None
+    failing: CheckResults | None = None
     """The assertions that do not hold here, where they were asked."""
 
 
@@ -48,28 +55,28 @@ def _refuse_effects(answers: Iterable[object]) -> None:
             raise answer
 
 
-class Journeys:
+class ReverseExecution:
     def __init__(
         self, timeline: Timeline, breakpoints: Breakpoints, warn: Callable[[str], None]
     ) -> None:
         self._timeline, self._breakpoints, self._warn = timeline, breakpoints, warn
         self._target, self._stride = timeline.target, timeline.stride
         target = timeline.target
-        self._in_full = target.in_full if isinstance(target, Abridges) else target.format
+        self._in_full = target.in_full if isinstance(target, SupportsFullFormat) else target.format
 
-    def goto(self, step: int) -> Way[Arrival]:
+    def goto(self, step: int) -> ReplayTask[SeekResult]:
         advance = yield from self._seek(Moment(step))
-        self._admit_doubt()
-        return Arrival(advance=advance)
+        self._warn_unverified()
+        return SeekResult(advance=advance)
 
-    def back(self, steps: int) -> Way[Arrival]:
+    def back(self, steps: int) -> ReplayTask[SeekResult]:
         """From inside a step, the first step back leads to its start."""
         here = self._timeline.here()
         if here == Moment(0):
             raise BadInput("This is step 0. There is nothing before it but setup.")
         return (yield from self.goto(max(here.steps_begun - steps, 0)))
 
-    def step_back(self, follow: bool) -> Way[Arrival]:
+    def step_back(self, follow: bool) -> ReplayTask[SeekResult]:
         here, statements = self._timeline.here(), self._stride.statements
         place = statements.place() if statements else None
         agent = place.agent if place and follow else None
@@ -84,10 +91,10 @@ class Journeys:
                 yield from self._seek(replace(end, mark=end.mark or WHOLE_STEP))
             if mark := self._stride.mark_before(agent):
                 yield from self._seek(Moment(end.step, mark))
-                return Arrival()
+                return SeekResult()
         return (yield from self.goto(max(here.step, 0)))
 
-    def reverse_continue(self) -> Way[Arrival]:
+    def reverse_continue(self) -> ReplayTask[SeekResult]:
         points = [point for point in self._breakpoints.enabled() if point.check.log is None]
         checks = list(dict.fromkeys(point.check for point in points))
         end, found = self._timeline.here(), None
@@ -96,12 +103,12 @@ class Journeys:
                 break
         if found is None:
             return replace((yield from self.goto(0)), remark="No breakpoint was hit before.")
-        return Arrival("breakpoint", (yield from self._revisit(found, points)))
+        return SeekResult("breakpoint", (yield from self._revisit(found, points)))
 
-    def why(self, expression: str, after_why: bool) -> Way[Arrival]:
+    def why(self, expression: str, after_why: bool) -> ReplayTask[SeekResult]:
         """An expression that changes the model at any step on the way is refused."""
         point = Breakpoint(0, Check(changes=expression))
-        self._target.accept(point.check)
+        self._target.validate(point.check)
         if isinstance(self._target, JudgesByEffect):
             _refuse_effects(self._target.check([point.check]).values())
         here = self._timeline.here()
@@ -111,7 +118,7 @@ class Journeys:
             yield from self._seek(here)
             raise
 
-    def _why(self, point: Breakpoint, expression: str, after_why: bool) -> Way[Arrival]:
+    def _why(self, point: Breakpoint, expression: str, after_why: bool) -> ReplayTask[SeekResult]:
         """Find the step by comparing values between steps, and only then watch it closely."""
         here, journal = self._timeline.here(), self._timeline.journal
         for entry in journal.entries[: journal.cursor]:
@@ -121,7 +128,7 @@ class Journeys:
         found = None
         if not here.is_between_steps and self._stride.phases:
             if remark := (yield from self._last_phase_to_change(expression, here, after_why)):
-                return Arrival("change", remark=remark)
+                return SeekResult("change", remark=remark)
         elif not here.is_between_steps:
             found = yield from self._last_hit([point.check], here.step, here, here)
         for start, until in self._windows(Moment(here.step), inside=False) if not found else ():
@@ -139,30 +146,30 @@ class Journeys:
         if found is None:
             yield from self._seek(here)
             when = "did not change before this" if after_why else "has not changed since setup"
-            return Arrival(remark=f"`{expression}` {when}.")
-        return Arrival("change", (yield from self._revisit(found, [point])))
+            return SeekResult(remark=f"`{expression}` {when}.")
+        return SeekResult("change", (yield from self._revisit(found, [point])))
 
-    def undo(self) -> Way[Arrival]:
+    def undo(self) -> ReplayTask[SeekResult]:
         entry = self._timeline.forget_last_intervention()
         return replace((yield from self.to_present()), remark=f"Undid: {entry}")
 
-    def to_present(self) -> Way[Arrival]:
+    def to_present(self) -> ReplayTask[SeekResult]:
         advance = None
         self._timeline.check_from = SETUP
         while self._timeline.is_replaying:
             advance = self._timeline.advance(Limit(SLICE_SECONDS), (), ())
             yield None
         if self._stride.is_inside or (advance and advance.error):
-            return Arrival(advance=advance)
+            return SeekResult(advance=advance)
         asserted = [point.check for point in self._breakpoints.enabled() if point.check.assertion]
-        return Arrival(advance=advance, failing=self._target.check(asserted))
+        return SeekResult(advance=advance, failing=self._target.check(asserted))
 
-    def reload(self) -> Way[Arrival]:
+    def reload(self) -> ReplayTask[SeekResult]:
         """A new run of the new code, with the god events that were made between steps."""
         timeline, end = self._timeline, max(self._timeline.step, 0)
         done = timeline.journal.entries[: timeline.journal.cursor]
         made = [entry for entry in done if entry.is_intervention]
-        cast(Rewinds, self._target).reread()
+        cast(SupportsReplay, self._target).reread()
         timeline.start_afresh(keep_answers=True)
         self._breakpoints.revalidate()
         for entry in [*made, None]:
@@ -180,9 +187,9 @@ class Journeys:
             except NldebugError as error:
                 self._warn(f"`{entry}` now fails: {error}")
         timeline.journal.tape.cut()
-        return Arrival(advance=advance)
+        return SeekResult(advance=advance)
 
-    def _seek(self, moment: Moment, then: Moment | None = None) -> Way[Advance | None]:
+    def _seek(self, moment: Moment, then: Moment | None = None) -> ReplayTask[AdvanceResult | None]:
         """Only the last digest on the way is checked, unless it shows that the replay parted.
 
         `then` is where the caller will run on to.
@@ -206,7 +213,7 @@ class Journeys:
 
     def _run_to(
         self, moment: Moment, checks: Sequence[Check] = (), sampled: Sequence[str] = ()
-    ) -> Way[Advance | None]:
+    ) -> ReplayTask[AdvanceResult | None]:
         """Ends early where the model fails or finishes and the journal does not go on."""
         timeline, advance = self._timeline, None
         while timeline.step < moment.steps_begun:
@@ -233,12 +240,12 @@ class Journeys:
 
     def _last_hit(
         self, checks: Sequence[Check], start: int, until: Moment, skipped: Moment | None
-    ) -> Way[_Found | None]:
+    ) -> ReplayTask[_Found | None]:
         yield from self._seek(Moment(start), then=until)
         last, step, nth = None, start, 0
         for advance in self._run_to(until, checks):
             yield None
-            if advance and any(isinstance(each, Fired) for each in advance.findings.values()):
+            if advance and any(isinstance(each, CheckHit) for each in advance.findings.values()):
                 now = self._timeline.step
                 if self._stride.is_inside:
                     step, nth = now, nth + 1 if now == step else 1
@@ -247,25 +254,27 @@ class Journeys:
                     last = _Found(now - 1, None)
         return last
 
-    def _revisit(self, found: _Found, points: Sequence[Breakpoint]) -> Way[list[Hit]]:
+    def _revisit(self, found: _Found, points: Sequence[Breakpoint]) -> ReplayTask[list[Hit]]:
         yield from self._seek(Moment(found.step))
         hits: list[Hit] = []
         nth = 0
         for advance in self._run_to(Moment(found.step + 1), [point.check for point in points]):
             fired = [(point, advance.findings.get(point.check)) for point in points if advance]
             hits = [
-                Hit(p, each.entities, each.details) for p, each in fired if isinstance(each, Fired)
+                Hit(p, each.entities, each.details)
+                for p, each in fired
+                if isinstance(each, CheckHit)
             ]
             nth += bool(hits) and self._stride.is_inside
             if nth == found.nth:
                 break
             yield None
-        self._admit_doubt()
+        self._warn_unverified()
         return hits
 
     def _last_change(
         self, expression: str, start: int, until: Moment, skipped: Moment | None
-    ) -> Way[int | Moment | None]:
+    ) -> ReplayTask[int | Moment | None]:
         """The step that changed the value, by its start, or the moment of a god event that did."""
         text = self._text
         yield from self._seek(Moment(start), then=until)
@@ -283,7 +292,9 @@ class Journeys:
             yield None
         return last
 
-    def _last_phase_to_change(self, expression: str, here: Moment, again: bool) -> Way[str | None]:
+    def _last_phase_to_change(
+        self, expression: str, here: Moment, again: bool
+    ) -> ReplayTask[str | None]:
         """In a step that has not ended, for which no check fires."""
         yield from self._seek(Moment(here.step), then=here)
         before, last, remark = self._text(self._stride.value_or_error(expression)), None, None
@@ -302,12 +313,12 @@ class Journeys:
     def _text(self, value: Any) -> str | None:
         return None if isinstance(value, NldebugError) else self._in_full(value)
 
-    def _blame_god_event(self, expression: str, step: int) -> Way[Arrival]:
+    def _blame_god_event(self, expression: str, step: int) -> ReplayTask[SeekResult]:
         entry = yield from self._god_event_behind(expression, step)
         cause = f"by a god event: {entry}" if entry else f"in step {step}, by code with no line"
-        return Arrival("change", remark=f"`{expression}` was changed {cause}")
+        return SeekResult("change", remark=f"`{expression}` was changed {cause}")
 
-    def _god_event_behind(self, expression: str, step: int) -> Way[Entry | None]:
+    def _god_event_behind(self, expression: str, step: int) -> ReplayTask[Entry | None]:
         """Go to a step, and give the last god event in or after it that changed the value."""
         timeline, culprits = self._timeline, []
 
@@ -326,9 +337,9 @@ class Journeys:
             timeline.witness = nullcontext
         return culprits[-1] if culprits else None
 
-    def _admit_doubt(self) -> None:
+    def _warn_unverified(self) -> None:
         timeline = self._timeline
-        risk = cast(Rewinds, self._target).risks().reads
+        risk = cast(SupportsReplay, self._target).risks().reads
         checked = timeline.digests.last_until(timeline.step)
         if risk and timeline.is_replaying and checked != timeline.step:
             self._warn(f"The model {risk}, and this replay is checked only to step {checked or 0}.")

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from nldebug import hashing
-from nldebug.debugger.debugger import Debugger
+from nldebug.debugger.debugger import Controller
 from nldebug.debugger.history import values
 from nldebug.debugger.history.journal import Entry
-from nldebug.debugger.rewinding import LoadsLate, Rewinds, RunsPython
-from nldebug.debugger.target import Check, Launch, Trial, Typed
+from nldebug.debugger.rewinding import RunsPython, SupportsLazyFiles, SupportsReplay
+from nldebug.debugger.target import Check, Launch, RawValue, Trial
 from nldebug.errors import BadInput
 from nldebug.inputs import read_bytes
 from nldebug.outputs import replacing
@@ -69,9 +69,9 @@ class Recording:
             trial=saved["trial"] and Trial(**saved["trial"]),
         )
 
-    def changed_files(self, target: Rewinds) -> list[str]:
+    def changed_files(self, target: SupportsReplay) -> list[str]:
         then = self.content["files"]
-        if isinstance(target, LoadsLate):
+        if isinstance(target, SupportsLazyFiles):
             folder = next(iter(target.files())).parent
             target.expect([Path(os.path.normpath(folder / name)) for name in list(then)[1:]])
         now = _files(target)
@@ -79,7 +79,7 @@ class Recording:
         then = dict(zip([next(iter(now)), *list(then)[1:]], then.values(), strict=True))
         return sorted(name for name in now.keys() | then.keys() if now.get(name) != then.get(name))
 
-    def load_into(self, debugger: Debugger) -> None:
+    def load_into(self, debugger: Controller) -> None:
         entries = [_with_value(Entry(**saved), _value) for saved in self.content["journal"]]
         digests = {int(step): digest for step, digest in self.content["digests"].items()}
         debugger.timeline.load(entries, self.content["answers"], digests)
@@ -90,7 +90,7 @@ class Recording:
         debugger.breakpoints.revalidate()
 
 
-def write(path: Path, launch: Launch, debugger: Debugger, watches: Sequence[str]) -> None:
+def write(path: Path, launch: Launch, debugger: Controller, watches: Sequence[str]) -> None:
     target, timeline = _rewinding(debugger), debugger.timeline
     entries = timeline.journal.entries[: timeline.journal.cursor]
     present = timeline.present()
@@ -190,13 +190,13 @@ def _sealed(content: Mapping[str, Any]) -> dict[str, Any]:
     return body | {"checksum": hashlib.sha256(text.encode()).hexdigest()[:16]}
 
 
-def _rewinding(debugger: Debugger) -> Rewinds:
-    if not isinstance(debugger.target, Rewinds):
+def _rewinding(debugger: Controller) -> SupportsReplay:
+    if not isinstance(debugger.target, SupportsReplay):
         raise BadInput("This kind of model cannot be recorded.")
     return debugger.target
 
 
-def _files(target: Rewinds) -> dict[str, str]:
+def _files(target: SupportsReplay) -> dict[str, str]:
     files = target.files()
     folder = next(iter(files)).parent
     return {_relative(path, folder): digest for path, digest in files.items()}
@@ -208,11 +208,11 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def _saved(value: Any) -> Any:
-    return {"typed": str(value)} if isinstance(value, Typed) else {"value": values.encode(value)}
+    return {"typed": str(value)} if isinstance(value, RawValue) else {"value": values.encode(value)}
 
 
 def _value(saved: Mapping[str, Any]) -> Any:
-    return Typed(saved["typed"]) if "typed" in saved else values.decode(saved["value"])
+    return RawValue(saved["typed"]) if "typed" in saved else values.decode(saved["value"])
 
 
 def _with_value(entry: Entry, convert: Callable[[Any], Any]) -> Entry:

@@ -9,7 +9,7 @@ type Cursor = Mapping[str, tuple[int, int]]
 """For each question, a run and how much of it has been read."""
 
 
-class Tape:
+class InputLog:
     """Answers are JSON values. Each question has a track of its own, so repeats take no room."""
 
     def __init__(self) -> None:

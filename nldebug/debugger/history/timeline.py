@@ -7,29 +7,31 @@ from dataclasses import replace
 from typing import Any, cast
 
 from nldebug.debugger.history.journal import SETUP, Entry, Journal, Moment
-from nldebug.debugger.history.tape import Tape
-from nldebug.debugger.history.upkeep import Upkeep
+from nldebug.debugger.history.tape import InputLog
+from nldebug.debugger.history.upkeep import CheckpointPolicy
 from nldebug.debugger.pacer import Clock
-from nldebug.debugger.rewinding import JudgesByEffect, Rewinds, RunsPython, Uncheckable
-from nldebug.debugger.stride import Stride
-from nldebug.debugger.target import Advance, Check, Idles, Launch, Limit, Target
+from nldebug.debugger.rewinding import JudgesByEffect, RunsPython, SupportsReplay, Uncheckable
+from nldebug.debugger.stride import Stepper
+from nldebug.debugger.target import AdvanceResult, Check, Launch, Limit, SupportsIdleTime, Target
 from nldebug.errors import BadInput, Diverged, Halted, ModelError, OutOfMemory, WriteFailed
 
 
 class Timeline:
-    def __init__(self, target: Target, launch: Launch, tape: Tape, clock: Clock) -> None:
-        self.target, self.stride, self.journal = target, Stride(target, launch), Journal(tape)
-        self._rewinds = target if isinstance(target, Rewinds) else None
+    def __init__(self, target: Target, launch: Launch, tape: InputLog, clock: Clock) -> None:
+        self.target, self.stride, self.journal = target, Stepper(target, launch), Journal(tape)
+        self._rewinds = target if isinstance(target, SupportsReplay) else None
         self.warn: Callable[[str], None] = lambda text: None
         """Tells the user, also during a replay."""
         self.suspicion: str | None = None
         """A sentence on how this process differs from the one that recorded the history."""
         self._has_admitted_doubt = False
-        self.upkeep = Upkeep(target, launch.history_budget, clock, lambda text: self.warn(text))
+        self.upkeep = CheckpointPolicy(
+            target, launch.history_budget, clock, lambda text: self.warn(text)
+        )
         self.digests, self._saved = self.upkeep.digests, self.upkeep.saved
         self.keeps_history = self.upkeep.rewinds is not None
         self._finished_at: set[int] = set()
-        self._failed = self._parted = False
+        self._failed = self._diverged = False
         self._has_warned = False
         """That running on from here gives up the recorded future."""
         self._checked_until: int | None = None
@@ -109,7 +111,7 @@ class Timeline:
         saved = self._saved.last_until(step)
         can_go_on = self.step < step or (self.step == step and not self.stride.is_inside)
         is_stale = (
-            anew or self._parted or self._is_disturbed() or (self._failed and step <= self.step)
+            anew or self._diverged or self._is_disturbed() or (self._failed and step <= self.step)
         )
         if can_go_on and not is_stale and (saved is None or saved.step <= self.step):
             if through > step or not self.journal.ends_in_halt():
@@ -131,7 +133,7 @@ class Timeline:
 
     def advance(
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str], *, small: bool = False
-    ) -> Advance:
+    ) -> AdvanceResult:
         """Raises Diverged when a replay turns out not to be the recorded run."""
         self.replay_to_here()
         self._is_advancing = True
@@ -143,9 +145,9 @@ class Timeline:
         return advance
 
     def can_replay_to_here(self) -> bool:
-        if not self.keeps_history or self._parted or self.journal.first("halt"):
+        if not self.keeps_history or self._diverged or self.journal.first("halt"):
             return False
-        risks = cast(Rewinds, self._rewinds).risks()
+        risks = cast(SupportsReplay, self._rewinds).risks()
         return risks.writes is None and not risks.is_unrepeatable
 
     def replay_to_here(self) -> None:
@@ -169,7 +171,7 @@ class Timeline:
                     break
         finally:
             self.witness = witness
-        if isinstance(self.target, Idles) and time is not None:
+        if isinstance(self.target, SupportsIdleTime) and time is not None:
             self.target.idle_until(time)
 
     def _is_disturbed(self) -> bool:
@@ -178,9 +180,9 @@ class Timeline:
 
     def _advance(
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str], small: bool
-    ) -> Advance:
+    ) -> AdvanceResult:
         ahead = self.journal.ahead
-        if self._parted or (ahead and ahead.kind == "halt" and ahead.step == self.step):
+        if self._diverged or (ahead and ahead.kind == "halt" and ahead.step == self.step):
             self._leave_record()
             ahead = None
         started, wanted = self.step, len(limit.marks)
@@ -237,9 +239,9 @@ class Timeline:
 
     def branch(self) -> None:
         """Make this the present."""
-        if self._parted:
+        if self._diverged:
             self._forget_after(SETUP)
-        self._parted = self._has_warned = False
+        self._diverged = self._has_warned = False
         self.journal.cut()
         self._forget_after(self.step)
         self._set_muted()
@@ -261,7 +263,7 @@ class Timeline:
         self._rejoin_record(checked_until=None)
 
     def _rejoin_record(self, checked_until: int | None) -> None:
-        self._failed = self._parted = self._has_warned = False
+        self._failed = self._diverged = self._has_warned = False
         self._checked_until, self._digested = checked_until, None
 
     def _refuse_halts(self, cursor: int, end: int) -> None:
@@ -273,10 +275,10 @@ class Timeline:
 
     def _leave_record(self) -> None:
         """The record does not go on from here. What followed is given up at the second try."""
-        is_harmless = self.journal.ends_in_halt() and not self._parted
+        is_harmless = self.journal.ends_in_halt() and not self._diverged
         if self.journal.ahead and not (self._has_warned or is_harmless):
             self._has_warned = True
-            halt = Entry("halt", step=self.step) if self._parted else self.journal.ahead
+            halt = Entry("halt", step=self.step) if self._diverged else self.journal.ahead
             raise Diverged(
                 f"{halt.halt_in_words()}. Running on from here starts a new future, "
                 f"and forgets the one that reached step {self.furthest}."
@@ -303,14 +305,14 @@ class Timeline:
         if not (is_unchecked and self._rewinds and self._rewinds.risks().reads):
             self.upkeep.offer_snapshot(self.step, self.journal, is_checked=not is_unchecked)
 
-    def _note_failure(self, advance: Advance, step: int) -> None:
+    def _note_failure(self, advance: AdvanceResult, step: int) -> None:
         ahead = self.journal.ahead
         if ahead and ahead.kind == "error" and ahead.step == step:
             self.journal.cursor += 1
         elif ahead and isinstance(advance.error, ModelError):
             self._part(f"in step {step + 1}, which now fails ({advance.error})")
         elif ahead:
-            self._parted = True  # Halted in a replay: only a rewind leads back to the record.
+            self._diverged = True  # Halted in a replay: only a rewind leads back to the record.
             return
         else:
             is_unrepeatable = isinstance(advance.error, Halted | OutOfMemory | WriteFailed)
@@ -320,7 +322,7 @@ class Timeline:
 
     def _catch_up(self, at_mark: bool = False) -> None:
         """Replay the entries that belong to this very moment."""
-        if self._parted:
+        if self._diverged:
             return
         if question := self.journal.tape.ran_out:
             self._part(f"by step {max(self.step, 0)}: it reads {question} more often")
@@ -334,7 +336,7 @@ class Timeline:
             self._replay(entry)
 
     def _replay(self, entry: Entry) -> None:
-        if entry.idle is not None and isinstance(self.target, Idles):
+        if entry.idle is not None and isinstance(self.target, SupportsIdleTime):
             self.target.idle_until(entry.idle)
         if entry.kind == "present":
             if entry.arguments[0] is not None:
@@ -354,7 +356,7 @@ class Timeline:
         """Arriving at the present and leaving it again would otherwise take three."""
         time = self.target.time
         if self._digested is None or self._digested[0] != time:
-            self._digested = time, cast(Rewinds, self._rewinds).digest()
+            self._digested = time, cast(SupportsReplay, self._rewinds).digest()
         return self._digested[1]
 
     def _matches(self, digest: str) -> bool:
@@ -362,7 +364,7 @@ class Timeline:
             return True
         return isinstance(self.target, RunsPython) and self.target.matches_legacy(digest)
 
-    def _admit_doubt(self, doubt: Uncheckable) -> None:
+    def _warn_unverified(self, doubt: Uncheckable) -> None:
         if not self._has_admitted_doubt:
             self._has_admitted_doubt = True
             self.warn(
@@ -375,7 +377,7 @@ class Timeline:
         try:
             matches = self._matches(digest)
         except Uncheckable as doubt:
-            self._admit_doubt(doubt)
+            self._warn_unverified(doubt)
             return
         if matches:
             self._saved.trust(since or 0, self.step)
@@ -388,7 +390,7 @@ class Timeline:
             self._part(f"after step {since or 0} and by step {step}")
 
     def _part(self, where: str) -> None:
-        self._parted = self._has_warned = True
+        self._diverged = self._has_warned = True
         self._saved.drop_unchecked()
         risk = self._rewinds.risks().reads if self._rewinds else None
         raise Diverged(
@@ -409,7 +411,7 @@ class Timeline:
         self.stride.is_set_up = True
 
     def _stamped(self, entry: Entry) -> Entry:
-        idle = self.target.time if isinstance(self.target, Idles) else None
+        idle = self.target.time if isinstance(self.target, SupportsIdleTime) else None
         frame = entry.frame if self._failed or self.stride.is_inside else None
         return replace(entry, step=self.step, mark=self.stride.mark(), frame=frame, idle=idle)
 

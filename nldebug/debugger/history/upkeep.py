@@ -3,10 +3,15 @@
 import math
 from collections.abc import Callable
 
-from nldebug.debugger.history.checkpoints import Digests, Saved, SavedStates
+from nldebug.debugger.history.checkpoints import Checkpoint, Checkpoints, Digests
 from nldebug.debugger.history.journal import Journal
 from nldebug.debugger.pacer import Clock
-from nldebug.debugger.rewinding import ExplainsSnapshots, Rewinds, Snapshot, Snapshots
+from nldebug.debugger.rewinding import (
+    ExplainsSnapshots,
+    Snapshot,
+    SupportsReplay,
+    SupportsSnapshots,
+)
 from nldebug.debugger.target import Target
 
 DIGEST_SHARE, RISKY_DIGEST_SHARE, SNAPSHOT_SHARE = 0.03, 0.5, 0.07
@@ -20,7 +25,7 @@ WORTH_A_SNAPSHOT = 4
 """On the way to a step, one is taken only if it saves this many times what it costs."""
 
 
-class Allowance:
+class TimeBudget:
     """Time for upkeep, earned as a share of the wall clock and saved up to a limit."""
 
     def __init__(self, clock: Clock, share: float, most: float) -> None:
@@ -42,18 +47,18 @@ class Allowance:
         self._balance -= self.last_cost
 
 
-class Upkeep:
+class CheckpointPolicy:
     def __init__(
         self, target: Target, budget: int | None, clock: Clock, warn: Callable[[str], None]
     ) -> None:
         self._budget = budget
         self._warn = warn
         self._has_explained = False
-        self.rewinds = target if budget is not None and isinstance(target, Rewinds) else None
-        self.snapshots = target if self.rewinds and isinstance(target, Snapshots) else None
-        self.digests, self.saved = Digests(), SavedStates(budget or 0)
-        self._digesting = Allowance(clock, DIGEST_SHARE, DIGEST_SAVINGS)
-        self._snapshotting = Allowance(clock, SNAPSHOT_SHARE, SHORTEST_SNAPSHOT)
+        self.rewinds = target if budget is not None and isinstance(target, SupportsReplay) else None
+        self.snapshots = target if self.rewinds and isinstance(target, SupportsSnapshots) else None
+        self.digests, self.saved = Digests(), Checkpoints(budget or 0)
+        self._digesting = TimeBudget(clock, DIGEST_SHARE, DIGEST_SAVINGS)
+        self._snapshotting = TimeBudget(clock, SNAPSHOT_SHARE, SHORTEST_SNAPSHOT)
         self.is_hurried = False
         """A pause is waiting, and upkeep would hold it up."""
         self._clock = clock
@@ -84,7 +89,7 @@ class Upkeep:
         def take() -> None:
             if snapshot := snapshots.snapshot():
                 cursors = journal.cursor, journal.tape.tell()
-                self.saved.add(Saved(snapshot, step, *cursors, is_checked))
+                self.saved.add(Checkpoint(snapshot, step, *cursors, is_checked))
             self._explain_fallback(snapshot)
 
         if self._is_snapshot_due(step):
@@ -109,7 +114,7 @@ class Upkeep:
             start = "the last one" if self.saved.by_step else "the seed"
             self._warn(f"No snapshot can be taken, so going back replays from {start}. {reason}")
 
-    def _is_due(self, allowance: Allowance, step: int) -> bool:
+    def _is_due(self, allowance: TimeBudget, step: int) -> bool:
         return step == 0 or (allowance.is_left() and not self.is_hurried)
 
     def _is_snapshot_due(self, step: int) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from nldebug.debugger.arguments import column_for, is_array, native
 from nldebug.debugger.history.journal import Entry
 from nldebug.debugger.session.core import Core
-from nldebug.debugger.target import Injects, Table
+from nldebug.debugger.target import SupportsInjection, Table
 from nldebug.errors import ModelError
 
 
@@ -34,7 +34,9 @@ class Changing(Core):
 
     def inject(self, port: str, value: Any, *, at: float | None = None) -> None:
         """Deliver a value to an input port, now or at a later simulated time."""
-        self._require(Injects, "This kind of model has no ports to inject into: use do or set.")
+        self._require(
+            SupportsInjection, "This kind of model has no ports to inject into: use do or set."
+        )
         self._call("inject", Entry("inject", (port, deepcopy(native(value)), native(at))))
 
     def _intervene(self, entry: Entry) -> None:

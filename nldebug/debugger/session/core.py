@@ -12,14 +12,14 @@ from typing import Any, Literal, Self, cast
 from nldebug.debugger import describe
 from nldebug.debugger.answers import checked_answers
 from nldebug.debugger.circumstances import Circumstances
-from nldebug.debugger.debugger import Debugger
+from nldebug.debugger.debugger import Controller
 from nldebug.debugger.events import Breakpoint, Intervention, Status, Stop
-from nldebug.debugger.file_system import HoldsFiles
-from nldebug.debugger.owner import SHORTEST_GRACE, Listener, Owner
+from nldebug.debugger.file_system import SupportsClosingFiles
+from nldebug.debugger.owner import SHORTEST_GRACE, Listener, TargetThread
 from nldebug.debugger.pacer import Clock
-from nldebug.debugger.rewinding import Rewinds, Snapshots
-from nldebug.debugger.statements import Statements
-from nldebug.debugger.target import About, Console, Idles, Launch, Target
+from nldebug.debugger.rewinding import SupportsReplay, SupportsSnapshots
+from nldebug.debugger.statements import SupportsStatements
+from nldebug.debugger.target import About, Launch, SupportsIdleTime, Target, TargetIO
 from nldebug.debugger.used_files import named_files
 from nldebug.debugger.user import User
 from nldebug.errors import BadInput, Failure, Frame, Halted, NldebugError
@@ -39,7 +39,7 @@ class Core:
     def __init__(
         self,
         launch: Launch,
-        load: Callable[[Console], Target],
+        load: Callable[[TargetIO], Target],
         listeners: Sequence[Listener] = (),
         clock: Clock | None = None,
     ) -> None:
@@ -53,7 +53,7 @@ class Core:
         self._circumstances = Circumstances()
         self._may_repeat_effects = False
         self._time_limit: tuple[float, float] | None = None
-        self._owner = Owner(launch, load, clock or Clock(), list(listeners))
+        self._owner = TargetThread(launch, load, clock or Clock(), list(listeners))
         self._close = weakref.finalize(self, self._owner.close_and_warn)
         self._debugger = self._owner.await_loading()
 
@@ -125,11 +125,11 @@ class Core:
 
     def can(self, ability: type[Any]) -> bool:
         """Whether the session offers one of the optional protocols, such as `SmallSteps`."""
-        if ability is Statements:
+        if ability is SupportsStatements:
             return self._debugger.stride.statements is not None
-        if ability is Rewinds:
+        if ability is SupportsReplay:
             return self._debugger.timeline.keeps_history
-        if ability is Snapshots:
+        if ability is SupportsSnapshots:
             return self._debugger.timeline.has_snapshots
         return isinstance(self._debugger.target, ability)
 
@@ -150,7 +150,9 @@ class Core:
     def repeat_command(self, stop: Stop, verb: Literal["run", "debug"] = "run") -> str:
         """The command line that gets to this stop again."""
         journal = self._debugger.timeline.journal
-        asserted, causes = self._circumstances.of(stop, journal, self.breakpoints, self.can(Idles))
+        asserted, causes = self._circumstances.of(
+            stop, journal, self.breakpoints, self.can(SupportsIdleTime)
+        )
         if self.timeout_option is not None:
             causes = replace(causes, timeout=self.timeout_option)
         return describe.command(verb, self.launch, self.about, stop, asserted, self.format, causes)
@@ -159,7 +161,7 @@ class Core:
         """The files that the model has used so far, and those that it or this code names."""
         target = self._debugger.target
         used = self.protected | self._owner.used_files.paths
-        if isinstance(target, Rewinds):
+        if isinstance(target, SupportsReplay):
             used |= named_files(target.files(), self.launch, code)
         return used
 
@@ -190,8 +192,8 @@ class Core:
 
     def close_files(self) -> None:
         """At the end of a run: close the model's files, as `close` would, but stay open."""
-        if self.can(HoldsFiles):
-            self._ask(lambda debugger: cast(HoldsFiles, debugger.target).close_files())
+        if self.can(SupportsClosingFiles):
+            self._ask(lambda debugger: cast(SupportsClosingFiles, debugger.target).close_files())
 
     def on_waiting_thread[T](self, errand: Callable[[], T]) -> T:
         """For a `User`: have whichever thread waits for the session do this. Ctrl-C halts."""
@@ -213,15 +215,15 @@ class Core:
         if not self.can(ability):
             raise BadInput(refusal)
 
-    def _ask[T](self, question: Callable[[Debugger], T]) -> T:
+    def _ask[T](self, question: Callable[[Controller], T]) -> T:
         return cast(T, self._call("question", question))
 
-    def _ask_statements[T](self, question: Callable[[Statements], T]) -> T:
-        self._require(Statements, "This kind of model has no statements to stop at.")
-        return self._ask(lambda debugger: question(cast(Statements, debugger.target)))
+    def _ask_statements[T](self, question: Callable[[SupportsStatements], T]) -> T:
+        self._require(SupportsStatements, "This kind of model has no statements to stop at.")
+        return self._ask(lambda debugger: question(cast(SupportsStatements, debugger.target)))
 
     def _in_frame[T](self, frame: int | None, question: Callable[[Target], T]) -> T:
-        def ask(debugger: Debugger) -> T:
+        def ask(debugger: Controller) -> T:
             with debugger.timeline.in_frame(frame):
                 return question(debugger.target)
 
@@ -229,9 +231,11 @@ class Core:
 
     def _anchored(self, expression: str, frame: int | None) -> str:
         """An expression to follow over time. An agent's own variable stays that agent's."""
-        if not self.can(Statements):
+        if not self.can(SupportsStatements):
             return expression
-        return self._in_frame(frame, lambda target: cast(Statements, target).anchored(expression))
+        return self._in_frame(
+            frame, lambda target: cast(SupportsStatements, target).anchored(expression)
+        )
 
     def _call(self, event: str, *arguments: Any) -> Any:
         future = self._owner.submit(event, *arguments)

@@ -14,16 +14,23 @@ from nldebug.debugger.arguments import texts
 from nldebug.debugger.events import Event, Sampled
 from nldebug.debugger.rewinding import JudgesByEffect
 from nldebug.debugger.session.running import Running
-from nldebug.debugger.statements import Listing, Place, StackFrame, Statements
-from nldebug.debugger.target import Entity, Exports, Sample, SmallSteps, Table, Target
+from nldebug.debugger.statements import Listing, Place, StackFrame, SupportsStatements
+from nldebug.debugger.target import (
+    Entity,
+    Sample,
+    SupportsExport,
+    SupportsSmallSteps,
+    Table,
+    Target,
+)
 from nldebug.errors import BadInput, NldebugError
 from nldebug.outputs import refuse_overwrites, replacing
 
 
 class Looking(Running):
-    def accept(self, expression: str) -> None:
+    def validate(self, expression: str) -> None:
         """Raise BadInput unless the expression compiles, and HasEffects if it has any."""
-        self._in_frame(None, lambda target: target.accept(expression))
+        self._in_frame(None, lambda target: target.validate(expression))
 
     def evaluate(
         self, expression: str, *, frame: int | None = 0, allow_effects: bool = False
@@ -32,7 +39,7 @@ class Looking(Running):
 
         def evaluate(target: Target) -> Any:
             if not allow_effects:
-                target.accept(expression)
+                target.validate(expression)
             elif isinstance(target, JudgesByEffect):
                 return target.evaluate_with_effects(expression)
             return target.evaluate(expression)
@@ -59,13 +66,17 @@ class Looking(Running):
 
     def position(self) -> str | None:
         """The phase that comes next, or None between steps."""
-        if not self.can(SmallSteps):
+        if not self.can(SupportsSmallSteps):
             return None
-        return self._ask(lambda debugger: cast(SmallSteps, debugger.target).position())
+        return self._ask(lambda debugger: cast(SupportsSmallSteps, debugger.target).position())
 
     def frames(self) -> Sequence[StackFrame]:
         """The stack inside a step or after an error, innermost first. Empty between steps."""
-        return self._ask_statements(lambda target: target.frames()) if self.can(Statements) else ()
+        return (
+            self._ask_statements(lambda target: target.frames())
+            if self.can(SupportsStatements)
+            else ()
+        )
 
     def locate(self, place: int | str) -> Place:
         """The first statement of a line, `FILE:LINE` or procedure."""
@@ -80,10 +91,10 @@ class Looking(Running):
         return self._ask_statements(lambda target: target.lines_run())
 
     def export_world(self, path: str | Path) -> None:
-        self._require(Exports, "This kind of model has no world to export.")
+        self._require(SupportsExport, "This kind of model has no world to export.")
         refuse_overwrites({"Exporting to": Path(path)}, self.inputs())
         with replacing(Path(path)) as draft:
-            self._ask(lambda debugger: cast(Exports, debugger.target).export_world(draft))
+            self._ask(lambda debugger: cast(SupportsExport, debugger.target).export_world(draft))
 
     @property
     def watched(self) -> list[str]:
@@ -92,7 +103,7 @@ class Looking(Running):
     def watch(self, expression: str, *, frame: int | None = 0) -> str:
         """Gives the watch's text. For a variable of the frame's agent, that names the agent."""
         expression = self._anchored(expression, frame)
-        self.accept(expression)
+        self.validate(expression)
         if expression not in self._watches:
             self._watches.append(expression)
         return expression

@@ -8,10 +8,10 @@ from typing import cast
 from nldebug.debugger.events import Stop
 from nldebug.debugger.pacer import checked_scale
 from nldebug.debugger.repeating import limit_options
-from nldebug.debugger.run import SLICE_SECONDS, Goal
+from nldebug.debugger.run import SLICE_SECONDS, StopCondition
 from nldebug.debugger.session.core import Core
-from nldebug.debugger.statements import Motion, MotionKind, Statements
-from nldebug.debugger.target import Idles, Mark, SmallSteps
+from nldebug.debugger.statements import StepKind, StepRequest, SupportsStatements
+from nldebug.debugger.target import Mark, SupportsIdleTime, SupportsSmallSteps
 from nldebug.errors import BadInput
 
 
@@ -46,7 +46,9 @@ class Running(Core):
         if until_time is not None and math.isnan(until_time):
             raise BadInput("The time to run until must be a number.")
         scale = None if realtime is None else checked_scale(realtime)
-        goal = Goal(None if steps is None else whole_steps(steps), until_time, until, scale)
+        goal = StopCondition(
+            None if steps is None else whole_steps(steps), until_time, until, scale
+        )
         goal = replace(goal, slice_seconds=slice_seconds)
         last_step = None if goal.steps is None else self.step + goal.steps
         self._circumstances.limits = limit_options(last_step, until_time, until, realtime)
@@ -58,30 +60,32 @@ class Running(Core):
 
     def run_to_mark(self, mark: Mark) -> Stop:
         """Go to a place inside the current step, as the journal notes it."""
-        return self.wait(self._owner.submit("run", Goal(steps=1, mark=mark)))
+        return self.wait(self._owner.submit("run", StopCondition(steps=1, mark=mark)))
 
     def idle_until(self, time: float) -> None:
         """Let simulated time pass, at most until the next step is due."""
-        self._require(Idles, "In this kind of model, no time passes between steps.")
-        self._ask(lambda debugger: cast(Idles, debugger.target).idle_until(time))
+        self._require(SupportsIdleTime, "In this kind of model, no time passes between steps.")
+        self._ask(lambda debugger: cast(SupportsIdleTime, debugger.target).idle_until(time))
 
-    def small_step(self, kind: MotionKind = "step", *, follow: bool = True) -> Stop:
+    def small_step(self, kind: StepKind = "step", *, follow: bool = True) -> Stop:
         """To the next statement or phase: into calls (`step`), over (`next`) or out (`finish`).
 
         With `follow`, it keeps to the current agent rather than to whoever runs next.
         """
         return self.wait(self.start_small_step(kind, follow=follow))
 
-    def start_small_step(self, kind: MotionKind = "step", *, follow: bool = True) -> Future[Stop]:
+    def start_small_step(self, kind: StepKind = "step", *, follow: bool = True) -> Future[Stop]:
         if kind not in ("step", "next", "finish"):
             raise BadInput(f"A small step is step, next or finish, not {kind}.")
         if kind == "finish" and self.last_stop.inside is None:
             raise BadInput("No step has been begun. To take a whole one: advance")
-        if not self.can(Statements):
-            self._require(SmallSteps, "This model can only be stepped in whole steps: use advance.")
+        if not self.can(SupportsStatements):
+            self._require(
+                SupportsSmallSteps, "This model can only be stepped in whole steps: use advance."
+            )
             if kind == "finish":
                 return self.start(1)
-        return self._owner.submit("small step", Goal(motion=Motion(kind, follow)))
+        return self._owner.submit("small step", StopCondition(motion=StepRequest(kind, follow)))
 
     def pause(self) -> None:
         """Ask for a pause after the current step, and return at once.

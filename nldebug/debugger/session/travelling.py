@@ -5,14 +5,14 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import cast
 
-from nldebug.debugger.debugger import Debugger
+from nldebug.debugger.debugger import Controller
 from nldebug.debugger.events import Intervention, Stop
-from nldebug.debugger.history.journeys import Arrival, Journeys, Way
-from nldebug.debugger.rewinding import Rewinds
+from nldebug.debugger.history.journeys import ReplayTask, ReverseExecution, SeekResult
+from nldebug.debugger.rewinding import SupportsReplay
 from nldebug.debugger.session.core import Core
 from nldebug.debugger.session.running import whole_steps
-from nldebug.debugger.statements import Statements
-from nldebug.debugger.target import SmallSteps
+from nldebug.debugger.statements import SupportsStatements
+from nldebug.debugger.target import SupportsSmallSteps
 from nldebug.debugger.user import Question
 from nldebug.errors import BadInput
 from nldebug.outputs import refuse_overwrites
@@ -42,13 +42,13 @@ class Travelling(Core):
 
     def step_back(self, *, follow: bool = True) -> Stop:
         """Go back by one statement or phase; with `follow`, to one of the current agent's."""
-        if not self.can(Statements):
-            self._require(SmallSteps, "This model can only go back by whole steps.")
+        if not self.can(SupportsStatements):
+            self._require(SupportsSmallSteps, "This model can only go back by whole steps.")
         return self._travel(lambda journeys: journeys.step_back(follow))
 
     def reverse_continue(self) -> Stop:
         """Go back to the last moment at which one of the breakpoints would have stopped the run."""
-        return self._travel(Journeys.reverse_continue)
+        return self._travel(ReverseExecution.reverse_continue)
 
     def why(self, expression: str, *, frame: int | None = 0) -> Stop:
         """Go back to the last change of a value. Asked again from there, to the one before."""
@@ -59,12 +59,12 @@ class Travelling(Core):
 
     def undo(self) -> Stop:
         """Go back to before the last god event or injection, and forget it and what followed."""
-        return self._travel(Journeys.undo)
+        return self._travel(ReverseExecution.undo)
 
     def reload(self) -> Stop:
         """Read the model's files again, and run the new code to this step, god events included."""
-        self._require(Rewinds, "This session keeps no history, which reloading needs.")
-        return self.wait(self._owner.submit("travel", Journeys.reload))
+        self._require(SupportsReplay, "This session keeps no history, which reloading needs.")
+        return self.wait(self._owner.submit("travel", ReverseExecution.reload))
 
     def allow_repeated_effects(self) -> None:
         """Agree to go back even though a replay may write files, or the like, a second time."""
@@ -73,7 +73,7 @@ class Travelling(Core):
     def save(self, path: str | Path) -> None:
         """Write a replay file, which opens this run again at this moment."""
 
-        def write(debugger: Debugger) -> None:
+        def write(debugger: Controller) -> None:
             replay_file.write(Path(path), self.launch, debugger, list(self._watches))
             if halt := debugger.timeline.journal.first("halt"):
                 debugger.warn(f"{halt.halt_in_words()}, so {path} ends before it.")
@@ -86,12 +86,12 @@ class Travelling(Core):
         self._seek_consent(recording.writes)
         self._ask(lambda debugger: recording.load_into(debugger))
         self._watches[:] = recording.watches
-        return self._travel(Journeys.to_present)
+        return self._travel(ReverseExecution.to_present)
 
-    def _travel(self, way: Callable[[Journeys], Way[Arrival]]) -> Stop:
-        self._require(Rewinds, "This session keeps no history, so it cannot go back.")
+    def _travel(self, way: Callable[[ReverseExecution], ReplayTask[SeekResult]]) -> Stop:
+        self._require(SupportsReplay, "This session keeps no history, so it cannot go back.")
         self._seek_consent(
-            self._ask(lambda debugger: cast(Rewinds, debugger.target).risks().writes)
+            self._ask(lambda debugger: cast(SupportsReplay, debugger.target).risks().writes)
         )
         return self.wait(cast(Future[Stop], self._owner.submit("travel", way)))
 

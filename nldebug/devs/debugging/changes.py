@@ -6,7 +6,7 @@ from time import perf_counter
 from types import FrameType
 from typing import Any, NamedTuple
 
-from nldebug.debugger.target import Check, Fired
+from nldebug.debugger.target import Check, CheckHit
 from nldebug.devs.debugging import views
 from nldebug.devs.debugging.expressions import Scope
 from nldebug.devs.debugging.values import plain, written
@@ -68,9 +68,9 @@ class Changes:
             sys.setprofile(outer if callable(outer) else None)
             self._compare()
 
-    def findings(self) -> dict[Check, Fired | HasEffects]:
+    def findings(self) -> dict[Check, CheckHit | HasEffects]:
         """After a step. The next is compared with what this one left."""
-        found: dict[Check, Fired | HasEffects] = {
+        found: dict[Check, CheckHit | HasEffects] = {
             Check(changes=text): self._fired(text)
             for text, value in self._latest.items()
             if value.whole != self._before[text].whole
@@ -118,18 +118,18 @@ class Changes:
             pass
         return Reading(NOTHING, NOTHING)
 
-    def _fired(self, text: str) -> Fired:
+    def _fired(self, text: str) -> CheckHit:
         old, new = self._before[text], self._latest[text]
         details: dict[str, Any] = {"old": old.brief, "new": new.brief}
         if old.brief == new.brief:
             details = {"old": old.whole, "new": new.whole}
         if self._patience <= 0:
             details["model"] = "not known: this value is too slow to read after every model"
-            return Fired((), details)
+            return CheckHit((), details)
         causes = self._causes.get(text, [])
         if causes:
             details |= self._scope().guard.show(lambda: self._account(*causes[-1]))
-        return Fired(tuple(dict.fromkeys(node.path for node, _ in causes)), details)
+        return CheckHit(tuple(dict.fromkeys(node.path for node, _ in causes)), details)
 
     def _account(self, node: Node, function: str) -> dict[str, Any]:
         kernel = self._scope().kernel

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy
 
-from nldebug.debugger.target import Check, Findings, Fired
+from nldebug.debugger.target import Check, CheckHit, CheckResults
 from nldebug.devs.debugging.expressions import Scope, Unnamed
 from nldebug.devs.debugging.values import written
 from nldebug.devs.kernel.structure import Node
@@ -13,14 +13,14 @@ from nldebug.errors import BadInput, Failure, HasEffects, NldebugError, Vanished
 _TRUTH_VALUES = (bool, numpy.bool_)
 
 
-def findings_of(scope: Scope, checks: Sequence[Check], after_step: bool) -> Findings:
-    found: dict[Check, Fired | NldebugError] = {}
+def findings_of(scope: Scope, checks: Sequence[Check], after_step: bool) -> CheckResults:
+    found: dict[Check, CheckHit | NldebugError] = {}
     for check in checks:
         if check.changes is not None:
             continue
         try:
             if (causes := _causes(scope, check, after_step)) is not None:
-                found[check] = Fired(tuple(node.path for node in causes), scope.parameters())
+                found[check] = CheckHit(tuple(node.path for node in causes), scope.parameters())
         except NldebugError as error:
             found[check] = error
     return found

@@ -7,7 +7,7 @@ from functools import partial, reduce
 from operator import setitem
 from typing import Any
 
-from nldebug.debugger.target import Column, Typed
+from nldebug.debugger.target import Column, RawValue
 from nldebug.devs.debugging import views
 from nldebug.devs.debugging.expressions import Scope, names_in, parse
 from nldebug.devs.debugging.values import attributes, written
@@ -75,7 +75,7 @@ def _find(scope: Scope, given: str) -> tuple[Node | None, Any, Put]:
 
 def message(scope: Scope, given: Any) -> Any:
     """What is typed is a constant, unless it starts from one of the model's classes."""
-    match = re.match(r"\s*(\w+)[.(]", given) if isinstance(given, Typed) else None
+    match = re.match(r"\s*(\w+)[.(]", given) if isinstance(given, RawValue) else None
     if match is None or not isinstance(scope.globals.get(match[1]), type):
         return constant(given)
     try:

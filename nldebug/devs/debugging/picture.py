@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from itertools import chain, islice
 from typing import Any
 
-from nldebug.debugger.pictures import Component, Role, Socket, StructurePicture
+from nldebug.debugger.pictures import Component, PortView, Role, StructurePicture
 from nldebug.devs.debugging import views
 from nldebug.devs.debugging.values import written
 from nldebug.devs.kernel.phases import PHASES, Kernel
@@ -45,7 +45,7 @@ def picture(
         sockets = []
         for port in islice(node.ports, MOST_PORTS):
             paths[port] = f"{path}.{port.name}"
-            sockets.append(Socket(paths[port], str(port.name), port.is_input, messages.get(port)))
+            sockets.append(PortView(paths[port], str(port.name), port.is_input, messages.get(port)))
         label, role = node.label or path, roles.get(node)
         if node.children is None:
             return Component(path, label, sockets, next_time=node.next, role=role)

@@ -27,7 +27,7 @@ class _Halt(BaseException):
 class _Diverted:
     """Standard output, except for the thread that runs the model."""
 
-    def __init__(self, stream: Any, stage: Stage) -> None:
+    def __init__(self, stream: Any, stage: ModelContext) -> None:
         self._stream, self._stage = stream, stage
 
     def write(self, text: str) -> int:
@@ -42,7 +42,7 @@ class _Diverted:
         return getattr(self._stream, name)
 
 
-class Stage:
+class ModelContext:
     def __init__(
         self, output: Callable[[str], None], notice: Callable[[str], None], files: ModelFiles
     ) -> None:

@@ -6,7 +6,7 @@ from nldebug.debugger.charts import start_chart
 from nldebug.devs.kernel.phases import PHASES
 
 
-class Stepper:
+class PhaseStepper:
     def __init__(self) -> None:
         self._chart = start_chart("phases")
         self._chart.execute()

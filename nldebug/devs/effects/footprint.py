@@ -12,7 +12,7 @@ import numpy
 
 from nldebug.devs.effects import layers
 from nldebug.devs.effects.layers import Content, Layer
-from nldebug.devs.history.holders import Holders
+from nldebug.devs.history.holders import HiddenState
 from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.structure import Node, Port
 from nldebug.devs.loading.imports import is_models_own
@@ -47,7 +47,7 @@ _UNSHARED = _Saved(object(), []).references()
 class Footprint:
     """Objects are saved one at a time, so the cost follows what the expression touches."""
 
-    def __init__(self, holders: Holders, roots: Iterable[Any]) -> None:
+    def __init__(self, holders: HiddenState, roots: Iterable[Any]) -> None:
         """The state is whatever can be reached from the roots."""
         self._holders = holders
         self._roots = list(roots)

@@ -16,7 +16,7 @@ from nldebug.devs.effects.implicit import ImplicitFunctions
 from nldebug.devs.effects.instrumenting import Instrumented, instrument_file
 from nldebug.devs.effects.plain_hooks import WITH_OPERATORS, WITHOUT_OPERATORS, NeedsGuard
 from nldebug.devs.history import outside
-from nldebug.devs.history.holders import Holders
+from nldebug.devs.history.holders import HiddenState
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.loading.imports import Modules
 from nldebug.errors import HasEffects
@@ -25,7 +25,7 @@ from nldebug.errors import HasEffects
 class Host(Protocol):
     """What a guard needs from the target."""
 
-    def holders(self, modules: Modules) -> Holders: ...
+    def holders(self, modules: Modules) -> HiddenState: ...
 
     def can_replay(self) -> bool:
         """Whether a change that cannot be put back can be undone by running to here again."""

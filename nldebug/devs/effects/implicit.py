@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from nldebug.devs.history.holders import Holders
+from nldebug.devs.history.holders import HiddenState
 
 _FOR_ANY_ATTRIBUTE = ("__getattr__", "__getattribute__", "__get__")
 _NEVER_IMPLICIT = ("__init_subclass__", "__post_init__", "__annotate__", "__annotate_func__")
@@ -13,7 +13,7 @@ _NEVER_IMPLICIT = ("__init_subclass__", "__post_init__", "__annotate__", "__anno
 class ImplicitFunctions:
     """The operators and properties of the model's classes."""
 
-    def __init__(self, classes: Iterable[type], holders: Holders) -> None:
+    def __init__(self, classes: Iterable[type], holders: HiddenState) -> None:
         self.for_any_attribute: list[Any] = []
         self.operators: list[Any] = []
         """All other special methods, such as `__len__` and `__repr__`."""
@@ -37,7 +37,7 @@ def _is_special(kind: Any, name: str) -> bool:
     return name.startswith("__") and name.endswith("__") and name not in _NEVER_IMPLICIT
 
 
-def _is_written_by_modeller(member: Any, holders: Holders) -> bool:
+def _is_written_by_modeller(member: Any, holders: HiddenState) -> bool:
     """Those that a dataclass generates only read its fields."""
     if not callable(member):
         return False

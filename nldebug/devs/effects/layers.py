@@ -20,7 +20,7 @@ from typing import Any
 import numpy
 
 from nldebug.devs.history.digests import is_library_cache
-from nldebug.devs.history.holders import Holders
+from nldebug.devs.history.holders import HiddenState
 from nldebug.devs.history.snapshots import attributes_of, refill
 from nldebug.devs.kernel.messages import IMMUTABLE, freeze
 from nldebug.devs.kernel.structure import Node
@@ -35,10 +35,10 @@ type Content = list[Any]
 class Layer:
     """One way of holding state. This default cannot be restored."""
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         raise NotImplementedError
 
-    def write(self, subject: Any, content: Content, holders: Holders) -> bool:
+    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
         """Whether the content could be put back exactly."""
         return False
 
@@ -50,11 +50,11 @@ class Layer:
 class _Attributes(Layer):
     """An instance's class, dictionary and slots."""
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         named, slots = attributes_of(subject)
         return [type(subject), len(named), *named, *slots, *named.values(), *slots.values()]
 
-    def write(self, subject: Any, content: Content, holders: Holders) -> bool:
+    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
         kind, size, *rest = content
         half = len(rest) // 2
         refill(subject, (kind, tuple(rest[:size]), tuple(rest[size:half])), iter(rest[half:]))
@@ -73,10 +73,10 @@ class _Attributes(Layer):
 class _Namespace(Layer):
     """The variables of one of the model's modules or classes, or of a closure."""
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         return [*chain.from_iterable((holders.held(subject) or {}).items())]
 
-    def write(self, subject: Any, content: Content, holders: Holders) -> bool:
+    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
         holders.put_back(subject, dict(zip(content[::2], content[1::2], strict=True)))
         return True
 
@@ -94,10 +94,10 @@ class _Sequence(Layer):
     def __init__(self, base: Any) -> None:
         self._base = base
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         return list(self._base.__iter__(subject))
 
-    def write(self, subject: Any, content: Content, holders: Holders) -> bool:
+    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
         self._base.clear(subject)
         self._base.extend(subject, content)
         return True
@@ -109,10 +109,10 @@ class _Mapping(Layer):
     def __init__(self, base: Any) -> None:
         self._base = base
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         return [*self._base.keys(subject), *self._base.values(subject)]
 
-    def write(self, subject: Any, content: Content, holders: Holders) -> bool:
+    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
         half = len(content) // 2
         self._base.clear(subject)
         for key, value in zip(content[:half], content[half:], strict=True):
@@ -123,17 +123,17 @@ class _Mapping(Layer):
 class _Set(Layer):
     """Its later order depends on what it once held, so no change can be taken back."""
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         return list(set.__iter__(subject))
 
 
 class _Twister(Layer):
     """The state of a `random.Random`."""
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         return [pickle.dumps(_random.Random.getstate(subject))]
 
-    def write(self, subject: Any, content: Content, holders: Holders) -> bool:
+    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
         _random.Random.setstate(subject, pickle.loads(content[0]))
         return True
 
@@ -141,10 +141,10 @@ class _Twister(Layer):
 class _BitGenerator(Layer):
     """The state behind a NumPy `Generator`."""
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         return [pickle.dumps(subject.state)]
 
-    def write(self, subject: Any, content: Content, holders: Holders) -> bool:
+    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
         subject.state = pickle.loads(content[0])
         return True
 
@@ -152,10 +152,10 @@ class _BitGenerator(Layer):
 class _RandomState(Layer):
     """It keeps a normal number in reserve, beside its bit generator."""
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         return [pickle.dumps(subject.get_state(legacy=False))]
 
-    def write(self, subject: Any, content: Content, holders: Holders) -> bool:
+    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
         subject.set_state(pickle.loads(content[0]))
         return True
 
@@ -163,20 +163,20 @@ class _RandomState(Layer):
 class _SeedSequence(Layer):
     """Spawning a generator moves it on."""
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         return [subject.n_children_spawned]
 
 
 class _Array(Layer):
     """The shape and the items of a NumPy array."""
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         array = numpy.asarray(subject)
         if array.dtype == object:
             return [str(array.shape), *array.flat]
         return [str(array.shape), array.tobytes()]
 
-    def write(self, subject: Any, content: Content, holders: Holders) -> bool:
+    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
         array = numpy.asarray(subject)
         shape, *items = content
         if shape != str(array.shape) or not array.flags.writeable:
@@ -193,11 +193,11 @@ class _Array(Layer):
 class _Memory(Layer):
     """An iterator or a file that is written in C shows its position only in its memory."""
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         size = type(subject).__basicsize__ - _HEADER
         return [ctypes.string_at(id(subject) + _HEADER, size), *gc.get_referents(subject)]
 
-    def write(self, subject: Any, content: Content, holders: Holders) -> bool:
+    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
         if type(subject) not in _SELF_CONTAINED:
             return False
         memory, *referents = content
@@ -213,14 +213,14 @@ class _Memory(Layer):
 class _BoundedCache(Layer):
     """An `lru_cache` with a size. One without keeps a dictionary, which has a layer of its own."""
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         return [subject.cache_info().misses] if is_bounded_cache(subject) else []
 
 
 class _Pickled(Layer):
     """A library's class that can pickle itself knows best what is state and what is cache."""
 
-    def read(self, subject: Any, holders: Holders) -> Content:
+    def read(self, subject: Any, holders: HiddenState) -> Content:
         try:
             data, shared = freeze(subject)
         except Exception:

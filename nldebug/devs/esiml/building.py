@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
-from nldebug.debugger.target import Typed
+from nldebug.debugger.target import RawValue
 from nldebug.devs.esiml.classes import DEEPEST, Classes, ItemClass
 from nldebug.devs.esiml.datatypes import attribute, conformed, parsed
 from nldebug.devs.esiml.document import Element, hint
@@ -205,7 +205,7 @@ class Builder:
             if name in self._settings:
                 value = self._settings[name]
                 try:
-                    return (parsed if isinstance(value, Typed) else conformed)(
+                    return (parsed if isinstance(value, RawValue) else conformed)(
                         value, datatype, name
                     )
                 except ValueError as error:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from nldebug.devs.esiml.items import BasicItem, CompositeItem
 from nldebug.devs.esiml.scripts import Routine
 from nldebug.devs.kernel.phases import Kernel
-from nldebug.devs.kernel.roster import Roster
+from nldebug.devs.kernel.roster import ModelRegistry
 from nldebug.devs.kernel.simulator import Simulator
 from nldebug.devs.kernel.structure import Node
 from nldebug.errors import BadInput
@@ -32,7 +32,7 @@ class Batch(CompositeItem):
             self._end_if_met(kernel)
         return False
 
-    def _end_if_met(self, kernel: Roster) -> None:
+    def _end_if_met(self, kernel: ModelRegistry) -> None:
         if self._condition is None or self.ended is not None:
             return
         items = {name: _properties(self._devs_children[name]) for name in self._named}

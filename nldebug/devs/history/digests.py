@@ -15,7 +15,7 @@ from typing import Any
 import numpy
 
 from nldebug.devs.history.global_names import steering_names
-from nldebug.devs.history.holders import Holders
+from nldebug.devs.history.holders import HiddenState
 from nldebug.devs.history.snapshots import attributes_of
 from nldebug.devs.kernel.iterators import REDUCERS
 from nldebug.devs.kernel.messages import IMMUTABLE
@@ -44,7 +44,7 @@ class Digest:
     The others are written by value, as a copy or a cache may share them or not.
     """
 
-    def __init__(self, kernel: Kernel, holders: Holders, randomness: Any) -> None:
+    def __init__(self, kernel: Kernel, holders: HiddenState, randomness: Any) -> None:
         self.met_opaque = False
         """Whether the state holds something that cannot be looked into, such as an open file."""
         self._holders = holders

@@ -25,7 +25,7 @@ _WRAPPED = ("__func__", "func", "fget", "fset")
 _GLOBAL_GENERATORS = (random.random.__self__, numpy.random.random.__self__)  # type: ignore[attr-defined]
 
 
-class Holders:
+class HiddenState:
     """A holder keeps its identity for as long as a load lasts. Only what it holds is state."""
 
     def __init__(self, modules: Modules, *fixtures: object) -> None:

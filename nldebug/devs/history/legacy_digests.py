@@ -14,7 +14,7 @@ import numpy
 
 from nldebug.devs.history.digests import SKETCHED, Digest, without_empty_dict
 from nldebug.devs.history.global_names import names_in_functions
-from nldebug.devs.history.holders import Holders
+from nldebug.devs.history.holders import HiddenState
 from nldebug.devs.kernel.iterators import REDUCERS, cycle_state
 from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.phases import Kernel
@@ -50,7 +50,7 @@ _UNCHANGED = frozenset(
 class LegacyDigest(Digest):
     """Numbers every object, and takes each by its own recipe for pickling."""
 
-    def __init__(self, kernel: Kernel, holders: Holders, randomness: Any) -> None:
+    def __init__(self, kernel: Kernel, holders: HiddenState, randomness: Any) -> None:
         self.doubt: str | None = None
         """Why the same state may have had another digest, in words that complete "The model …"."""
         files = [path for path in holders.modules.files.hashes() if path.suffix == ".py"]

@@ -33,7 +33,7 @@ witness: ContextVar[Callable[[str, bool], None] | None] = ContextVar("witness", 
 """While a model runs, hears what it does, and whether that has an effect."""
 
 
-class Dealings:
+class SideEffects:
     """What a model has been seen to do, since its code was read."""
 
     def __init__(self) -> None:

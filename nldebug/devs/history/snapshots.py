@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy
 
-from nldebug.devs.history.holders import Holders
+from nldebug.devs.history.holders import HiddenState
 from nldebug.devs.kernel.iterators import REDUCERS
 from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.model import BaseDEVS
@@ -67,7 +67,7 @@ class Frozen:
             holdings += batch[1]
         return fillings, holdings
 
-    def thaw(self, holders: Holders) -> Kernel:
+    def thaw(self, holders: HiddenState) -> Kernel:
         """Put the parts, and the model's code, back as they were."""
         values = self.values.copy()
         fillings, holdings = self.unpickle()
@@ -81,7 +81,7 @@ class Frozen:
         return self.parts[0]  # type: ignore[no-any-return]
 
 
-def freeze(kernel: Kernel, holders: Holders) -> Frozen:
+def freeze(kernel: Kernel, holders: HiddenState) -> Frozen:
     """Raises Inexact."""
     writer = _Writer(holders)
     try:
@@ -107,7 +107,7 @@ class _Writer(pickle.Pickler):
         MethodType: lambda method: (MethodType, (method.__func__, method.__self__)),
     }
 
-    def __init__(self, holders: Holders) -> None:
+    def __init__(self, holders: HiddenState) -> None:
         self._file = io.BytesIO()
         super().__init__(self._file, 4)
         self._holders, self._frozen = holders, Frozen()

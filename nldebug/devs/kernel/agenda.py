@@ -20,7 +20,7 @@ def not_after(time: float, limit: float) -> bool:
     return time <= limit * _STRETCH
 
 
-class Agenda:
+class Scheduler:
     """Models that are due together share a bucket, and only the buckets' times are in a heap."""
 
     __slots__ = ("_buckets", "_cancelled", "_has_strays", "_times", "due", "now")

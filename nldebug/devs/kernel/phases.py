@@ -9,7 +9,7 @@ from nldebug.devs.kernel import rules
 from nldebug.devs.kernel.agenda import not_after
 from nldebug.devs.kernel.messages import IMMUTABLE, carry, duplicate
 from nldebug.devs.kernel.model import BaseDEVS
-from nldebug.devs.kernel.roster import Roster
+from nldebug.devs.kernel.roster import ModelRegistry
 from nldebug.devs.kernel.structure import INFINITY, DEVSException, Node, Port, trace_routes
 from nldebug.errors import number_text
 
@@ -30,7 +30,7 @@ _STEPS_PER_INSTANT = 10_000
 Bags = dict[Node, dict[Port, Any]]
 
 
-class Kernel(Roster):
+class Kernel(ModelRegistry):
     """One run of one model. What a step found stays readable until the next one starts."""
 
     __slots__ = tuple(

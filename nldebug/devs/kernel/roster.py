@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from nldebug.devs.kernel import rules
-from nldebug.devs.kernel.agenda import Agenda
+from nldebug.devs.kernel.agenda import Scheduler
 from nldebug.devs.kernel.messages import duplicate
 from nldebug.devs.kernel.model import AtomicDEVS, BaseDEVS, node_of
 from nldebug.devs.kernel.structure import DEVSException, Node, Port, isolate, link
@@ -30,7 +30,7 @@ class Injection(AtomicDEVS):
         isolate(self.out)
 
 
-class Roster:
+class ModelRegistry:
     """The models of one run, and the agenda of their events.
 
     Here and in the phases, the model at work is named `node`: failures are attributed by that name.
@@ -47,7 +47,7 @@ class Roster:
             raise DEVSException(f"{self.root.path} is already being simulated.")
         self.classic = classic
         self.notice: Callable[[str], None] = lambda text: None
-        self.agenda = Agenda()
+        self.agenda = Scheduler()
         self.atomics: dict[Node, None] = {}
         self.injections: dict[Node, None] = {}
         self.changes: list[tuple[str, Any]] = []

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from nldebug.devs.kernel.roster import Roster
+    from nldebug.devs.kernel.roster import ModelRegistry
 
 INFINITY = float("inf")
 
@@ -62,7 +62,7 @@ class Node:
         self.ports: dict[Port, None] = {}
         self.lists: dict[str, list[Any]] | None = None
         """The lists of ports and children that the modelling API has handed out."""
-        self.kernel: Roster | None = None
+        self.kernel: ModelRegistry | None = None
         """Set for as long as the model takes part in a simulation."""
         self.rank = -1
         """The order of joining the simulation, which is the order of simultaneous models."""

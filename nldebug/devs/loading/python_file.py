@@ -13,7 +13,7 @@ from typing import Any
 import numpy
 
 from nldebug.debugger.file_system import DISK, FileSystem
-from nldebug.debugger.target import Launch, Typed
+from nldebug.debugger.target import Launch, RawValue
 from nldebug.devs.kernel.model import BaseDEVS, CoupledDEVS
 from nldebug.devs.kernel.simulator import HandOver, Simulator, loading
 from nldebug.devs.loading.arguments import argument_names
@@ -25,7 +25,7 @@ from nldebug.inputs import read_bytes
 
 def constant(value: Any) -> Any:
     """A typed value is a Python literal, or else plain text."""
-    if not isinstance(value, Typed):
+    if not isinstance(value, RawValue):
         return value
     words = {"true": True, "false": False, "inf": float("inf")}
     try:

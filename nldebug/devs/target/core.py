@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import Any
 
 from nldebug.debugger.file_system import DISK
-from nldebug.debugger.target import About, Console, Launch
+from nldebug.debugger.target import About, Launch, TargetIO
 from nldebug.devs.debugging import randomness, stage
 from nldebug.devs.debugging.changes import Changes
 from nldebug.devs.debugging.expressions import Expression, Scope
 from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
-from nldebug.devs.debugging.stepper import Stepper
+from nldebug.devs.debugging.stepper import PhaseStepper
 from nldebug.devs.effects.guard import Guard
 from nldebug.devs.esiml.loader import EsimlFile, is_esiml
 from nldebug.devs.files.model_files import ModelFiles
@@ -27,21 +27,21 @@ lazy from nldebug.devs.debugging.reseeding import reseed
 
 
 class Core:
-    def __init__(self, launch: Launch, console: Console) -> None:
+    def __init__(self, launch: Launch, console: TargetIO) -> None:
         if launch.setup is not None or launch.go is not None:
             raise BadInput("--setup and --go are for NetLogo. A DEVS model takes --set.")
         self._launch = launch
         files = console.files or DISK
         self._file = (EsimlFile if is_esiml(launch.model) else ModelFile)(launch.model, files)
         self._files = ModelFiles(console.files, lambda file: self._sources.has_code(file))
-        self._stage = stage.Stage(console.output, console.notice, self._files)
+        self._stage = stage.ModelContext(console.output, console.notice, self._files)
         self._sources = Sources(files)
         self._sources.read(self._file.path)
-        self._dealings = outside.Dealings()
+        self._dealings = outside.SideEffects()
         if launch.history_budget is not None:
             outside.listen()
             self._stage.witness = lambda text, has_effect: self._dealings.note(text, has_effect)
-        self._stepper = Stepper()
+        self._stepper = PhaseStepper()
         self._changes = Changes(lambda: self._scope)
         self._compiled = lru_cache(maxsize=1024)(Expression)
         self._modules: Modules | None = None

@@ -5,21 +5,21 @@ from functools import partial
 
 from nldebug.debugger.rewinding import Replayer
 from nldebug.devs.debugging import randomness
-from nldebug.devs.debugging.stage import Stage
-from nldebug.devs.history.holders import Holders
+from nldebug.devs.debugging.stage import ModelContext
+from nldebug.devs.history.holders import HiddenState
 from nldebug.devs.loading.imports import Modules
 
 
 class GuardHost:
     """The protocol `Host`, for as long as a target lives."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: ModelContext) -> None:
         self.replayer: Replayer | None = None
         """None for a bare target, which has no history."""
         self._stage = stage
 
-    def holders(self, modules: Modules) -> Holders:
-        return Holders(modules, self._stage)
+    def holders(self, modules: Modules) -> HiddenState:
+        return HiddenState(modules, self._stage)
 
     def can_replay(self) -> bool:
         return self.replayer is not None and self.replayer.can_replay_to_here()

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from nldebug.debugger.rewinding import Replayer
-from nldebug.debugger.target import Check, Entity, Findings, Table
+from nldebug.debugger.target import Check, CheckResults, Entity, Table
 from nldebug.devs.debugging import views
 from nldebug.devs.debugging.checks import findings_of
 from nldebug.devs.debugging.values import plain, written
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Looking(Core):
-    def accept(self, watched: Check | str) -> None:
+    def validate(self, watched: Check | str) -> None:
         if isinstance(watched, str):
             return self._accept(watched, ())
         if watched.changes is not None:
@@ -34,11 +34,11 @@ class Looking(Core):
             self._accept(watched.condition, ("self", "state") if is_of_members else ())
         return None
 
-    def check(self, checks: Sequence[Check]) -> Findings:
+    def check(self, checks: Sequence[Check]) -> CheckResults:
         if not checks:
             return {}
 
-        def ask() -> Findings:
+        def ask() -> CheckResults:
             return {**findings_of(self._scope, checks, after_step=False), **self._refusals(checks)}
 
         return self._look(ask)
@@ -141,7 +141,7 @@ class Looking(Core):
 
         return self._stage.run_if_idle(lambda: scope.guard.show(lambda: write(value)), write_copy)
 
-    def _refusals(self, checks: Sequence[Check]) -> Findings:
+    def _refusals(self, checks: Sequence[Check]) -> CheckResults:
         """For those checks on a change whose expression itself changes the model."""
         found = {}
         for check in checks:

@@ -9,7 +9,7 @@ from nldebug.debugger.rewinding import Risks, Snapshot, Uncheckable
 from nldebug.devs.debugging.randomness import STATE_BYTES, borrowed
 from nldebug.devs.history import outside, snapshots
 from nldebug.devs.history.digests import PREFIX, Digest
-from nldebug.devs.history.holders import Holders
+from nldebug.devs.history.holders import HiddenState
 from nldebug.devs.loading.imports import Modules
 from nldebug.devs.loading.python_file import bad_syntax
 from nldebug.devs.target.core import Core
@@ -60,7 +60,7 @@ class Rewinding(Core):
         self._file = file
         self._sources = sources
         if has_changed:
-            self._dealings = outside.Dealings()
+            self._dealings = outside.SideEffects()
         return has_changed
 
     def snapshot(self) -> Snapshot | None:
@@ -99,5 +99,5 @@ class Rewinding(Core):
         self._stage.randomness = randomness
         self._stepper.send("reset")
 
-    def _holders(self) -> Holders:
+    def _holders(self) -> HiddenState:
         return self._host.holders(cast(Modules, self._modules))

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from time import perf_counter
 from typing import Any
 
-from nldebug.debugger.target import Advance, Check, Findings, Limit, Pace, Sample, SmallStep
+from nldebug.debugger.target import (
+    AdvanceResult,
+    Check,
+    CheckResults,
+    Limit,
+    Pace,
+    Sample,
+    SmallStep,
+)
 from nldebug.devs.debugging import views
 from nldebug.devs.debugging.checks import findings_of
 from nldebug.devs.kernel.agenda import not_after
@@ -17,7 +25,9 @@ from nldebug.errors import BadInput, Halted, ModelError, NldebugError
 
 
 class Running(Core):
-    def advance(self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]) -> Advance:
+    def advance(
+        self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
+    ) -> AdvanceResult:
         self._refuse_if_broken()
         while self._stepper.position is not None:
             if (advance := self.small_step(checks, sampled).advance) is not None:
@@ -26,7 +36,7 @@ class Running(Core):
         is_explained = limit.steps == 1 or any(check.changes for check in checks)
         kernel.recording = self._messages_watched or is_explained
         samples: list[Sample] = []
-        findings: Findings = {}
+        findings: CheckResults = {}
         last = sys.maxsize if limit.steps is None else first + limit.steps
         end = INFINITY if limit.time is None else limit.time
 
@@ -59,8 +69,8 @@ class Running(Core):
         try:
             finished, reached = self._run(run)
         except (ModelError, Halted) as error:
-            return Advance(self.steps - first, samples=samples, error=error)
-        return Advance(self.steps - first, finished, reached, findings, samples)
+            return AdvanceResult(self.steps - first, samples=samples, error=error)
+        return AdvanceResult(self.steps - first, finished, reached, findings, samples)
 
     def small_step(self, checks: Sequence[Check], sampled: Sequence[str]) -> SmallStep:
         self._refuse_if_broken()
@@ -72,19 +82,19 @@ class Running(Core):
         (outcome,) = outcomes
         if outcome is None:
             self._stepper.send("nothing due")
-            return SmallStep(name, {"imminent": []}, Advance(0, finished=True))
+            return SmallStep(name, {"imminent": []}, AdvanceResult(0, finished=True))
         if not isinstance(outcome, SmallStep):
             self._stepper.send("nothing due" if name == PHASES[0] else "fail")
             if not isinstance(outcome, ModelError | Halted):
                 raise outcome
-            return SmallStep(name, {}, Advance(0, error=outcome))
+            return SmallStep(name, {}, AdvanceResult(0, error=outcome))
         if name != PHASES[-1]:
             return outcome
         samples: list[Sample] = []
         findings, finished = self._run(
             lambda: (self._observe(checks, sampled, samples), self._kernel.finished)
         )
-        return SmallStep(name, outcome.found, Advance(1, finished, False, findings, samples))
+        return SmallStep(name, outcome.found, AdvanceResult(1, finished, False, findings, samples))
 
     def position(self) -> str | None:
         return self._stepper.position
@@ -122,7 +132,7 @@ class Running(Core):
 
     def _observe(
         self, checks: Sequence[Check], sampled: Sequence[str], samples: list[Sample]
-    ) -> Findings:
+    ) -> CheckResults:
         if sampled:
             samples.append(Sample(self.steps, self.time, [self._sample(each) for each in sampled]))
         return {**findings_of(self._scope, checks, after_step=True), **self._changes.findings()}

@@ -12,7 +12,7 @@ from typing import Any, TextIO
 from nldebug.experiments.behaviorspace.runs import BOUNDS, DIMENSIONS, bounds
 from nldebug.experiments.store import Group, Store, transposed
 from nldebug.experiments.sweeps import shown
-from nldebug.experiments.work import Outcome, Work
+from nldebug.experiments.work import ExperimentSpec, Outcome
 from nldebug.netlogo.language.numbers import double_text
 from nldebug.netlogo.language.text import written
 from nldebug.outputs import cell
@@ -23,7 +23,7 @@ FEWEST_FOR_DEVIATION = 3
 class Table:
     """A row for each measurement, written as the runs come."""
 
-    def __init__(self, file: TextIO, work: Work) -> None:
+    def __init__(self, file: TextIO, work: ExperimentSpec) -> None:
         self._file, self._variables = file, work.design.variables
         _heading(file, work, "Table")
         _line(file, ["[run number]", *self._variables, "[step]", *work.design.metrics])
@@ -34,7 +34,7 @@ class Table:
         self._file.writelines(rows)
 
 
-def write_spreadsheet(file: TextIO, work: Work, store: Store) -> None:
+def write_spreadsheet(file: TextIO, work: ExperimentSpec, store: Store) -> None:
     """A block of columns for each run."""
     design, runs = work.design, len(store)
     width, names = 1 + len(design.metrics), _joined(["[step]", *design.metrics])
@@ -78,7 +78,7 @@ def write_spreadsheet(file: TextIO, work: Work, store: Store) -> None:
             write_row("", ())
 
 
-def write_stats(file: TextIO, work: Work, store: Store) -> None:
+def write_stats(file: TextIO, work: ExperimentSpec, store: Store) -> None:
     """Mean and standard deviation over the repetitions, of metrics that are numbers or lists."""
     design = work.design
     kinds: list[set[str]] = [set() for _ in design.metrics]
@@ -100,7 +100,7 @@ def write_stats(file: TextIO, work: Work, store: Store) -> None:
             _line(file, [*settings, step, *cells])
 
 
-def write_lists(file: TextIO, work: Work, store: Store) -> None:
+def write_lists(file: TextIO, work: ExperimentSpec, store: Store) -> None:
     """A row for each measurement that is a list, with a column for each item."""
     design = work.design
 
@@ -147,7 +147,7 @@ def _settings(settings: Mapping[str, Any], variables: Sequence[str]) -> list[Any
     return [settings.get(name, "") for name in variables]
 
 
-def _heading(file: TextIO, work: Work, layout: str) -> None:
+def _heading(file: TextIO, work: ExperimentSpec, layout: str) -> None:
     version, now = work.about.versions.get("netlogo"), datetime.now().astimezone()
     made_by = f"NetLogo {version}" if version else "nldebug"
     sizes = {n: shown(v) for n, v in work.launch.settings.items() if n.lower() in DIMENSIONS}

@@ -15,7 +15,7 @@ from nldebug.netlogo.builtin.runtime.values import (
 )
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import KIND_NAMES, Logo
-from nldebug.netlogo.engine import Held
+from nldebug.netlogo.engine import ValueHandle
 from nldebug.netlogo.language import values
 from nldebug.netlogo.language.values import Kind, Value
 
@@ -57,8 +57,8 @@ def outward(value: Logo) -> Value:
     return outward(value.contents())
 
 
-def inward(world: World, value: Value | Held) -> Logo:
-    if isinstance(value, Held):
+def inward(world: World, value: Value | ValueHandle) -> Logo:
+    if isinstance(value, ValueHandle):
         return value.native
     if value is None:
         return NOBODY

@@ -20,7 +20,7 @@ MOST_LAPS = 100
 """Of one line around the world."""
 
 
-class Easel:
+class DrawingLayer:
     """It keeps its image, and adds only the marks that are new."""
 
     def __init__(self, world: World, shapes: Mapping[str, Shape]) -> None:

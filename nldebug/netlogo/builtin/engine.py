@@ -17,13 +17,21 @@ from nldebug.netlogo.builtin.conversion import inward, outward
 from nldebug.netlogo.builtin.machine import Function, Machine, refusal
 from nldebug.netlogo.builtin.refusing import check_model, check_reach
 from nldebug.netlogo.builtin.runtime.failures import CAUGHT
-from nldebug.netlogo.builtin.runtime.outside import Outside, encoded
+from nldebug.netlogo.builtin.runtime.outside import ModelIO, encoded
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16, type_of
 from nldebug.netlogo.builtin.runtime.world import NO_TICKS, VERSIONS, World
 from nldebug.netlogo.builtin.syntax.lexer import CONSTANTS, CompileError, MissingFeature
 from nldebug.netlogo.builtin.syntax.nodes import Variable
 from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE, Logo
-from nldebug.netlogo.engine import MEMORY, Arguments, Breed, Declarations, Held, Lap, Plan
+from nldebug.netlogo.engine import (
+    MEMORY,
+    Arguments,
+    Breed,
+    Declarations,
+    Plan,
+    SliceResult,
+    ValueHandle,
+)
 from nldebug.netlogo.files.includes import Includes
 from nldebug.netlogo.files.model import ModelFile, WidgetCode
 from nldebug.netlogo.files.source import Source
@@ -36,7 +44,7 @@ if TYPE_CHECKING:
     from nldebug.netlogo import probing
     from nldebug.netlogo.builtin.probes import BuiltinProbes
     from nldebug.netlogo.builtin.snapshots import Copier
-    from nldebug.netlogo.scenery import Scenery
+    from nldebug.netlogo.scenery import WorldReader
 
 
 _DEEPEST_RECURSION = 50_000
@@ -93,13 +101,13 @@ class BuiltinEngine:
                 model = modernised(model)
             self._program = program = _compiled(model, Program)
         self._files = ModelFiles(model, notice, lambda: self._machine.here())
-        world = World(model, program.blueprint, Outside(model.path, output, self._files))
+        world = World(model, program.blueprint, ModelIO(model.path, output, self._files))
         self._machine = Machine(program, world)
         self._interrupted = self._running = False
         self._halt_lock = threading.Lock()
         self._model = model
         self._probes: BuiltinProbes | None = None
-        self._lap_so_far: Callable[[], Lap] | None = None
+        self._lap_so_far: Callable[[], SliceResult] | None = None
         for variable in program.structure.variables[OBSERVER]:
             if variable.control:
                 setattr(world.observer, variable.slot, inward(world, variable.control.value))
@@ -180,21 +188,25 @@ class BuiltinEngine:
         with self._executing():
             return outward(value)
 
-    def hold(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> Held:
+    def hold(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> ValueHandle:
         function = self._function(reporter, True, *arguments)
         inputs = [inward(self._machine.world, value) for value in arguments.values()]
         with self._executing():
-            return Held(self._aside(function, *inputs))
+            return ValueHandle(self._aside(function, *inputs))
 
     def repeat(
-        self, plan: Plan, memories: Sequence[Held | None], steps: int | None, wall_seconds: float
-    ) -> Lap:
+        self,
+        plan: Plan,
+        memories: Sequence[ValueHandle | None],
+        steps: int | None,
+        wall_seconds: float,
+    ) -> SliceResult:
         self._interrupted = False
         go, guards, sampled = self._prepared(plan)
         observer, deadline = self._machine.world.observer, time.monotonic() + wall_seconds
         kept, done, stopped, unsettled = list(memories), 0, False, False
         rows: list[list[Value]] = []
-        self._lap_so_far = lambda: Lap(done, False, False, rows[:], kept[:])
+        self._lap_so_far = lambda: SliceResult(done, False, False, rows[:], kept[:])
         try:
             with self._executing(), self._changing():
                 while True:
@@ -209,10 +221,10 @@ class BuiltinEngine:
                     if time.monotonic() >= deadline:
                         break
         except (ModelError, Halted) as error:
-            return Lap(done, False, False, rows, kept, error)
+            return SliceResult(done, False, False, rows, kept, error)
         finally:
             self._lap_so_far = None
-        return Lap(done, stopped, unsettled, rows, kept)
+        return SliceResult(done, stopped, unsettled, rows, kept)
 
     def probes(self) -> probing.Probes:
         from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
@@ -229,7 +241,7 @@ class BuiltinEngine:
         self._compile_plots()
         return self._probes
 
-    def connect(self, outside: probing.Outside) -> None:
+    def connect(self, outside: probing.ExternalInputs) -> None:
         self._machine.world.outside.surroundings = outside
 
     def mute(self, muted: bool) -> None:
@@ -254,10 +266,10 @@ class BuiltinEngine:
 
         return Copier(self._machine.world)
 
-    def scenery(self) -> Scenery:
-        from nldebug.netlogo.builtin.scenery import BuiltinScenery
+    def scenery(self) -> WorldReader:
+        from nldebug.netlogo.builtin.scenery import BuiltinWorldReader
 
-        return BuiltinScenery(lambda: self._machine.world)
+        return BuiltinWorldReader(lambda: self._machine.world)
 
     def label(self, run_number: int, experiment: str, updates_plots: bool) -> None:
         world = self._machine.world
@@ -281,7 +293,7 @@ class BuiltinEngine:
     def close(self) -> None:
         self._files.close_all()
 
-    def _end_lap(self) -> Lap | None:
+    def _end_lap(self) -> SliceResult | None:
         self._interrupted = True
         return self._lap_so_far() if self._lap_so_far else None
 
@@ -335,7 +347,7 @@ class BuiltinEngine:
         self,
         guards: Sequence[tuple[Function, Function | None]],
         sampled: Sequence[Function],
-        memories: list[Held | None],
+        memories: list[ValueHandle | None],
         rows: list[list[Value]],
     ) -> bool:
         """Remember and sample a step, unless it needs attention."""
@@ -345,7 +357,9 @@ class BuiltinEngine:
                 before = memory.native if memory else False
                 if self._aside(alarm, before) is not False:
                     return False
-                remembered.append(Held(self._aside(remember, before)) if remember else memory)
+                remembered.append(
+                    ValueHandle(self._aside(remember, before)) if remember else memory
+                )
             row = [self._aside(function) for function in sampled]
         except CAUGHT:
             return False

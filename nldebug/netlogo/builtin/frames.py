@@ -16,7 +16,7 @@ from nldebug.netlogo.builtin.runtime.signals import TurnOver
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16, type_of
 from nldebug.netlogo.builtin.syntax.nodes import Local
 from nldebug.netlogo.builtin.types import OBSERVER, Logo
-from nldebug.netlogo.engine import Arguments, Held
+from nldebug.netlogo.engine import Arguments, ValueHandle
 from nldebug.netlogo.language.values import Value
 
 if TYPE_CHECKING:
@@ -112,12 +112,14 @@ class BuiltinFrame:
         with self._probes.executor.executing():
             return outward(value)
 
-    def hold(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> Held:
+    def hold(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> ValueHandle:
         executor, kind = self._probes.executor, self._agent.kind
         function = executor.function(reporter, True, *self._parameters, *arguments, kind=kind)
         inputs = [*self._boxes().values(), *self._given(arguments)]
         with executor.executing():
-            return Held(executor.aside(lambda *_: function(self._agent, self._asker, *inputs)))
+            return ValueHandle(
+                executor.aside(lambda *_: function(self._agent, self._asker, *inputs))
+            )
 
     def _given(self, arguments: Arguments) -> list[Logo]:
         if self._agent.id < 0:

@@ -20,7 +20,7 @@ from nldebug.netlogo.builtin.runtime.signals import TurnOver
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure
 from nldebug.netlogo.builtin.types import MORTAL, Logo
-from nldebug.netlogo.engine import Lap
+from nldebug.netlogo.engine import SliceResult
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.probing import Activation, Filter, Site, Visit
 
@@ -34,7 +34,7 @@ class Executor(NamedTuple):
     executing: Callable[[], AbstractContextManager[None]]
     aside: Callable[..., Logo]
     suspended: Callable[[Callable[[Visit], None], Visit], None]
-    end_lap: Callable[[], Lap | None]
+    end_lap: Callable[[], SliceResult | None]
 
 
 class BuiltinProbes:

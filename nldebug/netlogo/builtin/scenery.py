@@ -12,7 +12,7 @@ from PIL.Image import Image
 
 from nldebug.netlogo.builtin.conversion import outward
 from nldebug.netlogo.builtin.drawing import Drawing
-from nldebug.netlogo.builtin.easel import FINENESS, Easel
+from nldebug.netlogo.builtin.easel import FINENESS, DrawingLayer
 from nldebug.netlogo.builtin.runtime.colors import packed
 from nldebug.netlogo.builtin.runtime.plots import Pen
 from nldebug.netlogo.builtin.runtime.world import World
@@ -20,7 +20,7 @@ from nldebug.netlogo.builtin.types import TURTLE
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.files.shapes import read_shapes
 from nldebug.netlogo.language.text import written
-from nldebug.netlogo.scenery import MOST_LABELS, Columns, PenScene, PlotScene, Scene
+from nldebug.netlogo.scenery import MOST_LABELS, Columns, PenArrays, PlotArrays, WorldArrays
 
 
 def _numbers(values: list[Any]) -> NDArray[np.float64]:
@@ -32,7 +32,7 @@ def _dealt(looks: list[Any]) -> list[list[Any]]:
     return [looks[start::6] for start in range(6)]
 
 
-class BuiltinScenery:
+class BuiltinWorldReader:
     def __init__(self, world: Callable[[], World]) -> None:
         self._world = world
         self._drawn: dict[Pen, tuple[list[Any], NDArray[np.float64]]] = {}
@@ -40,14 +40,14 @@ class BuiltinScenery:
         self._last_drawing: tuple[object, int, Image | None] = None, 0, None
 
     def keep_drawing(self, model: ModelFile) -> None:
-        easel = Easel(self._world(), read_shapes(model))
+        easel = DrawingLayer(self._world(), read_shapes(model))
         self._world().drawing = Drawing(lambda drawing: easel.painted(drawing))
 
-    def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> Scene:
+    def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> WorldArrays:
         world, patches = self._world(), self._world().grid.patches
         turtles, turtle_labels = self._turtles(world, shapes)
         links, link_labels = self._links(world, link_shapes)
-        return Scene(
+        return WorldArrays(
             bounds=world.grid.bounds,
             wraps=(world.grid.wraps_x, world.grid.wraps_y),
             patch_colors=self._converted("pcolor", [each.color for each in patches], _colors),
@@ -61,15 +61,15 @@ class BuiltinScenery:
             },
         )
 
-    def plots(self) -> list[PlotScene]:
+    def plots(self) -> list[PlotArrays]:
         plots = self._world().plots
         self._drawn = {pen: self._extended(pen) for plot in plots for pen in plot.pens}
         return [
-            PlotScene(
+            PlotArrays(
                 (plot.x.low, plot.x.high),
                 (plot.y.low, plot.y.high),
                 [
-                    PenScene(pen.name, pen.color, pen.mode, pen.interval, self._drawn[pen][1])
+                    PenArrays(pen.name, pen.color, pen.mode, pen.interval, self._drawn[pen][1])
                     for pen in plot.pens
                 ],
             )

@@ -24,8 +24,8 @@ from nldebug.netlogo.builtin.primitives.files import OpenFile
 from nldebug.netlogo.builtin.runtime.agents import Nobody, Observer, Patch
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.blueprint import own_slots
-from nldebug.netlogo.builtin.runtime.crowds import Crowd
-from nldebug.netlogo.builtin.runtime.generator import Generator
+from nldebug.netlogo.builtin.runtime.crowds import OrderedAgentSet
+from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
 from nldebug.netlogo.builtin.runtime.plots import Pen
 from nldebug.netlogo.builtin.runtime.values import Signature
 from nldebug.netlogo.builtin.runtime.world import World
@@ -167,9 +167,9 @@ class _Writer(pickle.Pickler):
             return _all_patches, ()
         if kind is AgentSet:
             return AgentSet, (thing.kind, thing.agents, thing.name)
-        if kind is Crowd:
+        if kind is OrderedAgentSet:
             return list, (list(thing),)
-        if kind is Generator or thing in _LOOKUPS:
+        if kind is MersenneTwister or thing in _LOOKUPS:
             return NotImplemented
         if isinstance(thing, (_Prefix, *_UNCHANGING, *_RESTORED_IN_PLACE)):
             self.shared.append(thing)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from nldebug.debugger.target import Check, Fired
+from nldebug.debugger.target import Check, CheckHit
 from nldebug.errors import BadInput, ModelError, NldebugError
 from nldebug.netlogo.inside.places import Places
 from nldebug.netlogo.inside.writers import ALWAYS
@@ -13,7 +13,7 @@ from nldebug.netlogo.language.outline import Outline, in_other_agents_block, nam
 from nldebug.netlogo.language.text import written
 from nldebug.netlogo.probing import OUTSIDE_READS, Filter, Visit
 from nldebug.netlogo.running.checks import classified, demand_boolean, grouped
-from nldebug.netlogo.running.opened import Opened
+from nldebug.netlogo.running.opened import LoadedModel
 
 _DRAWING = frozenset(
     """one-of n-of up-to-n-of min-one-of max-one-of min-n-of max-n-of shuffle sort-by sort-on
@@ -32,7 +32,7 @@ class LineCheck:
     check: Check
     site: int
 
-    def ask(self, visit: Visit) -> Fired | NldebugError | None:
+    def ask(self, visit: Visit) -> CheckHit | NldebugError | None:
         try:
             if self.check.condition:
                 answer = visit.frame().observe(self.check.condition)
@@ -43,7 +43,7 @@ class LineCheck:
             return classified(error)
         except BadInput as error:
             return error
-        return Fired((visit.agent_name,))
+        return CheckHit((visit.agent_name,))
 
     def log_text(self, visit: Visit) -> str:
         def text(reporter: str) -> str:
@@ -59,14 +59,14 @@ class LineCheck:
         return f"{self.check.place} {visit.agent_name}: {log} = {text(log)}\n"
 
 
-def line_check(check: Check, opened: Opened, places: Places) -> LineCheck:
+def line_check(check: Check, opened: LoadedModel, places: Places) -> LineCheck:
     """Raises BadInput unless its reporters compile there, for some agent, and change nothing."""
     site = places.find(str(check.place))
     names = names_in_scope(places.body(site), places.sites[site].offset)
     logged = _TEMPLATE_PART.findall(str(check.log)) if check.is_template else [check.log]
     for reporter in filter(None, (check.condition, *logged)):
         _compile_for_any_agent(reporter, names, opened)
-        opened.purity.demand(reporter, names)
+        opened.purity.require_pure(reporter, names)
     return LineCheck(check, site)
 
 
@@ -104,7 +104,7 @@ def may_draw(reporter: str, outline: Outline) -> bool:
     return False
 
 
-def _compile_for_any_agent(reporter: str, names: Sequence[str], opened: Opened) -> None:
+def _compile_for_any_agent(reporter: str, names: Sequence[str], opened: LoadedModel) -> None:
     for agents in ("turtles", "patches", "links"):
         with suppress(BadInput):
             asked = f"[{grouped(reporter)}] of {agents}"

@@ -8,7 +8,7 @@ from nldebug.debugger.threads import start_deep_thread
 from nldebug.errors import Halted
 
 
-class Parking:
+class StepThread:
     """Work runs on a thread of its own. Only one of it and its caller is ever awake."""
 
     def __init__(self) -> None:

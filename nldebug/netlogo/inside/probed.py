@@ -6,35 +6,35 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from nldebug.debugger.statements import Listing, Motion, Place, StackFrame
-from nldebug.debugger.target import Advance, Check, Console, Launch, Limit, Mark
+from nldebug.debugger.statements import Listing, Place, StackFrame, StepRequest
+from nldebug.debugger.target import AdvanceResult, Check, Launch, Limit, Mark, TargetIO
 from nldebug.errors import BadInput, Halted, ModelError
 from nldebug.netlogo.probing import Activation
-from nldebug.netlogo.running.laps import Laps
-from nldebug.netlogo.running.opened import Opened
+from nldebug.netlogo.running.laps import StepRunner
+from nldebug.netlogo.running.opened import LoadedModel
 lazy from nldebug.netlogo.inside.line_checks import uses_myself
-lazy from nldebug.netlogo.inside.parking import Parking
-lazy from nldebug.netlogo.inside.tripwires import Parked, Tripwires
+lazy from nldebug.netlogo.inside.parking import StepThread
+lazy from nldebug.netlogo.inside.tripwires import ProbeManager, Suspended
 
 LONGEST_SEARCH = 2
 """A motion gives up when this many steps have ended and its agent has not run again."""
 
 
 class Probed:
-    _opened: Opened
-    _laps: Laps
-    _console: Console
+    _opened: LoadedModel
+    _laps: StepRunner
+    _console: TargetIO
 
     def __init__(self, launch: Launch) -> None:
-        self._parking = Parking() if launch.probes else None
+        self._parking = StepThread() if launch.probes else None
         self._covered: set[tuple[str, int]] | None = set() if launch.coverage else None
-        self._tripwires: Tripwires | None = None
+        self._tripwires: ProbeManager | None = None
         self._selected: Activation | None = None
         self._failed_in: Sequence[Activation] = ()
         self._setup_is_next = False
         self._steps_to_search: int | None = None
 
-    def aim(self, motion: Motion | None) -> None:
+    def aim(self, motion: StepRequest | None) -> None:
         self._wires.aim(motion)
         self._steps_to_search = LONGEST_SEARCH - (self._wires.visit is None) if motion else None
 
@@ -95,7 +95,7 @@ class Probed:
         return self._wires.marks.before(self._wires.visit, agent)
 
     @property
-    def _wires(self) -> Tripwires:
+    def _wires(self) -> ProbeManager:
         if self._tripwires is None:
             raise BadInput("This session cannot stop inside a step.")
         return self._tripwires
@@ -103,7 +103,7 @@ class Probed:
     def _lay_tripwires(self) -> None:
         if self._parking:
             log = self._console.log or self._console.output
-            self._tripwires = Tripwires(self._opened, self._parking.park, log, self._covered)
+            self._tripwires = ProbeManager(self._opened, self._parking.park, log, self._covered)
 
     def _frames(self) -> Sequence[Activation]:
         visit = self._wires.visit
@@ -116,17 +116,17 @@ class Probed:
                 self._parking.resume(abandon=True)
 
     def _advance_with_probes(
-        self, parking: Parking, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
-    ) -> Advance:
+        self, parking: StepThread, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
+    ) -> AdvanceResult:
         wires, between = self._wires, [check for check in checks if not check.is_inside]
         wires.prepare([check for check in checks if check.is_inside], limit.marks)
         if wires.visit and (marks := wires.marks.reached(wires.visit)):
-            return Advance(0, marks=marks)
-        work: Advance | Callable[[], Any] = self._set_up
+            return AdvanceResult(0, marks=marks)
+        work: AdvanceResult | Callable[[], Any] = self._set_up
         if not (parking.is_parked or self._setup_is_next):
             steps = 1 if wires.needs_single_steps else limit.steps
             work = self._laps.begin(replace(limit, steps=steps), between, sampled)
-        if isinstance(work, Advance):
+        if isinstance(work, AdvanceResult):
             return work
         self._failed_in, wires.is_live = (), True
         try:
@@ -136,7 +136,7 @@ class Probed:
         finally:
             wires.is_live = False
             self._setup_is_next &= parking.is_parked
-        if isinstance(outcome, Parked):
+        if isinstance(outcome, Suspended):
             advance = replace(
                 self._laps.park(outcome.lap),
                 findings=outcome.findings,
@@ -150,9 +150,9 @@ class Probed:
 
     def _ended(
         self, outcome: Any, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
-    ) -> Advance:
+    ) -> AdvanceResult:
         if outcome is None or isinstance(outcome, ModelError | Halted):  # It was setup.
-            advance = Advance(0, error=outcome)
+            advance = AdvanceResult(0, error=outcome)
         else:
             advance = self._laps.end(outcome, limit, checks, sampled)
         if isinstance(advance.error, ModelError):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from nldebug.debugger.statements import Motion
+from nldebug.debugger.statements import StepRequest
 from nldebug.netlogo.inside.places import Places
 from nldebug.netlogo.probing import Filter, Probes, Visit
 
@@ -10,11 +10,11 @@ SHORT_WAY = 200
 """Visits. A motion that takes more begins to do without the sites that cannot end it."""
 
 
-class Aim:
+class StepPlan:
     """A motion from one visit, or from between steps. It is shown the visits from there on."""
 
     def __init__(
-        self, motion: Motion, origin: Visit | None, probes: Probes, places: Places
+        self, motion: StepRequest, origin: Visit | None, probes: Probes, places: Places
     ) -> None:
         self._motion, self._probes, self._places = motion, probes, places
         self._agent = origin.agent if origin else None

@@ -5,34 +5,34 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from nldebug.debugger.statements import Motion
-from nldebug.debugger.target import Check, Findings, Fired, Mark
+from nldebug.debugger.statements import StepRequest
+from nldebug.debugger.target import Check, CheckHit, CheckResults, Mark
 from nldebug.errors import NldebugError
-from nldebug.netlogo.engine import Lap
+from nldebug.netlogo.engine import SliceResult
 from nldebug.netlogo.inside.line_checks import LineCheck, filter_for, line_check
 from nldebug.netlogo.inside.marks import Marks
 from nldebug.netlogo.inside.places import Places
-from nldebug.netlogo.inside.stepping import Aim
-from nldebug.netlogo.inside.watchpoints import Vigil, Watchpoint
+from nldebug.netlogo.inside.stepping import StepPlan
+from nldebug.netlogo.inside.watchpoints import ActiveWatchpoints, Watchpoint
 from nldebug.netlogo.inside.writers import ALWAYS
 from nldebug.netlogo.probing import Filter, Visit
-from nldebug.netlogo.running.opened import Opened
+from nldebug.netlogo.running.opened import LoadedModel
 
 
 @dataclass(frozen=True)
-class Parked:
-    findings: Findings = field(default_factory=dict)
+class Suspended:
+    findings: CheckResults = field(default_factory=dict)
     arrived: bool = False
     marks: tuple[int, ...] = ()
-    lap: Lap | None = None
+    lap: SliceResult | None = None
     """What the lap had done before this step."""
 
 
-class Tripwires:
+class ProbeManager:
     def __init__(
         self,
-        opened: Opened,
-        park: Callable[[Parked], None],
+        opened: LoadedModel,
+        park: Callable[[Suspended], None],
         log: Callable[[str], None],
         covered: set[tuple[str, int]] | None,
     ) -> None:
@@ -48,8 +48,8 @@ class Tripwires:
         self.logged: Counter[Check] = Counter()
         self._compiled: dict[Check, LineCheck | Watchpoint] = {}
         self._by_site: dict[int, list[LineCheck]] = {}
-        self._vigil = Vigil((), self.places, None)
-        self._aim: Aim | None = None
+        self._vigil = ActiveWatchpoints((), self.places, None)
+        self._aim: StepPlan | None = None
         self._interrupted = False
         self._uncovered = set(range(len(sites))) if covered is not None else set()
         self._armed: dict[int, Filter | None] = {}
@@ -66,14 +66,14 @@ class Tripwires:
     def needs_single_steps(self) -> bool:
         return bool(self._aim or self._vigil.watchpoints or self.marks.is_counting)
 
-    def accept(self, check: Check) -> LineCheck | Watchpoint:
+    def validate(self, check: Check) -> LineCheck | Watchpoint:
         if check not in self._compiled:
             make = Watchpoint if check.changes else line_check
             self._compiled[check] = make(check, self._opened, self.places)
         return self._compiled[check]
 
-    def aim(self, motion: Motion | None) -> None:
-        self._aim = Aim(motion, self.visit, self.probes, self.places) if motion else None
+    def aim(self, motion: StepRequest | None) -> None:
+        self._aim = StepPlan(motion, self.visit, self.probes, self.places) if motion else None
 
     def interrupt(self) -> None:
         with self._arming:
@@ -83,9 +83,9 @@ class Tripwires:
 
     def prepare(self, checks: Sequence[Check], marks: Sequence[Mark]) -> None:
         """Arm what the next stretch of running needs, and no more."""
-        compiled = [self.accept(check) for check in checks]
+        compiled = [self.validate(check) for check in checks]
         watchpoints = [each for each in compiled if isinstance(each, Watchpoint)]
-        self._vigil = Vigil(watchpoints, self.places, self.visit)
+        self._vigil = ActiveWatchpoints(watchpoints, self.places, self.visit)
         self._by_site = {}
         for each in compiled:
             if isinstance(each, LineCheck):
@@ -100,7 +100,7 @@ class Tripwires:
                 self._planned = self._arming_for(everywhere)
             self._arm_as_planned()
 
-    def step_ended(self) -> Findings:
+    def step_ended(self) -> CheckResults:
         """Changes that no later statement of the step was there to notice."""
         if self._aim:
             self._aim.step_ended()
@@ -141,7 +141,7 @@ class Tripwires:
     def _visited(self, visit: Visit) -> None:
         if not self.is_live:
             return
-        findings: dict[Check, Fired | NldebugError] = {}
+        findings: dict[Check, CheckHit | NldebugError] = {}
         arrived, had_left = False, bool(self._aim and self._aim.has_left)
         if self._vigil.watchpoints:
             findings |= self._vigil.see(visit, is_filtered=visit.site not in self._planned[1])
@@ -160,11 +160,11 @@ class Tripwires:
         if findings or arrived or marks:
             self.visit, self.is_live = visit, False
             try:
-                self._park(Parked(findings, arrived, marks, self.probes.end_lap()))
+                self._park(Suspended(findings, arrived, marks, self.probes.end_lap()))
             finally:
                 self.visit = None
 
-    def _spare_sites(self, aim: Aim, visit: Visit, had_left: bool) -> None:
+    def _spare_sites(self, aim: StepPlan, visit: Visit, had_left: bool) -> None:
         """Stepping past an `ask` need not call Python for every statement of every agent."""
         with self._arming:
             if aim.has_left and not had_left:
@@ -179,9 +179,9 @@ class Tripwires:
                 else:
                     self.probes.disarm(visit.site)
 
-    def _ask(self, each: LineCheck, visit: Visit) -> Findings:
+    def _ask(self, each: LineCheck, visit: Visit) -> CheckResults:
         finding = each.ask(visit)
-        if each.check.log and isinstance(finding, Fired):
+        if each.check.log and isinstance(finding, CheckHit):
             self.logged[each.check] += 1
             self._log(each.log_text(visit))
             return {}

@@ -4,24 +4,24 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from nldebug.debugger.target import Check, Findings, Fired
+from nldebug.debugger.target import Check, CheckHit, CheckResults
 from nldebug.errors import ModelError
 from nldebug.netlogo.inside.line_checks import may_draw
 from nldebug.netlogo.inside.places import Places
 from nldebug.netlogo.inside.writers import ALWAYS, variable_in
 from nldebug.netlogo.language.text import written
 from nldebug.netlogo.probing import Visit
-from nldebug.netlogo.running.opened import Opened
+from nldebug.netlogo.running.opened import LoadedModel
 
 _GONE = object()
 
 
 class Watchpoint:
-    def __init__(self, check: Check, opened: Opened, places: Places) -> None:
+    def __init__(self, check: Check, opened: LoadedModel, places: Places) -> None:
         self.check, self._expression = check, str(check.changes)
         self._engine = opened.engine
         self._engine.compile(self._expression, reporter=True)
-        opened.purity.demand(self._expression)
+        opened.purity.require_pure(self._expression)
         variable = variable_in(self._expression, self._engine.declarations)
         self._is_shuffled = not variable and may_draw(self._expression, opened.outline)
         procedures = opened.outline.procedures
@@ -42,14 +42,14 @@ class Watchpoint:
         except ModelError:
             self._value = _GONE
 
-    def change(self, agent: str | None, where: str | None) -> Fired | None:
+    def change(self, agent: str | None, where: str | None) -> CheckHit | None:
         before = self._value
         self.take_note()
         if self._is_same(before, self._value):
             return None
         old, new = ("(does not exist)" if v is _GONE else written(v) for v in (before, self._value))
         details = {"old": old, "new": new} | ({"by": where} if where else {})
-        return Fired((agent,) if agent else (), details)
+        return CheckHit((agent,) if agent else (), details)
 
     def _is_same(self, old: Any, new: Any) -> bool:
         if old is _GONE or new is _GONE:
@@ -66,7 +66,7 @@ class Watchpoint:
         return bool(old == new) and isinstance(old, bool) == isinstance(new, bool)
 
 
-class Vigil:
+class ActiveWatchpoints:
     """The watchpoints in force for one stretch of running, and the statement to blame."""
 
     def __init__(self, watchpoints: Sequence[Watchpoint], places: Places, at: Visit | None) -> None:
@@ -90,14 +90,14 @@ class Vigil:
         """No filter spares a visit after a statement, so those are armed only while one is due."""
         return {site for site, _ in self._under_way}
 
-    def see(self, visit: Visit, is_filtered: bool) -> Findings:
+    def see(self, visit: Visit, is_filtered: bool) -> CheckResults:
         if visit.is_after:
             self._suspect = visit.site, visit.agent_name
         findings = self.changes()
         self._follow(visit, is_filtered)
         return findings
 
-    def changes(self) -> Findings:
+    def changes(self) -> CheckResults:
         agent = where = None
         if self._suspect:
             place, agent = self._places.place(self._suspect[0]), self._suspect[1]

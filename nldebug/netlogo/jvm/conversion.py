@@ -9,7 +9,7 @@ import jpype
 import numpy as np
 
 from nldebug.errors import BadInput
-from nldebug.netlogo.engine import Held
+from nldebug.netlogo.engine import ValueHandle
 from nldebug.netlogo.jvm.machine import java, member, scala_object
 from nldebug.netlogo.language.values import (
     LARGEST_WHOLE,
@@ -35,9 +35,9 @@ def to_python(native: Any) -> Value:
         return Opaque("(a value that contains itself, or is nested too deeply to show)")
 
 
-def to_java(value: Value | Held, world: Any) -> Any:
+def to_java(value: Value | ValueHandle, world: Any) -> Any:
     match value:
-        case Held():
+        case ValueHandle():
             return value.native
         case None:
             return scala_object("org.nlogo.core.Nobody")

@@ -9,7 +9,7 @@ import jpype
 
 from nldebug.debugger.rewinding import Snapshot
 from nldebug.errors import BadInput, Failure
-from nldebug.netlogo.engine import Breed, Declarations, Held, Lap, Plan
+from nldebug.netlogo.engine import Breed, Declarations, Plan, SliceResult, ValueHandle
 from nldebug.netlogo.files.model import ModelFile, WidgetCode
 from nldebug.netlogo.jvm.files import JvmFiles
 from nldebug.netlogo.jvm.installations import Installation
@@ -17,15 +17,15 @@ from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.loading import open_model
 from nldebug.netlogo.jvm.loop import Loop
 from nldebug.netlogo.jvm.machine import java, new_workspace, scala_list, scala_values
-from nldebug.netlogo.jvm.outside import Diversion
+from nldebug.netlogo.jvm.outside import InputInterceptor
 from nldebug.netlogo.jvm.plot_errors import PlotErrors
-from nldebug.netlogo.jvm.renewal import Renewal
+from nldebug.netlogo.jvm.renewal import WorkspaceReset
 from nldebug.netlogo.jvm.scope import JvmScope
 from nldebug.netlogo.language.words import Word, folded, words
-from nldebug.netlogo.probing import OUTSIDE_READS, Outside, Probes
+from nldebug.netlogo.probing import OUTSIDE_READS, ExternalInputs, Probes
 
 if TYPE_CHECKING:
-    from nldebug.netlogo.scenery import Scenery
+    from nldebug.netlogo.scenery import WorldReader
 
 
 class JvmEngine(JvmScope):
@@ -57,7 +57,7 @@ class JvmEngine(JvmScope):
         self._plot_errors = PlotErrors(self._workspace, model, sources)
         self._jobs.report_plot_errors = self._plot_errors.report
         self.declarations = _declarations(self._world.program())
-        self._renewal = Renewal(self._workspace, [source.text for source in self.sources])
+        self._renewal = WorkspaceReset(self._workspace, [source.text for source in self.sources])
 
     @property
     def ticks(self) -> float | None:
@@ -72,8 +72,12 @@ class JvmEngine(JvmScope):
         self._plot_errors.report()
 
     def repeat(
-        self, plan: Plan, memories: Sequence[Held | None], steps: int | None, wall_seconds: float
-    ) -> Lap:
+        self,
+        plan: Plan,
+        memories: Sequence[ValueHandle | None],
+        steps: int | None,
+        wall_seconds: float,
+    ) -> SliceResult:
         return Loop(self._jobs, plan, memories, steps).run(wall_seconds)
 
     def probes(self) -> Probes:
@@ -81,8 +85,8 @@ class JvmEngine(JvmScope):
 
         return JvmProbes(self._workspace, self._jobs, self._sources)
 
-    def connect(self, outside: Outside) -> None:
-        diversion = Diversion(self._workspace, self._jobs, outside, self._files)
+    def connect(self, outside: ExternalInputs) -> None:
+        diversion = InputInterceptor(self._workspace, self._jobs, outside, self._files)
 
         def divert(code: Sequence[Word], procedure: Any) -> None:
             self._files.prepare_for(code)
@@ -119,10 +123,10 @@ class JvmEngine(JvmScope):
         self.label(0, "", True)
         return self._renewal.renew(self.run)
 
-    def scenery(self) -> Scenery:
-        from nldebug.netlogo.jvm.scenery import JvmScenery
+    def scenery(self) -> WorldReader:
+        from nldebug.netlogo.jvm.scenery import JvmWorldReader
 
-        return JvmScenery(self._workspace)
+        return JvmWorldReader(self._workspace)
 
     def export_world(self, path: Path) -> None:
         try:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from nldebug.errors import Halted, ModelError
-from nldebug.netlogo.engine import MEMORY, Held, Lap, Plan
+from nldebug.netlogo.engine import MEMORY, Plan, SliceResult, ValueHandle
 from nldebug.netlogo.jvm.conversion import to_java, to_python
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.language.values import LARGEST_WHOLE
@@ -18,7 +18,7 @@ _LIMIT, _BEGUN, _DONE, _SETTLED, _SEEN, _SAMPLES = (
 
 class Loop:
     def __init__(
-        self, jobs: Jobs, plan: Plan, memories: Sequence[Held | None], steps: int | None
+        self, jobs: Jobs, plan: Plan, memories: Sequence[ValueHandle | None], steps: int | None
     ) -> None:
         self._jobs, self._plan, self._memories = jobs, plan, memories
         values: dict[str, Any] = {_LIMIT: steps or LARGEST_WHOLE, _SEEN: False, _SAMPLES: []}
@@ -35,7 +35,7 @@ class Loop:
     def is_in_go(self) -> bool:
         return bool(self.job[_BEGUN] > self.job[_DONE])
 
-    def run(self, wall_seconds: float) -> Lap:
+    def run(self, wall_seconds: float) -> SliceResult:
         error: ModelError | Halted | None = None
         self._jobs.loop = self
         try:
@@ -49,23 +49,25 @@ class Loop:
             return replace(lap, steps=lap.steps + 1, stopped=True, unsettled=True)
         return lap if lap.unsettled else replace(lap, error=error)
 
-    def cut_short(self) -> Lap:
+    def cut_short(self) -> SliceResult:
         self._end_soon()
         return self._so_far()
 
     def _end_soon(self) -> None:
         self.job[_LIMIT] = to_java(1, None)
 
-    def _so_far(self) -> Lap:
+    def _so_far(self) -> SliceResult:
         job, width = self.job, len(self._plan.sampled)
         done, settled = int(job[_DONE]), int(job[_SETTLED])
         samples: Any = to_python(job[_SAMPLES]) if width else []
-        return Lap(
+        return SliceResult(
             steps=done,
             stopped=False,
             unsettled=done > settled,
             rows=[samples[row * width : (row + 1) * width] for row in range(width and settled)],
-            memories=[held and Held(job[_memory(i)]) for i, held in enumerate(self._memories)],
+            memories=[
+                held and ValueHandle(job[_memory(i)]) for i, held in enumerate(self._memories)
+            ],
         )
 
 

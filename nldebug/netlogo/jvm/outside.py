@@ -19,11 +19,13 @@ from nldebug.netlogo.jvm.instructions import (
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.machine import java
 from nldebug.netlogo.language.values import Value
-from nldebug.netlogo.probing import OUTSIDE_READS, Outside, place_of_choice
+from nldebug.netlogo.probing import OUTSIDE_READS, ExternalInputs, place_of_choice
 
 
-class Diversion:
-    def __init__(self, workspace: Any, jobs: Jobs, outside: Outside, files: JvmFiles) -> None:
+class InputInterceptor:
+    def __init__(
+        self, workspace: Any, jobs: Jobs, outside: ExternalInputs, files: JvmFiles
+    ) -> None:
         self._files = files
         self._workspace, self._jobs, self._outside = workspace, jobs, outside
         self._last_runs: dict[tuple[Any, ...], float] = {}

@@ -9,7 +9,7 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from nldebug.errors import BadInput
-from nldebug.netlogo.engine import Lap
+from nldebug.netlogo.engine import SliceResult
 from nldebug.netlogo.jvm.bytecode import ORIGIN, WAITS_AT, WAITS_IN
 from nldebug.netlogo.jvm.filters import filter_commands
 from nldebug.netlogo.jvm.frames import JvmFrame
@@ -79,7 +79,7 @@ class JvmProbes:
     def is_dead(self, agent: Any) -> bool:
         return bool(agent.id() == -1)
 
-    def end_lap(self) -> Lap | None:
+    def end_lap(self) -> SliceResult | None:
         return self.jobs.loop.cut_short() if self.jobs.loop else None
 
     def post_mortem(self) -> Sequence[Activation]:

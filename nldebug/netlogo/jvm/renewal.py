@@ -12,7 +12,7 @@ from nldebug.netlogo.language.outline import extensions
 _EXTENSIONS_WITHOUT_MEMORY = frozenset(["array", "csv", "matrix", "rnd", "string", "table"])
 
 
-class Renewal:
+class WorkspaceReset:
     """Remembers, from a fresh workspace, what `clear-all` would not bring back."""
 
     def __init__(self, workspace: Any, codes: list[str]) -> None:

@@ -15,7 +15,7 @@ from PIL import Image
 
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.jvm.machine import java, member, scala_list, scala_values
-from nldebug.netlogo.scenery import MOST_LABELS, PenScene, PlotScene, Scene
+from nldebug.netlogo.scenery import MOST_LABELS, PenArrays, PlotArrays, WorldArrays
 
 _TURTLE, _LINK, _PATCH = (f"org.nlogo.api.{kind}" for kind in ("Turtle", "Link", "Patch"))
 _POINT = "org.nlogo.plot.PlotPoint"
@@ -23,7 +23,7 @@ CALLS_TO_SPECIALISE = 130
 """Java gives a method handle code of its own, which it can then inline, after 127 calls."""
 
 
-class JvmScenery:
+class JvmWorldReader:
     def __init__(self, workspace: Any) -> None:
         self._workspace, self._world = workspace, workspace.world()
         self._shapes: dict[tuple[str, ...], Any] = {}
@@ -31,10 +31,10 @@ class JvmScenery:
     def keep_drawing(self, model: ModelFile) -> None:
         """NetLogo always does."""
 
-    def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> Scene:
+    def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> WorldArrays:
         world = self._world
         turtles, links = (_members(each) for each in (world.turtles(), world.links()))
-        return Scene(
+        return WorldArrays(
             bounds=(world.minPxcor(), world.maxPxcor(), world.minPycor(), world.maxPycor()),
             wraps=(bool(world.wrappingAllowedInX()), bool(world.wrappingAllowedInY())),
             patch_colors=np.array(memoryview(world.patchColors())).view(np.uint32),
@@ -67,9 +67,9 @@ class JvmScenery:
             },
         )
 
-    def plots(self) -> list[PlotScene]:
+    def plots(self) -> list[PlotArrays]:
         return [
-            PlotScene(
+            PlotArrays(
                 (float(plot.xMin()), float(plot.xMax())),
                 (float(plot.yMin()), float(plot.yMax())),
                 [_pen(pen) for pen in scala_list(plot.pens())],
@@ -128,13 +128,13 @@ def _labels(agents: Any, kind: str) -> list[tuple[int, str, int]]:
     return [(index, str(agents[index].labelString()), int(colors[index])) for index in labelled]
 
 
-def _pen(pen: Any) -> PenScene:
+def _pen(pen: Any) -> PenArrays:
     drawn = pen.points()
     points = jpype.JArray(java("java.lang.Object"))(int(drawn.size()))
     drawn.copyToArray(points)
     columns = np.column_stack([_column(points, _POINT, each) for each in ("x", "y", "isDown")])
     style = int(pen.color()), int(pen.mode()), float(pen.interval())
-    return PenScene(str(pen.name()), *style, columns)
+    return PenArrays(str(pen.name()), *style, columns)
 
 
 def _column(items: Any, kind: str, getters: str, places: Any = None) -> NDArray[np.float64]:

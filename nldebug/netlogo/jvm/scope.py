@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from types import MappingProxyType
 from typing import Any
 
-from nldebug.netlogo.engine import Arguments, Held
+from nldebug.netlogo.engine import Arguments, ValueHandle
 from nldebug.netlogo.jvm.conversion import to_java, to_python
 from nldebug.netlogo.jvm.jobs import Actor, Job, Jobs
 from nldebug.netlogo.language.values import Value
@@ -32,10 +32,10 @@ class JvmScope:
     def observe(self, reporter: str, arguments: Arguments = NO_ARGUMENTS) -> Value:
         return to_python(self.hold(reporter, arguments).native)
 
-    def hold(self, reporter: str, arguments: Arguments = NO_ARGUMENTS) -> Held:
+    def hold(self, reporter: str, arguments: Arguments = NO_ARGUMENTS) -> ValueHandle:
         job = self._job(_storing(reporter), {_RESULT: None, **arguments}, generate=False)
         self._jobs.run(job, own_generator=True)
-        return Held(job[_RESULT])
+        return ValueHandle(job[_RESULT])
 
     def _job(self, commands: str, arguments: Arguments, *, generate: bool = True) -> Job:
         given = {name: to_java(value, self._jobs.world) for name, value in arguments.items()}

@@ -44,7 +44,7 @@ class Purity:
             *(name for breed in declared.breeds for name in breed.variables),
         }
 
-    def demand(self, reporter: str, names: Iterable[str] = ()) -> None:
+    def require_pure(self, reporter: str, names: Iterable[str] = ()) -> None:
         """Raise HasEffects, naming the word at fault, unless the reporter can change nothing.
 
         `names` are the locals of the frame that it is for.

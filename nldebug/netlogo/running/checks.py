@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
-from nldebug.debugger.target import Check, Fired
+from nldebug.debugger.target import Check, CheckHit
 from nldebug.errors import Absent, BadInput, ModelError, NldebugError, Vanished
-from nldebug.netlogo.engine import MEMORY, Engine, Guard, Held
+from nldebug.netlogo.engine import MEMORY, Engine, Guard, ValueHandle
 from nldebug.netlogo.language.purity import Purity
 from nldebug.netlogo.language.text import written
 from nldebug.netlogo.language.values import Agent, AgentSet, Kind
@@ -23,14 +23,14 @@ _EACH = "__nldebug-each"
 
 
 @dataclass(frozen=True)
-class Question:
+class CompiledCheck:
     check: Check
     guard: Guard
     members: str = ""
     """A reporter for the agentset that the check is about."""
 
 
-def question(check: Check, engine: Engine, purity: Purity) -> Question:
+def question(check: Check, engine: Engine, purity: Purity) -> CompiledCheck:
     """Raises BadInput unless the check compiles and can change nothing."""
     is_unconditional = check.event and check.condition is None
     if not (is_unconditional or (check.condition or "").strip()):
@@ -41,23 +41,25 @@ def question(check: Check, engine: Engine, purity: Purity) -> Question:
             engine.compile(f"any? {asked.members} with [{_alarm(check)}]", reporter=True)
     elif check.among is not None:
         members, _ = _members(check.among, engine, purity)
-        asked = Question(check, Guard(f"any? {members} with [{_alarm(check)}]"), members)
+        asked = CompiledCheck(check, Guard(f"any? {members} with [{_alarm(check)}]"), members)
     else:
         _compile_for_observer(check, engine)
-        asked = Question(check, Guard(_alarm(check)))
+        asked = CompiledCheck(check, Guard(_alarm(check)))
     engine.compile(asked.guard.alarm, reporter=True, parameters=[MEMORY])
-    purity.demand(check.condition or "")
+    purity.require_pure(check.condition or "")
     return asked
 
 
-def ask(asked: Question, engine: Engine, memory: Held | None) -> Fired | NldebugError | None:
+def ask(
+    asked: CompiledCheck, engine: Engine, memory: ValueHandle | None
+) -> CheckHit | NldebugError | None:
     try:
         if asked.check.event:
             if memory is None and asked.check.condition:
                 with suppress(ModelError):  # It may have an answer only for those to come.
                     _among(asked, engine)  # This refuses what is neither true nor false.
             names = _born_or_dead(asked, engine, memory) if memory else []
-            return Fired(tuple(names)) if names else None
+            return CheckHit(tuple(names)) if names else None
         return _among(asked, engine) if asked.members else _as_observer(asked.check, engine)
     except ModelError as error:
         return classified(error)
@@ -96,7 +98,7 @@ def _alarm(check: Check) -> str:
 
 def _members(among: str, engine: Engine, purity: Purity) -> tuple[str, Kind]:
     engine.compile(among, reporter=True)
-    purity.demand(among)
+    purity.require_pure(among)
     try:
         found = engine.observe(among)
     except ModelError as error:
@@ -108,21 +110,21 @@ def _members(among: str, engine: Engine, purity: Purity) -> tuple[str, Kind]:
     raise Absent(f"`{among}` is {written(found)}, not an agent or an agentset.")
 
 
-def _about_event(check: Check, members: str, kind: Kind) -> Question:
+def _about_event(check: Check, members: str, kind: Kind) -> CompiledCheck:
     if kind == "patch":
         raise BadInput("Patches are not born and do not die.")
     if check.event == "birth":
         # `count` passes over the dead, so the union is larger only if somebody is new.
         alarm = f"count ({kind}-set {MEMORY} {members}) > count {MEMORY}"
-        return Question(check, Guard(alarm, f"{kind}s with [true]"), members)
+        return CompiledCheck(check, Guard(alarm, f"{kind}s with [true]"), members)
     # A dead agent equals nobody and no longer has a name, so names are taken beforehand.
     # For the same reason, the condition is asked beforehand too.
     watched = f"{members} with [{grouped(check.condition)}]" if check.condition else members
     named = f"[(list self (word self))] of {watched}"
-    return Question(check, Guard(f"member? nobody map first {MEMORY}", named), members)
+    return CompiledCheck(check, Guard(f"member? nobody map first {MEMORY}", named), members)
 
 
-def _born_or_dead(asked: Question, engine: Engine, memory: Held) -> list[str]:
+def _born_or_dead(asked: CompiledCheck, engine: Engine, memory: ValueHandle) -> list[str]:
     if asked.check.event == "birth":
         both: Any = engine.observe(f"(list {MEMORY} {asked.members})", {MEMORY: memory})
         born: Any = sorted(set(both[1]) - set(both[0]), key=lambda agent: agent.key)
@@ -139,20 +141,20 @@ def _born_or_dead(asked: Question, engine: Engine, memory: Held) -> list[str]:
     return sorted(names, key=lambda name: [int(who) for who in name.split()[1:]])
 
 
-def _among(asked: Question, engine: Engine) -> Fired | None:
+def _among(asked: CompiledCheck, engine: Engine) -> CheckHit | None:
     condition = grouped(str(asked.check.condition))
     found: Any = engine.observe(
         f"[(list self {condition})] of {asked.members} with [{_alarm(asked.check)}]"
     )
     for agent, answer in found:
         demand_boolean(asked.check, answer, f" for {agent}")
-    return Fired(tuple(_sorted_names(agent for agent, _ in found))) if found else None
+    return CheckHit(tuple(_sorted_names(agent for agent, _ in found))) if found else None
 
 
-def _as_observer(check: Check, engine: Engine) -> Fired | None:
+def _as_observer(check: Check, engine: Engine) -> CheckHit | None:
     answer = engine.observe(str(check.condition))
     demand_boolean(check, answer)
-    return Fired(tuple(_culprits(check, engine))) if answer != check.assertion else None
+    return CheckHit(tuple(_culprits(check, engine))) if answer != check.assertion else None
 
 
 def _culprits(check: Check, engine: Engine) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from nldebug.debugger.target import Entity, Table
 from nldebug.errors import BadInput
-from nldebug.netlogo.engine import Declarations, Engine, Held
+from nldebug.netlogo.engine import Declarations, Engine, ValueHandle
 from nldebug.netlogo.language.text import written
 from nldebug.netlogo.language.values import Agent, Opaque, Value
 
@@ -25,7 +25,7 @@ def observer(engine: Engine) -> Entity:
     return Entity("observer", dict(zip(names, values, strict=True)))
 
 
-def inspect(engine: Engine, reporter: str, held: Held) -> Entity | Table:
+def inspect(engine: Engine, reporter: str, held: ValueHandle) -> Entity | Table:
     tests: Any = engine.observe(f"(list {_KIND_TESTS})", {_IT: held})
     if True not in tests:
         found = written(engine.observe(_IT, {_IT: held}))[:80]
@@ -39,7 +39,7 @@ def inspect(engine: Engine, reporter: str, held: Held) -> Entity | Table:
     return Entity(table.names[0], variables, _connections(engine, held, kind))
 
 
-def _table(engine: Engine, listed: Held, kind: str) -> Table:
+def _table(engine: Engine, listed: ValueHandle, kind: str) -> Table:
     declared = engine.declarations
     shared: Sequence[str] = getattr(declared, f"{kind}_variables")
     # A breed is an agentset. Reading its members for each of them would be quadratic.
@@ -59,7 +59,7 @@ def _table(engine: Engine, listed: Held, kind: str) -> Table:
     return Table(names, columns)
 
 
-def _columns(engine: Engine, listed: Held, reporters: Sequence[str]) -> list[list[Any]]:
+def _columns(engine: Engine, listed: ValueHandle, reporters: Sequence[str]) -> list[list[Any]]:
     """All in one question, as compiling one takes real NetLogo longer than answering it."""
     maps = (f"(map [{_EACH} -> [{each}] of {_EACH}] {_IT})" for each in reporters)
     return _readable(engine.observe(f"(list {' '.join(maps)})", {_IT: listed}))
@@ -71,7 +71,7 @@ def _readable(values: Value) -> list[Any]:
     return values
 
 
-def _connections(engine: Engine, agent: Held, kind: str) -> dict[str, list[str]]:
+def _connections(engine: Engine, agent: ValueHandle, kind: str) -> dict[str, list[str]]:
     reporters = {
         "turtle": {"patch": "(list patch-here)", "links": "sort my-links"},
         "patch": {"turtles": "sort turtles-here"},

@@ -3,14 +3,20 @@
 from collections.abc import Iterable
 from typing import Any
 
-from nldebug.debugger.pictures import Action, Chart, Knob, Readout, WorldPicture
+from nldebug.debugger.pictures import (
+    ButtonWidget,
+    InputWidget,
+    MonitorValue,
+    PlotData,
+    WorldPicture,
+)
 from nldebug.errors import BadInput, Failure, HasEffects, ModelError, Unsupported
 from nldebug.netlogo import scenery
 from nldebug.netlogo.files.model import Control, Monitor, Placed
 from nldebug.netlogo.files.shapes import read_link_shapes, read_shapes
 from nldebug.netlogo.language.text import written
 from nldebug.netlogo.running.buttons import observer_code
-from nldebug.netlogo.running.opened import Opened
+from nldebug.netlogo.running.opened import LoadedModel
 from nldebug.netlogo.running.widget_errors import WidgetErrors
 
 _UNANSWERED = (BadInput, ModelError, Unsupported)
@@ -18,7 +24,7 @@ LONGEST_READOUT = 400
 
 
 class Interface:
-    def __init__(self, opened: Opened, errors: WidgetErrors) -> None:
+    def __init__(self, opened: LoadedModel, errors: WidgetErrors) -> None:
         self.opened = opened
         self._errors = errors
         self._model, self._engine = opened.model, opened.engine
@@ -33,27 +39,29 @@ class Interface:
         shapes, styles = list(self._shapes.values()), list(self._link_shapes.values())
         return scenery.picture(scene, shapes, styles, self._breeds)
 
-    def charts(self) -> list[Chart]:
+    def charts(self) -> list[PlotData]:
         pairs = zip(self._model.plots, self._scenery.plots(), strict=True)
         return [scenery.chart(*pair) for pair in sorted(pairs, key=lambda pair: pair[0].corner)]
 
-    def actions(self) -> list[Action]:
+    def actions(self) -> list[ButtonWidget]:
         found = []
         for button in _in_reading_order(self._model.buttons):
             code = observer_code(button)
             is_step = code.lower().split() == self.opened.go.lower().split()
-            found.append(Action(" ".join(button.label.split()), code, button.forever, is_step))
+            found.append(
+                ButtonWidget(" ".join(button.label.split()), code, button.forever, is_step)
+            )
         return found
 
-    def knobs(self) -> list[Knob]:
+    def knobs(self) -> list[InputWidget]:
         controls = _in_reading_order(self._model.controls)
         values: Any = self._engine.observe(f"(list {' '.join(each.name for each in controls)})")
         return [
-            Knob(control.kind, control.name, value, control.choices, self._bounds(control))
+            InputWidget(control.kind, control.name, value, control.choices, self._bounds(control))
             for control, value in zip(controls, values, strict=True)
         ]
 
-    def readouts(self) -> list[Readout]:
+    def readouts(self) -> list[MonitorValue]:
         return [self._readout(monitor) for monitor in _in_reading_order(self._model.monitors)]
 
     def _bounds(self, control: Control) -> tuple[float, float, float] | None:
@@ -71,19 +79,19 @@ class Interface:
         except ValueError:
             return float(self._look(reporter))
 
-    def _readout(self, monitor: Monitor) -> Readout:
+    def _readout(self, monitor: Monitor) -> MonitorValue:
         label = " ".join(monitor.label.split())
         try:
             value = self._look(monitor.code)
         except HasEffects as error:
-            return Readout(label, str(error), "disabled")
+            return MonitorValue(label, str(error), "disabled")
         except _UNANSWERED as error:
             failure = error.failure if isinstance(error, ModelError) else Failure(str(error))
             self._errors.report(monitor.widget_code, failure)
-            return Readout(label, str(error), "failed")
+            return MonitorValue(label, str(error), "failed")
         if isinstance(value, float):
             value = round(value, monitor.precision)
-        return Readout(
+        return MonitorValue(
             label, (value if isinstance(value, str) else written(value))[:LONGEST_READOUT]
         )
 
@@ -91,7 +99,7 @@ class Interface:
         if reporter not in self._refusals:
             try:
                 self._engine.compile(reporter, reporter=True)
-                self.opened.purity.demand(reporter)
+                self.opened.purity.require_pure(reporter)
                 self._refusals[reporter] = None
             except (BadInput, Unsupported) as refusal:
                 self._refusals[reporter] = refusal

@@ -5,27 +5,27 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from nldebug.debugger.target import Advance, Check, Findings, Limit, Pace, Sample
+from nldebug.debugger.target import AdvanceResult, Check, CheckResults, Limit, Pace, Sample
 from nldebug.errors import Absent, BadInput, Failure, ModelError, Vanished
-from nldebug.netlogo.engine import Guard, Held, Lap, Plan
+from nldebug.netlogo.engine import Guard, Plan, SliceResult, ValueHandle
 from nldebug.netlogo.language.values import number
 from nldebug.netlogo.running import checks as checking
-from nldebug.netlogo.running.opened import Opened
+from nldebug.netlogo.running.opened import LoadedModel
 
 _TIME_MOVERS = frozenset(["tick", "tick-advance", "run", "system-dynamics-go"])
 
 
 @dataclass
-class _Flight:
+class _PendingSlice:
     """A lap that has begun."""
 
     checks: Sequence[Check]
     has_clock: bool
     sampled: int
     ticks: float | None
-    unasked: Findings
+    unasked: CheckResults
     """The checks that could not be made ready. The lap is then one step, which reports them."""
-    parked_at: Lap | None = None
+    parked_at: SliceResult | None = None
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,11 @@ class Count:
     frames_a_step: float = 1
 
 
-class Laps:
-    def __init__(self, opened: Opened) -> None:
+class StepRunner:
+    def __init__(self, opened: LoadedModel) -> None:
         self._opened, self._engine = opened, opened.engine
-        self._questions: dict[Check, checking.Question] = {}
-        self._flight: _Flight | None = None
+        self._questions: dict[Check, checking.CompiledCheck] = {}
+        self._flight: _PendingSlice | None = None
         self.count = Count()
 
     @property
@@ -52,12 +52,14 @@ class Laps:
         seconds = self.count.frames / self._opened.frame_rate
         return Pace(seconds, seconds)
 
-    def question(self, check: Check) -> checking.Question:
+    def question(self, check: Check) -> checking.CompiledCheck:
         if check not in self._questions:
             self._questions[check] = checking.question(check, self._engine, self._opened.purity)
         return self._questions[check]
 
-    def ask(self, checks: Sequence[Check], memories: dict[Check, Held | None]) -> Findings:
+    def ask(
+        self, checks: Sequence[Check], memories: dict[Check, ValueHandle | None]
+    ) -> CheckResults:
         answers = {
             check: checking.ask(self.question(check), self._engine, memories.get(check))
             for check in checks
@@ -66,13 +68,13 @@ class Laps:
 
     def begin(
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
-    ) -> Advance | Callable[[], Lap]:
+    ) -> AdvanceResult | Callable[[], SliceResult]:
         """The work of a lap, to be run and then given to `end`; or why none is needed."""
         time_guards = self._time_guards(limit.time)
         if self._has_reached(limit.time):
-            return Advance(0, reached_time=True)
+            return AdvanceResult(0, reached_time=True)
         guards: dict[Check, Guard] = {}
-        memories: list[Held | None] = []
+        memories: list[ValueHandle | None] = []
         unasked: dict[Check, ModelError] = {}
         for check in dict.fromkeys(checks):
             try:
@@ -87,22 +89,22 @@ class Laps:
         ticks = self._engine.ticks
         clock = ["ticks"] if sampled and ticks is not None else []
         plan = Plan(self._opened.go, (*guards.values(), *time_guards), (*sampled, *clock))
-        self._flight = _Flight(list(guards), bool(clock), len(sampled), ticks, unasked)
+        self._flight = _PendingSlice(list(guards), bool(clock), len(sampled), ticks, unasked)
         steps = 1 if unasked else self._steps_allowed(limit)
         return lambda: self._engine.repeat(plan, memories, steps, limit.wall_seconds)
 
-    def park(self, so_far: Lap | None) -> Advance:
+    def park(self, so_far: SliceResult | None) -> AdvanceResult:
         """The steps that the lap completed before the one that is now parked."""
         flight = self._flight
         if flight is None or so_far is None or flight.parked_at is not None:
-            return Advance(0)
+            return AdvanceResult(0)
         flight.parked_at = so_far
-        return Advance(so_far.steps, samples=self._take_in(so_far, flight))
+        return AdvanceResult(so_far.steps, samples=self._take_in(so_far, flight))
 
     def end(
-        self, lap: Lap, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
-    ) -> Advance:
-        flight, self._flight = cast(_Flight, self._flight), None
+        self, lap: SliceResult, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
+    ) -> AdvanceResult:
+        flight, self._flight = cast(_PendingSlice, self._flight), None
         if earlier := flight.parked_at:
             # The checks and samples may have been changed while it was parked.
             rest = lap.steps - earlier.steps
@@ -116,9 +118,9 @@ class Laps:
                 values = [self._value_or_error(each) for each in sampled]
                 samples.append(Sample(self.count.steps, self.time, values))
         reached = self._has_reached(limit.time)
-        return Advance(lap.steps, lap.stopped, reached, findings, samples, lap.error)
+        return AdvanceResult(lap.steps, lap.stopped, reached, findings, samples, lap.error)
 
-    def _take_in(self, lap: Lap, flight: _Flight) -> list[Sample]:
+    def _take_in(self, lap: SliceResult, flight: _PendingSlice) -> list[Sample]:
         count, ticks = self.count, self._engine.ticks
         samples = [
             Sample(step, cast(float, row[-1]) if flight.has_clock else None, row[: flight.sampled])

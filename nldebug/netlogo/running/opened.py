@@ -20,9 +20,9 @@ from nldebug.netlogo.running.settings import VALUE, read_settings
 USUAL_FRAME_RATE = 30.0
 
 
-class Opened:
+class LoadedModel:
     def __init__(
-        self, model: ModelFile, engine: Engine, launch: Launch, earlier: Opened | None = None
+        self, model: ModelFile, engine: Engine, launch: Launch, earlier: LoadedModel | None = None
     ) -> None:
         """What was learnt of the code in an `earlier` opening on the same engine is kept."""
         self.model, self.engine, self._launch = model, engine, launch
@@ -91,7 +91,7 @@ class Opened:
     def go_uses(self, wanted: Collection[str]) -> bool:
         return self.outline.uses(self.go, wanted)
 
-    def has_same_code(self, other: Opened) -> bool:
+    def has_same_code(self, other: LoadedModel) -> bool:
         return self.model.text == other.model.text and self.engine.sources == other.engine.sources
 
     def _seed(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from nldebug.debugger.target import Console
+from nldebug.debugger.target import TargetIO
 from nldebug.debugger.user import Question, QuestionKind
 from nldebug.netlogo.language.text import written
 from nldebug.netlogo.language.values import Value
@@ -20,8 +20,8 @@ _QUESTIONS: dict[str, QuestionKind] = {
 }
 
 
-class Surroundings:
-    def __init__(self, console: Console) -> None:
+class RecordedInputs:
+    def __init__(self, console: TargetIO) -> None:
         self._console = console
         if console.tape:
             console.tape.asked_afresh.add("file-exists?")

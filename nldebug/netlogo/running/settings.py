@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from nldebug.debugger.target import Typed
+from nldebug.debugger.target import RawValue
 from nldebug.errors import BadInput, ModelError
 from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.files.model import Control
@@ -41,7 +41,7 @@ def read_settings(
 def read_value(name: str, given: Any, controls: Sequence[Control], engine: Engine) -> Value:
     """The value for a variable, if its widget, where it has one, can hold it."""
     control = next((each for each in controls if folded(each.name) == name), None)
-    if not isinstance(given, Typed):
+    if not isinstance(given, RawValue):
         value = to_netlogo(given)
     elif control and (control.input_type in _TEXT_INPUTS or given in control.choices):
         value = str(given)

@@ -4,18 +4,25 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from nldebug.netlogo.inside.writers import BUILT_IN_VARIABLES
-from nldebug.netlogo.running.opened import Opened
+from nldebug.netlogo.running.opened import LoadedModel
 from nldebug.netlogo.running.widget_errors import WidgetErrors
 
 if TYPE_CHECKING:
-    from nldebug.debugger.pictures import Action, Chart, Knob, Readout, Span, WorldPicture
+    from nldebug.debugger.pictures import (
+        ButtonWidget,
+        InputWidget,
+        MonitorValue,
+        PlotData,
+        Span,
+        WorldPicture,
+    )
     from nldebug.netlogo.running.interface import Interface
 
 
 class Shown:
     """Loads nothing until a window asks, so that a headless run starts without NumPy."""
 
-    _opened: Opened
+    _opened: LoadedModel
     _widget_errors: WidgetErrors
     _interface: Interface | None = None
     _keeps_drawing = False
@@ -27,16 +34,16 @@ class Shown:
     def world(self) -> WorldPicture:
         return self._shown().world()
 
-    def actions(self) -> Sequence[Action]:
+    def actions(self) -> Sequence[ButtonWidget]:
         return self._shown().actions()
 
-    def knobs(self) -> Sequence[Knob]:
+    def knobs(self) -> Sequence[InputWidget]:
         return self._shown().knobs()
 
-    def readouts(self) -> Sequence[Readout]:
+    def readouts(self) -> Sequence[MonitorValue]:
         return self._shown().readouts()
 
-    def charts(self) -> Sequence[Chart]:
+    def charts(self) -> Sequence[PlotData]:
         return self._shown().charts()
 
     def stock_variables(self) -> Collection[str]:

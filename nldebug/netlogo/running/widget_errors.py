@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from nldebug.debugger.target import Console
+from nldebug.debugger.target import TargetIO
 from nldebug.errors import BadInput, Failure, ModelError, Unsupported
 from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.files.model import ModelFile, WidgetCode
@@ -11,7 +11,7 @@ from nldebug.netlogo.files.model import ModelFile, WidgetCode
 class WidgetErrors:
     """Gives a notice for the first error of each piece of code, however often the run restarts."""
 
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: TargetIO) -> None:
         self._console = console
         self._shown: set[WidgetCode] = set()
         self._file = ""

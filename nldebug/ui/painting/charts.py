@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from nldebug.debugger.pictures import Chart, Trace
+from nldebug.debugger.pictures import PenData, PlotData
 from nldebug.ui.look import SMALL, STRONG, Palette, hexed, mixed
 from nldebug.ui.painting.frames import Caption, Frame
 from nldebug.ui.parts import fitted
@@ -19,7 +19,7 @@ LETTER = 6.4
 """About how wide a small letter is, at density 1."""
 
 
-def paint(chart: Chart, width: int, height: int, colors: Palette, density: float) -> Frame:
+def paint(chart: PlotData, width: int, height: int, colors: Palette, density: float) -> Frame:
     letter, line = LETTER * density, 15 * density
     title = fitted(chart.title, int(width / (8 * density)) - 2)
     captions = [Caption(10 * density, 0.7 * line, title, colors.ink, STRONG, "w")]
@@ -70,7 +70,7 @@ def paint(chart: Chart, width: int, height: int, colors: Palette, density: float
 
 def _draw_trace(
     draw: ImageDraw.ImageDraw,
-    trace: Trace,
+    trace: PenData,
     ink: str,
     place: Callable[[Any, Any], tuple[Any, Any]],
     columns: int,
@@ -113,7 +113,7 @@ def _runs(points: NDArray[Any]) -> Iterator[NDArray[Any]]:
     return (run for run in np.split(points, np.flatnonzero(points[:, 2] == 0)) if len(run) > 1)
 
 
-def _ink(trace: Trace, colors: Palette) -> str:
+def _ink(trace: PenData, colors: Palette) -> str:
     """The trace's colour, moved towards the text's if it would vanish on this background."""
     if trace.color is None:
         return colors.blue

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from nldebug.debugger.pictures import Component, Socket, StructurePicture
+from nldebug.debugger.pictures import Component, PortView, StructurePicture
 
 LETTER = 7.2
 LONGEST_LABEL = 22
@@ -40,7 +40,7 @@ class Box:
 
 @dataclass(frozen=True)
 class Pin:
-    socket: Socket
+    socket: PortView
     owner: str
     x: float
     y: float

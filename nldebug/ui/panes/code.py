@@ -11,7 +11,7 @@ import ttkbootstrap as ttk
 from nldebug.debugger.events import Breakpoint, Stop
 from nldebug.debugger.pictures import HasSyntax, Span
 from nldebug.debugger.session import Session
-from nldebug.debugger.statements import Listing, Place, Statements
+from nldebug.debugger.statements import Listing, Place, SupportsStatements
 from nldebug.debugger.target import Check
 from nldebug.errors import BadInput
 from nldebug.ui.bus import Pointed, Searched
@@ -46,7 +46,7 @@ class CodePane(Pane):
 
     @classmethod
     def suits(cls, session: Session) -> bool:
-        return session.can(Statements)
+        return session.can(SupportsStatements)
 
     def build(self) -> None:
         self._files: Files = {}

@@ -9,9 +9,9 @@ from typing import Any
 import ttkbootstrap as ttk
 
 from nldebug.debugger.events import Stop
-from nldebug.debugger.pictures import Action, HasInterface, Knob
+from nldebug.debugger.pictures import ButtonWidget, HasInterface, InputWidget
 from nldebug.debugger.session import Session
-from nldebug.debugger.target import Typed
+from nldebug.debugger.target import RawValue
 from nldebug.ui.bus import Commanded
 from nldebug.ui.look import BODY
 from nldebug.ui.pane import Pane
@@ -33,7 +33,7 @@ class ControlsPane(Pane):
     def build(self) -> None:
         self.buttons: dict[str, ttk.Button] = {}
         self.knobs: dict[str, Control] = {}
-        self._held: set[Action] = set()
+        self._held: set[ButtonWidget] = set()
         self._built: object = None
         self._column: Scrolling | None = None
         self.link.feed(lambda target: (target.actions(), target.knobs()), self._show, every=0.5)
@@ -42,7 +42,7 @@ class ControlsPane(Pane):
     def set(self, name: str, value: Any) -> None:
         self.attempt(lambda: self.session.set(name, value))
 
-    def _show(self, found: tuple[Sequence[Action], Sequence[Knob]]) -> None:
+    def _show(self, found: tuple[Sequence[ButtonWidget], Sequence[InputWidget]]) -> None:
         actions, knobs = found
         wanted = actions, [(knob.kind, knob.name, knob.choices) for knob in knobs]
         if wanted != self._built:  # A reset reads the file again.
@@ -51,7 +51,7 @@ class ControlsPane(Pane):
         for knob in knobs:
             self.knobs[knob.name].update_to(knob)
 
-    def _lay_out(self, actions: Sequence[Action], knobs: Sequence[Knob]) -> None:
+    def _lay_out(self, actions: Sequence[ButtonWidget], knobs: Sequence[InputWidget]) -> None:
         if self._column:
             self._column.destroy()
         self._column = column = Scrolling(self.body, self.look)
@@ -80,7 +80,7 @@ class ControlsPane(Pane):
         column.adopt(column)
         self.reveal(bool(actions or knobs))
 
-    def _pressed(self, action: Action) -> None:
+    def _pressed(self, action: ButtonWidget) -> None:
         if action.is_step:
             run = "pause" if self.link.is_running else "real time"
             self.link.bus.publish(Commanded(run if action.repeats else "big step"))
@@ -90,12 +90,12 @@ class ControlsPane(Pane):
         else:
             self.attempt(lambda: self.session.do(action.code))
 
-    def _hold(self, action: Action, held: bool) -> None:
+    def _hold(self, action: ButtonWidget, held: bool) -> None:
         self._held = self._held | {action} if held else self._held - {action}
         if button := self.buttons.get(action.label):
             button.configure(bootstyle="primary" if held else "neutral")
 
-    def _repeat(self, action: Action) -> None:
+    def _repeat(self, action: ButtonWidget) -> None:
         def failed(error: BaseException) -> None:
             self._hold(action, False)
             self.complain(error)
@@ -113,7 +113,7 @@ class ControlsPane(Pane):
 
 
 class Control(tk.Frame):
-    def __init__(self, parent: tk.Misc, pane: ControlsPane, knob: Knob) -> None:
+    def __init__(self, parent: tk.Misc, pane: ControlsPane, knob: InputWidget) -> None:
         super().__init__(parent)
         self.pane, self.look, self.knob = pane, pane.look, knob
         self.look.follow(self, lambda colors: self.configure(background=colors.paper))
@@ -129,7 +129,7 @@ class Control(tk.Frame):
     def show(self) -> None:
         raise NotImplementedError
 
-    def update_to(self, knob: Knob) -> None:
+    def update_to(self, knob: InputWidget) -> None:
         self.knob = knob
         self.show()
 
@@ -152,7 +152,7 @@ class Input(Control):
             self.field.put(self.written(self.knob.value))
 
     def _entered(self) -> None:
-        self.pane.set(self.knob.name, Typed(self.field.get()))
+        self.pane.set(self.knob.name, RawValue(self.field.get()))
         self.pane.focus_set()
 
 
@@ -163,7 +163,7 @@ class Slider(Input):
         self._is_held, self._position = False, tk.DoubleVar(self)
         self.scale = scale = ttk.Scale(self, variable=self._position, command=self._slid, length=1)
         scale.grid(row=1, column=0, columnspan=2, sticky="ew")
-        self._shown: Knob | None = None
+        self._shown: InputWidget | None = None
         for sequence in ("<Button-1>", "<B1-Motion>"):
             scale.bind(sequence, self._dragged)
         scale.bind("<ButtonRelease-1>", lambda _: self._let_go())
@@ -230,7 +230,7 @@ class Chooser(Control):
         box.configure(values=[self.written(choice) for choice in choices])
         box.grid(row=1, column=0, sticky="ew", pady=(self.look.px(2), 0))
         box.bind("<<ComboboxSelected>>", lambda _: self._chosen())
-        self._shown: Knob | None = None
+        self._shown: InputWidget | None = None
 
     def show(self) -> None:
         if self.knob != self._shown:  # Else it could undo a choice that Tk has yet to report.

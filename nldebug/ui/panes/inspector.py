@@ -9,8 +9,8 @@ from typing import Any
 
 from nldebug.debugger.events import Stop
 from nldebug.debugger.pictures import NamesVariables
-from nldebug.debugger.rewinding import Rewinds
-from nldebug.debugger.target import Entity, Typed
+from nldebug.debugger.rewinding import SupportsReplay
+from nldebug.debugger.target import Entity, RawValue
 from nldebug.errors import BadInput, ModelError
 from nldebug.ui.bus import Commanded, Selected, Tabled
 from nldebug.ui.listing import Listing, Row
@@ -180,7 +180,7 @@ class InspectorPane(Pane):
         if session.can(NamesVariables):
             offer("Watch", lambda text: self.attempt(partial(session.watch, text)))
             offer("Stop when it changes", self._stop_on_change)
-            if session.can(Rewinds):
+            if session.can(SupportsReplay):
                 offer("Why? Go back to its last change", self._ask_why)
         self.menu.tk_popup(event.x_root + 2, event.y_root + 2)
 
@@ -204,7 +204,7 @@ class InspectorPane(Pane):
 
         def accept(text: str) -> None:
             self.attempt(
-                lambda: self.session.set(variable, Typed(text), of=reading.name, frame=frame),
+                lambda: self.session.set(variable, RawValue(text), of=reading.name, frame=frame),
                 self.listing.end_edit,
             )
 

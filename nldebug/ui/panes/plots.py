@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from nldebug.debugger.events import Sampled
-from nldebug.debugger.pictures import Chart, HasInterface, Readout, Trace
-from nldebug.debugger.rewinding import Snapshots
+from nldebug.debugger.pictures import HasInterface, MonitorValue, PenData, PlotData
+from nldebug.debugger.rewinding import SupportsSnapshots
 from nldebug.debugger.target import Sample
-from nldebug.ui.album import Album
+from nldebug.ui.album import FrameCache
 from nldebug.ui.bus import Plotted, Previewed, Rewritten
 from nldebug.ui.look import SMALL, STRONG
 from nldebug.ui.painting import charts as painting
 from nldebug.ui.painting.frames import Frame
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Scrolling, Words, fitted, panel, tip
-from nldebug.ui.stage import Sheet
+from nldebug.ui.stage import ImageCanvas
 from nldebug.ui.values import is_number, moment_of
 
 MOST_POINTS = 2**20
@@ -64,13 +64,13 @@ class Series:
         self._count += len(new)
 
 
-def _between(step: int, near: Sequence[tuple[int, Sequence[Chart]]]) -> Sequence[Chart]:
+def _between(step: int, near: Sequence[tuple[int, Sequence[PlotData]]]) -> Sequence[PlotData]:
     """The charts at a step, from those on either side. A line is taken to grow evenly."""
     if len(near) < 2 or near[0][0] == step:
         return near[0][1]
     (first, earlier), (last, later) = sorted(near, key=lambda page: page[0])
 
-    def cut(then: Chart, chart: Chart) -> Chart:
+    def cut(then: PlotData, chart: PlotData) -> PlotData:
         lengths = {trace.name: len(trace.points) for trace in then.traces}
         traces = []
         for trace in chart.traces:
@@ -82,16 +82,16 @@ def _between(step: int, near: Sequence[tuple[int, Sequence[Chart]]]) -> Sequence
     return [cut(*pair) for pair in zip(earlier, later, strict=False)]
 
 
-def _chart_of(title: str, rows: Any) -> Chart:
+def _chart_of(title: str, rows: Any) -> PlotData:
     if not len(rows):
-        return Chart(title, (0, 1), (0, 1), [])
+        return PlotData(title, (0, 1), (0, 1), [])
     times = rows[:, 0]
     is_timed = bool(np.all(times[1:] >= times[:-1]) and (times[-1] > times[0] or rows[-1, 3] == 0))
     points = rows[:, [0 if is_timed and not np.isnan(times[0]) else 3, 1, 2]]
     (first, low), (last, high) = points[:, :2].min(0), points[:, :2].max(0)
-    trace = Trace(title, None, points, in_legend=False)
+    trace = PenData(title, None, points, in_legend=False)
     x_range = first, last if last > first else first + 1
-    return Chart(title, x_range, (low, high), [trace], "time" if is_timed else "step")
+    return PlotData(title, x_range, (low, high), [trace], "time" if is_timed else "step")
 
 
 class PlotsPane(Pane):
@@ -107,11 +107,11 @@ class PlotsPane(Pane):
         self._tiles.pack(fill="x", padx=self.look.px(8))
         self.monitors: list[tuple[Words, Any]] = []
         self._labels: list[str] = []
-        self.sheets: list[Sheet] = []
+        self.sheets: list[ImageCanvas] = []
         self.series: dict[str, Series] = {}
-        self.charts: Sequence[Chart] = ()
+        self.charts: Sequence[PlotData] = ()
         self._is_painting = self._is_behind = False
-        self._album: Album[Sequence[Chart]] = Album()
+        self._album: FrameCache[Sequence[PlotData]] = FrameCache()
         self._step, self._is_previewing = 0, False
         if has_charts := self.session.can(HasInterface):
             self.link.feed(lambda target: target.readouts(), self._show_readouts)
@@ -142,9 +142,9 @@ class PlotsPane(Pane):
         for series in self.series.values():
             series.forget_after(event.step)
 
-    def _was_read(self, found: tuple[tuple[int, str | None], Sequence[Chart]]) -> None:
+    def _was_read(self, found: tuple[tuple[int, str | None], Sequence[PlotData]]) -> None:
         (step, _), charts = found
-        if not self.session.can(Snapshots):
+        if not self.session.can(SupportsSnapshots):
             size = sum(trace.points.nbytes for chart in charts for trace in chart.traces)
             self._album.add(step, charts, size)
         if not self._is_previewing:
@@ -162,7 +162,7 @@ class PlotsPane(Pane):
             value.say("…", "faint")
         self._show_charts(_between(event.step, near) if near else self.charts)
 
-    def _show_readouts(self, readouts: Sequence[Readout]) -> None:
+    def _show_readouts(self, readouts: Sequence[MonitorValue]) -> None:
         if (labels := [each.label for each in readouts]) != self._labels:
             self._labels = labels
             self._lay_tiles()
@@ -192,7 +192,7 @@ class PlotsPane(Pane):
         self._column.adopt(self._column)
         self.reveal(bool(labels or self.sheets))
 
-    def _show_charts(self, charts: Sequence[Chart]) -> None:
+    def _show_charts(self, charts: Sequence[PlotData]) -> None:
         self.charts, self._is_behind = charts, self._is_painting
         if self._is_painting:
             return
@@ -200,7 +200,7 @@ class PlotsPane(Pane):
         while len(self.sheets) > count:
             self.sheets.pop().destroy()
         while len(self.sheets) < count:
-            self.sheets.append(Sheet(self._column.inside, look, width=1, height=1))
+            self.sheets.append(ImageCanvas(self._column.inside, look, width=1, height=1))
             self.sheets[-1].pack(fill="x", pady=(look.px(4), 0))
             self._column.adopt(self._column)
         self.reveal(bool(count or self._labels))

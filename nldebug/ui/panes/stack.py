@@ -7,8 +7,8 @@ from typing import Any
 
 from nldebug.debugger.events import Status
 from nldebug.debugger.session import Session
-from nldebug.debugger.statements import Place, Statements
-from nldebug.debugger.target import Entity, Typed
+from nldebug.debugger.statements import Place, SupportsStatements
+from nldebug.debugger.target import Entity, RawValue
 from nldebug.errors import NldebugError
 from nldebug.ui.bus import Framed, Pointed
 from nldebug.ui.listing import Listing, Row
@@ -36,7 +36,7 @@ class StackPane(Pane):
 
     @classmethod
     def suits(cls, session: Session) -> bool:
-        return session.can(Statements)
+        return session.can(SupportsStatements)
 
     def build(self) -> None:
         self._levels: Sequence[Level] = ()
@@ -131,7 +131,7 @@ class StackPane(Pane):
 
         def accept(text: str) -> None:
             self.attempt(
-                lambda: self.session.set(local, Typed(text), frame=frame), self.listing.end_edit
+                lambda: self.session.set(local, RawValue(text), frame=frame), self.listing.end_edit
             )
 
         def act(entity: str | None) -> None:

@@ -8,7 +8,7 @@ import ttkbootstrap as ttk
 from nldebug.debugger import describe
 from nldebug.debugger.pictures import HasStructure, StructurePicture
 from nldebug.debugger.session import Session
-from nldebug.debugger.target import Injects, Typed
+from nldebug.debugger.target import RawValue, SupportsInjection
 from nldebug.prompt.table import real_number
 from nldebug.ui.bus import Said, Selected
 from nldebug.ui.link import AT_REST
@@ -18,7 +18,7 @@ from nldebug.ui.painting.diagram import Diagram, Pin
 from nldebug.ui.painting.frames import Camera, Frame
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Field, Words, fitted, icon_button, on_enter, panel
-from nldebug.ui.stage import Stage
+from nldebug.ui.stage import ZoomCanvas
 
 MOST_COMPONENTS = 200
 HINT = "Click a green port to inject. Right-click a model to change it."
@@ -45,7 +45,9 @@ class StructurePane(Pane):
         self._keys = {role: Words(self._footer, look, font=SMALL) for role in painting.TONES}
         self.caption = Words(self._footer, look, HINT, "faint", width=1)
         self.caption.pack(side="left", fill="x", expand=True)
-        self.stage = stage = Stage(self.body, link, look, (0.72 * look.density, 1.1 * look.density))
+        self.stage = stage = ZoomCanvas(
+            self.body, link, look, (0.72 * look.density, 1.1 * look.density)
+        )
         stage.pack(fill="both", expand=True)
         stage.compose, stage.on_leave = self._compose, lambda: self._point_at(None)
         stage.on_click, stage.on_double_click = self._clicked, self._double_clicked
@@ -152,7 +154,7 @@ class StructurePane(Pane):
         pin, sender, path = self._under(x, y)
         if sender:
             self.link.bus.publish(Said(f"{sender.socket.path}: {sender.socket.message}"))
-        elif pin and pin.socket.is_input and self.session.can(Injects):
+        elif pin and pin.socket.is_input and self.session.can(SupportsInjection):
             self._port = pin.socket.path
             self._form_title.say(fitted(self._port, 40))
             self._form.pack(side="bottom", fill="x", before=self.stage)
@@ -171,7 +173,7 @@ class StructurePane(Pane):
             self.link.select(path, edit=True)
 
     def _inject(self) -> None:
-        port, value, time = self._port, Typed(self.value.get()), self.time.get().strip()
+        port, value, time = self._port, RawValue(self.value.get()), self.time.get().strip()
 
         def inject() -> None:
             self.session.inject(port, value, at=real_number(time, "The time") if time else None)

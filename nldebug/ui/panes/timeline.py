@@ -9,7 +9,7 @@ from typing import Any
 import ttkbootstrap as ttk
 
 from nldebug.debugger.events import Intervention, Status, Stop
-from nldebug.debugger.rewinding import Rewinds, Snapshots
+from nldebug.debugger.rewinding import SupportsReplay, SupportsSnapshots
 from nldebug.debugger.session import Session
 from nldebug.ui.bus import Commanded, Offered, Previewed, Rewritten
 from nldebug.ui.commands import JOURNEYS, button_for, enable
@@ -27,7 +27,7 @@ class TimelinePane(Pane):
 
     @classmethod
     def suits(cls, session: Session) -> bool:
-        return session.can(Rewinds)
+        return session.can(SupportsReplay)
 
     def build(self) -> None:
         look, link = self.look, self.link
@@ -111,7 +111,7 @@ class TimelinePane(Pane):
     def _drag_to(self, x: float) -> None:
         if self._is_held and (step := self._step_at(x)) != self._aim:
             self._aim, self._pointer = step, None
-            if not self.session.can(Snapshots):
+            if not self.session.can(SupportsSnapshots):
                 self.link.bus.publish(Previewed(step))
             self._seek()
 
@@ -131,7 +131,7 @@ class TimelinePane(Pane):
     def _seek(self) -> None:
         aim = self._aim
         if aim is not None and "goto" in self._offered:
-            if aim != self._sent and (not self._is_held or self.session.can(Snapshots)):
+            if aim != self._sent and (not self._is_held or self.session.can(SupportsSnapshots)):
                 self._sent = aim
                 self.link.bus.publish(Commanded("goto", {"step": aim}))
             elif not self._is_held:

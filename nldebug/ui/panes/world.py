@@ -9,15 +9,15 @@ import ttkbootstrap as ttk
 
 from nldebug.debugger.events import Status
 from nldebug.debugger.pictures import HasWorld, WorldPicture
-from nldebug.debugger.rewinding import Snapshots
+from nldebug.debugger.rewinding import SupportsSnapshots
 from nldebug.debugger.session import Session
 from nldebug.debugger.user import Mouse
-from nldebug.ui.album import Album
+from nldebug.ui.album import FrameCache
 from nldebug.ui.bus import Previewed, Rewritten, Selected
 from nldebug.ui.painting import world as painting
 from nldebug.ui.painting.frames import Camera, Frame
 from nldebug.ui.pane import Pane
-from nldebug.ui.stage import Stage
+from nldebug.ui.stage import ZoomCanvas
 from nldebug.ui.values import moment_of
 
 FRAME_SECONDS = 1 / 33
@@ -37,9 +37,9 @@ class WorldPane(Pane):
         self.picture: WorldPicture | None = None
         self.followed: str | None = None
         self._is_live = True
-        self._album: Album[WorldPicture] = Album()
+        self._album: FrameCache[WorldPicture] = FrameCache()
         self._is_previewing = False
-        self.stage = stage = Stage(self.body, self.link, self.look, (0, self.look.px(120)))
+        self.stage = stage = ZoomCanvas(self.body, self.link, self.look, (0, self.look.px(120)))
         stage.pack(fill="both", expand=True)
         stage.compose, stage.on_drag = self._compose, lambda: self._follow(None)
         stage.on_click, stage.on_hover = self._clicked, self._hovered
@@ -66,7 +66,7 @@ class WorldPane(Pane):
 
     def _was_read(self, found: tuple[tuple[int, str | None], WorldPicture]) -> None:
         (step, inside), picture = found
-        if not (inside or self.session.can(Snapshots)):
+        if not (inside or self.session.can(SupportsSnapshots)):
             agents = len(picture.sprites.x) + len(picture.lines.ends) + len(picture.labels)
             pixels = picture.cells.size + math.prod(
                 picture.drawing.size if picture.drawing else [0]

@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from nldebug.netlogo.builtin import primitives
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.compiler.listing import Unit
-from nldebug.netlogo.builtin.runtime.blueprint import Blueprint
+from nldebug.netlogo.builtin.runtime.blueprint import AgentClasses
 from nldebug.netlogo.builtin.syntax.contexts import check_procedures
 from nldebug.netlogo.builtin.syntax.lexer import WORD, MissingFeature, Token, tokens
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure, Slot
@@ -38,7 +38,7 @@ class Program:
         self.version = 7 if model.is_xml else 6
         words = primitives.vocabulary(structure.extensions, self.version)
         self.vocabulary = Vocabulary(structure, words, primitives.lacking)
-        self.blueprint = Blueprint(structure)
+        self.blueprint = AgentClasses(structure)
         self.numbers = {procedure: n for n, procedure in enumerate(structure.procedures)}
         self.names: dict[str, object] = {}
         """The functions and constants that generated code refers to."""

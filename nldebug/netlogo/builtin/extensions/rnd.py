@@ -6,10 +6,10 @@ from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.arithmetic import total
-from nldebug.netlogo.builtin.primitives.queries import Survey
+from nldebug.netlogo.builtin.primitives.queries import AgentLoop
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
 from nldebug.netlogo.builtin.runtime.agents import NOBODY
-from nldebug.netlogo.builtin.runtime.generator import Generator
+from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
 from nldebug.netlogo.builtin.runtime.signals import ExtensionError
 from nldebug.netlogo.builtin.runtime.values import Anonymous, text
 from nldebug.netlogo.builtin.runtime.world import World
@@ -20,7 +20,9 @@ from nldebug.netlogo.language.numbers import double_text
 _MOST_REPEATS = 64
 
 
-def _picker(rng: Generator, weights: list[float], indices: Sequence[int]) -> Callable[[], int]:
+def _picker(
+    rng: MersenneTwister, weights: list[float], indices: Sequence[int]
+) -> Callable[[], int]:
     count, whole = len(indices), total(weights[index] for index in indices)
     if whole == 0:
         return lambda: indices[rng.below(count)]
@@ -157,7 +159,7 @@ def of_agents(e: Emitter, node: Node) -> Code:
     kind, candidates = e.members(agents).kind, e.store(f"list({e.shuffled(agents)})")
     if wanted:
         e.line(e.call(check_enough, e.title, count, candidates))
-    pairs = Survey(e, Code(candidates, agents.type, kind=kind), block).pairs()
+    pairs = AgentLoop(e, Code(candidates, agents.type, kind=kind), block).pairs()
     weigh = f"dict(map(reversed, {pairs})).get"
     chosen = e.call(choose, "w", e.title, count, candidates, weigh)
     if not wanted:

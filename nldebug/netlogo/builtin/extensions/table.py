@@ -11,7 +11,7 @@ from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.files import resolved
-from nldebug.netlogo.builtin.primitives.queries import Survey
+from nldebug.netlogo.builtin.primitives.queries import AgentLoop
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
 from nldebug.netlogo.builtin.runtime.signals import ExtensionError
@@ -154,7 +154,7 @@ def group_items(
 
 @form("table:group-agents", "agentset reporter_block -> any", block="TPL")
 def group_agents(e: Emitter, node: Node) -> Code:
-    survey = Survey(e, node.args[0], node.args[1], shuffled=True)
+    survey = AgentLoop(e, node.args[0], node.args[1], shuffled=True)
     return Code(
         e.call(grouped, "w", survey.pairs(), e.call(partial, e.use(AgentSet), survey.kind)),
         types.OBJECT,

@@ -5,10 +5,10 @@ from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.queries import how_many
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, Mortal
+from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, TurtleOrLink
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.failures import fail
-from nldebug.netlogo.builtin.runtime.generator import Generator
+from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import text, type_of, wrong_type
 from nldebug.netlogo.builtin.runtime.world import World
@@ -91,7 +91,7 @@ def who_are_not(agents: AgentSet, unwanted: Logo) -> AgentSet:
     return AgentSet(agents.kind, [agent for agent in agents.living() if agent not in excluded])
 
 
-def _some_agents(rng: Generator, agents: list[Agent], count: int) -> list[Agent]:
+def _some_agents(rng: MersenneTwister, agents: list[Agent], count: int) -> list[Agent]:
     if count == 1:
         return [agents[rng.below(len(agents))]]
     if count == 2:
@@ -144,4 +144,4 @@ _declare_type_tests()
 
 @primitive("is-<turtle>? is-<link>?", "any -> boolean")
 def is_of_breed(breed: Breed, value: Logo) -> bool:
-    return isinstance(value, Mortal) and value.id >= 0 and value.breed is breed
+    return isinstance(value, TurtleOrLink) and value.id >= 0 and value.breed is breed

@@ -6,7 +6,7 @@ from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
 from nldebug.netlogo.builtin.runtime.failures import halted
-from nldebug.netlogo.builtin.runtime.generator import Generator
+from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.strictmath import exp, log, polynomial
 from nldebug.netlogo.builtin.runtime.values import exact_whole
@@ -91,7 +91,7 @@ def random_gamma(world: World, name: str, shape: float, rate: float) -> float:
     return (_small_gamma if shape < 1 else _large_gamma)(world.rng, shape) / rate
 
 
-def _small_gamma(rng: Generator, shape: float) -> float:
+def _small_gamma(rng: MersenneTwister, shape: float) -> float:
     """Algorithm GS of Ahrens and Dieter (1974)."""
     limit = 1.0 + 0.36788794412 * shape
     while True:
@@ -112,7 +112,7 @@ _A = (
 _E = (1.0, 0.499999994, 0.166666848, 0.041664508, 0.008345522, 0.001353826, 0.000247453)
 
 
-def _large_gamma(rng: Generator, shape: float) -> float:
+def _large_gamma(rng: MersenneTwister, shape: float) -> float:
     """Algorithm GD of Ahrens and Dieter (1982), in their notation."""
     s2 = shape - 0.5
     s = sqrt(s2)

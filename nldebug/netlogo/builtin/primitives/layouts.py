@@ -9,7 +9,7 @@ from nldebug.netlogo.builtin.primitives.registry import primitive
 from nldebug.netlogo.builtin.runtime import strictmath
 from nldebug.netlogo.builtin.runtime.agents import NOBODY, Turtle, direction
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
-from nldebug.netlogo.builtin.runtime.generator import Generator
+from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
 from nldebug.netlogo.builtin.runtime.grid import Grid
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.world import World
@@ -85,7 +85,7 @@ def layout_spring(
 
 
 def _repel(
-    rng: Generator,
+    rng: MersenneTwister,
     bodies: list[tuple[float, float, float]],
     strength: float,
     push_x: list[float],

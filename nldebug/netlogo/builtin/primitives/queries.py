@@ -15,7 +15,7 @@ from nldebug.netlogo.builtin.compiler.listing import unmarked
 from nldebug.netlogo.builtin.primitives.registry import form
 from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, Patch, dead
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
-from nldebug.netlogo.builtin.runtime.generator import Generator
+from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import a_value, ordered, text, wrong_agent, wrong_type
 from nldebug.netlogo.builtin.runtime.world import World
@@ -101,7 +101,7 @@ def _answer(e: Emitter, agent: str, kinds: int, block: Node) -> Code:
     return code
 
 
-class Survey:
+class AgentLoop:
     """A loop in which each agent of a set evaluates a block."""
 
     def __init__(
@@ -198,7 +198,7 @@ def line_of_patches(world: World, coordinate: str, value: float) -> list[Patch]:
 @form("other", "agentset -> agentset")
 def select(e: Emitter, node: Node) -> Code:
     if selection := _selection(node):
-        survey, result = Survey(e, selection.source, selection.block), e.store("[]")
+        survey, result = AgentLoop(e, selection.source, selection.block), e.store("[]")
         with survey.where("WITH", selection.others_only):
             e.line(f"{result}.append({survey.agent})")
         return survey.gathered(result)
@@ -232,7 +232,7 @@ def _size(e: Emitter, node: Node) -> str:
 
 
 def _first(
-    e: Emitter, survey: Survey, name: str, others_only: bool = False, truth: bool = True
+    e: Emitter, survey: AgentLoop, name: str, others_only: bool = False, truth: bool = True
 ) -> str:
     found = e.store(e.use(NOBODY))
     with survey.where(name, others_only, truth):
@@ -243,7 +243,7 @@ def _first(
 @form("count", "agentset -> number")
 def count(e: Emitter, node: Node) -> Code:
     if selection := _selection(node.args[0]):
-        survey, total = Survey(e, selection.source, selection.block), e.store("0.0")
+        survey, total = AgentLoop(e, selection.source, selection.block), e.store("0.0")
         with survey.where("WITH", selection.others_only):
             e.line(f"{total} += 1.0")
         return Code(total, NUMBER, bound=1e10)
@@ -254,7 +254,7 @@ def count(e: Emitter, node: Node) -> Code:
 def any_(e: Emitter, node: Node) -> Code:
     if selection := _selection(node.args[0]):
         found = _first(
-            e, Survey(e, selection.source, selection.block), "WITH", selection.others_only
+            e, AgentLoop(e, selection.source, selection.block), "WITH", selection.others_only
         )
         return Code(f"({found} is not {e.use(NOBODY)})", BOOLEAN)
     agents = node.args[0]
@@ -288,15 +288,15 @@ def compared_count(e: Emitter, node: Node) -> Code | None:
 
 @form("all?", "agentset boolean_block -> boolean", block="?")
 def all_(e: Emitter, node: Node) -> Code:
-    dissenter = _first(e, Survey(e, *node.args), "ALL?", truth=False)
+    dissenter = _first(e, AgentLoop(e, *node.args), "ALL?", truth=False)
     return Code(f"({dissenter} is {e.use(NOBODY)})", BOOLEAN)
 
 
-def one_agent(rng: Generator, agents: Sequence[Agent]) -> Logo:
+def one_agent(rng: MersenneTwister, agents: Sequence[Agent]) -> Logo:
     return agents[rng.below(len(agents))] if agents else NOBODY
 
 
-def one_item(rng: Generator, items: Logo) -> Logo:
+def one_item(rng: MersenneTwister, items: Logo) -> Logo:
     if type(items) is not list:
         return one_agent(rng, items.living())
     if not items:
@@ -308,7 +308,7 @@ def one_item(rng: Generator, items: Logo) -> Logo:
 def one_of(e: Emitter, node: Node) -> Code:
     selection = _selection(node.args[0])
     if selection and not selection.others_only:
-        survey = Survey(e, selection.source, selection.block, shuffled=True)
+        survey = AgentLoop(e, selection.source, selection.block, shuffled=True)
         return Code(_first(e, survey, "WITH"), members_of(survey.type) | types.NOBODY)
     source = e.checked(e.expression(node.args[0]), LIST | AGENTSET)
     agents = members_of(source.type) | types.NOBODY * bool(source.type & AGENTSET)
@@ -318,7 +318,7 @@ def one_of(e: Emitter, node: Node) -> Code:
 
 
 def _answers_of(e: Emitter, agents: Code, block: Node) -> Code:
-    survey, result = Survey(e, agents, block, shuffled=True), e.store("[]")
+    survey, result = AgentLoop(e, agents, block, shuffled=True), e.store("[]")
     with survey.answers() as answer:
         e.line(f"{result}.append({answer})")
     return Code(result, LIST, items=answer.type)
@@ -366,7 +366,7 @@ def of(e: Emitter, node: Node) -> Code:
 @form("min-one-of", "agentset number_block -> agent|nobody", block="?")
 @form("max-one-of", "agentset number_block -> agent|nobody", block="?")
 def extremes(e: Emitter, node: Node) -> Code:
-    survey, beats = Survey(e, *node.args), "<" if "min" in node.op else ">"
+    survey, beats = AgentLoop(e, *node.args), "<" if "min" in node.op else ">"
     best, winners = e.store(LARGEST if beats == "<" else -LARGEST), e.store("[]")
     with survey.answers() as answer:
         value = e.settled(answer)
@@ -399,7 +399,7 @@ def ranked(answers: list[tuple[Logo, Agent]], count: int, descending: bool) -> l
 @form("max-n-of", "number agentset number_block -> agentset", block="?")
 def extreme_few(e: Emitter, node: Node) -> Code:
     wanted = e.store(e.operand(node.args[0], NUMBER))
-    survey = Survey(e, node.args[1], node.args[2], shuffled=True)
+    survey = AgentLoop(e, node.args[1], node.args[2], shuffled=True)
     e.line(f"{wanted} = {e.call(how_many, e.title, wanted, f'len({e.members(survey.source)})')}")
     return survey.gathered(e.call(ranked, survey.pairs(), wanted, node.op == "max-n-of"))
 
@@ -423,5 +423,5 @@ def sorted_on(answers: list[tuple[Logo, Agent]]) -> list[Agent]:
 
 @form("sort-on", "reporter_block agentset -> list", block="?")
 def sort_on(e: Emitter, node: Node) -> Code:
-    survey = Survey(e, node.args[1], node.args[0], shuffled=True)
+    survey = AgentLoop(e, node.args[1], node.args[0], shuffled=True)
     return Code(e.call(sorted_on, survey.pairs()), LIST, items=members_of(survey.type))

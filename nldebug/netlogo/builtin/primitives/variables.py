@@ -8,7 +8,14 @@ from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.editing import emit_edit, is_edit
 from nldebug.netlogo.builtin.primitives.registry import form
-from nldebug.netlogo.builtin.runtime.agents import BEYOND_EDGE, NOBODY, Agent, Link, Mortal, Turtle
+from nldebug.netlogo.builtin.runtime.agents import (
+    BEYOND_EDGE,
+    NOBODY,
+    Agent,
+    Link,
+    Turtle,
+    TurtleOrLink,
+)
 from nldebug.netlogo.builtin.runtime.agentsets import Breed
 from nldebug.netlogo.builtin.runtime.colors import check_rgb, wrap_color
 from nldebug.netlogo.builtin.runtime.signals import LogoError
@@ -63,7 +70,7 @@ def _as_logo(saved: object) -> Logo:
     return float(saved) if type(saved) is int else to_utf16(saved) if type(saved) is str else saved
 
 
-def set_shape(agent: Mortal, shape: str) -> None:
+def set_shape(agent: TurtleOrLink, shape: str) -> None:
     world = agent.world
     if shape.lower() not in (world.turtle_shapes if agent.kind == TURTLE else world.link_shapes):
         raise LogoError(f'"{shape}" is not a currently defined shape.')

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from nldebug.netlogo.builtin import types
-from nldebug.netlogo.builtin.runtime.crowds import FEW, Crowd, left_by
+from nldebug.netlogo.builtin.runtime.crowds import FEW, OrderedAgentSet, left_by
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.strictmath import sin_cos
 from nldebug.netlogo.builtin.types import Logo
@@ -66,7 +66,7 @@ class Patch(Agent):
     def __init__(self, index: int, x: float, y: float) -> None:
         self.id = self.key = index
         self.x, self.y, self.patch = x, y, self
-        self.turtles: list[Turtle] | Crowd[Turtle] = []
+        self.turtles: list[Turtle] | OrderedAgentSet[Turtle] = []
         """In order of arrival."""
         self.neighbors = self.neighbors4 = None
         self.clear()
@@ -79,7 +79,7 @@ class Patch(Agent):
         return f"patch {int(self.x)} {int(self.y)}"
 
 
-class Mortal(Agent):
+class TurtleOrLink(Agent):
     __slots__ = ("breed", "hidden", "key", "shape", "world")
     breed: Breed
     hidden: bool
@@ -127,7 +127,7 @@ def direction(heading: float) -> tuple[float, float]:
     return step
 
 
-class Turtle(Mortal):
+class Turtle(TurtleOrLink):
     __slots__ = (
         "aim", "heading", "links", "patch", "pen_mode", "pen_size", "size", "step", "who", "x", "y",
     )  # fmt: skip
@@ -140,7 +140,7 @@ class Turtle(Mortal):
     size: float
     pen_size: float
     pen_mode: str
-    links: list[Link] | Crowd[Link]
+    links: list[Link] | OrderedAgentSet[Link]
     """In order of attachment."""
     aim: float
     step: tuple[float, float]
@@ -229,7 +229,7 @@ class Turtle(Mortal):
         return f"{self.breed.singular} {self.id}"
 
 
-class Link(Mortal):
+class Link(TurtleOrLink):
     __slots__ = ("end1", "end2", "thickness", "tie_mode")
     kind = types.LINK
     end1: Turtle

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from nldebug.netlogo.builtin import types
-from nldebug.netlogo.builtin.runtime.agents import BY_KEY, Mortal
+from nldebug.netlogo.builtin.runtime.agents import BY_KEY, TurtleOrLink
 from nldebug.netlogo.builtin.runtime.crowds import FEW
 
 if TYPE_CHECKING:
-    from nldebug.netlogo.builtin.runtime.generator import Generator
+    from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
 
 
 class AgentSet:
@@ -48,7 +48,7 @@ class AgentSet:
             return agent.kind == self.kind  # type: ignore[no-any-return]
         return agent.id >= 0 and agent in (self.agents if len(self.agents) < 64 else self.lookup())
 
-    def turns(self, generator: Generator) -> Iterator[Any]:
+    def turns(self, generator: MersenneTwister) -> Iterator[Any]:
         return generator.turns(self.agents, self.kind != types.PATCH)
 
 
@@ -76,13 +76,13 @@ class Breed(AgentSet):
         self.members: dict[Any, Any] = {}
         self._ordered = True
         """Whether `members` is in the order of its keys."""
-        self._newcomers: list[Mortal] | None = []
+        self._newcomers: list[TurtleOrLink] | None = []
         """Those that `agents` lacks. None if it also has some that have left."""
 
     def default_shape(self) -> str:
         return self.shape or (self.everyone.default_shape() if self.everyone else "default")
 
-    def add(self, agent: Mortal) -> None:
+    def add(self, agent: TurtleOrLink) -> None:
         members = self.members
         if self._ordered and members and agent.key < self._last:  # type: ignore[has-type]
             self._ordered = False
@@ -91,16 +91,16 @@ class Breed(AgentSet):
         if self._newcomers is not None:
             self._newcomers.append(agent)
 
-    def remove(self, agent: Mortal) -> None:
+    def remove(self, agent: TurtleOrLink) -> None:
         del self.members[agent.key]
         self._newcomers = None
 
-    def enrol(self, agent: Mortal) -> None:
+    def enrol(self, agent: TurtleOrLink) -> None:
         self.add(agent)
         if self.everyone:
             self.everyone.add(agent)
 
-    def discharge(self, agent: Mortal) -> None:
+    def discharge(self, agent: TurtleOrLink) -> None:
         self.remove(agent)
         if self.everyone:
             self.everyone.remove(agent)
@@ -136,5 +136,5 @@ class Breed(AgentSet):
     def has(self, agent: Any) -> bool:
         return agent.kind == self.kind and self.members.get(agent.key) is agent
 
-    def turns(self, generator: Generator) -> Iterator[Any]:
+    def turns(self, generator: MersenneTwister) -> Iterator[Any]:
         return generator.turns(self.living(), False)

@@ -18,7 +18,7 @@ def own_slots(variables: Iterable[Variable]) -> tuple[str, ...]:
     return tuple(variable.slot for variable in variables if not variable.built_in)
 
 
-class Blueprint:
+class AgentClasses:
     """Fixed for the life of a model, and shared by all its runs."""
 
     def __init__(self, structure: Structure) -> None:

@@ -9,7 +9,7 @@ FEW = 32
 _MANY = 4 * FEW
 
 
-class Crowd[T](dict[T, None]):
+class OrderedAgentSet[T](dict[T, None]):
     """Stands in for a long list."""
 
     __slots__ = ()
@@ -21,9 +21,9 @@ class Crowd[T](dict[T, None]):
         del self[member]
 
 
-def left_by[T](member: T, group: list[T] | Crowd[T]) -> list[T] | Crowd[T]:
+def left_by[T](member: T, group: list[T] | OrderedAgentSet[T]) -> list[T] | OrderedAgentSet[T]:
     """The group once a member has left, in the form that suits its size."""
     if type(group) is list and len(group) > _MANY:
-        group = Crowd(dict.fromkeys(group))
+        group = OrderedAgentSet(dict.fromkeys(group))
     group.remove(member)
-    return list(group) if type(group) is Crowd and len(group) <= FEW else group
+    return list(group) if type(group) is OrderedAgentSet and len(group) <= FEW else group

@@ -3,7 +3,7 @@
 from typing import NoReturn
 
 from nldebug.errors import Halted
-from nldebug.netlogo.builtin.runtime.agents import Mortal
+from nldebug.netlogo.builtin.runtime.agents import TurtleOrLink
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.running.model_files import Refusal
 
@@ -27,7 +27,7 @@ def message_of(error: BaseException) -> str:
         return "Division by zero."
     if isinstance(error, RecursionError):
         return "stack overflow (recursion too deep)"
-    if isinstance(error, AttributeError) and isinstance(agent := error.obj, Mortal):
+    if isinstance(error, AttributeError) and isinstance(agent := error.obj, TurtleOrLink):
         # An agent has slots for the variables of all breeds, but only those of its own are filled.
         for _, variable, _ in agent.world.blueprint.structure.declared:
             if variable.slot == error.name:

@@ -13,7 +13,7 @@ _NEVER_REJECTED = 2**31 - 2**24
 """No bound below 2**24 rejects a 31-bit draw that is less than this."""
 
 
-class Generator:
+class MersenneTwister:
     __slots__ = ("_source", "bits", "has_spare", "signed_words", "spare")
     bits: Callable[[int], int]
     """The top bits of the next word."""
@@ -46,9 +46,9 @@ class Generator:
     def _first_bits(self, count: int) -> int:
         return self._own_source().getrandbits(count)
 
-    def borrow(self) -> Generator:
+    def borrow(self) -> MersenneTwister:
         """A copy that costs nothing until it draws. The original must rest while it is in use."""
-        copy = Generator.__new__(Generator)
+        copy = MersenneTwister.__new__(MersenneTwister)
         copy._source, copy.bits, copy.signed_words = (
             self._source,
             copy._first_bits,
@@ -57,7 +57,7 @@ class Generator:
         copy.spare, copy.has_spare = self.spare, self.has_spare
         return copy
 
-    def copy(self) -> Generator:
+    def copy(self) -> MersenneTwister:
         copy = self.borrow()
         copy._own_source()
         return copy

@@ -26,13 +26,13 @@ def encoded(text: str) -> bytes:
     return from_utf16(text).encode("utf-8", "replace")
 
 
-class Outside:
+class ModelIO:
     """Not part of the run's state, so a snapshot leaves it out."""
 
     def __init__(self, model: Path, output: Callable[[str], None], files: ModelFiles) -> None:
         self.model, self._output = model, output
         self.files = files
-        self.surroundings: probing.Outside | None = None
+        self.surroundings: probing.ExternalInputs | None = None
         self.is_observed = False
         """Whether the running code only looks at the world, so that its reads are not recorded."""
         self.halting = False

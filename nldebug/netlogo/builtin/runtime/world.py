@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from nldebug.netlogo.builtin.runtime.agents import NOBODY, Link, Patch, Turtle
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
-from nldebug.netlogo.builtin.runtime.blueprint import Blueprint, own_slots
-from nldebug.netlogo.builtin.runtime.generator import Generator
+from nldebug.netlogo.builtin.runtime.blueprint import AgentClasses, own_slots
+from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
 from nldebug.netlogo.builtin.runtime.grid import Grid
-from nldebug.netlogo.builtin.runtime.outside import Outside, new_seed
+from nldebug.netlogo.builtin.runtime.outside import ModelIO, new_seed
 from nldebug.netlogo.builtin.runtime.plots import Plot
 from nldebug.netlogo.builtin.runtime.values import ExtensionObject
 from nldebug.netlogo.builtin.types import OBSERVER, PATCH, TURTLE
@@ -26,11 +26,11 @@ VERSIONS = {6: "6.4.0", 7: "7.0.4"}
 class World:
     """Plain data, but for `blueprint` and `outside`, which `snapshots` leaves out."""
 
-    def __init__(self, model: ModelFile, blueprint: Blueprint, outside: Outside) -> None:
+    def __init__(self, model: ModelFile, blueprint: AgentClasses, outside: ModelIO) -> None:
         self.blueprint, self.outside = blueprint, outside
         self.version = 7 if model.is_xml else 6
-        self.main_rng = Generator(new_seed(), signed_words=self.version == 6)
-        self.plot_rng = Generator(new_seed(), signed_words=self.version == 6)
+        self.main_rng = MersenneTwister(new_seed(), signed_words=self.version == 6)
+        self.plot_rng = MersenneTwister(new_seed(), signed_words=self.version == 6)
         self.rng = self.main_rng
         """The generator of the code that is running."""
         self.observer = blueprint.observer()
