@@ -12,9 +12,9 @@ from scipy import stats
 import nldebug
 from benchmarks.common import seconds, show
 from nldebug.comparing.distribution import replicate
-from nldebug.comparing.pairing import overridden, pair, read_mapping
+from nldebug.comparing.mapping import overridden, pair, read_mapping
 from nldebug.comparing.statistics import judge
-from nldebug.experiments.conducting import ExperimentListener, Options
+from nldebug.experiments.runner import ExperimentListener, Options
 from tests.comparing.pairs import BUGS, EXAMPLES, with_bug
 
 COMPARISONS, RUNS = 200, 20

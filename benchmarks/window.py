@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.common import seconds, show, typical
 from benchmarks.growing_models import Case, engines, show_table
-from nldebug.prompt.stopping import read_check
+from nldebug.prompt.commands.breakpoints import read_check
 from nldebug.ui.painting import world as painting
 from nldebug.ui.panes import EntitiesPane, WatchesPane, WorldPane
 from nldebug.ui.welcome import example_path

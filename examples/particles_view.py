@@ -9,8 +9,8 @@ import tkinter as tk
 
 from PIL import Image, ImageDraw, ImageTk
 
-from nldebug.debugger.charts import start_chart
 from nldebug.debugger.events import Stop
+from nldebug.debugger.statecharts import start_chart
 from nldebug.ui.bus import Commanded, Selected
 from nldebug.ui.parts import Words, on_right_click
 from nldebug.ui.view import View

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nldebug.comparing import pairing
+from nldebug.comparing import mapping
 from nldebug.dap.wire import frames
 from nldebug.debugger.history import replay_file
 from nldebug.debugger.repeating import Scheduled
@@ -20,7 +20,7 @@ from nldebug.errors import BadInput, NldebugError
 from nldebug.experiments import sweeps
 from nldebug.experiments.behaviorspace import saved
 from nldebug.experiments.design import Design
-from nldebug.netlogo.builtin import BuiltinEngine, primitives, tasks  # noqa: F401
+from nldebug.netlogo.builtin import BuiltinEngine, primitives
 from nldebug.netlogo.builtin.compiler import probed_program  # noqa: F401
 from nldebug.netlogo.builtin.extensions import csv  # noqa: F401
 from nldebug.netlogo.builtin.runtime import importing  # noqa: F401
@@ -30,7 +30,7 @@ from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language import outline
 from nldebug.netlogo.language.purity import Purity
 from nldebug.netlogo.language.text import written
-from nldebug.netlogo.running import buttons, settings
+from nldebug.netlogo.target import buttons, settings
 from nldebug.prompt.shell import Shell, commands
 from tests import modelling
 
@@ -244,7 +244,7 @@ SMALL: dict[bytes, Callable[[bytes, Path], object]] = {
     b"r": lambda data, scratch: replay_file.read(_file(scratch / "run.nlreplay", data)).launch(
         None
     ),
-    b"t": lambda data, scratch: pairing.pair(pairing.read_mapping(_file(scratch / "a.toml", data))),
+    b"t": lambda data, scratch: mapping.pair(mapping.read_mapping(_file(scratch / "a.toml", data))),
     b"d": lambda data, scratch: list(frames(io.BytesIO(data))),
 }
 
@@ -280,5 +280,5 @@ GROUPS = {
     "code": Group(read_code, code_samples, lambda: PRIMITIVES),
     "files": Group(read_file, file_samples),
     "esiml": Group(read_esiml, esiml_samples, esiml_words),
-    "small": Group(read_small, small_samples, lambda: (key.encode() for key in pairing._KEYS)),
+    "small": Group(read_small, small_samples, lambda: (key.encode() for key in mapping._KEYS)),
 }

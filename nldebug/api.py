@@ -12,9 +12,9 @@ from typing import Any, Literal
 
 from nldebug.debugger.arguments import texts
 from nldebug.debugger.events import Event, Notice, Output
-from nldebug.debugger.owner import Listener
 from nldebug.debugger.session import RunFailed, Session
 from nldebug.debugger.target import Launch, Target, TargetIO
+from nldebug.debugger.target_thread import Listener
 from nldebug.errors import BadInput
 from nldebug.netlogo.files import SUFFIXES as NETLOGO_SUFFIXES
 lazy from nldebug.debugger.history import replay_file

@@ -3,7 +3,7 @@
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
-from nldebug.netlogo.language.words import quote
+from nldebug.netlogo.language.lexer import quote
 
 BOX = "0\n0\n100\n30"
 PLACE = 'x="0" y="0" width="100" height="30"'

@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from nldebug.cli import options
-from nldebug.cli.endings import as_error, ending_clearly
+from nldebug.cli.exit import as_error, ending_clearly
 from nldebug.cli.options import EngineName
 from nldebug.cli.terminal import Terminal
 from nldebug.errors import BadInput

@@ -3,7 +3,7 @@
 import os
 import threading
 
-from nldebug.cli.endings import ending_clearly
+from nldebug.cli.exit import ending_clearly
 lazy from nldebug.dap.server import serve
 
 LONGEST_EXIT = 3.0

@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 from nldebug import api
 from nldebug.cli import options
-from nldebug.cli.endings import ending_clearly
+from nldebug.cli.exit import ending_clearly
 from nldebug.cli.scheduling import Schedule
 from nldebug.cli.terminal import Terminal
 from nldebug.debugger.repeating import Scheduled, read_json

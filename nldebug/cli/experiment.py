@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from nldebug.cli import options
-from nldebug.cli.endings import ending_clearly
+from nldebug.cli.exit import ending_clearly
 from nldebug.errors import BadInput
 
 
@@ -102,15 +102,15 @@ def experiment(
 ) -> None:
     """Run a saved BehaviorSpace experiment, or a sweep over parameters and seeds."""
     with ending_clearly(as_json) as interruptions:
-        from nldebug.cli import experimenting
+        from nldebug.cli import experiment_output
         from nldebug.experiments.behaviorspace.runs import BOUNDS
-        from nldebug.experiments.conducting import Options
         from nldebug.experiments.planning import Request
         from nldebug.experiments.results import Files
+        from nldebug.experiments.runner import Options
         from nldebug.experiments.sweeps import read_values
 
         if list_saved:
-            return experimenting.list_saved(model, setup_file)
+            return experiment_output.list_saved(model, setup_file)
         edges = zip(BOUNDS, (min_pxcor, max_pxcor, min_pycor, max_pycor), strict=True)
         settings = [*(settings or []), *(f"{edge}={at}" for edge, at in edges if at is not None)]
         launch = options.launch_from(
@@ -155,5 +155,5 @@ def experiment(
         how = Options(
             files, threads, scheduler, send or (), resume, seed is not None, fail_fast, confidence
         )
-        status = experimenting.run(launch, request, how, as_json, interruptions)
+        status = experiment_output.run(launch, request, how, as_json, interruptions)
     raise typer.Exit(status)

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from nldebug import api
 from nldebug.cli import options
-from nldebug.cli.endings import TERMINATIONS, handling
+from nldebug.cli.exit import TERMINATIONS, handling
 from nldebug.errors import BadInput
 lazy from nldebug.ui.loading import is_replay
 lazy from nldebug.ui.window import Window

@@ -7,9 +7,9 @@ from typing import Any, Self, TextIO
 
 lazy from rich import console, progress
 
-from nldebug.cli.endings import leave_unheard, try_writing
-from nldebug.experiments.conducting import ExperimentListener
-from nldebug.experiments.work import ExperimentSpec
+from nldebug.cli.exit import leave_unheard, try_writing
+from nldebug.experiments.messages import ExperimentSpec
+from nldebug.experiments.runner import ExperimentListener
 
 
 class Progress(ExperimentListener):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from nldebug.cli.endings import TERMINATIONS, handling
+from nldebug.cli.exit import TERMINATIONS, handling
 from nldebug.cli.terminal import RUNNING, Terminal
 from nldebug.debugger.events import Event, Stop
 from nldebug.debugger.session import Session

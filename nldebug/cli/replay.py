@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 from nldebug import api
 from nldebug.cli import options
-from nldebug.cli.endings import ending_clearly
+from nldebug.cli.exit import ending_clearly
 from nldebug.cli.terminal import Terminal
 lazy from nldebug.cli.prompting import prompt
 

@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from nldebug.cli import options, running
-from nldebug.cli.endings import ending_clearly
+from nldebug.cli.exit import ending_clearly
 from nldebug.debugger.repeating import Scheduled, read_json
 
 

@@ -14,15 +14,16 @@ from typing import Any
 
 from nldebug import api
 from nldebug.cli import results
-from nldebug.cli.endings import INTERRUPTED, Interruptions, as_error
+from nldebug.cli.exit import INTERRUPTED, Interruptions, as_error
 from nldebug.cli.scheduling import Schedule, failed_in
 from nldebug.cli.terminal import Terminal
 from nldebug.debugger import describe
+from nldebug.debugger.capabilities import SupportsExport
 from nldebug.debugger.events import Stop
 from nldebug.debugger.repeating import Scheduled
 from nldebug.debugger.session import RunFailed, Session
 from nldebug.debugger.statements import SupportsStatements
-from nldebug.debugger.target import Launch, SupportsExport
+from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, HasEffects, NldebugError, WriteFailed
 from nldebug.outputs import STANDARD_OUTPUT, Attempts, check_results, refuse_overwrites
 

@@ -10,7 +10,7 @@ from nldebug.debugger.repeating import Scheduled, read_json, read_value
 from nldebug.debugger.session import RunFailed, Session
 from nldebug.debugger.target import RawValue
 from nldebug.errors import BadInput, Failure, ModelError, NldebugError
-lazy from nldebug.prompt.changing import read_injection
+lazy from nldebug.prompt.commands.modify import read_injection
 
 
 class Schedule:

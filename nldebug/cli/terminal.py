@@ -6,7 +6,7 @@ import threading
 import time
 from typing import TextIO
 
-from nldebug.cli.endings import leave_unheard, try_writing
+from nldebug.cli.exit import leave_unheard, try_writing
 from nldebug.debugger.describe import moment
 from nldebug.debugger.events import Event, Notice, Output, Status
 from nldebug.debugger.session import Session

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nldebug.comparing.lockstep import in_lockstep
-from nldebug.comparing.pairing import Pairing, overridden, pair, read_mapping
+from nldebug.comparing.mapping import Pairing, overridden, pair, read_mapping
 from nldebug.comparing.verdicts import Comparison
 from nldebug.debugger.arguments import texts
 from nldebug.debugger.used_files import named_files
 from nldebug.errors import BadInput
 from nldebug.experiments.api import PathLike, Printing
-from nldebug.experiments.conducting import ExperimentListener, Options
-from nldebug.experiments.files import code_files
+from nldebug.experiments.model_files import code_files
+from nldebug.experiments.runner import ExperimentListener, Options
 from nldebug.outputs import Attempts, check_results, refuse_overwrites
 lazy from nldebug.comparing.distribution import in_distribution
 lazy from nldebug.comparing.report import write_report

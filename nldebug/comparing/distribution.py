@@ -8,23 +8,23 @@ from pathlib import Path
 import numpy as np
 
 from nldebug.comparing.lockstep import blaming
-from nldebug.comparing.pairing import Pairing, Side
+from nldebug.comparing.mapping import Pairing, Side
 from nldebug.comparing.statistics import Runs, judge
 from nldebug.comparing.verdicts import Comparison, brief
 from nldebug.debugger.target import About, Launch
 from nldebug.errors import BadInput
 from nldebug.experiments.behaviorspace.runs import is_netlogo
-from nldebug.experiments.conducting import (
+from nldebug.experiments.design import seed_after
+from nldebug.experiments.messages import Outcome
+from nldebug.experiments.model_files import model_file
+from nldebug.experiments.pool import Workers
+from nldebug.experiments.runner import (
     ExperimentListener,
     Options,
     check_model,
     run_experiment,
     start_workers,
 )
-from nldebug.experiments.design import seed_after
-from nldebug.experiments.files import model_file
-from nldebug.experiments.pool import Workers
-from nldebug.experiments.work import Outcome
 
 
 def in_distribution(pairing: Pairing, options: Options, listener: ExperimentListener) -> Comparison:

@@ -12,22 +12,22 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from nldebug.comparing.pairing import Pairing, Side
+from nldebug.comparing.mapping import Pairing, Side
 from nldebug.comparing.verdicts import Comparison, Difference
 from nldebug.comparing.walking import Batch, Frame, next_frames, only_run
 from nldebug.comparing.worlds import OBSERVER, Differ, World
 from nldebug.debugger.events import Stop
-from nldebug.debugger.owner import PATIENCE_WITH_HALT
+from nldebug.debugger.target_thread import PATIENCE_WITH_HALT
 from nldebug.errors import NldebugError
 from nldebug.experiments import worker
-from nldebug.experiments.conducting import ExperimentListener
-from nldebug.experiments.course import timed_out
 from nldebug.experiments.design import seed_after
+from nldebug.experiments.messages import Outcome
 from nldebug.experiments.pool import OPENING_SECONDS, lost
 from nldebug.experiments.preparing import prepare
 from nldebug.experiments.process import Died, Process
-from nldebug.experiments.station import RunExecutor
-from nldebug.experiments.work import Outcome
+from nldebug.experiments.run_executor import RunExecutor
+from nldebug.experiments.runner import ExperimentListener
+from nldebug.experiments.single_run import timed_out
 
 MOST_SHOWN = 10
 MOST_TRACES = 12

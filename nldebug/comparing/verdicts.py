@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from nldebug.comparing.pairing import Pairing
+from nldebug.comparing.mapping import Pairing
 from nldebug.debugger.target import About
-from nldebug.experiments.work import Outcome
+from nldebug.experiments.messages import Outcome
 
 type Verdict = Literal["same", "different", "inconclusive", "failed"]
 EXIT_STATUSES: dict[Verdict, int] = {"same": 0, "different": 1, "failed": 1, "inconclusive": 4}

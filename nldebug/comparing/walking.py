@@ -8,11 +8,11 @@ from typing import Any
 
 from nldebug.comparing.worlds import World, WorldReader
 from nldebug.errors import Halted, ModelError
-from nldebug.experiments.course import RunAborted
 from nldebug.experiments.design import Run
-from nldebug.experiments.measuring import MetricRecorder
-from nldebug.experiments.station import RunExecutor
-from nldebug.experiments.work import ExperimentSpec, Outcome
+from nldebug.experiments.messages import ExperimentSpec, Outcome
+from nldebug.experiments.metrics import MetricRecorder
+from nldebug.experiments.run_executor import RunExecutor
+from nldebug.experiments.single_run import RunAborted
 
 BATCH_SECONDS = 0.1
 _walks: dict[RunExecutor, tuple[int, Iterator[Frame | Outcome]]] = {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import compress
 from typing import Any, cast
 
-from nldebug.comparing.pairing import Pairing
+from nldebug.comparing.mapping import Pairing
 from nldebug.comparing.verdicts import Difference, Unchecked
 from nldebug.debugger.target import Entity, Table, Target
 from nldebug.errors import BadInput

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from queue import SimpleQueue
 
+from nldebug.dap.breakpoints import BreakpointMap
 from nldebug.dap.driver import Driver
 from nldebug.dap.editor import Editor
-from nldebug.dap.points import BreakpointMap
 from nldebug.dap.table import Request
-from nldebug.dap.view import VariableTree
+from nldebug.dap.variable_tree import VariableTree
 from nldebug.errors import BadInput
 
 

@@ -7,8 +7,8 @@ from nldebug.dap.editor import Source, words_for
 from nldebug.dap.slots import Slot
 from nldebug.dap.stack import InFrame
 from nldebug.dap.table import Body, Group, Request, supports
+from nldebug.dap.variable_tree import VariableTree
 from nldebug.dap.variables import in_good_time
-from nldebug.dap.view import VariableTree
 from nldebug.dap.wire import Json
 from nldebug.errors import BadInput, HasEffects
 from nldebug.prompt.shell import commands, find_command

@@ -10,10 +10,10 @@ from typing import Any
 
 from nldebug.dap import stops
 from nldebug.dap.asking import ConsoleUser
+from nldebug.dap.breakpoints import BreakpointMap
 from nldebug.dap.configuration import Configuration
 from nldebug.dap.editor import THREAD, Editor, words_for
-from nldebug.dap.points import BreakpointMap
-from nldebug.dap.view import VariableTree
+from nldebug.dap.variable_tree import VariableTree
 from nldebug.debugger.events import Stop
 from nldebug.debugger.session import RunFailed, Session
 from nldebug.debugger.statements import SupportsStatements

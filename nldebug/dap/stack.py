@@ -8,7 +8,7 @@ from nldebug.dap import stops
 from nldebug.dap.adapter import Adapter
 from nldebug.dap.editor import THREAD
 from nldebug.dap.table import Arguments, Body, Group, supports
-from nldebug.dap.view import VariableTree
+from nldebug.dap.variable_tree import VariableTree
 from nldebug.dap.wire import Json
 from nldebug.errors import BadInput
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from nldebug.dap.adapter import Adapter
+from nldebug.dap.breakpoints import Kind, RequestedBreakpoint
 from nldebug.dap.editor import Source
-from nldebug.dap.points import Kind, RequestedBreakpoint
 from nldebug.dap.stack import InFrame
 from nldebug.dap.table import Arguments, Body, Group, supports
 from nldebug.errors import NldebugError

@@ -1,7 +1,7 @@
 """A session's stop, in the protocol's terms."""
 
+from nldebug.dap.breakpoints import BreakpointMap
 from nldebug.dap.editor import THREAD
-from nldebug.dap.points import BreakpointMap
 from nldebug.dap.wire import Json
 from nldebug.debugger import describe
 from nldebug.debugger.events import Stop

@@ -9,7 +9,7 @@ from nldebug.dap.adapter import Adapter
 from nldebug.dap.slots import Slot
 from nldebug.dap.stack import InFrame
 from nldebug.dap.table import Arguments, Body, Group, supports
-from nldebug.dap.view import VariableTree
+from nldebug.dap.variable_tree import VariableTree
 from nldebug.dap.wire import Json
 from nldebug.errors import BadInput
 

@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from nldebug.debugger.events import Breakpoint, Hit
-from nldebug.debugger.stride import Stepper
+from nldebug.debugger.stepper import Stepper
 from nldebug.debugger.target import Check, CheckHit, CheckResults
 from nldebug.errors import Absent, BadInput, HasEffects, NldebugError, Vanished
 

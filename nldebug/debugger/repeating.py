@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from nldebug.debugger.history import values
+from nldebug.debugger.history.input_log import Runs
 from nldebug.debugger.history.journal import SETUP, Entry
-from nldebug.debugger.history.tape import Runs
 from nldebug.debugger.target import Mark, RawValue
 from nldebug.errors import BadInput
 

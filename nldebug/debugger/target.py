@@ -8,10 +8,10 @@ once and keeps it; they stay valid across `reset`.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol
 
 from nldebug.debugger.file_system import FileSystem
-from nldebug.debugger.history.tape import InputLog
+from nldebug.debugger.history.input_log import InputLog
 from nldebug.debugger.history.values import savable
 from nldebug.debugger.user import User
 from nldebug.errors import BadInput, Halted, ModelError, NldebugError
@@ -287,33 +287,6 @@ class Target(Protocol):
     def close(self) -> None: ...
 
 
-@runtime_checkable
-class SupportsExport(Protocol):
-    def export_world(self, path: Path) -> None: ...
-
-
-@runtime_checkable
-class SupportsFullFormat(Protocol):
-    """`format` may leave out parts of a value."""
-
-    def in_full(self, value: Any) -> str:
-        """Text that differs whenever the value does."""
-
-
-@runtime_checkable
-class SupportsRelaunch(Protocol):
-    def relaunch(self, launch: Launch) -> None:
-        """Become freshly opened for another run of the model, faster than opening it."""
-
-
-@runtime_checkable
-class SupportsIdleTime(Protocol):
-    """Simulated time, which is in seconds, moves on between steps."""
-
-    def idle_until(self, seconds: float) -> None:
-        """Let time pass, up to `Pace.due` at most, with no step."""
-
-
 @dataclass(frozen=True)
 class SmallStep:
     """One phase of a step and what it found. The last phase of a step carries the `advance`."""
@@ -321,19 +294,3 @@ class SmallStep:
     name: str
     found: Mapping[str, Any]
     advance: AdvanceResult | None = None
-
-
-@runtime_checkable
-class SupportsSmallSteps(Protocol):
-    """A step can be taken in parts. `advance` completes a step that was begun this way."""
-
-    def small_step(self, checks: Sequence[Check], sampled: Sequence[str]) -> SmallStep: ...
-
-    def position(self) -> str | None:
-        """The part that comes next, or None between steps."""
-
-
-@runtime_checkable
-class SupportsInjection(Protocol):
-    def inject(self, port: str, value: Any, time: float | None) -> None:
-        """Deliver a value to an input port at a simulated time, by default now."""

@@ -12,14 +12,14 @@ from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, NldebugError
 from nldebug.experiments import planning, tidy
 from nldebug.experiments import summary as summaries
-from nldebug.experiments.conducting import (
+from nldebug.experiments.messages import Outcome
+from nldebug.experiments.results import Files
+from nldebug.experiments.runner import (
     ExperimentListener,
     ExperimentResult,
     Options,
     run_experiment,
 )
-from nldebug.experiments.results import Files
-from nldebug.experiments.work import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -22,12 +22,12 @@ from nldebug.experiments.cluster_worker import Job, Reply
 from nldebug.experiments.design import Run
 from nldebug.experiments.isolation.access import FileView
 from nldebug.experiments.isolation.disk import Copies
+from nldebug.experiments.messages import ExperimentSpec, Outcome, Prepared
 from nldebug.experiments.pool import lost
 from nldebug.experiments.preparing import prepare
 from nldebug.experiments.process import Died
+from nldebug.experiments.run_executor import RunExecutor
 from nldebug.experiments.run_queue import RunQueue
-from nldebug.experiments.station import RunExecutor
-from nldebug.experiments.work import ExperimentSpec, Outcome, Prepared
 
 CONNECT_SECONDS = 10
 TASKS_A_THREAD = 4

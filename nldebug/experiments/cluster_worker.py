@@ -19,9 +19,9 @@ from nldebug.errors import NldebugError
 from nldebug.experiments import worker
 from nldebug.experiments.bundle import FileBundle
 from nldebug.experiments.isolation.access import FileView, Mount
+from nldebug.experiments.messages import ExperimentSpec, Outcome, Prepared
 from nldebug.experiments.process import Died, Process
-from nldebug.experiments.station import RunExecutor
-from nldebug.experiments.work import ExperimentSpec, Outcome, Prepared
+from nldebug.experiments.run_executor import RunExecutor
 
 _ONE_AT_A_TIME = threading.Lock()
 _unpacked: dict[str, tuple[tempfile.TemporaryDirectory[str], Process]] = {}

@@ -9,9 +9,9 @@ from nldebug.errors import BadInput
 from nldebug.experiments.isolation import changes
 from nldebug.experiments.isolation.access import FileAccess
 from nldebug.experiments.isolation.committed import CommittedFiles
+from nldebug.experiments.messages import Outcome
 from nldebug.experiments.run_queue import RunQueue
 from nldebug.experiments.store import Store
-from nldebug.experiments.work import Outcome
 
 FIRST_RUNS_IN_TURN = 8
 

@@ -7,14 +7,14 @@ from typing import Any
 
 from nldebug.debugger.target import Launch, TargetIO
 from nldebug.errors import BadInput
-from nldebug.experiments import files
+from nldebug.experiments import model_files
 from nldebug.experiments.behaviorspace import saved
 from nldebug.experiments.behaviorspace.runs import DIMENSIONS, is_netlogo
 from nldebug.experiments.design import SEED, Design, ValueSets
-from nldebug.experiments.work import ExperimentSpec
+from nldebug.experiments.messages import ExperimentSpec
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
-from nldebug.netlogo.language.words import folded
+from nldebug.netlogo.language.lexer import folded
 
 _WORDS_THAT_MATTER = ("behaviorspace-run-number",)
 USUAL_POINTS = 100
@@ -94,7 +94,7 @@ def work_for(launch: Launch, design: Design) -> ExperimentSpec:
     model = read_model(path)
     if model.is_3d and DIMENSIONS & {n.lower() for n in (*design.variables, *launch.settings)}:
         raise BadInput("The size of a 3D world cannot be varied. Use resize-world in setup.")
-    code = f"{' '.join(files.netlogo_code(path).values())} {design}".lower()
+    code = f"{' '.join(model_files.netlogo_code(path).values())} {design}".lower()
     mentions = frozenset(word for word in _WORDS_THAT_MATTER if word in code)
     # A variable that only some subexperiments vary has its widget's value in the others.
     widgets = {folded(control.name): [control.value] for control in model.controls}

@@ -11,16 +11,16 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from nldebug.debugger.owner import PATIENCE_WITH_HALT
+from nldebug.debugger.target_thread import PATIENCE_WITH_HALT
 from nldebug.errors import Failure, NldebugError
 from nldebug.experiments import worker
-from nldebug.experiments.course import timed_out
 from nldebug.experiments.design import Run
 from nldebug.experiments.isolation.access import FileView
+from nldebug.experiments.messages import ExperimentSpec, Outcome, Prepared
 from nldebug.experiments.preparing import prepare
 from nldebug.experiments.process import DEATH, Died, Process
 from nldebug.experiments.run_queue import RunQueue
-from nldebug.experiments.work import ExperimentSpec, Outcome, Prepared
+from nldebug.experiments.single_run import timed_out
 
 RUNS_IN_ONE_JAVA = 4
 """Threads in one Java share its start-up and its optimised code, which outweigh a short run."""

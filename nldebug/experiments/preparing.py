@@ -14,8 +14,8 @@ from nldebug.experiments.behaviorspace.runs import exported
 from nldebug.experiments.design import SEED, Run
 from nldebug.experiments.isolation.access import FileView
 from nldebug.experiments.isolation.overlay import Bypassed
-from nldebug.experiments.station import RunExecutor
-from nldebug.experiments.work import ExperimentSpec, Prepared
+from nldebug.experiments.messages import ExperimentSpec, Prepared
+from nldebug.experiments.run_executor import RunExecutor
 
 VALUES_TRIED_FIRST = 50
 

@@ -16,9 +16,9 @@ from nldebug.experiments.behaviorspace.results import (
     write_spreadsheet,
     write_stats,
 )
+from nldebug.experiments.messages import ExperimentSpec, Outcome
 from nldebug.experiments.store import Store
 from nldebug.experiments.tidy import Tidy
-from nldebug.experiments.work import ExperimentSpec, Outcome
 from nldebug.junit import Case, write_junit
 from nldebug.outputs import (
     STANDARD_OUTPUT,

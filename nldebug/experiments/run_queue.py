@@ -5,7 +5,7 @@ from collections.abc import Callable, Container
 
 from nldebug.experiments.design import Run
 from nldebug.experiments.isolation.access import FileView
-from nldebug.experiments.work import ExperimentSpec
+from nldebug.experiments.messages import ExperimentSpec
 
 
 class RunQueue:

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
-from nldebug.debugger.seeds import SupportsSeedChecks
+from nldebug.debugger.capabilities import SupportsSeedChecks
 from nldebug.debugger.target import Launch, Target
 from nldebug.errors import BadInput, NldebugError
-from nldebug.experiments.course import RunAborted, SingleRun
 from nldebug.experiments.design import SEED, Design, Run, seed_after
-from nldebug.experiments.measuring import MetricRecorder
-from nldebug.experiments.work import ExperimentSpec
+from nldebug.experiments.messages import ExperimentSpec
+from nldebug.experiments.metrics import MetricRecorder
+from nldebug.experiments.single_run import RunAborted, SingleRun
 
 SEEDS_TRIED = 8
 """Before a refusal. Two seeds could leave the same world by chance."""

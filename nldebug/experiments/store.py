@@ -11,7 +11,7 @@ from typing import Any
 from nldebug.errors import BadInput
 from nldebug.experiments.design import SEED
 from nldebug.experiments.isolation import facts
-from nldebug.experiments.work import Outcome
+from nldebug.experiments.messages import Outcome
 
 _APPLICATION = 0x4E4C4447
 _SCHEMA = f"""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from nldebug.experiments.design import Design
-from nldebug.experiments.work import ExperimentSpec, Outcome
+from nldebug.experiments.messages import ExperimentSpec, Outcome
 from nldebug.outputs import cell
 
 

@@ -12,12 +12,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from nldebug.debugger.owner import POLL_SECONDS
-from nldebug.debugger.threads import STACK_BYTES
+from nldebug.debugger.target_thread import POLL_SECONDS, STACK_BYTES
 from nldebug.experiments.design import Run
 from nldebug.experiments.isolation.access import FileView
-from nldebug.experiments.station import RunExecutor
-from nldebug.experiments.work import ExperimentSpec, Outcome
+from nldebug.experiments.messages import ExperimentSpec, Outcome
+from nldebug.experiments.run_executor import RunExecutor
 
 LONGEST_SILENCE = 0.5
 

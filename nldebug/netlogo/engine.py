@@ -23,9 +23,9 @@ from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.values import Value
 
 if TYPE_CHECKING:
-    from nldebug.debugger.rewinding import Snapshot
+    from nldebug.debugger.capabilities import Snapshot
     from nldebug.netlogo.probing import ExternalInputs, Probes
-    from nldebug.netlogo.scenery import WorldReader
+    from nldebug.netlogo.world_view import WorldReader
 
 MEMORY = "__nldebug-memory"
 """The variable in which a guard finds its memory."""

@@ -6,12 +6,12 @@ from difflib import get_close_matches
 from nldebug.debugger.events import Stop
 from nldebug.debugger.session import RunFailed, Session
 from nldebug.errors import BadInput, ModelError, NldebugError
-from nldebug.prompt import changing, looking, running, stopping, travelling
+from nldebug.prompt.commands import breakpoints, execution, inspect, modify, reverse
 from nldebug.prompt.layout import columns, shortened
 from nldebug.prompt.table import Command, Group
 
 _GENERAL = Group("General")
-GROUPS = (running.GROUP, travelling.GROUP, stopping.GROUP, looking.GROUP, changing.GROUP, _GENERAL)
+GROUPS = (execution.GROUP, reverse.GROUP, breakpoints.GROUP, inspect.GROUP, modify.GROUP, _GENERAL)
 
 
 class Shell:
@@ -51,7 +51,7 @@ class Shell:
             if isinstance(value, NldebugError):
                 self.say(f"  {expression} fails: {value}")
             else:
-                text = shortened(self.session.format(value), looking.WIDEST_VALUE)
+                text = shortened(self.session.format(value), inspect.WIDEST_VALUE)
                 self.say(f"  {expression} = {text}")
         return bool(watches)
 
@@ -62,7 +62,7 @@ class Shell:
             command.run(self, "".join(arguments))
             return
         try:
-            looking.print_(self, line)
+            inspect.print_(self, line)
         except (BadInput, ModelError) as error:
             advice = f"As an expression: {error}\nTo run it as a god event: do {line}"
             raise _unknown(name, advice) from None

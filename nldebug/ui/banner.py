@@ -9,8 +9,8 @@ from nldebug.debugger.session import Session
 from nldebug.debugger.statements import SupportsStatements
 from nldebug.errors import place_of
 from nldebug.ui.commands import HALT, RELOAD, button_for
-from nldebug.ui.look import BODY, Palette, Theme
 from nldebug.ui.parts import fitted
+from nldebug.ui.theme import BODY, Palette, Theme
 
 
 class Banner(tk.Label):

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
-from nldebug.debugger.pictures import Span
+from nldebug.debugger.display import Span
 from nldebug.debugger.statements import Listing
-from nldebug.ui.look import CODE, MARKER, Palette, Theme
 from nldebug.ui.parts import Bar, on_right_click, on_wheel
+from nldebug.ui.theme import CODE, MARKER, Palette, Theme
 
 type Marker = Literal["stop", "condition", "log", "off"]
 LONGEST_LINE = 1000

@@ -7,8 +7,8 @@ from functools import partial
 
 import ttkbootstrap as ttk
 
-from nldebug.ui.look import Palette, Theme
 from nldebug.ui.parts import tip
+from nldebug.ui.theme import Palette, Theme
 
 
 @dataclass(frozen=True)

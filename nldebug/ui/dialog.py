@@ -9,9 +9,9 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
-from nldebug.ui.link import SessionLink
-from nldebug.ui.look import BODY, Theme
 from nldebug.ui.parts import Field, Words, on_enter, panel
+from nldebug.ui.session_link import SessionLink
+from nldebug.ui.theme import BODY, Theme
 from nldebug.ui.user import Answer, Asked
 
 WIDTH = 400

@@ -4,15 +4,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from nldebug.debugger.capabilities import SupportsReplay, SupportsSmallSteps
 from nldebug.debugger.events import Stop
 from nldebug.debugger.history.replay_file import Recording
-from nldebug.debugger.rewinding import SupportsReplay
 from nldebug.debugger.session import RunFailed
 from nldebug.debugger.statements import StepKind, SupportsStatements
-from nldebug.debugger.target import SupportsSmallSteps
 from nldebug.ui.bus import Refused
 from nldebug.ui.edits import Edits
-from nldebug.ui.link import SessionLink
+from nldebug.ui.session_link import SessionLink
 
 SILENT_SECONDS = 1.0
 SLICE_SECONDS = 0.008

@@ -4,8 +4,8 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from nldebug.debugger.rewinding import SupportsReplay
-from nldebug.ui.link import SessionLink
+from nldebug.debugger.capabilities import SupportsReplay
+from nldebug.ui.session_link import SessionLink
 
 LOOK_SECONDS = 0.5
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from nldebug.debugger.statements import Listing
-from nldebug.ui.look import SMALL, Theme
 from nldebug.ui.parts import Field, Words, icon_button, on_enter
+from nldebug.ui.theme import SMALL, Theme
 
 
 class Match(NamedTuple):

@@ -6,8 +6,8 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
-from nldebug.ui.look import Palette, Theme
 from nldebug.ui.parts import Bar, Field, Words, fill_with, on_enter
+from nldebug.ui.theme import Palette, Theme
 
 Row = tuple[tuple[str, ...], str]
 """Its cells, and a tag: the name of a colour, `changed`, `picked` or nothing."""

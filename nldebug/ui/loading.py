@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from nldebug import api
+from nldebug.debugger.display import HasDrawing
 from nldebug.debugger.history.replay_file import Recording
-from nldebug.debugger.pictures import HasDrawing
 from nldebug.debugger.session import Session
 from nldebug.debugger.target import Launch
 from nldebug.errors import NldebugError

@@ -7,9 +7,9 @@ from typing import ClassVar, Literal
 import ttkbootstrap as ttk
 
 from nldebug.debugger.session import Session
-from nldebug.ui.link import SessionLink
-from nldebug.ui.look import HEADING, SMALL, Theme
 from nldebug.ui.parts import Words, fitted, icon_button, panel
+from nldebug.ui.session_link import SessionLink
+from nldebug.ui.theme import HEADING, SMALL, Theme
 
 type Dock = Literal["left", "stage", "side", "strip", "bottom", "right"]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
-from nldebug.ui.look import BODY, CODE, Palette, Theme
+from nldebug.ui.theme import BODY, CODE, Palette, Theme
 
 
 def panel(parent: tk.Misc, look: Theme, surface: str = "paper", **options: Any) -> tk.Frame:

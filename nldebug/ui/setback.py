@@ -11,8 +11,8 @@ import ttkbootstrap as ttk
 
 from nldebug.debugger.target import Launch
 from nldebug.errors import Undecided
-from nldebug.ui.look import CODE, STRONG, Theme
 from nldebug.ui.parts import Field, Words, fitted, on_enter, panel
+from nldebug.ui.theme import CODE, STRONG, Theme
 
 MOST_CHOICES = 8
 MOST_LINES = 14

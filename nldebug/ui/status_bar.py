@@ -5,8 +5,8 @@ import tkinter as tk
 from nldebug.debugger.events import Status
 from nldebug.debugger.session import Session
 from nldebug.errors import number_text
-from nldebug.ui.look import BODY, SMALL, STRONG, Theme
 from nldebug.ui.parts import Words
+from nldebug.ui.theme import BODY, SMALL, STRONG, Theme
 
 WORTH_SHOWING_LAG = 0.05
 

@@ -7,8 +7,8 @@ from functools import partial
 import ttkbootstrap as ttk
 
 from nldebug.ui.commands import FILES, RESET, RUNS, STEPS, THEME, button_for, enable
-from nldebug.ui.look import Theme
 from nldebug.ui.parts import Words, on_enter, panel, tip
+from nldebug.ui.theme import Theme
 
 SCALES = ("0.1", "0.25", "0.5", "1", "2", "5", "10", "100")
 

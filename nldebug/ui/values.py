@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from nldebug.debugger.describe import rounded
-from nldebug.debugger.pictures import HasStockVariables
+from nldebug.debugger.display import HasStockVariables
 from nldebug.debugger.session import Session
 from nldebug.ui.parts import fitted
 

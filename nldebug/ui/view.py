@@ -8,9 +8,9 @@ from traceback import extract_tb
 from typing import Any
 
 from nldebug.errors import BadInput
-from nldebug.ui.link import SessionLink
-from nldebug.ui.look import Theme
 from nldebug.ui.pane import Pane
+from nldebug.ui.session_link import SessionLink
+from nldebug.ui.theme import Theme
 
 
 class View(Pane):

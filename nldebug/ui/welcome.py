@@ -7,9 +7,9 @@ from pathlib import Path
 
 import ttkbootstrap as ttk
 
-from nldebug.debugger.charts import FOLDER
-from nldebug.ui.look import STRONG, TITLE, Theme
+from nldebug.debugger.statecharts import FOLDER
 from nldebug.ui.parts import Words, panel
+from nldebug.ui.theme import STRONG, TITLE, Theme
 
 EXAMPLES = {
     "nlogo_models/market.nlogo": (

@@ -10,9 +10,9 @@ from typing import Any
 import ttkbootstrap as ttk
 
 from nldebug import api
-from nldebug.debugger.charts import start_chart
 from nldebug.debugger.events import Notice, Status, Stop
 from nldebug.debugger.pacer import checked_scale
+from nldebug.debugger.statecharts import start_chart
 from nldebug.debugger.statements import SupportsStatements
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, WriteFailed
@@ -23,13 +23,13 @@ from nldebug.ui.collector import Collector
 from nldebug.ui.commands import bind_keys
 from nldebug.ui.dialog import Dialog
 from nldebug.ui.driver import Driver
-from nldebug.ui.link import AT_REST, SessionLink
 from nldebug.ui.loading import Loaded, load
-from nldebug.ui.look import Theme
 from nldebug.ui.panes import PANES
 from nldebug.ui.parts import panel
+from nldebug.ui.session_link import AT_REST, SessionLink
 from nldebug.ui.setback import OpenErrorScreen
 from nldebug.ui.status_bar import StatusBar
+from nldebug.ui.theme import Theme
 from nldebug.ui.threads import in_background
 from nldebug.ui.toolbar import Toolbar
 from nldebug.ui.user import Asked

@@ -11,9 +11,9 @@ import tkinter as tk
 from collections.abc import Sequence
 from typing import Any
 
-from nldebug.ui.link import SessionLink
-from nldebug.ui.look import Theme
 from nldebug.ui.pane import Dock, Pane
+from nldebug.ui.session_link import SessionLink
+from nldebug.ui.theme import Theme
 
 
 class Split(tk.PanedWindow):

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from nldebug.errors import ModelError
-from nldebug.netlogo.builtin.primitives import editing
+from nldebug.netlogo.builtin.primitives import in_place_lists
 
 EDITS = {
     "lput 9 {0}": [1, 2, 3, 9],
@@ -25,7 +25,7 @@ EDITS = {
 
 @pytest.fixture(autouse=True)
 def _short_lists_are_edited_too(monkeypatch):
-    monkeypatch.setattr(editing, "SHORT", 0)
+    monkeypatch.setattr(in_place_lists, "SHORT", 0)
 
 
 @pytest.mark.parametrize(("edit", "result"), EDITS.items())
@@ -98,7 +98,7 @@ def test_a_long_list_is_built_and_used_up_without_copies(builtin, place, armed):
     if armed:
         session.break_at(3)
     answers = []
-    is_unshared = editing.is_unshared.__code__
+    is_unshared = in_place_lists.is_unshared.__code__
 
     def note(frame, event, value):
         if event == "return" and frame.f_code is is_unshared:
@@ -114,9 +114,9 @@ def test_a_long_list_is_built_and_used_up_without_copies(builtin, place, armed):
 
 @pytest.mark.parametrize("count", [lambda _: 1, lambda item: 2 * sys.getrefcount(item)])
 def test_counts_that_are_not_as_expected_mean_copying(monkeypatch, count):
-    assert editing.is_unshared([[1.0]])
-    monkeypatch.setattr(editing, "getrefcount", count)
-    assert not editing.is_unshared([[1.0]])
+    assert in_place_lists.is_unshared([[1.0]])
+    monkeypatch.setattr(in_place_lists, "getrefcount", count)
+    assert not in_place_lists.is_unshared([[1.0]])
 
 
 SHARING = [
@@ -194,7 +194,7 @@ def test_editing_gives_the_run_that_copying_gives(builtin, monkeypatch, seed):
         return [*seen, session.evaluate("notes")]
 
     edited = notes(sharing_model(seed))
-    monkeypatch.setattr(editing, "_EDITS", {})
+    monkeypatch.setattr(in_place_lists, "_EDITS", {})
     assert edited == notes(sharing_model(seed) + " ; not the cached program")
 
 

@@ -8,8 +8,8 @@ import pytest
 from nldebug.errors import ModelError, Unsupported
 from nldebug.netlogo.builtin import BuiltinEngine
 from nldebug.netlogo.files import read_model
+from nldebug.netlogo.language.lexer import quote
 from nldebug.netlogo.language.numbers import number_text
-from nldebug.netlogo.language.words import quote
 from tests.builtin.programs import DECLARATIONS, program
 from tests.modelling import plot, write_model
 

@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from nldebug.debugger.threads import start_deep_thread
+from nldebug.debugger.target_thread import start_deep_thread
 from nldebug.errors import NldebugError
 from nldebug.netlogo.builtin.engine import BuiltinEngine
 from nldebug.netlogo.files import read_model

@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from nldebug.debugger.capabilities import Snapshot
 from nldebug.debugger.history.checkpoints import (
     MOST_DIGESTS,
     MOST_SNAPSHOTS,
@@ -10,7 +11,6 @@ from nldebug.debugger.history.checkpoints import (
     Checkpoints,
     Digests,
 )
-from nldebug.debugger.rewinding import Snapshot
 
 
 def saved(step, size):

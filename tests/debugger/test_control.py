@@ -5,7 +5,7 @@ import pytest
 from sismic.io import import_from_yaml
 
 from nldebug import BadInput, ModelError, NldebugError, Notice, RunFailed, Status, Stop
-from nldebug.debugger.charts import FOLDER
+from nldebug.debugger.statecharts import FOLDER
 from tests.debugger.counter import open_counter
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import nldebug
 from nldebug import BadInput, RunFailed
-from nldebug.prompt.stopping import read_check
+from nldebug.prompt.commands.breakpoints import read_check
 
 HOMES = """
 globals [homes]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sismic.model import CompoundState, OrthogonalState
 
-from nldebug.debugger.charts import FOLDER, load_chart
+from nldebug.debugger.statecharts import FOLDER, load_chart
 from nldebug.prompt.shell import GROUPS
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -103,7 +103,7 @@ def test_ctrl_c_in_python_keeps_the_finished_runs(clock, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("nldebug.experiments.conducting.ExperimentListener.ran", interrupt)
+    monkeypatch.setattr("nldebug.experiments.runner.ExperimentListener.ran", interrupt)
     with pytest.raises(KeyboardInterrupt) as raised:
         nldebug.experiment(clock, vary={"mischief": ["a", "wait"]}, steps=1, threads=1)
     assert list(raised.value.frame["mischief"]) == ["a"]

@@ -8,9 +8,9 @@ import nldebug
 from nldebug import BadInput
 from nldebug.debugger.target import Launch
 from nldebug.experiments.design import Design
+from nldebug.experiments.messages import ExperimentSpec
+from nldebug.experiments.run_executor import RunExecutor
 from nldebug.experiments.seeding import refuse_identical_repetitions
-from nldebug.experiments.station import RunExecutor
-from nldebug.experiments.work import ExperimentSpec
 from nldebug.netlogo.files import read_model
 from tests.modelling import slider, switch
 

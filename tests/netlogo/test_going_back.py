@@ -3,7 +3,7 @@ import random
 import pytest
 
 from nldebug import BadInput, ModelError, Notice, Output, RunFailed
-from nldebug.debugger.rewinding import SupportsSnapshots
+from nldebug.debugger.capabilities import SupportsSnapshots
 from nldebug.debugger.user import Mouse, User
 from tests.modelling import slider
 

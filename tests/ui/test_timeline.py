@@ -4,7 +4,7 @@ import pytest
 
 pytest.importorskip("tkinter", reason="this Python has no Tk")
 
-from nldebug.ui.album import MOST_PAGES, FrameCache
+from nldebug.ui.frame_cache import MOST_PAGES, FrameCache
 from nldebug.ui.panes import (
     CodePane,
     ControlsPane,

@@ -1,9 +1,19 @@
 """Digests, which check a replay, and snapshots, which shorten it. Both have a budget."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from nldebug.debugger.history.tape import Cursor
-from nldebug.debugger.rewinding import Snapshot
+from nldebug.debugger.capabilities import (
+    ExplainsSnapshots,
+    Snapshot,
+    SupportsReplay,
+    SupportsSnapshots,
+)
+from nldebug.debugger.history.input_log import Cursor
+from nldebug.debugger.history.journal import Journal
+from nldebug.debugger.pacer import Clock
+from nldebug.debugger.target import Target
 
 MOST_DIGESTS = 2048
 MOST_SNAPSHOTS = 1024
@@ -95,3 +105,115 @@ class Checkpoints:
 
     def _drop(self, step: int) -> None:
         self._size -= self.by_step.pop(step).snapshot.size
+
+
+DIGEST_SHARE, RISKY_DIGEST_SHARE, SNAPSHOT_SHARE = 0.03, 0.5, 0.07
+DIGEST_SAVINGS = 0.25
+"""Seconds. It pays for a digest after every step of a short run, to name the step that parts."""
+SHORT_RUN = 32
+"""Steps. After these, only a model that reads from outside goes on spending the savings."""
+SHORTEST_DIGEST, SHORTEST_SNAPSHOT = 0.001, 0.002
+"""Seconds charged at least, for the slices that they cut short and the room that they take."""
+WORTH_A_SNAPSHOT = 4
+"""On the way to a step, one is taken only if it saves this many times what it costs."""
+
+
+class TimeBudget:
+    """Time for upkeep, earned as a share of the wall clock and saved up to a limit."""
+
+    def __init__(self, clock: Clock, share: float, most: float) -> None:
+        self._clock, self.share, self.most = clock, share, most
+        self._balance, self._since = most, clock.now()
+        self.last_cost = math.inf
+
+    def is_left(self) -> bool:
+        now = self._clock.now()
+        self._balance = min(self._balance + (now - self._since) * self.share, self.most)
+        self._since = now
+        return self._balance > 0
+
+    def spend(self, work: Callable[[], None], at_least: float = 0) -> None:
+        """One slow turn, as when garbage is collected, must not leave a long gap after it."""
+        started = self._clock.now()
+        work()
+        self.last_cost = max(min(self._clock.now() - started, 2 * self.last_cost), at_least)
+        self._balance -= self.last_cost
+
+
+class CheckpointPolicy:
+    def __init__(
+        self, target: Target, budget: int | None, clock: Clock, warn: Callable[[str], None]
+    ) -> None:
+        self._budget = budget
+        self._warn = warn
+        self._has_explained = False
+        self.rewinds = target if budget is not None and isinstance(target, SupportsReplay) else None
+        self.snapshots = target if self.rewinds and isinstance(target, SupportsSnapshots) else None
+        self.digests, self.saved = Digests(), Checkpoints(budget or 0)
+        self._digesting = TimeBudget(clock, DIGEST_SHARE, DIGEST_SAVINGS)
+        self._snapshotting = TimeBudget(clock, SNAPSHOT_SHARE, SHORTEST_SNAPSHOT)
+        self.is_hurried = False
+        """A pause is waiting, and upkeep would hold it up."""
+        self._clock = clock
+        self._destination: int | None = None
+        self._unsaved_since = 0.0
+
+    def head_for(self, step: int | None) -> None:
+        """Whoever goes to a step soon wants the ones before it, so snapshots grow dense there."""
+        self._destination, self._unsaved_since = step, self._clock.now()
+
+    def wants_next_step(self) -> bool:
+        """Whether a slice should end after one step. Otherwise any slice's end will do."""
+        has_savings = self._digesting.most == DIGEST_SAVINGS
+        return self.rewinds is not None and has_savings and self._digesting.is_left()
+
+    def offer_digest(self, step: int, digest: Callable[[], str]) -> None:
+        if not (rewinds := self.rewinds) or not self._is_due(self._digesting, step):
+            return
+        is_risky = rewinds.risks().reads is not None
+        self._digesting.share = RISKY_DIGEST_SHARE if is_risky else DIGEST_SHARE
+        self._digesting.most = DIGEST_SAVINGS if is_risky or step < SHORT_RUN else SHORTEST_DIGEST
+        self._digesting.spend(lambda: self.digests.add(step, digest()), SHORTEST_DIGEST)
+
+    def offer_snapshot(self, step: int, journal: Journal, *, is_checked: bool) -> None:
+        if not (snapshots := self.snapshots) or step in self.saved.by_step:
+            return
+
+        def take() -> None:
+            if snapshot := snapshots.snapshot():
+                cursors = journal.cursor, journal.tape.tell()
+                self.saved.add(Checkpoint(snapshot, step, *cursors, is_checked))
+            self._explain_fallback(snapshot)
+
+        if self._is_snapshot_due(step):
+            self._snapshotting.spend(take, SHORTEST_SNAPSHOT)
+            self._unsaved_since = self._clock.now()
+
+    def forget_after(self, step: int) -> None:
+        self.digests.forget_after(step)
+        self.saved.forget_after(step)
+
+    def _explain_fallback(self, snapshot: Snapshot | None) -> None:
+        """Say once why a snapshot was not kept, unless the user asked for none."""
+        if self._has_explained or not self._budget:
+            return
+        reason = None
+        if snapshot is None and isinstance(self.snapshots, ExplainsSnapshots):
+            reason = self.snapshots.snapshot_obstacle()
+        elif snapshot is not None and snapshot.size > self._budget:
+            reason = f"One takes {snapshot.size / 2**20:.2g} MB, which --history-mb does not allow."
+        if reason is not None:
+            self._has_explained = True
+            start = "the last one" if self.saved.by_step else "the seed"
+            self._warn(f"No snapshot can be taken, so going back replays from {start}. {reason}")
+
+    def _is_due(self, allowance: TimeBudget, step: int) -> bool:
+        return step == 0 or (allowance.is_left() and not self.is_hurried)
+
+    def _is_snapshot_due(self, step: int) -> bool:
+        is_due, last = self._is_due(self._snapshotting, step), self.saved.last_until(step)
+        if self._destination is None or last is None:
+            return is_due
+        saving = self._clock.now() - self._unsaved_since
+        is_halfway = step - last.step >= self._destination - step
+        return (is_due or is_halfway) and saving >= WORTH_A_SNAPSHOT * self._snapshotting.last_cost

@@ -4,9 +4,10 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
+from nldebug.debugger.capabilities import SupportsInjection
 from nldebug.debugger.events import Intervention
-from nldebug.debugger.history.tape import InputLog
-from nldebug.debugger.target import Mark, RawValue, SupportsInjection, Target
+from nldebug.debugger.history.input_log import InputLog
+from nldebug.debugger.target import Mark, RawValue, Target
 
 SETUP = -1
 """Setup counts as the step that leads to step 0."""

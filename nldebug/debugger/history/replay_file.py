@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from nldebug import hashing
-from nldebug.debugger.debugger import Controller
+from nldebug.debugger.capabilities import RunsPython, SupportsLazyFiles, SupportsReplay
+from nldebug.debugger.controller import Controller
 from nldebug.debugger.history import values
 from nldebug.debugger.history.journal import Entry
-from nldebug.debugger.rewinding import RunsPython, SupportsLazyFiles, SupportsReplay
 from nldebug.debugger.target import Check, Launch, RawValue, Trial
 from nldebug.errors import BadInput
 from nldebug.inputs import read_bytes

@@ -6,13 +6,19 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from dataclasses import replace
 from typing import Any, cast
 
+from nldebug.debugger.capabilities import (
+    JudgesByEffect,
+    RunsPython,
+    SupportsIdleTime,
+    SupportsReplay,
+    Uncheckable,
+)
+from nldebug.debugger.history.checkpoints import CheckpointPolicy
+from nldebug.debugger.history.input_log import InputLog
 from nldebug.debugger.history.journal import SETUP, Entry, Journal, Moment
-from nldebug.debugger.history.tape import InputLog
-from nldebug.debugger.history.upkeep import CheckpointPolicy
 from nldebug.debugger.pacer import Clock
-from nldebug.debugger.rewinding import JudgesByEffect, RunsPython, SupportsReplay, Uncheckable
-from nldebug.debugger.stride import Stepper
-from nldebug.debugger.target import AdvanceResult, Check, Launch, Limit, SupportsIdleTime, Target
+from nldebug.debugger.stepper import Stepper
+from nldebug.debugger.target import AdvanceResult, Check, Launch, Limit, Target
 from nldebug.errors import BadInput, Diverged, Halted, ModelError, OutOfMemory, WriteFailed
 
 

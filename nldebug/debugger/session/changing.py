@@ -4,9 +4,10 @@ from copy import deepcopy
 from typing import Any
 
 from nldebug.debugger.arguments import column_for, is_array, native
+from nldebug.debugger.capabilities import SupportsInjection
 from nldebug.debugger.history.journal import Entry
 from nldebug.debugger.session.core import Core
-from nldebug.debugger.target import SupportsInjection, Table
+from nldebug.debugger.target import Table
 from nldebug.errors import ModelError
 
 

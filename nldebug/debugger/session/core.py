@@ -11,15 +11,15 @@ from typing import Any, Literal, Self, cast
 
 from nldebug.debugger import describe
 from nldebug.debugger.answers import checked_answers
+from nldebug.debugger.capabilities import SupportsIdleTime, SupportsReplay, SupportsSnapshots
 from nldebug.debugger.circumstances import Circumstances
-from nldebug.debugger.debugger import Controller
+from nldebug.debugger.controller import Controller
 from nldebug.debugger.events import Breakpoint, Intervention, Status, Stop
 from nldebug.debugger.file_system import SupportsClosingFiles
-from nldebug.debugger.owner import SHORTEST_GRACE, Listener, TargetThread
 from nldebug.debugger.pacer import Clock
-from nldebug.debugger.rewinding import SupportsReplay, SupportsSnapshots
 from nldebug.debugger.statements import SupportsStatements
-from nldebug.debugger.target import About, Launch, SupportsIdleTime, Target, TargetIO
+from nldebug.debugger.target import About, Launch, Target, TargetIO
+from nldebug.debugger.target_thread import SHORTEST_GRACE, Listener, TargetThread
 from nldebug.debugger.used_files import named_files
 from nldebug.debugger.user import User
 from nldebug.errors import BadInput, Failure, Frame, Halted, NldebugError

@@ -11,18 +11,11 @@ from typing import Any, cast
 lazy import pandas as pd
 
 from nldebug.debugger.arguments import texts
+from nldebug.debugger.capabilities import JudgesByEffect, SupportsExport, SupportsSmallSteps
 from nldebug.debugger.events import Event, Sampled
-from nldebug.debugger.rewinding import JudgesByEffect
 from nldebug.debugger.session.running import Running
 from nldebug.debugger.statements import Listing, Place, StackFrame, SupportsStatements
-from nldebug.debugger.target import (
-    Entity,
-    Sample,
-    SupportsExport,
-    SupportsSmallSteps,
-    Table,
-    Target,
-)
+from nldebug.debugger.target import Entity, Sample, Table, Target
 from nldebug.errors import BadInput, NldebugError
 from nldebug.outputs import refuse_overwrites, replacing
 

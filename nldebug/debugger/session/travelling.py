@@ -5,14 +5,13 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import cast
 
-from nldebug.debugger.debugger import Controller
+from nldebug.debugger.capabilities import SupportsReplay, SupportsSmallSteps
+from nldebug.debugger.controller import Controller
 from nldebug.debugger.events import Intervention, Stop
-from nldebug.debugger.history.journeys import ReplayTask, ReverseExecution, SeekResult
-from nldebug.debugger.rewinding import SupportsReplay
+from nldebug.debugger.history.reverse import ReplayTask, ReverseExecution, SeekResult
 from nldebug.debugger.session.core import Core
 from nldebug.debugger.session.running import whole_steps
 from nldebug.debugger.statements import SupportsStatements
-from nldebug.debugger.target import SupportsSmallSteps
 from nldebug.debugger.user import Question
 from nldebug.errors import BadInput
 from nldebug.outputs import refuse_overwrites

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
-from nldebug.devs.kernel.agenda import not_after
 from nldebug.devs.kernel.model import AtomicDEVS
+from nldebug.devs.kernel.scheduler import not_after
 from nldebug.devs.kernel.structure import INFINITY, DEVSException, Port
 
 PRECISION = 1e-6

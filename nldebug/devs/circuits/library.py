@@ -3,7 +3,7 @@
 from typing import Any
 
 from nldebug.devs.circuits.components import Branch, Digital
-from nldebug.devs.kernel.agenda import not_after
+from nldebug.devs.kernel.scheduler import not_after
 from nldebug.devs.kernel.structure import INFINITY
 
 

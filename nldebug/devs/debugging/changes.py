@@ -12,7 +12,7 @@ from nldebug.devs.debugging.expressions import Scope
 from nldebug.devs.debugging.values import plain, written
 from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.phases import Kernel
-from nldebug.devs.kernel.roster import Injection
+from nldebug.devs.kernel.registry import Injection
 from nldebug.devs.kernel.structure import Node, Port
 from nldebug.errors import BadInput, HasEffects, ModelError
 

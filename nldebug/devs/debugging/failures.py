@@ -3,7 +3,7 @@
 from pathlib import Path
 from traceback import walk_tb
 
-from nldebug.devs.kernel import phases, roster
+from nldebug.devs.kernel import phases, registry
 from nldebug.devs.kernel.model import BaseDEVS, uninitialised
 from nldebug.devs.kernel.phases import PHASES
 from nldebug.devs.kernel.rules import TimeStandsStill
@@ -13,7 +13,7 @@ from nldebug.errors import Failure, Frame, number_text
 
 MODEL_FAULTS = (Exception, SystemExit)
 _OURS = Path(__file__).parents[2]
-_KERNEL = (phases.__file__, roster.__file__)
+_KERNEL = (phases.__file__, registry.__file__)
 
 
 def failure_of(error: BaseException, time: float | None = None) -> Failure:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from itertools import chain, islice
 from typing import Any
 
-from nldebug.debugger.pictures import Component, PortView, Role, StructurePicture
+from nldebug.debugger.display import Component, PortView, Role, StructurePicture
 from nldebug.devs.debugging import views
 from nldebug.devs.debugging.values import written
 from nldebug.devs.kernel.phases import PHASES, Kernel

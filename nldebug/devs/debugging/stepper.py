@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from nldebug.debugger.charts import start_chart
+from nldebug.debugger.statecharts import start_chart
 from nldebug.devs.kernel.phases import PHASES
 
 

@@ -12,7 +12,7 @@ import numpy
 
 from nldebug.devs.effects import layers
 from nldebug.devs.effects.layers import Content, Layer
-from nldebug.devs.history.holders import HiddenState
+from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.structure import Node, Port
 from nldebug.devs.loading.imports import is_models_own

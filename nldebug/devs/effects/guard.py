@@ -15,8 +15,8 @@ from nldebug.devs.effects.hooks import HOOKS, INERT, PASSIVE, current
 from nldebug.devs.effects.implicit import ImplicitFunctions
 from nldebug.devs.effects.instrumenting import Instrumented, instrument_file
 from nldebug.devs.effects.plain_hooks import WITH_OPERATORS, WITHOUT_OPERATORS, NeedsGuard
-from nldebug.devs.history import outside
-from nldebug.devs.history.holders import HiddenState
+from nldebug.devs.history import side_effects
+from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.loading.imports import Modules
 from nldebug.errors import HasEffects
@@ -371,8 +371,10 @@ class Guard:
         if not self._exits:
             self._is_busy = True
             self._exits.append(self._host.borrow_randomness())
-            outside.listen()
-            self._exits.append(partial(outside.witness.reset, outside.witness.set(self._hear)))
+            side_effects.listen()
+            self._exits.append(
+                partial(side_effects.witness.reset, side_effects.witness.set(self._hear))
+            )
             self.instrument_implicit()
 
     def _hear(self, text: str, has_effect: bool) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from nldebug.devs.history.holders import HiddenState
+from nldebug.devs.history.hidden_state import HiddenState
 
 _FOR_ANY_ATTRIBUTE = ("__getattr__", "__getattribute__", "__get__")
 _NEVER_IMPLICIT = ("__init_subclass__", "__post_init__", "__annotate__", "__annotate_func__")

@@ -20,7 +20,7 @@ from typing import Any
 import numpy
 
 from nldebug.devs.history.digests import is_library_cache
-from nldebug.devs.history.holders import HiddenState
+from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.history.snapshots import attributes_of, refill
 from nldebug.devs.kernel.messages import IMMUTABLE, freeze
 from nldebug.devs.kernel.structure import Node

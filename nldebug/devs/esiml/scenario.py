@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from nldebug.devs.esiml.items import BasicItem, CompositeItem
 from nldebug.devs.esiml.scripts import Routine
 from nldebug.devs.kernel.phases import Kernel
-from nldebug.devs.kernel.roster import ModelRegistry
+from nldebug.devs.kernel.registry import ModelRegistry
 from nldebug.devs.kernel.simulator import Simulator
 from nldebug.devs.kernel.structure import Node
 from nldebug.errors import BadInput

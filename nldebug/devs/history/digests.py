@@ -15,7 +15,7 @@ from typing import Any
 import numpy
 
 from nldebug.devs.history.global_names import steering_names
-from nldebug.devs.history.holders import HiddenState
+from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.history.snapshots import attributes_of
 from nldebug.devs.kernel.iterators import REDUCERS
 from nldebug.devs.kernel.messages import IMMUTABLE

@@ -14,7 +14,7 @@ import numpy
 
 from nldebug.devs.history.digests import SKETCHED, Digest, without_empty_dict
 from nldebug.devs.history.global_names import names_in_functions
-from nldebug.devs.history.holders import HiddenState
+from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.kernel.iterators import REDUCERS, cycle_state
 from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.phases import Kernel

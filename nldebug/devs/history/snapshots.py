@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy
 
-from nldebug.devs.history.holders import HiddenState
+from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.kernel.iterators import REDUCERS
 from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.model import BaseDEVS

@@ -6,10 +6,10 @@ from time import perf_counter
 from typing import Any, ClassVar
 
 from nldebug.devs.kernel import rules
-from nldebug.devs.kernel.agenda import not_after
 from nldebug.devs.kernel.messages import IMMUTABLE, carry, duplicate
 from nldebug.devs.kernel.model import BaseDEVS
-from nldebug.devs.kernel.roster import ModelRegistry
+from nldebug.devs.kernel.registry import ModelRegistry
+from nldebug.devs.kernel.scheduler import not_after
 from nldebug.devs.kernel.structure import INFINITY, DEVSException, Node, Port, trace_routes
 from nldebug.errors import number_text
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
-from nldebug.devs.kernel.agenda import TOLERANCE
+from nldebug.devs.kernel.scheduler import TOLERANCE
 from nldebug.devs.kernel.structure import DEVSException, Node, Port
 from nldebug.errors import number_text
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from nldebug.devs.kernel.roster import ModelRegistry
+    from nldebug.devs.kernel.registry import ModelRegistry
 
 INFINITY = float("inf")
 

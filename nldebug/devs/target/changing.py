@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from nldebug.devs.debugging import god, views
-from nldebug.devs.kernel.agenda import not_after
+from nldebug.devs.debugging import god_events, views
+from nldebug.devs.kernel.scheduler import not_after
 from nldebug.devs.loading.python_file import constant
 from nldebug.devs.target.core import Core
 from nldebug.errors import BadInput, number_text
@@ -13,13 +13,13 @@ from nldebug.errors import BadInput, number_text
 
 class Changing(Core):
     def modify(self, entity: str | None, variable: str, value: Any) -> None:
-        self._intervene(lambda: god.modify(self._scope, entity, variable, constant(value)))
+        self._intervene(lambda: god_events.modify(self._scope, entity, variable, constant(value)))
 
     def assign(self, text: str) -> None:
-        self._intervene(lambda: god.assign(self._scope, text))
+        self._intervene(lambda: god_events.assign(self._scope, text))
 
     def execute(self, code: str) -> None:
-        self._intervene(lambda: god.execute(self._scope, code))
+        self._intervene(lambda: god_events.execute(self._scope, code))
 
     def inject(self, port: str, value: Any, time: float | None) -> None:
         self._refuse_if_broken()
@@ -39,7 +39,7 @@ class Changing(Core):
                 f"the time is {number_text(self.time)} already."
             )
         with self._scope.guard.suspended():
-            message = self._run(lambda: god.message(self._scope, value))
+            message = self._run(lambda: god_events.message(self._scope, value))
         self._run(lambda: kernel.inject(ports[name], message, max(when, self.time)))
 
     def _intervene(self, work: Callable[[], None]) -> None:

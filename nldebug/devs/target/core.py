@@ -6,7 +6,7 @@ from typing import Any
 
 from nldebug.debugger.file_system import DISK
 from nldebug.debugger.target import About, Launch, TargetIO
-from nldebug.devs.debugging import randomness, stage
+from nldebug.devs.debugging import model_context, randomness
 from nldebug.devs.debugging.changes import Changes
 from nldebug.devs.debugging.expressions import Expression, Scope
 from nldebug.devs.debugging.failures import MODEL_FAULTS, failure_of
@@ -14,7 +14,7 @@ from nldebug.devs.debugging.stepper import PhaseStepper
 from nldebug.devs.effects.guard import Guard
 from nldebug.devs.esiml.loader import EsimlFile, is_esiml
 from nldebug.devs.files.model_files import ModelFiles
-from nldebug.devs.history import outside
+from nldebug.devs.history import side_effects
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.loading.imports import Modules, plain_sum
 from nldebug.devs.loading.mode import choose_mode
@@ -34,12 +34,12 @@ class Core:
         files = console.files or DISK
         self._file = (EsimlFile if is_esiml(launch.model) else ModelFile)(launch.model, files)
         self._files = ModelFiles(console.files, lambda file: self._sources.has_code(file))
-        self._stage = stage.ModelContext(console.output, console.notice, self._files)
+        self._stage = model_context.ModelContext(console.output, console.notice, self._files)
         self._sources = Sources(files)
         self._sources.read(self._file.path)
-        self._dealings = outside.SideEffects()
+        self._dealings = side_effects.SideEffects()
         if launch.history_budget is not None:
-            outside.listen()
+            side_effects.listen()
             self._stage.witness = lambda text, has_effect: self._dealings.note(text, has_effect)
         self._stepper = PhaseStepper()
         self._changes = Changes(lambda: self._scope)

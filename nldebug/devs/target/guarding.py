@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from nldebug.debugger.rewinding import Replayer
+from nldebug.debugger.capabilities import Replayer
 from nldebug.devs.debugging import randomness
-from nldebug.devs.debugging.stage import ModelContext
-from nldebug.devs.history.holders import HiddenState
+from nldebug.devs.debugging.model_context import ModelContext
+from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.loading.imports import Modules
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from nldebug.debugger.rewinding import Replayer
+from nldebug.debugger.capabilities import Replayer
 from nldebug.debugger.target import Check, CheckResults, Entity, Table
 from nldebug.devs.debugging import views
 from nldebug.devs.debugging.checks import findings_of
@@ -18,7 +18,7 @@ from nldebug.devs.target.core import Core
 from nldebug.errors import BadInput, HasEffects, ModelError
 
 if TYPE_CHECKING:
-    from nldebug.debugger.pictures import StructurePicture
+    from nldebug.debugger.display import StructurePicture
 
 
 class Looking(Core):

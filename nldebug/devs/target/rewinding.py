@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from nldebug.debugger.rewinding import Risks, Snapshot, Uncheckable
+from nldebug.debugger.capabilities import Risks, Snapshot, Uncheckable
 from nldebug.devs.debugging.randomness import STATE_BYTES, borrowed
-from nldebug.devs.history import outside, snapshots
+from nldebug.devs.history import side_effects, snapshots
 from nldebug.devs.history.digests import PREFIX, Digest
-from nldebug.devs.history.holders import HiddenState
+from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.loading.imports import Modules
 from nldebug.devs.loading.python_file import bad_syntax
 from nldebug.devs.target.core import Core
@@ -60,7 +60,7 @@ class Rewinding(Core):
         self._file = file
         self._sources = sources
         if has_changed:
-            self._dealings = outside.SideEffects()
+            self._dealings = side_effects.SideEffects()
         return has_changed
 
     def snapshot(self) -> Snapshot | None:

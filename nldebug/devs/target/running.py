@@ -16,9 +16,9 @@ from nldebug.debugger.target import (
 )
 from nldebug.devs.debugging import views
 from nldebug.devs.debugging.checks import findings_of
-from nldebug.devs.kernel.agenda import not_after
 from nldebug.devs.kernel.phases import PHASES
 from nldebug.devs.kernel.rules import TimeStandsStill
+from nldebug.devs.kernel.scheduler import not_after
 from nldebug.devs.kernel.structure import INFINITY
 from nldebug.devs.target.core import Core
 from nldebug.errors import BadInput, Halted, ModelError, NldebugError

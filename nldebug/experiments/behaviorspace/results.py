@@ -10,9 +10,9 @@ from itertools import chain
 from typing import Any, TextIO
 
 from nldebug.experiments.behaviorspace.runs import BOUNDS, DIMENSIONS, bounds
+from nldebug.experiments.messages import ExperimentSpec, Outcome
 from nldebug.experiments.store import Group, Store, transposed
 from nldebug.experiments.sweeps import shown
-from nldebug.experiments.work import ExperimentSpec, Outcome
 from nldebug.netlogo.language.numbers import double_text
 from nldebug.netlogo.language.text import written
 from nldebug.outputs import cell

@@ -15,7 +15,7 @@ from nldebug.netlogo.files import read_model
 from nldebug.netlogo.files.constants import read_constants
 from nldebug.netlogo.files.nlogo import EXPERIMENTS, split_sections
 from nldebug.netlogo.files.nlogox import text_of
-from nldebug.netlogo.language.words import end_of, folded, words
+from nldebug.netlogo.language.lexer import end_of, folded, words
 
 _VALUE_SETS = ("enumeratedValueSet", "steppedValueSet")
 _PARTS = frozenset(

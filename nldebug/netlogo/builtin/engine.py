@@ -17,7 +17,7 @@ from nldebug.netlogo.builtin.conversion import inward, outward
 from nldebug.netlogo.builtin.machine import Function, Machine, refusal
 from nldebug.netlogo.builtin.refusing import check_model, check_reach
 from nldebug.netlogo.builtin.runtime.failures import CAUGHT
-from nldebug.netlogo.builtin.runtime.outside import ModelIO, encoded
+from nldebug.netlogo.builtin.runtime.model_io import ModelIO, encoded
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16, type_of
 from nldebug.netlogo.builtin.runtime.world import NO_TICKS, VERSIONS, World
 from nldebug.netlogo.builtin.syntax.lexer import CONSTANTS, CompileError, MissingFeature
@@ -37,14 +37,14 @@ from nldebug.netlogo.files.model import ModelFile, WidgetCode
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.outline import Outline
 from nldebug.netlogo.language.values import Value
-from nldebug.netlogo.running.model_files import ModelFiles
+from nldebug.netlogo.target.model_files import ModelFiles
 
 if TYPE_CHECKING:
-    from nldebug.debugger.rewinding import Snapshot
+    from nldebug.debugger.capabilities import Snapshot
     from nldebug.netlogo import probing
     from nldebug.netlogo.builtin.probes import BuiltinProbes
     from nldebug.netlogo.builtin.snapshots import Copier
-    from nldebug.netlogo.scenery import WorldReader
+    from nldebug.netlogo.world_view import WorldReader
 
 
 _DEEPEST_RECURSION = 50_000
@@ -96,7 +96,7 @@ class BuiltinEngine:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST_RECURSION))
         with _compiling():
             if model.version < (6,):
-                from nldebug.netlogo.builtin.tasks import modernised
+                from nldebug.netlogo.builtin.netlogo5 import modernised
 
                 model = modernised(model)
             self._program = program = _compiled(model, Program)
@@ -267,7 +267,7 @@ class BuiltinEngine:
         return Copier(self._machine.world)
 
     def scenery(self) -> WorldReader:
-        from nldebug.netlogo.builtin.scenery import BuiltinWorldReader
+        from nldebug.netlogo.builtin.world_view import BuiltinWorldReader
 
         return BuiltinWorldReader(lambda: self._machine.world)
 

@@ -18,14 +18,14 @@ from pathlib import PurePath
 from types import FunctionType
 from typing import Any
 
-from nldebug.debugger.rewinding import Snapshot
+from nldebug.debugger.capabilities import Snapshot
 from nldebug.netlogo.builtin.drawing import Drawing
 from nldebug.netlogo.builtin.primitives.files import OpenFile
+from nldebug.netlogo.builtin.runtime.agent_classes import own_slots
 from nldebug.netlogo.builtin.runtime.agents import Nobody, Observer, Patch
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
-from nldebug.netlogo.builtin.runtime.blueprint import own_slots
-from nldebug.netlogo.builtin.runtime.crowds import OrderedAgentSet
-from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
+from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
+from nldebug.netlogo.builtin.runtime.ordered_agents import OrderedAgentSet
 from nldebug.netlogo.builtin.runtime.plots import Pen
 from nldebug.netlogo.builtin.runtime.values import Signature
 from nldebug.netlogo.builtin.runtime.world import World

@@ -2,9 +2,9 @@
 
 from math import isfinite
 
+from nldebug.netlogo.language.lexer import unescape, words
 from nldebug.netlogo.language.limits import DEEPEST
 from nldebug.netlogo.language.values import Value, number
-from nldebug.netlogo.language.words import unescape, words
 
 # NetLogo turns a chooser's `nobody` into that word as a string.
 _NAMED: dict[str, Value] = {"true": True, "false": False, "nobody": "nobody"}

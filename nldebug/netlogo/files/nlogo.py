@@ -23,8 +23,8 @@ from nldebug.netlogo.files.model import (
     read_version,
 )
 from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.language.lexer import terms, unescape
 from nldebug.netlogo.language.values import number
-from nldebug.netlogo.language.words import terms, unescape
 
 SEPARATOR = "@#$#@#$#@"
 SECTIONS = 12

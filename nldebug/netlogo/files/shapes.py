@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from xml.etree.ElementTree import Element, fromstring
 
-from nldebug.debugger.pictures import LineStyle, Shape, Strand, Stroke
+from nldebug.debugger.display import LineStyle, Shape, Strand, Stroke
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.files.nlogo import LINK_SHAPES, TURTLE_SHAPES, paragraphs, split_sections
 

@@ -9,8 +9,8 @@ from functools import cached_property
 from itertools import accumulate
 
 from nldebug.errors import BadInput
+from nldebug.netlogo.language.lexer import Word, end_of, words
 from nldebug.netlogo.language.limits import MOST_CODE, check_nesting
-from nldebug.netlogo.language.words import Word, end_of, words
 
 
 @dataclass(frozen=True)

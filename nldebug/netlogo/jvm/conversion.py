@@ -11,6 +11,7 @@ import numpy as np
 from nldebug.errors import BadInput
 from nldebug.netlogo.engine import ValueHandle
 from nldebug.netlogo.jvm.machine import java, member, scala_object
+from nldebug.netlogo.language.lexer import folded
 from nldebug.netlogo.language.values import (
     LARGEST_WHOLE,
     Agent,
@@ -20,7 +21,6 @@ from nldebug.netlogo.language.values import (
     Value,
     number,
 )
-from nldebug.netlogo.language.words import folded
 
 _WORTH_BULK = 16
 _NAMED = re.compile(r"\(([^\s()]+)((?: -?\d+)+)\)|(true|false|nobody)")

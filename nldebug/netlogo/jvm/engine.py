@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import jpype
 
-from nldebug.debugger.rewinding import Snapshot
+from nldebug.debugger.capabilities import Snapshot
 from nldebug.errors import BadInput, Failure
 from nldebug.netlogo.engine import Breed, Declarations, Plan, SliceResult, ValueHandle
 from nldebug.netlogo.files.model import ModelFile, WidgetCode
+from nldebug.netlogo.jvm.external_io import InputInterceptor
 from nldebug.netlogo.jvm.files import JvmFiles
 from nldebug.netlogo.jvm.installations import Installation
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.loading import open_model
 from nldebug.netlogo.jvm.loop import Loop
 from nldebug.netlogo.jvm.machine import java, new_workspace, scala_list, scala_values
-from nldebug.netlogo.jvm.outside import InputInterceptor
 from nldebug.netlogo.jvm.plot_errors import PlotErrors
-from nldebug.netlogo.jvm.renewal import WorkspaceReset
 from nldebug.netlogo.jvm.scope import JvmScope
-from nldebug.netlogo.language.words import Word, folded, words
+from nldebug.netlogo.jvm.workspace_reset import WorkspaceReset
+from nldebug.netlogo.language.lexer import Word, folded, words
 from nldebug.netlogo.probing import OUTSIDE_READS, ExternalInputs, Probes
 
 if TYPE_CHECKING:
-    from nldebug.netlogo.scenery import WorldReader
+    from nldebug.netlogo.world_view import WorldReader
 
 
 class JvmEngine(JvmScope):
@@ -124,7 +124,7 @@ class JvmEngine(JvmScope):
         return self._renewal.renew(self.run)
 
     def scenery(self) -> WorldReader:
-        from nldebug.netlogo.jvm.scenery import JvmWorldReader
+        from nldebug.netlogo.jvm.world_view import JvmWorldReader
 
         return JvmWorldReader(self._workspace)
 

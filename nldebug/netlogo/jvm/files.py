@@ -19,9 +19,9 @@ from nldebug.netlogo.jvm.file_manager import CLASS_NAME, intercept, reusable_wri
 from nldebug.netlogo.jvm.machine import java, member, private_field, scala_object
 from nldebug.netlogo.jvm.sources import Sources
 from nldebug.netlogo.jvm.stack import read_failure
-from nldebug.netlogo.language.words import Word, words
-from nldebug.netlogo.running.model_files import ModelFiles, Origin, Refusal
-from nldebug.netlogo.running.replaying import unknown_extension
+from nldebug.netlogo.language.lexer import Word, words
+from nldebug.netlogo.target.digests import unknown_extension
+from nldebug.netlogo.target.model_files import ModelFiles, Origin, Refusal
 
 _MAY_USE_FILES = re.compile(r"file|export-|import|__mkdir|^run(-?result)?$|:(save|load|store|ts-)")
 _MOST_WRITERS = 64

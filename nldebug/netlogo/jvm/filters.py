@@ -6,7 +6,7 @@ from typing import Any
 from nldebug.netlogo.jvm.instructions import jump, kind, rebuilt, standing_for
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.machine import java, private_field
-from nldebug.netlogo.language.words import folded
+from nldebug.netlogo.language.lexer import folded
 from nldebug.netlogo.probing import Filter
 
 

@@ -10,9 +10,9 @@ from nldebug.netlogo.jvm.jobs import Actor, Jobs
 from nldebug.netlogo.jvm.machine import member, scala_list
 from nldebug.netlogo.jvm.scope import NO_ARGUMENTS, JvmScope
 from nldebug.netlogo.jvm.stack import Call, agent_name, named_procedure
+from nldebug.netlogo.language.lexer import folded
 from nldebug.netlogo.language.outline import declared_at, names_in_scope
 from nldebug.netlogo.language.values import Value
-from nldebug.netlogo.language.words import folded
 
 
 class JvmFrame(JvmScope):

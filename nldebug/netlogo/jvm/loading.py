@@ -18,7 +18,7 @@ from nldebug.netlogo.jvm.machine import (
 )
 from nldebug.netlogo.jvm.sources import Sources
 from nldebug.netlogo.jvm.world_size import RESIZE, guard_resizing
-from nldebug.netlogo.language.words import folded
+from nldebug.netlogo.language.lexer import folded
 
 _ENVIRONMENT = "org.nlogo.core.CompilationEnvironment"
 

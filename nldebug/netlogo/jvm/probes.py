@@ -19,8 +19,8 @@ from nldebug.netlogo.jvm.machine import java, member, scala_values
 from nldebug.netlogo.jvm.patching import Code, Patch
 from nldebug.netlogo.jvm.sources import Sources, index_of
 from nldebug.netlogo.jvm.stack import MOST_FRAMES, Call, activations, agent_name, caller, calls
+from nldebug.netlogo.language.lexer import folded
 from nldebug.netlogo.language.outline import Body
-from nldebug.netlogo.language.words import folded
 from nldebug.netlogo.probing import Activation, Filter, Site, Visit
 
 _SAME_AGENT = frozenset(["_carefully", "_withlocalrandomness", "_withoutinterruption"])

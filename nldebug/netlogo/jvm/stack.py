@@ -8,8 +8,8 @@ from typing import Any
 from nldebug.errors import Failure, Frame
 from nldebug.netlogo.jvm.machine import java, member, private_field
 from nldebug.netlogo.jvm.sources import Sources, index_of
+from nldebug.netlogo.language.lexer import folded
 from nldebug.netlogo.language.outline import Body
-from nldebug.netlogo.language.words import folded
 
 MOST_FRAMES = 1000
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from math import prod
 
 from nldebug.errors import BadInput
-from nldebug.netlogo.language.words import Word
+from nldebug.netlogo.language.lexer import Word
 
 MOST_CODE = 4 * 2**20
 MOST_INCLUDES = 1000

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.language.words import Word, words
+from nldebug.netlogo.language.lexer import Word, words
 
 
 @dataclass(frozen=True)

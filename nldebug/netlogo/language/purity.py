@@ -5,8 +5,8 @@ from functools import cache
 
 from nldebug.errors import HasEffects
 from nldebug.netlogo.engine import Engine
+from nldebug.netlogo.language.lexer import Word, is_number
 from nldebug.netlogo.language.outline import Body, Outline, assigned_at, block_end, declared_at
-from nldebug.netlogo.language.words import Word, is_number
 
 _PUNCTUATION = frozenset(["[", "]", "(", ")", "->"])
 _HARMLESS_COMMANDS = frozenset(

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from nldebug.netlogo.language.lexer import quote
 from nldebug.netlogo.language.numbers import number_text
 from nldebug.netlogo.language.values import Agent, AgentSet, Opaque
-from nldebug.netlogo.language.words import quote
 
 
 def written(value: Any) -> str:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from nldebug.debugger.pictures import PenData, PlotData
-from nldebug.ui.look import SMALL, STRONG, Palette, hexed, mixed
+from nldebug.debugger.display import PenData, PlotData
 from nldebug.ui.painting.frames import Caption, Frame
 from nldebug.ui.parts import fitted
+from nldebug.ui.theme import SMALL, STRONG, Palette, hexed, mixed
 
 FINE = 2
 MOST_MARKS = 4000

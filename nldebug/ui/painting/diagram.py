@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from nldebug.debugger.pictures import Component, PortView, StructurePicture
+from nldebug.debugger.display import Component, PortView, StructurePicture
 
 LETTER = 7.2
 LONGEST_LABEL = 22

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from nldebug.ui.look import BODY
+from nldebug.ui.theme import BODY
 
 
 @dataclass(frozen=True)

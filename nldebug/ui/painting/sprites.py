@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from nldebug.debugger.inking import draw_shape
-from nldebug.debugger.pictures import Shape
+from nldebug.debugger.display import Shape
+from nldebug.debugger.shapes import draw_shape
 
 CROWD = 1200
 LARGEST_IN_CROWD = 28

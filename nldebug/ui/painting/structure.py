@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from PIL import Image, ImageDraw
 
-from nldebug.debugger.pictures import Component, Role
-from nldebug.ui.look import Palette
+from nldebug.debugger.display import Component, Role
 from nldebug.ui.painting.diagram import LONGEST_LABEL, LONGEST_MESSAGE, Box, Diagram, Pin
 from nldebug.ui.painting.frames import Camera, Caption, Frame
 from nldebug.ui.parts import fitted
+from nldebug.ui.theme import Palette
 
 TONES: dict[Role, str] = {
     "internal": "blue",

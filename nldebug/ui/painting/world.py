@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from nldebug.debugger.inking import rgba
-from nldebug.debugger.pictures import LineStyle, WorldPicture
-from nldebug.ui.look import SMALL, hexed
+from nldebug.debugger.display import LineStyle, WorldPicture
+from nldebug.debugger.shapes import rgba
 from nldebug.ui.painting.frames import Camera, Caption, Frame
 from nldebug.ui.painting.lines import curve, dashed
 from nldebug.ui.painting.sprites import draw_sprites
 from nldebug.ui.parts import fitted
+from nldebug.ui.theme import SMALL, hexed
 
 MOST_CAPTIONS = 150
 MOST_RINGS = 200

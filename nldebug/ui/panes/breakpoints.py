@@ -10,7 +10,7 @@ import ttkbootstrap as ttk
 
 from nldebug.debugger.events import Breakpoint, Stop
 from nldebug.debugger.target import Check
-from nldebug.prompt.stopping import read_check
+from nldebug.prompt.commands.breakpoints import read_check
 from nldebug.ui.listing import Listing, Row
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Field, on_enter, panel, tip

@@ -8,8 +8,8 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
+from nldebug.debugger.display import HasSyntax, Span
 from nldebug.debugger.events import Breakpoint, Stop
-from nldebug.debugger.pictures import HasSyntax, Span
 from nldebug.debugger.session import Session
 from nldebug.debugger.statements import Listing, Place, SupportsStatements
 from nldebug.debugger.target import Check
@@ -17,9 +17,9 @@ from nldebug.errors import BadInput
 from nldebug.ui.bus import Pointed, Searched
 from nldebug.ui.code_view import LONGEST_LINE, CodeView, Marker
 from nldebug.ui.finder import Finder, Match
-from nldebug.ui.look import SMALL, STRONG
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Field, Words, icon_button, on_enter, panel, tip
+from nldebug.ui.theme import SMALL, STRONG
 
 Files = dict[str, tuple[Listing, Sequence[Sequence[Span]]]]
 Located = list[tuple[Place, Breakpoint]]

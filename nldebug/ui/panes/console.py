@@ -11,9 +11,9 @@ from nldebug.debugger.events import Intervention, Notice, Output, Stop
 from nldebug.debugger.session import RunFailed
 from nldebug.prompt.shell import Shell, commands
 from nldebug.ui.bus import Commanded, Framed, Said
-from nldebug.ui.look import CODE, Palette
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Bar, Field, fill_with, fitted, on_enter, panel
+from nldebug.ui.theme import CODE, Palette
 
 MOST_LINES = 5000
 MOST_AT_ONCE = 12_000

@@ -8,14 +8,14 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
+from nldebug.debugger.display import ButtonWidget, HasInterface, InputWidget
 from nldebug.debugger.events import Stop
-from nldebug.debugger.pictures import ButtonWidget, HasInterface, InputWidget
 from nldebug.debugger.session import Session
 from nldebug.debugger.target import RawValue
 from nldebug.ui.bus import Commanded
-from nldebug.ui.look import BODY
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Field, Scrolling, Words, fitted, on_enter, panel, tip
+from nldebug.ui.theme import BODY
 
 REPEAT_SECONDS = 0.05
 SHORT_LABEL = 12

@@ -10,10 +10,10 @@ import ttkbootstrap as ttk
 from nldebug.debugger.target import Entity, Table
 from nldebug.ui.bus import Selected, Tabled
 from nldebug.ui.listing import Listing, Row
-from nldebug.ui.look import SMALL
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Bar, Field, fitted, on_enter, on_wheel, panel, tip
 from nldebug.ui.sifting import sift
+from nldebug.ui.theme import SMALL
 from nldebug.ui.threads import in_background
 from nldebug.ui.values import brief, is_number, moment_of, own_first
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from nldebug.debugger.capabilities import SupportsReplay
+from nldebug.debugger.display import NamesVariables
 from nldebug.debugger.events import Stop
-from nldebug.debugger.pictures import NamesVariables
-from nldebug.debugger.rewinding import SupportsReplay
 from nldebug.debugger.target import Entity, RawValue
 from nldebug.errors import BadInput, ModelError
 from nldebug.ui.bus import Commanded, Selected, Tabled
 from nldebug.ui.listing import Listing, Row
-from nldebug.ui.look import SMALL, STRONG
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Words, fitted, on_enter, on_right_click, panel
+from nldebug.ui.theme import SMALL, STRONG
 from nldebug.ui.values import brief, editable, moment_of, own_first
 
 Moment = tuple[int, str | None]

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from nldebug.debugger.capabilities import SupportsSnapshots
+from nldebug.debugger.display import HasInterface, MonitorValue, PenData, PlotData
 from nldebug.debugger.events import Sampled
-from nldebug.debugger.pictures import HasInterface, MonitorValue, PenData, PlotData
-from nldebug.debugger.rewinding import SupportsSnapshots
 from nldebug.debugger.target import Sample
-from nldebug.ui.album import FrameCache
 from nldebug.ui.bus import Plotted, Previewed, Rewritten
-from nldebug.ui.look import SMALL, STRONG
+from nldebug.ui.frame_cache import FrameCache
 from nldebug.ui.painting import charts as painting
 from nldebug.ui.painting.frames import Frame
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Scrolling, Words, fitted, panel, tip
-from nldebug.ui.stage import ImageCanvas
+from nldebug.ui.theme import SMALL, STRONG
 from nldebug.ui.values import is_number, moment_of
+from nldebug.ui.zoom_canvas import ImageCanvas
 
 MOST_POINTS = 2**20
 HEIGHTS = 140, 230

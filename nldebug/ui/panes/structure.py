@@ -6,19 +6,20 @@ from typing import Any
 import ttkbootstrap as ttk
 
 from nldebug.debugger import describe
-from nldebug.debugger.pictures import HasStructure, StructurePicture
+from nldebug.debugger.capabilities import SupportsInjection
+from nldebug.debugger.display import HasStructure, StructurePicture
 from nldebug.debugger.session import Session
-from nldebug.debugger.target import RawValue, SupportsInjection
+from nldebug.debugger.target import RawValue
 from nldebug.prompt.table import real_number
 from nldebug.ui.bus import Said, Selected
-from nldebug.ui.link import AT_REST
-from nldebug.ui.look import BODY, SMALL, STRONG
 from nldebug.ui.painting import structure as painting
 from nldebug.ui.painting.diagram import Diagram, Pin
 from nldebug.ui.painting.frames import Camera, Frame
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Field, Words, fitted, icon_button, on_enter, panel
-from nldebug.ui.stage import ZoomCanvas
+from nldebug.ui.session_link import AT_REST
+from nldebug.ui.theme import BODY, SMALL, STRONG
+from nldebug.ui.zoom_canvas import ZoomCanvas
 
 MOST_COMPONENTS = 200
 HINT = "Click a green port to inject. Right-click a model to change it."

@@ -8,14 +8,14 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
+from nldebug.debugger.capabilities import SupportsReplay, SupportsSnapshots
 from nldebug.debugger.events import Intervention, Status, Stop
-from nldebug.debugger.rewinding import SupportsReplay, SupportsSnapshots
 from nldebug.debugger.session import Session
 from nldebug.ui.bus import Commanded, Offered, Previewed, Rewritten
 from nldebug.ui.commands import JOURNEYS, button_for, enable
-from nldebug.ui.look import SMALL
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import fitted
+from nldebug.ui.theme import SMALL
 
 HEIGHT, TRACK, EDGE, SNAP = 42, 28, 14, 4
 REDRAW_SECONDS, QUICK_SECONDS = 0.1, 0.2

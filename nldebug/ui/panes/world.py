@@ -7,18 +7,18 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
+from nldebug.debugger.capabilities import SupportsSnapshots
+from nldebug.debugger.display import HasWorld, WorldPicture
 from nldebug.debugger.events import Status
-from nldebug.debugger.pictures import HasWorld, WorldPicture
-from nldebug.debugger.rewinding import SupportsSnapshots
 from nldebug.debugger.session import Session
 from nldebug.debugger.user import Mouse
-from nldebug.ui.album import FrameCache
 from nldebug.ui.bus import Previewed, Rewritten, Selected
+from nldebug.ui.frame_cache import FrameCache
 from nldebug.ui.painting import world as painting
 from nldebug.ui.painting.frames import Camera, Frame
 from nldebug.ui.pane import Pane
-from nldebug.ui.stage import ZoomCanvas
 from nldebug.ui.values import moment_of
+from nldebug.ui.zoom_canvas import ZoomCanvas
 
 FRAME_SECONDS = 1 / 33
 FOLLOWING_ZOOM = 2.5

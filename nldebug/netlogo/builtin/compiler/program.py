@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from nldebug.netlogo.builtin import primitives
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.compiler.listing import Unit
-from nldebug.netlogo.builtin.runtime.blueprint import AgentClasses
+from nldebug.netlogo.builtin.runtime.agent_classes import AgentClasses
 from nldebug.netlogo.builtin.syntax.contexts import check_procedures
 from nldebug.netlogo.builtin.syntax.lexer import WORD, MissingFeature, Token, tokens
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure, Slot
@@ -22,7 +22,7 @@ from nldebug.netlogo.builtin.syntax.structure import Structure
 from nldebug.netlogo.builtin.syntax.vocabulary import Vocabulary
 from nldebug.netlogo.builtin.types import ANY, OBSERVER
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.language.words import folded
+from nldebug.netlogo.language.lexer import folded
 
 SNIPPET = "snippet"
 """The name of the function that a piece of further code defines."""

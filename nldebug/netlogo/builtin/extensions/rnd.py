@@ -9,7 +9,7 @@ from nldebug.netlogo.builtin.primitives.arithmetic import total
 from nldebug.netlogo.builtin.primitives.queries import AgentLoop
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
 from nldebug.netlogo.builtin.runtime.agents import NOBODY
-from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
+from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
 from nldebug.netlogo.builtin.runtime.signals import ExtensionError
 from nldebug.netlogo.builtin.runtime.values import Anonymous, text
 from nldebug.netlogo.builtin.runtime.world import World

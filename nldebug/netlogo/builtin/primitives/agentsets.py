@@ -8,7 +8,7 @@ from nldebug.netlogo.builtin.primitives.registry import form, primitive, templat
 from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, TurtleOrLink
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.failures import fail
-from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
+from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import text, type_of, wrong_type
 from nldebug.netlogo.builtin.runtime.world import World

@@ -8,8 +8,8 @@ from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.compiler.expressions import FOLDING_FAILED
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
+from nldebug.netlogo.builtin.runtime.java.timsort import timsort
 from nldebug.netlogo.builtin.runtime.signals import LogoError
-from nldebug.netlogo.builtin.runtime.timsort import timsort
 from nldebug.netlogo.builtin.runtime.values import Anonymous, checked
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax import nodes

@@ -8,7 +8,7 @@ from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
-from nldebug.netlogo.builtin.primitives.outside import is_due
+from nldebug.netlogo.builtin.primitives.external_inputs import is_due
 from nldebug.netlogo.builtin.primitives.queries import agents_in_turn, check_not_everyone
 from nldebug.netlogo.builtin.primitives.registry import form, template
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet

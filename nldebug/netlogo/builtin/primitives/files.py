@@ -11,7 +11,7 @@ from nldebug.netlogo.builtin.primitives.interface import formatted
 from nldebug.netlogo.builtin.primitives.plots import named_plot
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
 from nldebug.netlogo.builtin.runtime.failures import fail
-from nldebug.netlogo.builtin.runtime.outside import encoded
+from nldebug.netlogo.builtin.runtime.model_io import encoded
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import from_utf16
 from nldebug.netlogo.builtin.runtime.world import World

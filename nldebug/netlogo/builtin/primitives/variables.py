@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
-from nldebug.netlogo.builtin.primitives.editing import emit_edit, is_edit
+from nldebug.netlogo.builtin.primitives.in_place_lists import emit_edit, is_edit
 from nldebug.netlogo.builtin.primitives.registry import form
 from nldebug.netlogo.builtin.runtime.agents import (
     BEYOND_EDGE,

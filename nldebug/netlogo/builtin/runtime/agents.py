@@ -9,9 +9,9 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from nldebug.netlogo.builtin import types
-from nldebug.netlogo.builtin.runtime.crowds import FEW, OrderedAgentSet, left_by
+from nldebug.netlogo.builtin.runtime.java.strictmath import sin_cos
+from nldebug.netlogo.builtin.runtime.ordered_agents import FEW, OrderedAgentSet, left_by
 from nldebug.netlogo.builtin.runtime.signals import LogoError
-from nldebug.netlogo.builtin.runtime.strictmath import sin_cos
 from nldebug.netlogo.builtin.types import Logo
 
 if TYPE_CHECKING:

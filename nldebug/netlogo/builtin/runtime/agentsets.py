@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.runtime.agents import BY_KEY, TurtleOrLink
-from nldebug.netlogo.builtin.runtime.crowds import FEW
+from nldebug.netlogo.builtin.runtime.ordered_agents import FEW
 
 if TYPE_CHECKING:
-    from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
+    from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
 
 
 class AgentSet:

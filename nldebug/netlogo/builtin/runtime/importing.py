@@ -27,7 +27,7 @@ from nldebug.netlogo.builtin.syntax.lexer import (
     read_whole_literal,
 )
 from nldebug.netlogo.builtin.types import LINK, PATCH, TURTLE, Logo
-from nldebug.netlogo.language.words import folded
+from nldebug.netlogo.language.lexer import folded
 
 Rows = list[list[str]]
 _HEADINGS = {

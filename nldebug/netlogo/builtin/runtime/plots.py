@@ -2,8 +2,8 @@
 
 from math import ceil, copysign, floor, log10
 
+from nldebug.netlogo.builtin.runtime.java.strictmath import log
 from nldebug.netlogo.builtin.runtime.rounding import rounded_in_binary, rounded_in_decimal
-from nldebug.netlogo.builtin.runtime.strictmath import log
 from nldebug.netlogo.files import model
 
 BAR_MODE = 1

@@ -3,7 +3,7 @@
 from functools import cache
 from math import floor
 
-from nldebug.netlogo.builtin.runtime.strictmath import power
+from nldebug.netlogo.builtin.runtime.java.strictmath import power
 from nldebug.netlogo.builtin.runtime.values import finite
 
 _LARGEST_LONG = 2.0**63

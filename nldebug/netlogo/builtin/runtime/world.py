@@ -4,12 +4,12 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nldebug.netlogo.builtin.runtime.agent_classes import AgentClasses, own_slots
 from nldebug.netlogo.builtin.runtime.agents import NOBODY, Link, Patch, Turtle
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
-from nldebug.netlogo.builtin.runtime.blueprint import AgentClasses, own_slots
-from nldebug.netlogo.builtin.runtime.generator import MersenneTwister
 from nldebug.netlogo.builtin.runtime.grid import Grid
-from nldebug.netlogo.builtin.runtime.outside import ModelIO, new_seed
+from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
+from nldebug.netlogo.builtin.runtime.model_io import ModelIO, new_seed
 from nldebug.netlogo.builtin.runtime.plots import Plot
 from nldebug.netlogo.builtin.runtime.values import ExtensionObject
 from nldebug.netlogo.builtin.types import OBSERVER, PATCH, TURTLE

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from nldebug.netlogo.builtin.runtime.agents import NOBODY
 from nldebug.netlogo.builtin.types import Logo
 from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.language.lexer import FALSE_SPACES, folded
 from nldebug.netlogo.language.values import LARGEST_WHOLE
-from nldebug.netlogo.language.words import FALSE_SPACES, folded
 
 WORD, LITERAL, END = "word", "literal", "end of text"
 

@@ -13,7 +13,7 @@ from nldebug.netlogo.builtin.types import ANY, LINK, NUMBER, OBSERVER, PATCH, ST
 from nldebug.netlogo.files.includes import Includes
 from nldebug.netlogo.files.model import Control, ModelFile
 from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.language.words import folded
+from nldebug.netlogo.language.lexer import folded
 
 _COLOR = NUMBER | types.LIST
 _BUILT_IN = {

@@ -1,0 +1,216 @@
+"""The breakpoints that the editor wants, and the session's breakpoints that stand for them."""
+
+import re
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from nldebug.dap.editor import Editor
+from nldebug.dap.wire import Json
+from nldebug.debugger.events import Breakpoint
+from nldebug.debugger.session import Session
+from nldebug.debugger.statements import Listing, SupportsStatements
+from nldebug.debugger.target import Check
+from nldebug.errors import BadInput, NldebugError
+from nldebug.prompt.commands.breakpoints import read_check
+
+type Kind = Literal["breakpoint", "function breakpoint", "data breakpoint"]
+_HIT_COUNT = re.compile(r"\s*(==?|>=?|%)?\s*([0-9]{1,18})\s*")
+
+
+@dataclass(frozen=True)
+class RequestedBreakpoint:
+    """Where is a file and a line, the name of a procedure, or an expression to watch."""
+
+    kind: Kind
+    where: str
+    line: int | None = None
+    condition: str | None = None
+    hit_count: str | None = None
+    message: str | None = None
+
+
+@dataclass
+class Point:
+    id: int
+    wish: RequestedBreakpoint
+    number: int | None = None
+    """The session's, once it has taken the breakpoint."""
+    place: tuple[Path, int] | None = None
+    trouble: str | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return self.wish.kind
+
+
+class BreakpointMap:
+    def __init__(self, editor: Editor) -> None:
+        self.filters = {"error"}
+        """Whether to stop at an `error`, and at the model's `end`."""
+        self._editor, self._ids = editor, count(1)
+        self._sets: dict[Hashable, list[Point]] = {}
+        self._session: Session | None = None
+        self.listings: Sequence[Listing] = ()
+        self._as_loaded: dict[Path, bytes | None] = {}
+
+    def find(self, number: int) -> Point | None:
+        return next((point for point in self._all() if point.number == number), None)
+
+    def listing(self, path: Path) -> Listing | None:
+        return next((each for each in self.listings if each.path.resolve() == path), None)
+
+    def replace(self, key: Hashable, wishes: Sequence[RequestedBreakpoint]) -> list[Json]:
+        """An editor sends a whole set each time. Those that stay keep their hits."""
+        old, new = list(self._sets.get(key, ())), []
+        for wish in wishes:
+            kept = next((point for point in old if point.wish == wish), None)
+            new.append(old.pop(old.index(kept)) if kept else Point(next(self._ids), wish))
+        self._sets[key] = new
+        for point in old:
+            self._lift(point)
+        for point in new:
+            if point.number is None:
+                self._place(point)
+        return [self._described(point) for point in new]
+
+    def attach(self, session: Session) -> None:
+        self._session, self.listings = session, _listings_of(session)
+        self._as_loaded = {each.path: _content(each.path) for each in self.listings}
+        for point in self._all():
+            self._lift(point)
+            self._place(point)
+            self._announce(point)
+
+    def detach(self) -> None:
+        self._session, self.listings = None, ()
+        for point in self._all():
+            point.number = None
+
+    def follow_reload(self) -> None:
+        if self._session and _listings_of(self._session) != self.listings:
+            self.attach(self._session)
+
+    def follow_session(self) -> None:
+        """A hit, a failing condition or the console may have changed a breakpoint."""
+        if self._session is None:
+            return
+        known = {each.number: each for each in self._session.breakpoints}
+        for point in self._all():
+            if point.number is None:
+                continue
+            now = known.get(point.number)
+            if (
+                now
+                and (skip := _hits_to_skip(point.wish, now.hits)) != now.skip
+                and _repeats(point)
+            ):
+                self._session.skip(now.number, skip)
+            if (trouble := _trouble(now)) != point.trouble:
+                point.trouble = trouble
+                self._announce(point)
+
+    def _all(self) -> list[Point]:
+        return [point for points in self._sets.values() for point in points]
+
+    def _lift(self, point: Point) -> None:
+        if self._session and point.number is not None:
+            with suppress(BadInput):  # The console may have deleted it.
+                self._session.delete(point.number)
+        point.number = None
+
+    def _place(self, point: Point) -> None:
+        if (session := self._session) is None:
+            return
+        point.place = point.trouble = None
+        try:
+            check, sign = self._check(point.wish), _hit_count(point.wish)[0]
+            if check.place:
+                found = session.locate(check.place)
+                listing = next(each for each in self.listings if each.name == found.file)
+                point.place = listing.path, found.line or 0
+            skip = _hits_to_skip(point.wish, 0)
+            point.number = session.add_breakpoint(check, once=sign == "=", skip=skip).number
+        except NldebugError as error:
+            point.place, point.trouble = None, str(error)
+
+    def _check(self, wish: RequestedBreakpoint) -> Check:
+        if wish.kind == "breakpoint":
+            place = f"{self._file_name(Path(wish.where))}:{wish.line}"
+            check = Check(place=place, log=wish.message, is_template=bool(wish.message))
+        else:
+            is_data = wish.kind == "data breakpoint"
+            check = Check(changes=wish.where) if is_data else read_check(wish.where.strip())
+        if wish.message and wish.hit_count:
+            raise BadInput("A log point can have a condition, but no hit count.")
+        if wish.condition and (check.condition or not (check.place or check.event)):
+            raise BadInput("This kind of breakpoint takes no further condition.")
+        return replace(check, condition=wish.condition or check.condition)
+
+    def _file_name(self, path: Path) -> str:
+        if not self.listings:
+            raise BadInput(
+                "This kind of model stops at phases, not at lines. "
+                "Add a function breakpoint such as `if time > 10`."
+            )
+        if (listing := self.listing(path)) is None:
+            raise BadInput(f"{path.name} is not one of this model's files.")
+        if _content(listing.path) != self._as_loaded[listing.path]:
+            raise BadInput(f"{path.name} has changed. Restart, or type `reload` in the console.")
+        return listing.name
+
+    def _described(self, point: Point) -> Json:
+        body: Json = {"id": point.id, "verified": point.number is not None and not point.trouble}
+        if point.place:
+            path, line = point.place
+            body |= {"source": self._editor.its_source(path), "line": self._editor.its_line(line)}
+        elif point.wish.line is not None:
+            body["line"] = self._editor.its_line(point.wish.line)
+        if point.trouble:
+            body |= {"message": point.trouble, "reason": "failed"}
+        elif point.number is None:
+            body |= {"message": "No model is being debugged yet.", "reason": "pending"}
+        return body
+
+    def _announce(self, point: Point) -> None:
+        self._editor.tell("breakpoint", reason="changed", breakpoint=self._described(point))
+
+
+def _listings_of(session: Session) -> Sequence[Listing]:
+    return session.listings() if session.can(SupportsStatements) else ()
+
+
+def _content(path: Path) -> bytes | None:
+    with suppress(OSError):
+        return path.read_bytes()
+    return None
+
+
+def _trouble(point: Breakpoint | None) -> str | None:
+    if point is None:
+        return "It was deleted in the console."
+    if point.enabled or (point.once and point.hits > point.skip):
+        return None
+    return f"It is disabled. To switch it on, type `enable {point.number}` in the console."
+
+
+def _hit_count(wish: RequestedBreakpoint) -> tuple[str, int]:
+    """Whether to stop at that hit (=), from it on (>=), or at each multiple of it (%)."""
+    if wish.hit_count is None:
+        return ">=", 1
+    match = _HIT_COUNT.fullmatch(wish.hit_count)
+    if not match or (hit := int(match[2]) + (match[1] == ">")) < 1:
+        raise BadInput(f"A hit count is like 5, >= 5, > 5 or % 5, not `{wish.hit_count}`.")
+    return {None: "=", "==": "=", ">": ">="}.get(match[1], match[1]), hit
+
+
+def _repeats(point: Point) -> bool:
+    return _hit_count(point.wish)[0] == "%"
+
+
+def _hits_to_skip(wish: RequestedBreakpoint, hits: int) -> int:
+    sign, hit = _hit_count(wish)
+    return (hits // hit + 1) * hit - 1 if sign == "%" else hit - 1

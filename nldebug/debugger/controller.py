@@ -1,0 +1,283 @@
+"""The statechart's guards and actions. Everything here runs on the thread that owns the target."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, cast, get_args
+
+from nldebug.debugger.breakpoints import Breakpoints
+from nldebug.debugger.capabilities import SupportsIdleTime, SupportsReplay
+from nldebug.debugger.events import Event, Mode, Notice, Sampled, Status, Stop
+from nldebug.debugger.history.journal import SETUP, Entry
+from nldebug.debugger.history.reverse import ReplayTask, ReverseExecution, SeekResult
+from nldebug.debugger.history.timeline import Timeline
+from nldebug.debugger.pacer import Clock, Pacer, SpeedMeter
+from nldebug.debugger.statecharts import start_chart
+from nldebug.debugger.stop_rules import Run, StopCondition
+from nldebug.debugger.target import AdvanceResult
+from nldebug.debugger.target_thread import Request
+from nldebug.errors import BadInput, Diverged, Failure, Halted, HasEffects, ModelError, NldebugError
+
+LONGEST_WAIT = 0.1
+"""A real-time wait is broken up, so that listeners see time move on."""
+
+_MODES = frozenset(get_args(Mode.__value__))
+_REFUSALS: dict[Mode, str] = {
+    "not set up": "Setup did not complete. Mend the model or its settings, then reset.",
+    "paused": "The model is not running.",
+    "finished": "The model has finished. Reset it, or change it with a god event to go on.",
+}
+
+
+class Controller:
+    def __init__(self, timeline: Timeline, clock: Clock, publish: Callable[[Event], None]) -> None:
+        def warn(text: str) -> None:
+            publish(Notice(text))
+
+        self.timeline, self.target, self.stride = timeline, timeline.target, timeline.stride
+        timeline.warn = warn
+        self.breakpoints = Breakpoints(self.stride, warn)
+        self.sampled: Sequence[str] = ()
+        self.samples_must_succeed = False
+        self.status = Status()
+        self.last_stop = Stop("reset", 0, None)
+        self.step_seconds = 0.0
+        """How long a step took lately, to tell a slow step from an endless one."""
+        self._clock, self._publish, self.warn, self._pacer = clock, publish, warn, Pacer(clock)
+        self._run = Run(self.stride, self.breakpoints, StopCondition())
+        self._journeys = ReverseExecution(timeline, self.breakpoints, warn)
+        self._journey: ReplayTask[SeekResult] | None = None
+        self.requests: list[Request] = []
+        """Those that have not been answered yet."""
+        self._run_request = self._reset_request = Request("none")
+        self._verdict: Stop | Exception | None = None
+        self._stops: list[Stop] = []
+        self._intervened = False
+        self._lag = 0.0
+        self._meter = SpeedMeter(clock)
+        self._chart = start_chart(
+            "debugger", debugger=self, breakpoints=self.breakpoints, pacer=self._pacer
+        )
+        self._chart.execute()
+
+    # The session's loop calls these three.
+
+    def patience(self) -> float | None:
+        """How long the loop may wait for a command before the next turn."""
+        states = self._chart.configuration
+        if "waiting" in states:
+            return min(max(self._pacer.wait_for(self._due()), 0), LONGEST_WAIT)
+        return 0 if "computing" in states else None
+
+    def turn(self) -> None:
+        self._chart.queue("turn").execute()
+        self._report()
+
+    def handle(self, request: Request) -> None:
+        self.requests.append(request)
+        if "waiting" in self._chart.configuration:
+            self._chart.queue("wake")
+        self._chart.queue(request.event, request=request).execute()
+        if not request.taken:
+            running = "The model is running. Pause it first."
+            request.fail(BadInput(_REFUSALS.get(self._mode(), running)))
+        self._report()
+
+    # Guards.
+
+    def must_stop(self) -> bool:
+        return self._verdict is not None
+
+    def model_finished(self) -> bool:
+        return self.timeline.has_finished()
+
+    def is_set_up(self) -> bool:
+        return self.stride.is_set_up
+
+    def has_intervened(self) -> bool:
+        return self._intervened
+
+    def is_due(self) -> bool:
+        return self._pacer.wait_for(self._due()) <= 0
+
+    # Actions.
+
+    def begin(self, request: Request) -> None:
+        goal: StopCondition = request.arguments[0]
+        self._begin(request, goal)
+        self._pacer.set_scale(goal.scale or self._pacer.scale)
+        if self.stride.statements:
+            self.stride.statements.aim(goal.motion)
+        self._decide(self._run.before_start)
+
+    def begin_journey(self, request: Request) -> None:
+        self._begin(request, StopCondition())
+        self._journey = request.arguments[0](self._journeys)
+
+    def advance(self, due_by: float | None = None) -> None:
+        self._decide(lambda: self._slice(due_by))
+
+    def advance_to_clock(self) -> None:
+        self._lag = -self._pacer.wait_for(self._due())
+        self.advance(self._pacer.position())
+
+    def small_step(self) -> None:
+        def one_part() -> Stop | None:
+            stop, phase = self._slice(small=True), self.stride.last_phase
+            return (
+                replace(stop or self._run.stop("small step"), small_step=phase) if phase else stop
+            )
+
+        self._decide(one_part)
+
+    def travel(self) -> None:
+        def one_leg() -> Stop | None:
+            try:
+                next(cast(ReplayTask[SeekResult], self._journey))
+            except StopIteration as end:
+                return self._run.arrive(end.value)
+            return None
+
+        self._decide(one_leg)
+
+    def start_clock(self) -> None:
+        self._pacer.start(self.target.pace().now)
+
+    def rescale(self, scale: float) -> None:
+        position = min(self._pacer.position(), self._due())
+        self._pacer.set_scale(scale)
+        self._pacer.start(position)
+
+    def let_time_pass(self) -> None:
+        if isinstance(self.target, SupportsIdleTime):
+            self.target.idle_until(min(self._pacer.position(), self._due()))
+
+    def end_run(self) -> None:
+        if self._journey:
+            self._journey.close()
+        if self.stride.statements:
+            self.stride.statements.aim(None)
+        self._journey, self._lag = None, 0.0
+        self._finish_run(self._run_request)
+
+    def reply(self, question: Callable[[Controller], Any]) -> Any:
+        return question(self)
+
+    def intervene(self, entry: Entry) -> None:
+        journal = self.timeline.journal
+        before = journal.cursor
+        try:
+            self.timeline.intervene(entry)
+        finally:
+            # One that failed may have done part of its work.
+            self._intervened = journal.cursor > before
+            for made in journal.interventions()[-1:] if self._intervened else []:
+                self._publish(made)
+
+    def prepare_reset(self, request: Request) -> None:
+        request.taken = True
+        self._reset_request = request
+
+    def reset(self) -> None:
+        self._run = Run(self.stride, self.breakpoints, StopCondition())
+        self._decide(self._set_up_afresh)
+        self._finish_run(self._reset_request)
+
+    def sample(self, expressions: Sequence[str], must_succeed: bool) -> None:
+        for expression in expressions:
+            self.target.validate(expression)
+        self.sampled, self.samples_must_succeed = tuple(expressions), must_succeed
+        if self.sampled and self.stride.is_set_up:
+            self._publish(Sampled(self.sampled, [self.stride.sample(self.sampled)]))
+
+    def _begin(self, request: Request, goal: StopCondition) -> None:
+        request.taken = True
+        self._run_request, self._run = request, Run(self.stride, self.breakpoints, goal)
+        self._meter.restart(self.target.steps)
+
+    def _slice(self, due_by: float | None = None, *, small: bool = False) -> Stop | None:
+        started, limit = self._clock.now(), self._run.limit(due_by)
+        advance = self.timeline.advance(limit, self._run.checks(), self.sampled, small=small)
+        if advance.steps and advance.error is None and not self.stride.is_inside:
+            self.step_seconds = (self._clock.now() - started) / advance.steps
+        return self._judge(advance)
+
+    def _set_up_afresh(self) -> Stop:
+        has_run = self.status.mode != "not set up" or self.last_stop.reason != "reset"
+        has_changed = has_run and isinstance(self.target, SupportsReplay) and self.target.reread()
+        self.timeline.start_afresh()
+        self.breakpoints.forget_hits()
+        if has_changed:
+            self.warn("The model has changed on disk. This is the new version.")
+            self.breakpoints.revalidate()
+        stop = None
+        while stop is None and self.stride.step == SETUP:
+            stop = self._slice()
+        return stop or self._run.stop("reset")
+
+    def _decide(self, work: Callable[[], Stop | None]) -> None:
+        """An exception must not escape into the statechart, so it becomes the run's verdict."""
+        try:
+            self._verdict = work()
+        except (ModelError, Halted) as error:
+            self._verdict = self._run.stop_for_error(error)
+        except Diverged as error:
+            self._verdict = self._run.stop("diverged", failure=Failure(str(error)))
+        except Exception as error:
+            self._verdict = error
+
+    def _judge(self, advance: AdvanceResult) -> Stop | None:
+        if self.sampled and advance.samples:
+            self._publish(Sampled(self.sampled, advance.samples))
+        stop = self._run.judge(advance)
+        if advance.samples:
+            self._refuse_effects(advance.samples[-1].values)
+        if self.samples_must_succeed and advance.samples and not (stop and stop.failure):
+            for expression, value in zip(self.sampled, advance.samples[-1].values, strict=True):
+                if isinstance(value, NldebugError):
+                    return self._run.unanswered(expression, value)
+        return stop
+
+    def _refuse_effects(self, values: Sequence[Any]) -> None:
+        """An expression that changes the model is sampled no more, and the run stops to say so."""
+        for expression, value in zip(self.sampled, values, strict=True):
+            if isinstance(value, HasEffects):
+                self.sampled = tuple(each for each in self.sampled if each != expression)
+                raise value
+
+    def _finish_run(self, request: Request) -> None:
+        verdict, self._verdict = self._verdict or self._run.stop("paused"), None
+        if isinstance(verdict, Stop):
+            request.succeed(verdict)
+            self._stops.append(verdict)
+        else:
+            request.fail(verdict)
+            if self.target.steps != self.last_stop.step or not self.stride.is_set_up:
+                self._stops.append(self._run.stop("paused"))
+
+    def _due(self) -> float:
+        pace, end = self.target.pace(), self._run.goal.time
+        if isinstance(self.target, SupportsIdleTime) and end is not None:
+            return max(min(pace.due, end), pace.now)
+        return pace.due if math.isfinite(pace.due) else pace.now
+
+    def _mode(self) -> Mode:
+        return cast(Mode, next(s for s in self._chart.configuration if s in _MODES))
+
+    def _report(self) -> None:
+        """Tell listeners and callers, now that the statechart has settled."""
+        mode, steps = self._mode(), self.target.steps
+        self.status = Status(
+            mode=mode,
+            step=steps,
+            time=self.target.time,
+            steps_per_second=0 if mode in _REFUSALS else self._meter.read(steps),
+            scale=self._pacer.scale,
+            lag=self._lag,
+            furthest=self.timeline.furthest,
+        )
+        self._publish(self.status)
+        while self._stops:
+            self.last_stop = self._stops.pop(0)
+            self._publish(self.last_stop)
+        self.requests = [request for request in self.requests if not request.deliver()]

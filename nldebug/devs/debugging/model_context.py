@@ -1,0 +1,160 @@
+"""Where a model's code runs: with its own random state and standard output, and haltable."""
+
+import ctypes
+import gc
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from nldebug.devs.debugging import randomness
+from nldebug.devs.files import hooks
+from nldebug.devs.files.model_files import ModelFiles
+from nldebug.devs.history.side_effects import witness
+from nldebug.errors import Halted
+
+# The global generators are shared by every session in the process, so sessions take turns.
+_TURN = threading.RLock()
+# A step keeps many short-lived bags alive at once, which the usual threshold would scan in vain.
+_YOUNG_OBJECTS, _YOUNG_OBJECTS_PER_MODEL = 50_000, 20
+
+
+class _Halt(BaseException):
+    pass
+
+
+class _Diverted:
+    """Standard output, except for the thread that runs the model."""
+
+    def __init__(self, stream: Any, stage: ModelContext) -> None:
+        self._stream, self._stage = stream, stage
+
+    def write(self, text: str) -> int:
+        if not self._stage.capture(text):
+            self._stream.write(text)
+        return len(text)
+
+    def writelines(self, lines: Any) -> None:
+        self.write("".join(lines))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+class ModelContext:
+    def __init__(
+        self, output: Callable[[str], None], notice: Callable[[str], None], files: ModelFiles
+    ) -> None:
+        self._files = files
+        self._output, self._notice = output, notice
+        self.randomness: randomness.State | None = None
+        """The model's, while it is not running."""
+        self.witness: Callable[[str, bool], None] | None = None
+        self.models = 0
+        """How many there are, roughly."""
+        self._printing: int | None = None
+        self._haltable: int | None = None
+        self._halting = False
+        self._lock = threading.Lock()
+
+    def run[T](self, work: Callable[[], T]) -> T:
+        """Do work that calls the model. Raises Halted if it is abandoned."""
+        with _TURN, self._seldom_collecting(), self._surroundings(), self._files.hooked():
+            try:
+                try:
+                    self._haltable = threading.get_ident()
+                    return work()
+                finally:
+                    self._disarm()
+            except _Halt:
+                self._disarm()
+                raise Halted from None
+
+    @contextmanager
+    def _seldom_collecting(self) -> Iterator[None]:
+        young, *older = gc.get_threshold()
+        wanted = _YOUNG_OBJECTS + _YOUNG_OBJECTS_PER_MODEL * self.models
+        gc.set_threshold(young and max(young, wanted), *older)
+        try:
+            yield
+        finally:
+            gc.set_threshold(young, *older)
+
+    def run_unhalted[T](self, work: Callable[[], T]) -> T:
+        """Do work of our own on the model, which must not be left half done."""
+        with _TURN, self._seldom_collecting():
+            return work()
+
+    def run_if_idle[T](self, work: Callable[[], T], otherwise: Callable[[], T]) -> T:
+        """For a thread that must not wait for a running model."""
+        if not _TURN.acquire(blocking=False):
+            return otherwise()
+        try:
+            return work()
+        finally:
+            _TURN.release()
+
+    def shield(self, work: Callable[[], None]) -> None:
+        """Within `run`: do work that must not be left half done. A halt has to be sent again."""
+        haltable = self._haltable
+        self._disarm()
+        try:
+            work()
+        finally:
+            self._haltable = haltable
+
+    def halt(self) -> None:
+        with self._lock:
+            if self._haltable is not None:
+                self._halting = True
+                _raise_in(self._haltable, ctypes.py_object(_Halt))
+
+    def capture(self, text: str) -> bool:
+        """Take the text if the model printed it."""
+        if threading.get_ident() != self._printing:
+            return False
+        self._tell(self._output, text)
+        return True
+
+    def notice(self, text: str) -> None:
+        self._tell(self._notice, text)
+
+    def _tell(self, listener: Callable[[str], None], text: str) -> None:
+        # Listeners run on this thread too, and what they print is not the model's.
+        printing, self._printing = self._printing, None
+        watching = witness.set(None)
+        try:
+            with hooks.using(None):
+                listener(text)
+        finally:
+            witness.reset(watching)
+            self._printing = printing
+
+    def _disarm(self) -> None:
+        with self._lock:
+            self._haltable = None
+            if self._halting:
+                self._halting = False
+                _raise_in(threading.get_ident(), None)  # Withdraws a halt that is on its way.
+
+    @contextmanager
+    def _surroundings(self) -> Iterator[None]:
+        outside, stream = randomness.state(), sys.stdout
+        randomness.restore(self.randomness or outside)
+        sys.stdout = diverted = _Diverted(stream, self)
+        self._printing = threading.get_ident()
+        watching = witness.set(self.witness)
+        try:
+            yield
+        finally:
+            witness.reset(watching)
+            self._printing = None
+            if sys.stdout is diverted:
+                sys.stdout = stream
+            self.randomness = randomness.state()
+            randomness.restore(outside)
+
+
+def _raise_in(thread: int, exception: object) -> None:
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception)

@@ -1,0 +1,169 @@
+"""Taking a run to its end, and measuring it when the design says so."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from nldebug.debugger.capabilities import JudgesByEffect
+from nldebug.debugger.events import Reason
+from nldebug.debugger.target import AdvanceResult, CheckResults, Sample
+from nldebug.errors import BadInput, HasEffects, NldebugError
+from nldebug.experiments.behaviorspace.runs import exported
+from nldebug.experiments.messages import ExperimentSpec, Row
+from nldebug.experiments.single_run import SingleRun
+
+TIME_SLACK = 1e-9
+"""Ten ticks of 0.1 end just before 1, which counts as being there. DEVS allows for that itself."""
+
+
+class MetricRecorder:
+    def __init__(self, work: ExperimentSpec, course: SingleRun) -> None:
+        design = work.design
+        self._work, self._design, self._course, self._target = work, design, course, course.target
+        self._portable = exported if work.view else course.target.plain
+        self._counts_last_go = design.saved_as is None
+        self._condition = None if design.every_step or design.every else design.metric_condition
+        self._conditions = [each for each in (design.until, self._condition) if each]
+        self._findings: CheckResults | None = None
+        self._is_sampled = design.every_step and not design.every and bool(design.metrics)
+        # Code with effects must run exactly once, so the target cannot be left to watch it.
+        watched = [*self._conditions, *(design.metrics if self._is_sampled else ())]
+        self._effectful = set(filter(self._has_effects, [*self._conditions, *design.metrics]))
+        self._one_by_one = not self._effectful.isdisjoint(watched)
+        self._is_sampled &= not self._one_by_one
+        self.reason: Reason | None = None
+
+    @property
+    def steps(self) -> int:
+        """BehaviorSpace does not count the go that stops."""
+        return self._target.steps - (self._course.finished and not self._counts_last_go)
+
+    def rows(self) -> Iterator[Row]:
+        """Raises Broke, after the rows that came before."""
+        self._course.set_up()
+        if self._design.every:
+            for step, time in self.visits():
+                yield Row(step, time, self.values())
+            return
+        measured = None
+        for row in self._as_it_goes():
+            measured = row.step
+            yield row
+        design = self._design
+        # NetLogo 7 measures the end of a run whatever the condition says.
+        also_at_end = not self._counts_last_go and not design.every_step and self._is_netlogo_7()
+        if design.only_at_end or not design.metrics or (also_at_end and measured != self.steps):
+            yield Row(self.steps, self._target.time, self.values(at_end=True))
+
+    def visits(self) -> Iterator[tuple[int, float | None]]:
+        """Bring a model that is set up to each point of the grid. A finished one stays as it is."""
+        design, course = self._design, self._course
+        course.check_assertions()
+        for point in design.grid():
+            slack = TIME_SLACK * point if self._work.view else 0
+            steps, time = (design.steps, point - slack) if design.is_timed else (int(point), None)
+            ended = self._end(steps, None)
+            while not ended:
+                advance = self._advance(steps, time)
+                course.check_assertions(advance)
+                ended = "time" if advance.reached_time else self._end(steps, None)
+            self.reason = ended
+            is_cut_short = ended == "until" or (ended == "steps" and design.is_timed)
+            if is_cut_short:
+                yield self.steps, self._target.time
+                return
+            yield (self.steps, point) if design.is_timed else (int(point), self._target.time)
+
+    def values(self, *, at_end: bool = False) -> list[Any]:
+        found = (self._evaluate(each, at_end=at_end) for each in self._design.metrics)
+        return [self._portable(value) for value in found]
+
+    def _as_it_goes(self) -> Iterator[Row]:
+        design, course = self._design, self._course
+        if self._is_wanted():
+            yield self._row()
+        course.check_assertions()
+        self.reason = self._end(design.steps, None)
+        while not self.reason:
+            advance = self._advance(design.steps, design.until_time)
+            was_sampled = self._is_sampled
+            for sample in advance.samples:
+                if sample.step <= self.steps:
+                    yield Row(sample.step, sample.time, self._sampled(sample))
+            counts = advance.steps and not advance.error and self.steps == self._target.steps
+            if counts and not was_sampled and self._is_wanted():
+                yield self._row()
+            course.check_assertions(advance)
+            self.reason = self._end(design.steps, advance)
+
+    def _advance(self, last_step: int | None, time: float | None) -> AdvanceResult:
+        if self._one_by_one:
+            return self._course.advance(1, time)
+        steps = None if last_step is None else last_step - self._target.steps
+        sampled = self._design.metrics if self._is_sampled else ()
+        advance = self._course.advance(steps, time, self._conditions, sampled)
+        self._findings = advance.findings
+        return advance
+
+    def _end(self, last_step: int | None, advance: AdvanceResult | None) -> Reason | None:
+        if self._course.finished:
+            return "finished"
+        if self._target.steps == self._design.steps:
+            return "steps"
+        if self._design.until and self._holds(self._design.until):
+            return "until"
+        if advance and advance.reached_time:
+            return "time"
+        return "steps" if self._target.steps == last_step else None
+
+    def _is_wanted(self) -> bool:
+        if not self._design.metrics:
+            return False
+        return self._holds(self._condition) if self._condition else self._design.every_step
+
+    def _holds(self, condition: str) -> bool:
+        if not self._one_by_one:
+            return self._course.holds(condition, self._findings)
+        if isinstance(answer := self._evaluate(condition), bool):
+            return answer
+        given = self._target.format(answer)[:80]
+        raise BadInput(f"The condition `{condition}` gives {given}, not true or false.")
+
+    def _evaluate(self, expression: str, *, at_end: bool = False) -> Any:
+        """A metric may have effects, as in BehaviorSpace."""
+        is_free = at_end and isinstance(self._target, JudgesByEffect)
+        has_effects = is_free or expression in self._effectful
+        try:
+            return self._course.evaluate(expression, has_effects=has_effects)
+        except HasEffects:
+            if expression not in self._design.metrics or not self._course.can_go_on_after_effects():
+                raise
+        self._effectful.add(expression)
+        if self._is_sampled:
+            self._is_sampled = False
+            self._one_by_one = True
+        return self._course.evaluate(expression, has_effects=True)
+
+    def _row(self) -> Row:
+        return Row(self.steps, self._target.time, self.values())
+
+    def _sampled(self, sample: Sample) -> Sequence[Any]:
+        values = sample.values
+        if all(type(value) in (int, float) for value in values):
+            return values
+        has_effects = any(isinstance(value, HasEffects) for value in values)
+        if has_effects and self._course.can_go_on_after_effects():
+            return self.values()  # Such a sample ends its slice, so the model is still there.
+        for expression, value in zip(self._design.metrics, values, strict=True):
+            if isinstance(value, NldebugError):
+                raise self._course.unanswered(expression, value, sample)
+        return [self._portable(value) for value in values]
+
+    def _has_effects(self, expression: str) -> bool:
+        try:
+            self._target.validate(expression)
+        except HasEffects:
+            return True
+        return False
+
+    def _is_netlogo_7(self) -> bool:
+        return int(self._target.about.versions["netlogo"].partition(".")[0]) >= 7

@@ -1,0 +1,324 @@
+"""A NetLogo model as the debugger's target, written once over either engine."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nldebug.debugger.capabilities import Risks, Snapshot
+from nldebug.debugger.file_system import DISK
+from nldebug.debugger.target import (
+    AdvanceResult,
+    Check,
+    CheckResults,
+    Column,
+    Entity,
+    Launch,
+    Limit,
+    Pace,
+    Table,
+    TargetIO,
+)
+from nldebug.errors import BadInput, WriteFailed
+from nldebug.netlogo.engine import Engine
+from nldebug.netlogo.engines import EngineChoice
+from nldebug.netlogo.files import read_model
+from nldebug.netlogo.files.model import ModelFile
+from nldebug.netlogo.language import text
+from nldebug.netlogo.language.lexer import terms
+from nldebug.netlogo.probing import Scope
+from nldebug.netlogo.target import digests, inspection, seeding
+from nldebug.netlogo.target.conditions import grouped
+from nldebug.netlogo.target.external_inputs import RecordedInputs
+from nldebug.netlogo.target.loaded_model import LoadedModel
+from nldebug.netlogo.target.settings import VALUE, known_name, read_value, to_netlogo
+from nldebug.netlogo.target.shown import Shown
+from nldebug.netlogo.target.statements.probed import Probed
+from nldebug.netlogo.target.step_runner import StepRunner
+from nldebug.netlogo.target.widget_errors import WidgetErrors
+
+_OBSERVER = (None, "", "observer", "globals")
+_AGENT = "__nldebug-agent"
+_OWN = "__nldebug-own-value"
+
+
+class NetLogoTarget(Probed, Shown):
+    def __init__(self, launch: Launch, console: TargetIO) -> None:
+        self._launch, self._console, self._is_muted = launch, console, False
+        model = read_model(Path(launch.model), console.files or DISK)
+        self._choice = EngineChoice(launch, model, console)
+        self._widget_errors = WidgetErrors(console)
+        opened = self._open(model)
+        super().__init__(launch)
+        self._take(opened)
+        self.about = self._choice.about(opened.engine)
+        for remark in opened.remarks():
+            console.notice(remark)
+
+    @property
+    def steps(self) -> int:
+        return self._laps.count.steps
+
+    @property
+    def time(self) -> float | None:
+        return self._laps.time
+
+    def reset(self) -> None:
+        self._freshen()
+        self._set_up()
+        self._opened.engine.flush_files()
+
+    def begin_setup(self) -> None:
+        self._freshen()
+        self._setup_is_next = True
+
+    def relaunch(self, launch: Launch) -> None:
+        self.close_files()
+        model, engine = self._opened.model, self._opened.engine
+        if not (self._is_fresh or engine.renew()):
+            old, engine = engine, self._new_engine(model)
+            old.close()
+        self._launch = launch
+        self._take(LoadedModel(model, engine, launch, self._opened))
+
+    def advance(
+        self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
+    ) -> AdvanceResult:
+        advance = self._advance(limit, checks, sampled)
+        if not (self._parking and self._parking.is_parked):
+            try:
+                self._opened.engine.flush_files()
+            except WriteFailed as error:
+                error.is_between_steps = advance.steps > 0 and advance.error is None
+                return replace(advance, finished=False, error=error)
+        return advance
+
+    def pace(self) -> Pace:
+        return self._laps.pace()
+
+    def validate(self, watched: Check | str) -> None:
+        if isinstance(watched, str):
+            self._scope(watched, reporter=True).compile(watched, reporter=True)
+            self._opened.purity.require_pure(
+                watched, self._selected.locals() if self._selected else ()
+            )
+        elif watched.is_inside:
+            self._wires.validate(watched)
+        else:
+            self._laps.question(watched)
+
+    def check(self, checks: Sequence[Check]) -> CheckResults:
+        return self._laps.ask([check for check in checks if not check.is_inside], {})
+
+    def evaluate(self, expression: str) -> Any:
+        return self._scope(expression, reporter=True).observe(expression)
+
+    def format(self, value: Any) -> str:
+        return text.written(value)
+
+    def plain(self, value: Any) -> Any:
+        return text.plain(value)
+
+    def names(self) -> Sequence[str]:
+        declared = self._opened.engine.declarations
+        singulars = [breed.singular for breed in declared.breeds]
+        variables = [*declared.globals, *inspection.agent_variables(declared)]
+        return sorted({*self.groups(), *singulars, *variables, *self._opened.outline.procedures})
+
+    def groups(self) -> Sequence[str]:
+        breeds = self._opened.engine.declarations.breeds
+        return ["turtles", "patches", "links", *(breed.plural for breed in breeds)]
+
+    def inspect(self, what: str | None) -> Entity | Table:
+        if what is None or what.strip().lower() in _OBSERVER:
+            return inspection.observer(self._opened.engine)
+        self.validate(what)
+        held = self._scope(what, reporter=True).hold(what)
+        return inspection.inspect(self._opened.engine, what, held)
+
+    def modify(self, entity: str | None, variable: str, value: Any) -> None:
+        name = self._variable(entity, variable)
+        if isinstance(value, Column):
+            value = value.values
+            setting = f"[ [{_AGENT} {_OWN}] -> {_setting(_AGENT, name, _OWN)} ]"
+            commands = f"(foreach sort {grouped(str(entity))} {VALUE} {setting})"
+        else:
+            value = read_value(name, value, self._opened.model.controls, self._opened.engine)
+            commands = _setting(entity, name, VALUE)
+        arguments = {VALUE: to_netlogo(value)}
+        self._scope(commands, reporter=False, parameters=[VALUE]).run(commands, arguments)
+
+    def assign(self, text: str) -> None:
+        variable, entity, value = _assignment(text)
+        self.execute(_setting(entity, self._variable(entity, variable), grouped(value)))
+
+    def execute(self, code: str) -> None:
+        self._scope(code, reporter=False).run(code)
+        self._opened.engine.flush_files()
+
+    def export_world(self, path: Path) -> None:
+        self._opened.engine.export_world(path)
+
+    def halt(self) -> None:
+        self._opened.engine.halt()
+
+    def close(self) -> None:
+        self._abandon_step()
+        try:
+            self._opened.engine.close()
+        finally:
+            if self._parking:
+                self._parking.close()
+
+    def close_files(self) -> None:
+        self._opened.engine.close_files()
+
+    def digest(self) -> str:
+        return digests.digest(self._opened.engine)
+
+    def may_fix_seed(self) -> bool:
+        return bool(self._opened.fixed_seeds())
+
+    def reset_finding_seeds(self) -> Sequence[str]:
+        self.reset()
+        return self._opened.fixed_seeds()
+
+    def may_vary_later(self, expressions: Sequence[str]) -> bool:
+        code = "\n".join([self._opened.go, *expressions])
+        return bool(self.risks().reads) or seeding.may_vary(self._opened.outline, code)
+
+    def world_digest(self) -> str:
+        return self.digest()
+
+    def generator_states(self) -> Sequence[object]:
+        return [self._opened.engine.observe("__random-state")]
+
+    def mute(self, muted: bool) -> None:
+        if muted != self._is_muted:
+            self._is_muted = muted
+            self._opened.engine.mute(muted)
+
+    def risks(self) -> Risks:
+        return self._opened.risks
+
+    def files(self) -> Mapping[Path, str]:
+        model = self._opened.model
+        included = self._opened.engine.sources[1:]
+        saved = f"{model.code.text} {model.widgets}"
+        return {model.path: digests.text_digest(saved)} | {
+            model.path.parent / each.name: digests.text_digest(each.text) for each in included
+        }
+
+    def reread(self) -> bool:
+        old = self._opened
+        new = self._open(read_model(old.model.path, old.model.files))
+        self._replace(new)
+        return not new.has_same_code(old)
+
+    def snapshot(self) -> Snapshot | None:
+        snapshot = self._opened.engine.snapshot()
+        state = snapshot and (self._opened, self._laps, self._tripwires, self._laps.count, snapshot)
+        return snapshot and replace(snapshot, state=state)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._abandon_step()
+        state: Any = snapshot.state
+        if state[0] is not self._opened:
+            self._opened.engine.close()
+        self._opened, self._laps, self._tripwires, self._laps.count, engines_own = state
+        self._opened.engine.mute(self._is_muted)
+        self._opened.engine.restore(engines_own)
+        self._is_fresh = False
+
+    def _advance(
+        self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
+    ) -> AdvanceResult:
+        if self._parking:
+            return self._advance_with_probes(self._parking, limit, checks, sampled)
+        work = self._laps.begin(limit, checks, sampled)
+        return (
+            work
+            if isinstance(work, AdvanceResult)
+            else self._laps.end(work(), limit, checks, sampled)
+        )
+
+    def _new_engine(self, model: ModelFile) -> Engine:
+        engine = self._choice.open(model)
+        if self._console.files and (reason := digests.unseen_writes(engine)):
+            try:
+                self._console.files.bypass(reason)
+            except BaseException:
+                engine.close()
+                raise
+        engine.connect(RecordedInputs(self._console))
+        engine.mute(self._is_muted)
+        self._widget_errors.listen_to(engine, model)
+        if self._keeps_drawing:
+            engine.scenery().keep_drawing(model)
+        return engine
+
+    def _open(self, model: ModelFile) -> LoadedModel:
+        return LoadedModel(model, self._new_engine(model), self._launch)
+
+    def _take(self, opened: LoadedModel) -> None:
+        self._opened, self._laps, self._is_fresh = opened, StepRunner(opened), True
+        self._lay_tripwires()
+
+    def _replace(self, opened: LoadedModel) -> None:
+        self._abandon_step()
+        old = self._opened
+        self._take(opened)
+        old.engine.close()
+
+    def _freshen(self) -> None:
+        """`clear-all` would leave widgets, the world's shape and extensions' state as they are."""
+        if not self._is_fresh:
+            opened = self._open(self._opened.model)
+            if not opened.has_same_code(self._opened):
+                opened.engine.close()
+                raise BadInput("An included file has changed on disk. Use `reload` or `reset`.")
+            self._replace(opened)
+        self._is_fresh = False
+
+    def _scope(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> Scope:
+        """The selected frame, unless this is code that only the observer can run."""
+        if self._selected is None:
+            return self._opened.engine
+        try:
+            self._selected.compile(code, reporter=reporter, parameters=parameters)
+        except BadInput:
+            with suppress(BadInput):
+                self._opened.engine.compile(code, reporter=reporter, parameters=parameters)
+                return self._opened.engine
+            raise
+        return self._selected
+
+    def _variable(self, entity: str | None, variable: str) -> str:
+        declared = self._opened.engine.declarations
+        owned = inspection.agent_variables(declared)
+        if entity not in _OBSERVER:
+            return known_name(variable, owned, "agent variable")
+        if self._selected:
+            known = [*declared.globals, *owned, *self._selected.locals()]
+            return known_name(variable, known, "variable")
+        return known_name(variable, declared.globals, "global variable")
+
+
+def _setting(entity: str | None, name: str, value: str) -> str:
+    command = f"set {name} {value}"
+    return command if entity in _OBSERVER else f"ask {grouped(str(entity))} [ {command} ]"
+
+
+def _assignment(text: str) -> tuple[str, str | None, str]:
+    """The variable, agents and value in `speed 3` or `[speed] of turtle 0 to 3`."""
+    match terms(text):
+        case [variable, "of", *rest] if len(rest) >= 2:
+            marks = [index for index, term in enumerate(rest) if term in ("to", "=")]
+            agents, value = (
+                (rest[: marks[0]], rest[marks[0] + 1 :]) if marks else (rest[:-1], rest[-1:])
+            )
+            return variable.strip("[] "), " ".join(agents), " ".join(value)
+        case [variable, "to" | "=", *value] | [variable, *value] if value:
+            return variable, None, " ".join(value)
+    raise BadInput("Write `set NAME VALUE`, or `set NAME of AGENTS to VALUE`.")

@@ -1,0 +1,184 @@
+"""Breakpoints and assertions as NetLogo code.
+
+Each check has a guard, which the engine evaluates after every step without leaving its loop.
+Only when a guard gives the alarm does `ask` look closer and find out who caused it.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+from nldebug.debugger.target import Check, CheckHit
+from nldebug.errors import Absent, BadInput, ModelError, NldebugError, Vanished
+from nldebug.netlogo.engine import MEMORY, Engine, Guard, ValueHandle
+from nldebug.netlogo.language.lexer import terms
+from nldebug.netlogo.language.purity import Purity
+from nldebug.netlogo.language.text import written
+from nldebug.netlogo.language.values import Agent, AgentSet, Kind
+
+_GONE = re.compile(r"but got NOBODY instead|^That .* is dead|does not own variable")
+_EACH = "__nldebug-each"
+
+
+@dataclass(frozen=True)
+class CompiledCheck:
+    check: Check
+    guard: Guard
+    members: str = ""
+    """A reporter for the agentset that the check is about."""
+
+
+def question(check: Check, engine: Engine, purity: Purity) -> CompiledCheck:
+    """Raises BadInput unless the check compiles and can change nothing."""
+    is_unconditional = check.event and check.condition is None
+    if not (is_unconditional or (check.condition or "").strip()):
+        raise BadInput("The condition is empty.")
+    if check.event:
+        asked = _about_event(check, *_members(check.among or "turtles", engine, purity))
+        if check.condition:
+            engine.compile(f"any? {asked.members} with [{_alarm(check)}]", reporter=True)
+    elif check.among is not None:
+        members, _ = _members(check.among, engine, purity)
+        asked = CompiledCheck(check, Guard(f"any? {members} with [{_alarm(check)}]"), members)
+    else:
+        _compile_for_observer(check, engine)
+        asked = CompiledCheck(check, Guard(_alarm(check)))
+    engine.compile(asked.guard.alarm, reporter=True, parameters=[MEMORY])
+    purity.require_pure(check.condition or "")
+    return asked
+
+
+def ask(
+    asked: CompiledCheck, engine: Engine, memory: ValueHandle | None
+) -> CheckHit | NldebugError | None:
+    try:
+        if asked.check.event:
+            if memory is None and asked.check.condition:
+                with suppress(ModelError):  # It may have an answer only for those to come.
+                    _among(asked, engine)  # This refuses what is neither true nor false.
+            names = _born_or_dead(asked, engine, memory) if memory else []
+            return CheckHit(tuple(names)) if names else None
+        return _among(asked, engine) if asked.members else _as_observer(asked.check, engine)
+    except ModelError as error:
+        return classified(error)
+    except BadInput as error:
+        return error
+
+
+def classified(error: ModelError) -> ModelError:
+    return Vanished(error.failure) if _GONE.search(error.failure.message) else error
+
+
+def grouped(code: str) -> str:
+    """In parentheses, which a comment at its end cannot swallow."""
+    return f"({code}\n)"
+
+
+def _compile_for_observer(check: Check, engine: Engine) -> None:
+    """A condition on an agent's own variables is refused with the way to write it."""
+    condition = str(check.condition)
+    try:
+        engine.compile(condition, reporter=True)
+    except BadInput as error:
+        for group in ("patches", "turtles", "links"):
+            with suppress(BadInput):
+                engine.compile(f"any? {group} with [{grouped(condition)}]", reporter=True)
+                break
+        else:
+            raise
+        form = f"all? {group}" if check.assertion else f"any? {group} with"
+        raise BadInput(f"{error} To ask it of each, write: {form} [{condition}]") from None
+
+
+def _alarm(check: Check) -> str:
+    return f"{grouped(str(check.condition))} != {'true' if check.assertion else 'false'}"
+
+
+def _members(among: str, engine: Engine, purity: Purity) -> tuple[str, Kind]:
+    engine.compile(among, reporter=True)
+    purity.require_pure(among)
+    try:
+        found = engine.observe(among)
+    except ModelError as error:
+        raise Absent(f"`{among}` fails: {error}") from None
+    if isinstance(found, AgentSet):
+        return grouped(among), found.kind
+    if isinstance(found, Agent):
+        return f"([{found.kind}-set self] of {grouped(among)})", found.kind
+    raise Absent(f"`{among}` is {written(found)}, not an agent or an agentset.")
+
+
+def _about_event(check: Check, members: str, kind: Kind) -> CompiledCheck:
+    if kind == "patch":
+        raise BadInput("Patches are not born and do not die.")
+    if check.event == "birth":
+        # `count` passes over the dead, so the union is larger only if somebody is new.
+        alarm = f"count ({kind}-set {MEMORY} {members}) > count {MEMORY}"
+        return CompiledCheck(check, Guard(alarm, f"{kind}s with [true]"), members)
+    # A dead agent equals nobody and no longer has a name, so names are taken beforehand.
+    # For the same reason, the condition is asked beforehand too.
+    watched = f"{members} with [{grouped(check.condition)}]" if check.condition else members
+    named = f"[(list self (word self))] of {watched}"
+    return CompiledCheck(check, Guard(f"member? nobody map first {MEMORY}", named), members)
+
+
+def _born_or_dead(asked: CompiledCheck, engine: Engine, memory: ValueHandle) -> list[str]:
+    if asked.check.event == "birth":
+        both: Any = engine.observe(f"(list {MEMORY} {asked.members})", {MEMORY: memory})
+        born: Any = sorted(set(both[1]) - set(both[0]), key=lambda agent: agent.key)
+        if born and asked.check.condition:
+            asking = f"map [{_EACH} -> [{grouped(asked.check.condition)}] of {_EACH}] {MEMORY}"
+            answers: Any = engine.observe(asking, {MEMORY: born})
+            for agent, answer in zip(born, answers, strict=True):
+                demand_boolean(asked.check, answer, f" for {agent}")
+            born = list(compress(born, answers))
+        return [str(agent) for agent in born]
+    dead = f"map last filter [{_EACH} -> first {_EACH} = nobody] {MEMORY}"
+    printed: Any = engine.observe(dead, {MEMORY: memory})
+    names = [name[1:-1] for name in printed]
+    return sorted(names, key=lambda name: [int(who) for who in name.split()[1:]])
+
+
+def _among(asked: CompiledCheck, engine: Engine) -> CheckHit | None:
+    condition = grouped(str(asked.check.condition))
+    found: Any = engine.observe(
+        f"[(list self {condition})] of {asked.members} with [{_alarm(asked.check)}]"
+    )
+    for agent, answer in found:
+        demand_boolean(asked.check, answer, f" for {agent}")
+    return CheckHit(tuple(_sorted_names(agent for agent, _ in found))) if found else None
+
+
+def _as_observer(check: Check, engine: Engine) -> CheckHit | None:
+    answer = engine.observe(str(check.condition))
+    demand_boolean(check, answer)
+    return CheckHit(tuple(_culprits(check, engine))) if answer != check.assertion else None
+
+
+def _culprits(check: Check, engine: Engine) -> list[str]:
+    """The agents behind the usual shapes of condition: `any? …`, `not any? …` and `all? … […]`."""
+    match terms(str(check.condition)), check.assertion:
+        case (["any?", *agents], False) | (["not", "any?", *agents], True):
+            culprits = " ".join(agents)
+        case (["all?", *agents, test], True) | (["not", "all?", *agents, test], False):
+            culprits = f"({' '.join(agents)}) with [not {grouped(test[1:-1])}]"
+        case _:
+            return []
+    with suppress(BadInput, ModelError):  # It only began like one of these.
+        if isinstance(found := engine.observe(culprits), AgentSet):
+            return _sorted_names(found)
+    return []
+
+
+def demand_boolean(check: Check, answer: Any, whose: str = "") -> None:
+    if not isinstance(answer, bool):
+        given = written(answer)[:80]
+        raise BadInput(
+            f"The condition `{check.condition}` gives {given}{whose}, not true or false."
+        )
+
+
+def _sorted_names(agents: Any) -> list[str]:
+    return [str(agent) for agent in sorted(agents, key=lambda agent: agent.key)]

@@ -1,0 +1,112 @@
+"""An opened model's interface tab, read without changing the run."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from nldebug.debugger.display import (
+    ButtonWidget,
+    InputWidget,
+    MonitorValue,
+    PlotData,
+    WorldPicture,
+)
+from nldebug.errors import BadInput, Failure, HasEffects, ModelError, Unsupported
+from nldebug.netlogo import world_view
+from nldebug.netlogo.files.model import Control, Monitor, Placed
+from nldebug.netlogo.files.shapes import read_link_shapes, read_shapes
+from nldebug.netlogo.language.text import written
+from nldebug.netlogo.target.buttons import observer_code
+from nldebug.netlogo.target.loaded_model import LoadedModel
+from nldebug.netlogo.target.widget_errors import WidgetErrors
+
+_UNANSWERED = (BadInput, ModelError, Unsupported)
+LONGEST_READOUT = 400
+
+
+class Interface:
+    def __init__(self, opened: LoadedModel, errors: WidgetErrors) -> None:
+        self.opened = opened
+        self._errors = errors
+        self._model, self._engine = opened.model, opened.engine
+        self._scenery = opened.engine.scenery()
+        self._shapes = read_shapes(opened.model)
+        self._link_shapes = read_link_shapes(opened.model)
+        self._breeds = opened.engine.declarations.breeds
+        self._refusals: dict[str, Exception | None] = {}
+
+    def world(self) -> WorldPicture:
+        scene = self._scenery.scene(list(self._shapes), list(self._link_shapes))
+        shapes, styles = list(self._shapes.values()), list(self._link_shapes.values())
+        return world_view.picture(scene, shapes, styles, self._breeds)
+
+    def charts(self) -> list[PlotData]:
+        pairs = zip(self._model.plots, self._scenery.plots(), strict=True)
+        return [world_view.chart(*pair) for pair in sorted(pairs, key=lambda pair: pair[0].corner)]
+
+    def actions(self) -> list[ButtonWidget]:
+        found = []
+        for button in _in_reading_order(self._model.buttons):
+            code = observer_code(button)
+            is_step = code.lower().split() == self.opened.go.lower().split()
+            found.append(
+                ButtonWidget(" ".join(button.label.split()), code, button.forever, is_step)
+            )
+        return found
+
+    def knobs(self) -> list[InputWidget]:
+        controls = _in_reading_order(self._model.controls)
+        values: Any = self._engine.observe(f"(list {' '.join(each.name for each in controls)})")
+        return [
+            InputWidget(control.kind, control.name, value, control.choices, self._bounds(control))
+            for control, value in zip(controls, values, strict=True)
+        ]
+
+    def readouts(self) -> list[MonitorValue]:
+        return [self._readout(monitor) for monitor in _in_reading_order(self._model.monitors)]
+
+    def _bounds(self, control: Control) -> tuple[float, float, float] | None:
+        if control.bounds is None:
+            return None
+        try:
+            low, high, increment = map(self._number, control.bounds)
+        except (*_UNANSWERED, TypeError, ValueError):
+            return None
+        return low, high, increment
+
+    def _number(self, reporter: str) -> float:
+        try:
+            return float(reporter)
+        except ValueError:
+            return float(self._look(reporter))
+
+    def _readout(self, monitor: Monitor) -> MonitorValue:
+        label = " ".join(monitor.label.split())
+        try:
+            value = self._look(monitor.code)
+        except HasEffects as error:
+            return MonitorValue(label, str(error), "disabled")
+        except _UNANSWERED as error:
+            failure = error.failure if isinstance(error, ModelError) else Failure(str(error))
+            self._errors.report(monitor.widget_code, failure)
+            return MonitorValue(label, str(error), "failed")
+        if isinstance(value, float):
+            value = round(value, monitor.precision)
+        return MonitorValue(
+            label, (value if isinstance(value, str) else written(value))[:LONGEST_READOUT]
+        )
+
+    def _look(self, reporter: str) -> Any:
+        if reporter not in self._refusals:
+            try:
+                self._engine.compile(reporter, reporter=True)
+                self.opened.purity.require_pure(reporter)
+                self._refusals[reporter] = None
+            except (BadInput, Unsupported) as refusal:
+                self._refusals[reporter] = refusal
+        if known := self._refusals[reporter]:
+            raise known.with_traceback(None)
+        return self._engine.observe(reporter)
+
+
+def _in_reading_order[W: Placed](widgets: Iterable[W]) -> list[W]:
+    return sorted(widgets, key=lambda widget: widget.corner)

@@ -1,0 +1,116 @@
+"""Stopping at the statement that changes a value."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from nldebug.debugger.target import Check, CheckHit, CheckResults
+from nldebug.errors import ModelError
+from nldebug.netlogo.language.text import written
+from nldebug.netlogo.probing import Visit
+from nldebug.netlogo.target.loaded_model import LoadedModel
+from nldebug.netlogo.target.statements.line_breakpoints import may_draw
+from nldebug.netlogo.target.statements.locations import Places
+from nldebug.netlogo.target.statements.writers import ALWAYS, variable_in
+
+_GONE = object()
+
+
+class Watchpoint:
+    def __init__(self, check: Check, opened: LoadedModel, places: Places) -> None:
+        self.check, self._expression = check, str(check.changes)
+        self._engine = opened.engine
+        self._engine.compile(self._expression, reporter=True)
+        opened.purity.require_pure(self._expression)
+        variable = variable_in(self._expression, self._engine.declarations)
+        self._is_shuffled = not variable and may_draw(self._expression, opened.outline)
+        procedures = opened.outline.procedures
+        conditions = {
+            site: variable.condition_for(places.words(site), procedures) if variable else ALWAYS
+            for site in range(len(places.sites))
+        }
+        self.sites = {site: each for site, each in conditions.items() if each}
+        """The statements that could change the value, each with when it could."""
+        self.sweeping_sites = {
+            site for site in self.sites if variable and places.words(site)[0].text != "set"
+        }
+        self._value: Any = _GONE
+
+    def take_note(self) -> None:
+        try:
+            self._value = self._engine.observe(self._expression)
+        except ModelError:
+            self._value = _GONE
+
+    def change(self, agent: str | None, where: str | None) -> CheckHit | None:
+        before = self._value
+        self.take_note()
+        if self._is_same(before, self._value):
+            return None
+        old, new = ("(does not exist)" if v is _GONE else written(v) for v in (before, self._value))
+        details = {"old": old, "new": new} | ({"by": where} if where else {})
+        return CheckHit((agent,) if agent else (), details)
+
+    def _is_same(self, old: Any, new: Any) -> bool:
+        if old is _GONE or new is _GONE:
+            return old is new
+        # `of` takes its agents in a random order, which changes lists and the last bits of sums.
+        if self._is_shuffled and isinstance(old, list) and isinstance(new, list):
+            return sorted(map(written, old)) == sorted(map(written, new))
+        if (
+            self._is_shuffled
+            and float in (type(old), type(new))
+            and {type(old), type(new)} <= {int, float}
+        ):
+            return math.isclose(old, new, rel_tol=1e-12, abs_tol=1e-12)
+        return bool(old == new) and isinstance(old, bool) == isinstance(new, bool)
+
+
+class ActiveWatchpoints:
+    """The watchpoints in force for one stretch of running, and the statement to blame."""
+
+    def __init__(self, watchpoints: Sequence[Watchpoint], places: Places, at: Visit | None) -> None:
+        self.watchpoints, self._places = watchpoints, places
+        self._watched = {site for each in watchpoints for site in each.sites}
+        self._sweeping = {site for each in watchpoints for site in each.sweeping_sites}
+        self._suspect: tuple[int, str] | None = None
+        self._under_way: list[tuple[int, int]] = []
+        """Watched statements that have begun, innermost last, each with its depth."""
+        self.looks_everywhere = False
+        """What `die` or `hatch` changes can be seen only from whichever statement comes next."""
+        for each in watchpoints:
+            each.take_note()
+        if at and watchpoints:
+            outer = (frame.site for frame in at.frames()[1:])
+            self._under_way = [(site, 0) for site in outer if site in self._watched]
+            self._follow(at, is_filtered=True)
+
+    @property
+    def due_sites(self) -> set[int]:
+        """No filter spares a visit after a statement, so those are armed only while one is due."""
+        return {site for site, _ in self._under_way}
+
+    def see(self, visit: Visit, is_filtered: bool) -> CheckResults:
+        if visit.is_after:
+            self._suspect = visit.site, visit.agent_name
+        findings = self.changes()
+        self._follow(visit, is_filtered)
+        return findings
+
+    def changes(self) -> CheckResults:
+        agent = where = None
+        if self._suspect:
+            place, agent = self._places.place(self._suspect[0]), self._suspect[1]
+            where = f"{place.file}:{place.line}: {place.code.strip()}"
+        changes = {each.check: each.change(agent, where) for each in self.watchpoints}
+        return {check: change for check, change in changes.items() if change}
+
+    def _follow(self, visit: Visit, is_filtered: bool) -> None:
+        begins = not visit.is_after
+        self._suspect = (visit.site, visit.agent_name) if begins else None
+        self.looks_everywhere = begins and visit.site in self._sweeping
+        is_due = begins and is_filtered and visit.site in self._watched
+        if self._under_way or is_due:
+            depth = visit.depth()
+            self._under_way = [each for each in self._under_way if each[1] < depth]
+            self._under_way += [(visit.site, depth)] if is_due else []
