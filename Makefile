@@ -12,7 +12,8 @@ demo: .venv/installed
 # A process can run only one NetLogo, so the tests that need one run again for NetLogo 7.
 test: .venv/installed
 	$(BIN)/pytest -q -n 2 --dist loadfile
-	$(BIN)/pytest -q -n 2 --dist loadfile --netlogo 7 tests/netlogo tests/cli tests/builtin/test_visits.py
+	$(BIN)/pytest -q -n 2 --dist loadfile --netlogo 7 \
+		tests/netlogo/test_*.py tests/netlogo/builtin/test_visits.py tests/cli
 
 lint: build/lint/installed
 	$(LINT)/ruff check

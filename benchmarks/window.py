@@ -16,7 +16,7 @@ from nldebug.ui.painting import world as painting
 from nldebug.ui.panes import EntitiesPane, WatchesPane, WorldPane
 from nldebug.ui.welcome import example_path
 from tests.modelling import write_model
-from tests.ui.desk import Desk, start_screen
+from tests.ui.window_driver import WindowDriver, start_screen
 
 SECONDS, WARM_UP_SECONDS = 4.0, 4.0
 CROWD = """
@@ -31,14 +31,14 @@ to go ask turtles [ forward 0.2 ] tick end
 HANGS = "to setup end to go loop [ ] end"
 
 
-def opened(model: Path, **options: str) -> Desk:
-    desk = Desk(model, **options)
+def opened(model: Path, **options: str) -> WindowDriver:
+    desk = WindowDriver(model, **options)
     if not desk.window.has_session():
         sys.exit(f"{model.name} did not open: {desk.window.setback.message.text}")
     return desk
 
 
-def answer_times(desk: Desk) -> list[float]:
+def answer_times(desk: WindowDriver) -> list[float]:
     """From when a key is due to be pressed until the screen has the letter, in milliseconds."""
     field, times = desk.pane(EntitiesPane).filter, []
     field.focus_force()
@@ -68,7 +68,7 @@ def answering(what: str, model: Path, **options: str) -> None:
     desk.close()
 
 
-def rates(desk: Desk) -> tuple[float, float]:
+def rates(desk: WindowDriver) -> tuple[float, float]:
     """Frames and steps a second."""
     stage = desk.pane(WorldPane).stage
     desk.wait(0.5)
@@ -120,7 +120,7 @@ def table(model: Path) -> None:
 
 def features(case: Case) -> dict[str, float]:
     """Each from the user's act until every pane shows its result."""
-    desks: list[Desk] = []
+    desks: list[WindowDriver] = []
     times = {"open": seconds(lambda: desks.append(opened(Path(case.model), engine=case.engine)))}
     desk = desks[0]
     link, pane = desk.window.link, desk.pane(EntitiesPane)

@@ -9,7 +9,7 @@ def screen():
     pytest.importorskip("tkinter", reason="this Python has no Tk")
     if missing := [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]:
         pytest.skip(f"the window's tests need {' and '.join(missing)}")
-    from tests.ui.desk import start_screen
+    from tests.ui.window_driver import start_screen
 
     return start_screen()
 
@@ -17,13 +17,13 @@ def screen():
 @pytest.fixture
 def desk(screen, monkeypatch):
     """Opens the window on a model, and waits until it is set up."""
-    from tests.ui.desk import Desk
+    from tests.ui.window_driver import WindowDriver
 
     monkeypatch.setenv("DISPLAY", screen)
     desks = []
 
     def open_(*arguments, **options):
-        desks.append(Desk(*arguments, **options))
+        desks.append(WindowDriver(*arguments, **options))
         return desks[-1]
 
     yield open_

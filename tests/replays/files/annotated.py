@@ -75,7 +75,7 @@ def named(label: Label) -> Label:
     return label.lower()
 
 
-class Desk(AtomicDEVS, Served):
+class WindowDriver(AtomicDEVS, Served):
     limit: int = 4
 
     def __init__(self) -> None:

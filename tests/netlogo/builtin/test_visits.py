@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from tests.builtin.programs import DECLARATIONS, program
-from tests.builtin.visits import visits
 from tests.modelling import plot
+from tests.netlogo.builtin.programs import DECLARATIONS, program
+from tests.netlogo.builtin.visits import visits
 
 PROGRAMS = range(int(os.environ.get("NLDEBUG_PROGRAMS", "4")))
 LIBRARY = """

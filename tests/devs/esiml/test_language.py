@@ -12,7 +12,7 @@ from scipy.integrate import solve_ivp
 import nldebug
 from nldebug.debugger.events import Output
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 PAPER = ROOT.parent / "shared/papers/esiml.md"
 TICK = '<Event EventClass="Tick" To="Tick" Time="1"/>'
 

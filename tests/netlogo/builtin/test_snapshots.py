@@ -13,9 +13,9 @@ from nldebug.debugger.target_thread import start_deep_thread
 from nldebug.errors import NldebugError
 from nldebug.netlogo.builtin.engine import BuiltinEngine
 from nldebug.netlogo.files import read_model
-from tests.builtin.programs import DECLARATIONS, program
-from tests.builtin.test_corpus import CORPUS
 from tests.modelling import BOX, PLACE, plot, write_model
+from tests.netlogo.builtin.programs import DECLARATIONS, program
+from tests.netlogo.builtin.test_corpus import CORPUS
 
 PROGRAMS = range(int(os.environ.get("NLDEBUG_PROGRAMS", "30")))
 EVERY_NTH_MODEL = 1 if os.environ.get("NLDEBUG_SLOW") else 40

@@ -11,9 +11,9 @@ import pytest
 
 import nldebug
 from nldebug.errors import Unsupported
-from tests.builtin.language_cases import read_cases, run_case
+from tests.netlogo.builtin.language_cases import read_cases, run_case
 
-CORPUS = Path(__file__).parents[3] / "shared/corpus"
+CORPUS = Path(__file__).parents[4] / "shared/corpus"
 EVERY_NTH_WORLD = 7
 SLOW = re.compile("InSanityRadius|RandomNOfIsFair")
 

@@ -26,7 +26,7 @@ from nldebug.devs.circuits import (
     Xor,
 )
 
-BLINKER = Path(__file__).parents[2] / "examples/blinker.py"
+BLINKER = Path(__file__).parents[3] / "examples/blinker.py"
 
 
 def sampled(circuit, times, look):

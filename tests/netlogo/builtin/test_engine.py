@@ -10,8 +10,8 @@ from nldebug.netlogo.builtin import BuiltinEngine
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.language.lexer import quote
 from nldebug.netlogo.language.numbers import number_text
-from tests.builtin.programs import DECLARATIONS, program
 from tests.modelling import plot, write_model
+from tests.netlogo.builtin.programs import DECLARATIONS, program
 
 
 def failure_of(session, code):

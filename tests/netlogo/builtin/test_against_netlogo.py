@@ -10,8 +10,8 @@ import pytest
 
 import nldebug
 from nldebug.errors import NldebugError
-from tests.builtin.programs import DECLARATIONS, program
 from tests.modelling import write_model
+from tests.netlogo.builtin.programs import DECLARATIONS, program
 
 PROGRAMS = range(int(os.environ.get("NLDEBUG_PROGRAMS", "25")))
 

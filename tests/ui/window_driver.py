@@ -30,7 +30,7 @@ _CLOSED = []
 """Kept, as a closed window must not be collected on any thread but its own."""
 
 
-class Desk:
+class WindowDriver:
     """Clicks and keys go through the X server, as a person's do."""
 
     def __init__(self, model="", theme="light", density=None, view=None, **options):

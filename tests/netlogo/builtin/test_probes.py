@@ -4,8 +4,8 @@ import pytest
 
 from nldebug import BadInput, Output, RunFailed, api
 from nldebug.debugger.target import Launch
-from tests.builtin.programs import DECLARATIONS, program
 from tests.modelling import plot
+from tests.netlogo.builtin.programs import DECLARATIONS, program
 
 ENDLESS = """
 globals [ total unread ] turtles-own [ energy ]
