@@ -12,10 +12,10 @@ from nldebug.debugger.history.journal import SETUP, Entry
 from nldebug.debugger.history.reverse import ReplayTask, ReverseExecution, SeekResult
 from nldebug.debugger.history.timeline import Timeline
 from nldebug.debugger.pacer import Clock, Pacer, SpeedMeter
+from nldebug.debugger.request import Request
 from nldebug.debugger.statecharts import start_chart
 from nldebug.debugger.stop_rules import Run, StopCondition
 from nldebug.debugger.target import AdvanceResult
-from nldebug.debugger.target_thread import Request
 from nldebug.errors import BadInput, Diverged, Failure, Halted, HasEffects, ModelError, NldebugError
 
 LONGEST_WAIT = 0.1

@@ -15,6 +15,7 @@ from nldebug.debugger.events import Event, Notice, Output
 from nldebug.debugger.file_system import SupportsClosingFiles
 from nldebug.debugger.history.timeline import Timeline
 from nldebug.debugger.pacer import Clock
+from nldebug.debugger.request import Request
 from nldebug.debugger.target import Launch, Target, TargetIO
 from nldebug.debugger.used_files import UsedFiles
 from nldebug.debugger.user import User
@@ -233,40 +234,6 @@ class TargetThread:
                 request.answer(debugger.target.close)
                 request.deliver()
                 return
-
-
-class Request:
-    def __init__(self, event: str, *arguments: Any) -> None:
-        self.event = event
-        self.arguments = arguments
-        self.future: Future[Any] = Future()
-        self.future.set_running_or_notify_cancel()  # Nobody may cancel what must be answered.
-        self.taken = False
-        self._outcome: tuple[Any, BaseException | None] | None = None
-
-    def answer(self, handler: Callable[..., Any] | None = None) -> None:
-        """Answer with the handler's result. An exception must not escape into the statechart."""
-        try:
-            self.succeed(handler(*self.arguments) if handler else None)
-        except Exception as error:
-            self.fail(error)
-
-    def succeed(self, result: Any) -> None:
-        self.taken, self._outcome = True, (result, None)
-
-    def fail(self, error: BaseException) -> None:
-        self.taken, self._outcome = True, (None, error)
-
-    def deliver(self) -> bool:
-        """Hand the answer, if there is one yet, to whoever waits."""
-        if self._outcome is None:
-            return False
-        result, error = self._outcome
-        if error is None:
-            self.future.set_result(result)
-        else:
-            self.future.set_exception(error)
-        return True
 
 
 STACK_BYTES = 255 * 2**20

@@ -70,7 +70,7 @@ class SingleRun:
         conditions: Sequence[str] = (),
         sampled: Sequence[str] = (),
     ) -> AdvanceResult:
-        """A slice of steps, ending early where a condition holds. `check_assertions` must follow."""
+        """A slice of steps, ending early where a condition holds. Check its assertions next."""
         checks = [*self._assertions, *map(Check, conditions)]
         try:
             advance = self.target.advance(Limit(SLICE_SECONDS, steps, time), checks, sampled)

@@ -5,8 +5,8 @@ command inside one. It is visited once before it runs, with these exceptions. `w
 before each test. `loop` is no site, unless its block is empty; then it is visited every time
 round. The primitive in a concise anonymous command (`foreach xs print`) is a site.
 
-Only `run` and the go of `repeat` visit sites and read through `ExternalInputs.read`. Code that is only
-observed never does: `observe`, `hold`, guards and samples.
+Only `run` and the go of `repeat` visit sites and read through `ExternalInputs.read`. Code that is
+only observed never does: `observe`, `hold`, guards and samples.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -10,7 +10,7 @@ import pytest
 import nldebug
 from nldebug import Notice, RunFailed
 
-FILES = Path(__file__).with_name("files")
+FILES = Path(__file__).with_name("fixtures")
 EXPECTED = json.loads((FILES / "expected.json").read_text())
 FURTHER = 10
 CHECKABLE = "annotated postponed growing counting drawing sets derived clock".split()

@@ -37,7 +37,7 @@ from nldebug.netlogo.files.model import ModelFile, WidgetCode
 from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.outline import Outline
 from nldebug.netlogo.language.values import Value
-from nldebug.netlogo.target.model_files import ModelFiles
+from nldebug.netlogo.model_files import ModelFiles
 
 if TYPE_CHECKING:
     from nldebug.debugger.capabilities import Snapshot

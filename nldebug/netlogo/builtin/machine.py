@@ -18,7 +18,7 @@ from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.lexer import MissingFeature
 from nldebug.netlogo.builtin.types import KIND_NAMES, OBSERVER, Logo
 from nldebug.netlogo.files.model import Pen, Plot, WidgetCode, plot_code
-from nldebug.netlogo.target.model_files import Origin
+from nldebug.netlogo.model_files import Origin
 
 Function = Callable[..., Logo]
 """Takes the running agent, the agent that asked it, and the inputs."""

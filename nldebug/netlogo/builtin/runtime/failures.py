@@ -5,7 +5,7 @@ from typing import NoReturn
 from nldebug.errors import Halted
 from nldebug.netlogo.builtin.runtime.agents import TurtleOrLink
 from nldebug.netlogo.builtin.runtime.signals import LogoError
-from nldebug.netlogo.target.model_files import Refusal
+from nldebug.netlogo.model_files import Refusal
 
 CAUGHT = (LogoError, Refusal, ZeroDivisionError, AttributeError, RecursionError)
 """What `carefully` catches."""

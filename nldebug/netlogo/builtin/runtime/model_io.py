@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from nldebug.errors import Halted
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
-from nldebug.netlogo.target.model_files import ModelFiles
+from nldebug.netlogo.model_files import ModelFiles
 
 if TYPE_CHECKING:
     from nldebug.netlogo import probing
