@@ -12,8 +12,8 @@ __all__ = ["lacking", "vocabulary"]
 
 EXTENSIONS = ("array", "csv", "matrix", "rnd", "table")
 _GROUPS = (
-    "agentsets", "anonymous", "arithmetic", "chance", "colors", "control", "files", "interface",
-    "layouts", "links", "lists", "logic", "outside", "plots", "queries", "space", "turtles",
+    "agentsets", "anonymous", "arithmetic", "random", "colors", "control", "files", "interface",
+    "layouts", "links", "lists", "logic", "external_inputs", "plots", "queries", "space", "turtles",
     "variables", "world",
 )  # fmt: skip
 
