@@ -62,7 +62,7 @@ def _frames(station: RunExecutor, work: ExperimentSpec) -> Iterator[Frame | Outc
             try:
                 state = measuring.values() if work.design.metrics else world.read()
             except (ModelError, Halted) as error:
-                raise course.unanswered("inspect", error) from None
+                raise course.failed_in("inspect", error) from None
             yield Frame(course.target.steps, course.finished, state)
     except RunAborted as broke:
         yield Outcome.of(run, broke.stop.reason, fault=work.fault(run, broke.stop))

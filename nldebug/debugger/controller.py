@@ -13,8 +13,8 @@ from nldebug.debugger.history.reverse import ReplayTask, ReverseExecution, SeekR
 from nldebug.debugger.history.timeline import Timeline
 from nldebug.debugger.pacer import Clock, Pacer, SpeedMeter
 from nldebug.debugger.request import Request
+from nldebug.debugger.run import Run, StopCondition
 from nldebug.debugger.statecharts import start_chart
-from nldebug.debugger.stop_rules import Run, StopCondition
 from nldebug.debugger.target import AdvanceResult
 from nldebug.errors import BadInput, Diverged, Failure, Halted, HasEffects, ModelError, NldebugError
 
@@ -229,13 +229,13 @@ class Controller:
     def _judge(self, advance: AdvanceResult) -> Stop | None:
         if self.sampled and advance.samples:
             self._publish(Sampled(self.sampled, advance.samples))
-        stop = self._run.judge(advance)
+        stop = self._run.stop_for(advance)
         if advance.samples:
             self._refuse_effects(advance.samples[-1].values)
         if self.samples_must_succeed and advance.samples and not (stop and stop.failure):
             for expression, value in zip(self.sampled, advance.samples[-1].values, strict=True):
                 if isinstance(value, NldebugError):
-                    return self._run.unanswered(expression, value)
+                    return self._run.stop_for_failed_expression(expression, value)
         return stop
 
     def _refuse_effects(self, values: Sequence[Any]) -> None:

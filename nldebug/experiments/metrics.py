@@ -5,6 +5,7 @@ from typing import Any
 
 from nldebug.debugger.capabilities import JudgesByEffect
 from nldebug.debugger.events import Reason
+from nldebug.debugger.stop_rules import BEHAVIORSPACE_ORDER, USUAL_ORDER
 from nldebug.debugger.target import AdvanceResult, CheckResults, Sample
 from nldebug.errors import BadInput, HasEffects, NldebugError
 from nldebug.experiments.behaviorspace.runs import exported
@@ -30,6 +31,7 @@ class MetricRecorder:
         self._effectful = set(filter(self._has_effects, [*self._conditions, *design.metrics]))
         self._one_by_one = not self._effectful.isdisjoint(watched)
         self._is_sampled &= not self._one_by_one
+        self._order = USUAL_ORDER if design.saved_as is None else BEHAVIORSPACE_ORDER
         self.reason: Reason | None = None
 
     @property
@@ -38,11 +40,12 @@ class MetricRecorder:
         return self._target.steps - (self._course.finished and not self._counts_last_go)
 
     def rows(self) -> Iterator[Row]:
-        """Raises Broke, after the rows that came before."""
+        """Raises RunAborted, after the rows that came before."""
         self._course.set_up()
         if self._design.every:
             for step, time in self.visits():
                 yield Row(step, time, self.values())
+            self._finish_after_grid()
             return
         measured = None
         for row in self._as_it_goes():
@@ -56,22 +59,34 @@ class MetricRecorder:
 
     def visits(self) -> Iterator[tuple[int, float | None]]:
         """Bring a model that is set up to each point of the grid. A finished one stays as it is."""
-        design, course = self._design, self._course
-        course.check_assertions()
+        design = self._design
+        self._course.why_ended(
+            self._course.check_assertions(), None, bool, is_last_step=False, order=()
+        )
         for point in design.grid():
-            slack = TIME_SLACK * point if self._work.view else 0
-            steps, time = (design.steps, point - slack) if design.is_timed else (int(point), None)
-            ended = self._end(steps, None)
-            while not ended:
-                advance = self._advance(steps, time)
-                course.check_assertions(advance)
-                ended = "time" if advance.reached_time else self._end(steps, None)
-            self.reason = ended
-            is_cut_short = ended == "until" or (ended == "steps" and design.is_timed)
+            if design.is_timed:
+                slack = TIME_SLACK * point if self._work.view else 0
+                self.reason = self._run_to(design.steps, point - slack)
+            else:
+                self.reason = self._run_to(int(point), None)
+            is_cut_short = self.reason == "until" or (self.reason == "steps" and design.is_timed)
             if is_cut_short:
                 yield self.steps, self._target.time
                 return
             yield (self.steps, point) if design.is_timed else (int(point), self._target.time)
+
+    def _run_to(self, last_step: int | None, time: float | None) -> Reason:
+        reason = self._why_ended(AdvanceResult(0, self._course.finished), last_step)
+        while not reason:
+            reason = self._why_ended(self._advance(last_step, time), last_step)
+        return reason
+
+    def _finish_after_grid(self) -> None:
+        """The run's end may lie beyond the last point, and its assertions hold until then."""
+        design = self._design
+        end = design.until_time if design.is_timed else design.steps
+        if self.reason in ("steps", "time") and design.grid()[-1] != end:
+            self.reason = self._run_to(design.steps, design.until_time)
 
     def values(self, *, at_end: bool = False) -> list[Any]:
         found = (self._evaluate(each, at_end=at_end) for each in self._design.metrics)
@@ -81,8 +96,7 @@ class MetricRecorder:
         design, course = self._design, self._course
         if self._is_wanted():
             yield self._row()
-        course.check_assertions()
-        self.reason = self._end(design.steps, None)
+        self.reason = self._why_ended(course.check_assertions(), design.steps)
         while not self.reason:
             advance = self._advance(design.steps, design.until_time)
             was_sampled = self._is_sampled
@@ -92,8 +106,7 @@ class MetricRecorder:
             counts = advance.steps and not advance.error and self.steps == self._target.steps
             if counts and not was_sampled and self._is_wanted():
                 yield self._row()
-            course.check_assertions(advance)
-            self.reason = self._end(design.steps, advance)
+            self.reason = self._why_ended(advance, design.steps)
 
     def _advance(self, last_step: int | None, time: float | None) -> AdvanceResult:
         if self._one_by_one:
@@ -104,16 +117,12 @@ class MetricRecorder:
         self._findings = advance.findings
         return advance
 
-    def _end(self, last_step: int | None, advance: AdvanceResult | None) -> Reason | None:
-        if self._course.finished:
-            return "finished"
-        if self._target.steps == self._design.steps:
-            return "steps"
-        if self._design.until and self._holds(self._design.until):
-            return "until"
-        if advance and advance.reached_time:
-            return "time"
-        return "steps" if self._target.steps == last_step else None
+    def _why_ended(self, advance: AdvanceResult, last_step: int | None) -> Reason | None:
+        is_last_step = self._target.steps in (last_step, self._design.steps)
+        until = self._design.until
+        return self._course.why_ended(
+            advance, until, self._holds, is_last_step=is_last_step, order=self._order
+        )
 
     def _is_wanted(self) -> bool:
         if not self._design.metrics:
@@ -155,7 +164,7 @@ class MetricRecorder:
             return self.values()  # Such a sample ends its slice, so the model is still there.
         for expression, value in zip(self._design.metrics, values, strict=True):
             if isinstance(value, NldebugError):
-                raise self._course.unanswered(expression, value, sample)
+                raise self._course.failed_in(expression, value, sample)
         return [self._portable(value) for value in values]
 
     def _has_effects(self, expression: str) -> bool:

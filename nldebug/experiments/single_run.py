@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
+from nldebug.debugger import stop_rules
 from nldebug.debugger.capabilities import JudgesByEffect
 from nldebug.debugger.events import Reason, Stop
+from nldebug.debugger.stop_rules import Ending, ending_for_error, ending_for_expression
 from nldebug.debugger.target import (
     AdvanceResult,
     Check,
@@ -15,7 +17,7 @@ from nldebug.debugger.target import (
     Sample,
     Target,
 )
-from nldebug.errors import BadInput, Failure, Halted, ModelError, NldebugError, OutOfMemory
+from nldebug.errors import Failure, Halted, ModelError, NldebugError, OutOfMemory
 from nldebug.experiments.command_log import CommandLog
 
 SLICE_SECONDS = 0.25
@@ -25,10 +27,13 @@ class RunAborted(Exception):
     """The model failed, broke an assertion or ran out of time."""
 
     def __init__(self, stop: Stop, cause: NldebugError | None = None) -> None:
-        self.stop, self.is_out_of_memory = stop, isinstance(cause, OutOfMemory)
+        self.stop = stop
+        self.is_out_of_memory = isinstance(cause, OutOfMemory)
 
 
 class SingleRun:
+    """Drives a target through one run. Any failure raises RunAborted, and a halt is a time-out."""
+
     def __init__(
         self,
         target: Target,
@@ -36,32 +41,51 @@ class SingleRun:
         timeout: float | None = None,
         is_late: Callable[[], bool] = bool,
     ) -> None:
-        self.target, self.finished = target, False
-        self._assertions = [Check(condition, assertion=True) for condition in assertions]
-        self._timeout, self._is_late = timeout, is_late
+        self.target = target
+        self.finished = False
         self.commands = CommandLog()
+        self._assertions = [Check(condition, assertion=True) for condition in assertions]
+        self._timeout = timeout
+        self._is_late = is_late
         self._judge = target if isinstance(target, JudgesByEffect) else None
 
     def set_up(self) -> None:
         try:
             self.target.reset()
         except (ModelError, Halted) as error:
-            raise RunAborted(replace(self._stop_for(error), abandoned="setup"), error) from None
+            stop = self._stop_at(ending_for_error(error))
+            raise RunAborted(replace(stop, abandoned="setup"), error) from None
 
-    def check_assertions(self, advance: AdvanceResult | None = None) -> None:
-        """Raise Broke if the run has failed: in this slice, or with none, as it stands."""
-        if advance and advance.error is not None:
-            raise RunAborted(
-                replace(self._stop_for(advance.error), abandoned="step"), advance.error
-            )
-        findings = advance.findings if advance else self._ask(self._assertions)
-        for check in self._assertions:
-            if fired := self._fired(check, findings):
-                agent = next(iter(fired.entities), None)
-                failure = Failure(f"Assertion failed: {check.condition}", agent=agent)
-                raise RunAborted(self.stop("assertion", failure))
+    def check_assertions(self) -> AdvanceResult:
+        """Ask them now. The result is as of a slice with no steps."""
+        return AdvanceResult(0, findings=self._ask(self._assertions))
+
+    def why_ended(
+        self,
+        advance: AdvanceResult,
+        until: str | None,
+        holds: Callable[[str], bool],
+        *,
+        is_last_step: bool,
+        order: Sequence[Reason],
+    ) -> Reason | None:
+        """None if the run goes on after this slice. `holds` answers `until`."""
+
+        def ask(check: Check) -> CheckHit | None:
+            return CheckHit() if holds(str(check.condition)) else None
+
+        check = None if until is None else Check(until)
+        ending = stop_rules.why_ended(
+            advance, self._assertions, check, is_last_step=is_last_step, ask=ask, order=order
+        )
+        if ending and (ending.failure or ending.reason == "paused"):
+            # The printed command has the assertions already.
+            stop = replace(self._stop_at(ending), expression=None)
+            errors = (each for each in advance.findings.values() if isinstance(each, NldebugError))
+            raise RunAborted(stop, advance.error or next(errors, None))
         if self._is_late():
-            raise RunAborted(self._stop_for(Halted()))
+            raise RunAborted(self._stop_at(Ending("paused")))
+        return ending.reason if ending else None
 
     def advance(
         self,
@@ -70,7 +94,7 @@ class SingleRun:
         conditions: Sequence[str] = (),
         sampled: Sequence[str] = (),
     ) -> AdvanceResult:
-        """A slice of steps, ending early where a condition holds. Check its assertions next."""
+        """A slice of steps, ending early where a condition holds. Ask `why_ended` next."""
         checks = [*self._assertions, *map(Check, conditions)]
         try:
             advance = self.target.advance(Limit(SLICE_SECONDS, steps, time), checks, sampled)
@@ -82,7 +106,11 @@ class SingleRun:
     def holds(self, condition: str, findings: CheckResults | None = None) -> bool:
         """For a condition without effects: what the last slice found, or else the answer now."""
         check = Check(condition)
-        return bool(self._fired(check, self._ask([check]) if findings is None else findings))
+        if findings is None:
+            findings = self._ask([check])
+        if isinstance(result := findings.get(check), NldebugError):
+            raise self.failed_in(condition, result)
+        return result is not None
 
     def evaluate(self, expression: str, *, has_effects: bool = False) -> Any:
         """A target that finds effects only as they happen raises HasEffects for unexpected ones."""
@@ -94,7 +122,7 @@ class SingleRun:
             else:
                 value = self._judge.evaluate_unless_effects(expression)
         except (ModelError, Halted) as error:
-            raise self._failed_in(expression, error, expression=expression) from None
+            raise self.failed_in(expression, error) from None
         if has_effects:
             self.commands.add(self.target.steps, f"print {expression}")
         return value
@@ -104,17 +132,16 @@ class SingleRun:
         try:
             self.target.execute(code)
         except (ModelError, Halted) as error:
-            raise self._failed_in(code, error) from None
+            aborted = self.failed_in(code, error)
+            aborted.stop = replace(aborted.stop, expression=None)
+            raise aborted from None
 
-    def unanswered(self, code: str, error: NldebugError, at: Sample | None = None) -> Exception:
-        """What to raise for a condition or metric that the target could not answer."""
-        if not isinstance(error, ModelError | Halted):
-            return BadInput(str(error))
-        is_assertion = any(check.condition == code for check in self._assertions)
-        broke = self._failed_in(code, error, expression=None if is_assertion else code)
+    def failed_in(self, code: str, error: NldebugError, at: Sample | None = None) -> RunAborted:
+        """What to raise for a condition or metric that the target could not evaluate."""
+        stop = self._stop_at(ending_for_expression(code, error))
         if at:
-            broke.stop = replace(broke.stop, step=at.step, time=at.time)
-        return broke
+            stop = replace(stop, step=at.step, time=at.time)
+        return RunAborted(stop, error)
 
     def can_go_on_after_effects(self) -> bool:
         """Whether what an expression has just changed was undone."""
@@ -123,30 +150,18 @@ class SingleRun:
     def stop(self, reason: Reason, failure: Failure | None = None) -> Stop:
         return Stop(reason, self.target.steps, self.target.time, failure=failure)
 
-    def _failed_in(
-        self, code: str, error: ModelError | Halted, expression: str | None = None
-    ) -> RunAborted:
-        stop = replace(self._stop_for(error), expression=expression)
-        if isinstance(error, ModelError):
-            message = f"`{code}` failed: {error.failure.message}"
-            stop = replace(stop, failure=replace(error.failure, message=message))
-        return RunAborted(stop, error)
-
     def _ask(self, checks: Sequence[Check]) -> CheckResults:
         try:
             return self.target.check(checks)
         except Halted as error:
-            raise RunAborted(self._stop_for(error)) from None
+            raise RunAborted(self._stop_at(ending_for_error(error))) from None
 
-    def _fired(self, check: Check, findings: CheckResults) -> CheckHit | None:
-        if isinstance(finding := findings.get(check), NldebugError):
-            raise self.unanswered(str(check.condition), finding)
-        return finding
-
-    def _stop_for(self, error: ModelError | Halted) -> Stop:
-        if isinstance(error, ModelError):
-            return self.stop("error", error.failure)
-        return self.stop("timeout", timed_out(self._timeout or 0))
+    def _stop_at(self, ending: Ending) -> Stop:
+        stop = self.stop(ending.reason, ending.failure)
+        if ending.reason == "paused":
+            stop = self.stop("timeout", timed_out(self._timeout or 0))
+        abandoned: Literal["step"] | None = "step" if ending.is_part_way else None
+        return replace(stop, expression=ending.expression, abandoned=abandoned)
 
 
 def timed_out(seconds: float) -> Failure:

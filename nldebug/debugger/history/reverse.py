@@ -14,8 +14,8 @@ from nldebug.debugger.capabilities import JudgesByEffect, SupportsFullFormat, Su
 from nldebug.debugger.events import Breakpoint, Hit, Reason
 from nldebug.debugger.history.journal import SETUP, Entry, Moment
 from nldebug.debugger.history.timeline import Timeline
+from nldebug.debugger.run import SLICE_SECONDS
 from nldebug.debugger.stepper import WHOLE_STEP
-from nldebug.debugger.stop_rules import SLICE_SECONDS
 from nldebug.debugger.target import AdvanceResult, Check, CheckHit, CheckResults, Limit
 from nldebug.errors import BadInput, Diverged, HasEffects, NldebugError
 

@@ -9,9 +9,9 @@ from nldebug.debugger.capabilities import SupportsIdleTime, SupportsSmallSteps
 from nldebug.debugger.events import Stop
 from nldebug.debugger.pacer import checked_scale
 from nldebug.debugger.repeating import limit_options
+from nldebug.debugger.run import SLICE_SECONDS, StopCondition
 from nldebug.debugger.session.core import Core
 from nldebug.debugger.statements import StepKind, StepRequest, SupportsStatements
-from nldebug.debugger.stop_rules import SLICE_SECONDS, StopCondition
 from nldebug.debugger.target import Mark
 from nldebug.errors import BadInput
 
