@@ -13,13 +13,13 @@ from nldebug.devs.loading.imports import Modules
 class GuardHost:
     """The protocol `Host`, for as long as a target lives."""
 
-    def __init__(self, stage: ModelContext) -> None:
+    def __init__(self, context: ModelContext) -> None:
         self.replayer: Replayer | None = None
         """None for a bare target, which has no history."""
-        self._stage = stage
+        self._context = context
 
     def holders(self, modules: Modules) -> HiddenState:
-        return HiddenState(modules, self._stage)
+        return HiddenState(modules, self._context)
 
     def can_replay(self) -> bool:
         return self.replayer is not None and self.replayer.can_replay_to_here()
@@ -28,4 +28,4 @@ class GuardHost:
         return partial(randomness.restore, randomness.state())
 
     def unhalted(self, work: Callable[[], None]) -> None:
-        self._stage.shield(work)
+        self._context.shield(work)

@@ -1,10 +1,11 @@
-"""Whole steps, flat out, and single phases."""
+"""Running a DEVS model: whole steps, flat out, and single phases."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from time import perf_counter
 from typing import Any
 
+from nldebug.debugger.statecharts import start_chart
 from nldebug.debugger.target import (
     AdvanceResult,
     Check,
@@ -15,26 +16,61 @@ from nldebug.debugger.target import (
     SmallStep,
 )
 from nldebug.devs.debugging import views
+from nldebug.devs.debugging.changes import Changes
 from nldebug.devs.debugging.checks import findings_of
+from nldebug.devs.debugging.loaded_model import LoadedModel
 from nldebug.devs.kernel.phases import PHASES
 from nldebug.devs.kernel.rules import TimeStandsStill
 from nldebug.devs.kernel.scheduler import not_after
 from nldebug.devs.kernel.structure import INFINITY
-from nldebug.devs.target.core import Core
 from nldebug.errors import BadInput, Halted, ModelError, NldebugError
 
 
-class Running(Core):
+class PhaseStepper:
+    """Small steps: statecharts/phases.yaml decides which phase comes next."""
+
+    def __init__(self) -> None:
+        self._chart = start_chart("phases")
+        self._chart.execute()
+
+    @property
+    def position(self) -> str | None:
+        """The phase that comes next, or None between steps."""
+        return next((state for state in self._chart.configuration if state in PHASES), None)
+
+    @property
+    def broken(self) -> bool:
+        return "broken" in self._chart.configuration
+
+    def send(self, event: str) -> None:
+        self._chart.queue(event).execute()
+
+    def small_step(self, perform: Callable[[str], None]) -> None:
+        """`perform` is given the phase to run, and must not raise."""
+        self._chart.context["perform"] = perform
+        self.send("small step")
+
+
+class StepRunner:
+    """Advances a model, and asks the checks and the sampled expressions after each step."""
+
+    def __init__(self, model: LoadedModel) -> None:
+        self.are_messages_watched = False
+        """Whether an expression reads a step's inputs or outputs, which must then be kept."""
+        self._model = model
+        self._stepper = PhaseStepper()
+        self._changes = Changes(lambda: model.scope)
+
     def advance(
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
     ) -> AdvanceResult:
-        self._refuse_if_broken()
+        self.refuse_if_broken()
         while self._stepper.position is not None:
             if (advance := self.small_step(checks, sampled).advance) is not None:
                 return advance
-        kernel, first = self._kernel, self.steps
+        kernel, first = self._model.kernel, self._model.steps
         is_explained = limit.steps == 1 or any(check.changes for check in checks)
-        kernel.recording = self._messages_watched or is_explained
+        kernel.recording = self.are_messages_watched or is_explained
         samples: list[Sample] = []
         findings: CheckResults = {}
         last = sys.maxsize if limit.steps is None else first + limit.steps
@@ -67,16 +103,16 @@ class Running(Core):
             return False, False
 
         try:
-            finished, reached = self._run(run)
+            finished, reached = self._model.run(run)
         except (ModelError, Halted) as error:
-            return AdvanceResult(self.steps - first, samples=samples, error=error)
-        return AdvanceResult(self.steps - first, finished, reached, findings, samples)
+            return AdvanceResult(self._model.steps - first, samples=samples, error=error)
+        return AdvanceResult(self._model.steps - first, finished, reached, findings, samples)
 
     def small_step(self, checks: Sequence[Check], sampled: Sequence[str]) -> SmallStep:
-        self._refuse_if_broken()
+        self.refuse_if_broken()
         name = self._stepper.position or PHASES[0]
-        self._kernel.recording = True
-        self._run(lambda: self._changes.watch(checks, mid_step=name != PHASES[0]))
+        self._model.kernel.recording = True
+        self._model.run(lambda: self._changes.watch(checks, mid_step=name != PHASES[0]))
         outcomes: list[SmallStep | NldebugError | None] = []
         self._stepper.small_step(lambda phase: outcomes.append(self._perform(phase)))
         (outcome,) = outcomes
@@ -91,8 +127,8 @@ class Running(Core):
         if name != PHASES[-1]:
             return outcome
         samples: list[Sample] = []
-        findings, finished = self._run(
-            lambda: (self._observe(checks, sampled, samples), self._kernel.finished)
+        findings, finished = self._model.run(
+            lambda: (self._observe(checks, sampled, samples), self._model.kernel.finished)
         )
         return SmallStep(name, outcome.found, AdvanceResult(1, finished, False, findings, samples))
 
@@ -101,15 +137,40 @@ class Running(Core):
 
     def pace(self) -> Pace:
         mid_step = self._stepper.position is not None
-        return Pace(self.time, self.time if mid_step else self._kernel.agenda.next_time())
+        return Pace(
+            self._model.time,
+            self._model.time if mid_step else self._model.kernel.agenda.next_time(),
+        )
 
     def idle_until(self, seconds: float) -> None:
         if self._stepper.position is None and not self._stepper.broken:
-            self._kernel.agenda.idle_until(min(seconds, self._kernel.end_time))
+            self._model.kernel.agenda.idle_until(min(seconds, self._model.kernel.end_time))
+
+    def reset(self) -> None:
+        """The model stands between two steps, and can go on."""
+        self._stepper.send("reset")
+
+    def fail(self) -> None:
+        """The model cannot go on until `reset`."""
+        self._stepper.send("fail")
+
+    @property
+    def is_broken(self) -> bool:
+        return self._stepper.broken
+
+    def refuse_if_broken(self) -> None:
+        if self._model.is_disturbed:
+            raise BadInput(
+                "An expression has changed the model, so the run cannot go on. Go back, or reset."
+            )
+        if self._stepper.broken:
+            raise BadInput(
+                "The last step did not complete, so the run cannot go on. Go back, or reset."
+            )
 
     def _steps(self, limit: float, most: int, deadline: float) -> int:
         try:
-            return self._changes.during(self._kernel.run, limit, most, deadline)
+            return self._changes.during(self._model.kernel.run, limit, most, deadline)
         except BaseException as error:
             if not isinstance(error, TimeStandsStill):
                 self._stepper.send("fail")
@@ -119,14 +180,14 @@ class Running(Core):
         """What the phase found, or why it failed. None if no step is left."""
 
         def perform() -> SmallStep | None:
-            limit = [self._kernel.end_time] if phase == PHASES[0] else []
-            if self._changes.during(getattr(self._kernel, phase), *limit) is False:
+            limit = [self._model.kernel.end_time] if phase == PHASES[0] else []
+            if self._changes.during(getattr(self._model.kernel, phase), *limit) is False:
                 return None
-            found = self._scope.guard.show(lambda: views.found_by(self._kernel, phase))
+            found = self._model.scope.guard.show(lambda: views.found_by(self._model.kernel, phase))
             return SmallStep(phase, found)
 
         try:
-            return self._run(perform)
+            return self._model.run(perform)
         except NldebugError as error:
             return error
 
@@ -134,11 +195,18 @@ class Running(Core):
         self, checks: Sequence[Check], sampled: Sequence[str], samples: list[Sample]
     ) -> CheckResults:
         if sampled:
-            samples.append(Sample(self.steps, self.time, [self._sample(each) for each in sampled]))
-        return {**findings_of(self._scope, checks, after_step=True), **self._changes.findings()}
+            samples.append(
+                Sample(
+                    self._model.steps, self._model.time, [self._sample(each) for each in sampled]
+                )
+            )
+        return {
+            **findings_of(self._model.scope, checks, after_step=True),
+            **self._changes.findings(),
+        }
 
     def _sample(self, expression: str) -> Any:
         try:
-            return self._scope.kept_value(expression, once=False)
+            return self._model.scope.kept_value(expression, once=False)
         except (ModelError, BadInput) as error:
             return error
