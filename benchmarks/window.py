@@ -14,7 +14,7 @@ from benchmarks.growing_models import Case, engines, show_table
 from nldebug.prompt.commands.breakpoints import read_check
 from nldebug.ui.painting import world as painting
 from nldebug.ui.panes import EntitiesPane, WatchesPane, WorldPane
-from nldebug.ui.welcome import example_path
+from nldebug.ui.start_screens import example_path
 from tests.modelling import write_model
 from tests.ui.window_driver import WindowDriver, start_screen
 

@@ -7,7 +7,7 @@ from queue import SimpleQueue
 from nldebug.dap.breakpoints import BreakpointMap
 from nldebug.dap.driver import Driver
 from nldebug.dap.editor import Editor
-from nldebug.dap.table import Request
+from nldebug.dap.messages import Request
 from nldebug.dap.variable_tree import VariableTree
 from nldebug.errors import BadInput
 

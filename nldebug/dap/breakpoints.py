@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from nldebug.dap.editor import Editor
-from nldebug.dap.wire import Json
+from nldebug.dap.messages import Json
 from nldebug.debugger.events import Breakpoint
 from nldebug.debugger.session import Session
 from nldebug.debugger.statements import Listing, SupportsStatements

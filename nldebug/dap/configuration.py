@@ -10,7 +10,7 @@ from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field
 
 from nldebug import api
 from nldebug.dap.editor import Editor
-from nldebug.dap.table import Arguments
+from nldebug.dap.messages import Arguments
 from nldebug.debugger.events import Stop
 from nldebug.debugger.session import Session
 from nldebug.debugger.target import Launch

@@ -5,8 +5,8 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from nldebug.dap.table import Arguments, Body, Request
-from nldebug.dap.wire import Json, Sender
+from nldebug.dap.messages import Arguments, Body, Json, Request
+from nldebug.dap.wire import Sender
 from nldebug.debugger.events import Event, Notice, Output
 from nldebug.errors import NldebugError
 

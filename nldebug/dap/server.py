@@ -11,10 +11,11 @@ from typing import BinaryIO
 
 from pydantic import ValidationError
 
-from nldebug.dap import console, launching, running, stack, stopping, variables
 from nldebug.dap.adapter import Adapter
 from nldebug.dap.editor import Abilities, Editor, words_for
-from nldebug.dap.table import Body, Entry, Group, Request
+from nldebug.dap.messages import Body, Request
+from nldebug.dap.requests import breakpoints, console, execution, launch, stack, variables
+from nldebug.dap.table import Entry, Group
 from nldebug.dap.wire import Sender, frames
 from nldebug.errors import BadInput
 
@@ -22,7 +23,7 @@ PATIENCE_AT_THE_END = 1.0
 _GENERAL = Group({})
 _GROUPS = (
     _GENERAL,
-    *(each.GROUP for each in (launching, running, stopping, stack, variables, console)),
+    *(each.GROUP for each in (launch, execution, breakpoints, stack, variables, console)),
 )
 _REQUESTS = ChainMap(*(group.requests for group in _GROUPS))
 

@@ -2,7 +2,7 @@
 
 from nldebug.dap.breakpoints import BreakpointMap
 from nldebug.dap.editor import THREAD
-from nldebug.dap.wire import Json
+from nldebug.dap.messages import Json
 from nldebug.debugger import describe
 from nldebug.debugger.events import Stop
 

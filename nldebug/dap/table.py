@@ -2,28 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
-from pydantic.alias_generators import to_camel
+from pydantic import ValidationError
 
-from nldebug.dap.wire import Json
+from nldebug.dap.adapter import Adapter
+from nldebug.dap.messages import Arguments, Body, Json
 from nldebug.errors import BadInput
-
-if TYPE_CHECKING:
-    from nldebug.dap.adapter import Adapter
-
-type Body = Json | None
-
-
-class Arguments(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, strict=True, defer_build=True)
-
-
-class Request(Arguments):
-    seq: int
-    command: str
-    arguments: Any = None
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from typing import Any
 
 from nldebug.dap.dialects import dialect_of
 from nldebug.dap.editor import Editor
+from nldebug.dap.messages import Json
 from nldebug.dap.slots import Branch, Entities, Members, Named, Slot
-from nldebug.dap.wire import Json
 from nldebug.debugger import describe
 from nldebug.debugger.session import Session
 from nldebug.debugger.statements import StackFrame

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
+from nldebug.dap.messages import Json
 from nldebug.errors import BadInput
 
-type Json = dict[str, Any]
 LONGEST_HEADER = 1024
 LONGEST_MESSAGE = 16 * 2**20
 

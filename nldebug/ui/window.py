@@ -17,7 +17,7 @@ from nldebug.debugger.statements import SupportsStatements
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, WriteFailed
 from nldebug.prompt.table import real_number
-from nldebug.ui.banner import Banner, headline
+from nldebug.ui.bars import Banner, StatusBar, Toolbar, headline
 from nldebug.ui.bus import Commanded, Offered, Refused, Said, Searched
 from nldebug.ui.collector import Collector
 from nldebug.ui.commands import bind_keys
@@ -27,13 +27,10 @@ from nldebug.ui.loading import Loaded, load
 from nldebug.ui.panes import PANES
 from nldebug.ui.parts import panel
 from nldebug.ui.session_link import AT_REST, SessionLink
-from nldebug.ui.setback import OpenErrorScreen
-from nldebug.ui.status_bar import StatusBar
+from nldebug.ui.start_screens import OpenErrorScreen, Welcome
 from nldebug.ui.theme import Theme
 from nldebug.ui.threads import in_background
-from nldebug.ui.toolbar import Toolbar
 from nldebug.ui.user import Asked
-from nldebug.ui.welcome import Welcome
 from nldebug.ui.workspace import Workspace
 
 PUMP_MILLISECONDS = 6

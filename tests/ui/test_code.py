@@ -5,7 +5,7 @@ import pytest
 pytest.importorskip("tkinter", reason="this Python has no Tk")
 
 from nldebug.ui.panes import BreakpointsPane, CodePane, InspectorPane, StackPane
-from nldebug.ui.welcome import example_path
+from nldebug.ui.start_screens import example_path
 
 PAIR = """
     __includes [ "parts.nls" ]

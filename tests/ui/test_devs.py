@@ -5,8 +5,8 @@ import pytest
 pytest.importorskip("tkinter", reason="this Python has no Tk")
 
 from nldebug.ui.panes import InspectorPane, StructurePane
+from nldebug.ui.start_screens import example_path
 from nldebug.ui.view import View
-from nldebug.ui.welcome import example_path
 
 SHOP = """
 from pypdevs.DEVS import AtomicDEVS, CoupledDEVS

@@ -15,7 +15,7 @@ from nldebug.ui.panes import (
     WatchesPane,
     WorldPane,
 )
-from nldebug.ui.welcome import example_path
+from nldebug.ui.start_screens import example_path
 from tests.modelling import button, chooser, monitor, plot, slider, switch, text_input
 
 WALKERS = """

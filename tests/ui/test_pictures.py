@@ -9,7 +9,7 @@ from nldebug.netlogo.files import read_model
 from nldebug.netlogo.files.shapes import read_shapes
 from nldebug.ui.painting.frames import Camera
 from nldebug.ui.painting.world import entity_at, paint
-from nldebug.ui.welcome import EXAMPLES, example_path
+from nldebug.ui.start_screens import EXAMPLES, example_path
 from tests.modelling import write_model
 
 RED, BLACK = (255, 0, 0), (0, 0, 0)

@@ -13,7 +13,7 @@ from nldebug.ui.panes import (
     WatchesPane,
     WorldPane,
 )
-from nldebug.ui.welcome import example_path
+from nldebug.ui.start_screens import example_path
 from tests.modelling import plot
 from tests.ui.test_netlogo import spot
 

@@ -11,7 +11,7 @@ import ttkbootstrap as ttk
 from nldebug.debugger.events import Breakpoint, Stop
 from nldebug.debugger.target import Check
 from nldebug.prompt.commands.breakpoints import read_check
-from nldebug.ui.listing import Listing, Row
+from nldebug.ui.list_view import ListView, Row
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Field, on_enter, panel, tip
 
@@ -43,7 +43,7 @@ class BreakpointsPane(Pane):
         self.field.pack(side="left", fill="both", expand=True, padx=(px(4), 0))
         on_enter(self.field, self._add)
         self.field.on_change = lambda: self.complain(None)
-        self.listing = listing = Listing(
+        self.listing = listing = ListView(
             self.body, self.look, "A run stops after the step that makes a condition true."
         )
         listing.lay_out(

@@ -9,10 +9,10 @@ import ttkbootstrap as ttk
 
 from nldebug.debugger.target import Entity, Table
 from nldebug.ui.bus import Selected, Tabled
-from nldebug.ui.listing import Listing, Row
+from nldebug.ui.list_view import ListView, Row
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Bar, Field, fitted, on_enter, on_wheel, panel, tip
-from nldebug.ui.sifting import sift
+from nldebug.ui.sort_and_filter import sort_and_filter
 from nldebug.ui.theme import SMALL
 from nldebug.ui.threads import in_background
 from nldebug.ui.values import brief, is_number, moment_of, own_first
@@ -60,7 +60,7 @@ class EntitiesPane(Pane):
         self.link.bus.on(Selected, lambda _: self._reveal_selection())
 
     def _build_listing(self) -> None:
-        self.listing = listing = Listing(self.body, self.look, "None.")
+        self.listing = listing = ListView(self.body, self.look, "None.")
         listing.pack(fill="both", expand=True, padx=(self.look.px(6), 0))
         tree, across = listing.tree, Bar(listing, listing.tree.xview, "horizontal")
         across.grid(row=1, column=0, sticky="ew")
@@ -127,7 +127,7 @@ class EntitiesPane(Pane):
                 self._sift()
 
         self._is_sifting = True
-        self.link.when_done(in_background(lambda: sift(table, *wanted)), sifted, sifted)
+        self.link.when_done(in_background(lambda: sort_and_filter(table, *wanted)), sifted, sifted)
 
     # Drawing.
 

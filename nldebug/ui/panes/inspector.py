@@ -13,7 +13,7 @@ from nldebug.debugger.events import Stop
 from nldebug.debugger.target import Entity, RawValue
 from nldebug.errors import BadInput, ModelError
 from nldebug.ui.bus import Commanded, Selected, Tabled
-from nldebug.ui.listing import Listing, Row
+from nldebug.ui.list_view import ListView, Row
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Words, fitted, on_enter, on_right_click, panel
 from nldebug.ui.theme import SMALL, STRONG
@@ -64,7 +64,7 @@ class InspectorPane(Pane):
         self.legend.pack(side="right")
         self.name = Words(row, look, font=STRONG, width=1)
         self.name.pack(side="left", fill="x", expand=True)
-        self.listing = listing = Listing(self.body, look, "No variables.")
+        self.listing = listing = ListView(self.body, look, "No variables.")
         listing.lay_out([(110, "w", True), (150, "w", True)])
         listing.pack(fill="both", expand=True, padx=(look.px(6), 0))
         listing.tree.bind("<Double-Button-1>", self._double_clicked)

@@ -11,7 +11,7 @@ from nldebug.debugger.statements import Place, SupportsStatements
 from nldebug.debugger.target import Entity, RawValue
 from nldebug.errors import NldebugError
 from nldebug.ui.bus import Framed, Pointed
-from nldebug.ui.listing import Listing, Row
+from nldebug.ui.list_view import ListView, Row
 from nldebug.ui.pane import Pane
 from nldebug.ui.values import brief, editable
 
@@ -42,7 +42,7 @@ class StackPane(Pane):
         self._levels: Sequence[Level] = ()
         self._meanings: list[tuple[int, str | None]] = []
         """For each row: its frame, and its local if it is one."""
-        self.listing = listing = Listing(
+        self.listing = listing = ListView(
             self.body, self.look, "Between steps. Stop at a line, or take a small step."
         )
         listing.lay_out([(165, "w", True), (95, "w", True)])

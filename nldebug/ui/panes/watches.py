@@ -4,7 +4,7 @@ from typing import Any
 
 from nldebug.errors import BadInput, ModelError
 from nldebug.ui.bus import Plotted
-from nldebug.ui.listing import Listing, Row
+from nldebug.ui.list_view import ListView, Row
 from nldebug.ui.pane import Pane
 from nldebug.ui.panes.breakpoints import CROSS
 from nldebug.ui.parts import Field, on_enter
@@ -29,7 +29,7 @@ class WatchesPane(Pane):
         self.field.pack(fill="x", padx=px(10), pady=(0, px(4)))
         on_enter(self.field, self._add)
         self.field.on_change = lambda: self.complain(None)
-        self.listing = listing = Listing(
+        self.listing = listing = ListView(
             self.body,
             self.look,
             "Keep a value in view, or plot it. Or right-click one in the Inspector.",

@@ -4,12 +4,12 @@ import re
 
 from nldebug.dap.adapter import Adapter
 from nldebug.dap.editor import Source, words_for
+from nldebug.dap.messages import Body, Json, Request
+from nldebug.dap.requests.stack import InFrame
+from nldebug.dap.requests.variables import in_good_time
 from nldebug.dap.slots import Slot
-from nldebug.dap.stack import InFrame
-from nldebug.dap.table import Body, Group, Request, supports
+from nldebug.dap.table import Group, supports
 from nldebug.dap.variable_tree import VariableTree
-from nldebug.dap.variables import in_good_time
-from nldebug.dap.wire import Json
 from nldebug.errors import BadInput, HasEffects
 from nldebug.prompt.shell import commands, find_command
 

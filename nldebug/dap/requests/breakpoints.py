@@ -5,8 +5,9 @@ from pathlib import Path
 from nldebug.dap.adapter import Adapter
 from nldebug.dap.breakpoints import Kind, RequestedBreakpoint
 from nldebug.dap.editor import Source
-from nldebug.dap.stack import InFrame
-from nldebug.dap.table import Arguments, Body, Group, supports
+from nldebug.dap.messages import Arguments, Body
+from nldebug.dap.requests.stack import InFrame
+from nldebug.dap.table import Group, supports
 from nldebug.errors import NldebugError
 
 _FILTERS = [

@@ -6,11 +6,11 @@ from typing import Literal
 from pydantic import Field
 
 from nldebug.dap.adapter import Adapter
+from nldebug.dap.messages import Arguments, Body, Json
+from nldebug.dap.requests.stack import InFrame
 from nldebug.dap.slots import Slot
-from nldebug.dap.stack import InFrame
-from nldebug.dap.table import Arguments, Body, Group, supports
+from nldebug.dap.table import Group, supports
 from nldebug.dap.variable_tree import VariableTree
-from nldebug.dap.wire import Json
 from nldebug.errors import BadInput
 
 GROUP = Group(supports("SetVariable"))

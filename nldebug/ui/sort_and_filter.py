@@ -21,7 +21,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 _COMPARISON = re.compile(rf"(\S+?)\s*({'|'.join(_COMPARISONS)})\s*(.*)")
 
 
-def sift(table: Table, query: str, by: str | None, descending: bool) -> Sequence[int]:
+def sort_and_filter(table: Table, query: str, by: str | None, descending: bool) -> Sequence[int]:
     """The rows that fit the query, in the order of a column or else of the table."""
     rows: Sequence[int] = range(len(table.names))
     for part in filter(None, re.split(r"\s+and\s+", query.strip().lower())):

@@ -7,9 +7,9 @@ from pydantic import Field
 from nldebug.dap import stops
 from nldebug.dap.adapter import Adapter
 from nldebug.dap.editor import THREAD
-from nldebug.dap.table import Arguments, Body, Group, supports
+from nldebug.dap.messages import Arguments, Body, Json
+from nldebug.dap.table import Group, supports
 from nldebug.dap.variable_tree import VariableTree
-from nldebug.dap.wire import Json
 from nldebug.errors import BadInput
 
 GROUP = Group(supports("DelayedStackTraceLoading", "ExceptionInfoRequest", "LoadedSourcesRequest"))

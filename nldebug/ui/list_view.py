@@ -13,7 +13,7 @@ Row = tuple[tuple[str, ...], str]
 """Its cells, and a tag: the name of a colour, `changed`, `picked` or nothing."""
 
 
-class Listing(tk.Frame):
+class ListView(tk.Frame):
     """Rows of text, of which only those that changed are set again. A cell can be edited."""
 
     def __init__(self, parent: tk.Misc, look: Theme, empty: str = "") -> None:

@@ -1,7 +1,8 @@
 """Requests that move the model, forward and back."""
 
 from nldebug.dap.adapter import Adapter
-from nldebug.dap.table import Arguments, Body, Group, supports
+from nldebug.dap.messages import Arguments, Body
+from nldebug.dap.table import Group, supports
 from nldebug.debugger.statements import StepKind
 
 GROUP = Group(supports("StepBack"))

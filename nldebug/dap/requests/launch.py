@@ -3,7 +3,8 @@
 from nldebug.dap.adapter import Adapter
 from nldebug.dap.configuration import Configuration
 from nldebug.dap.driver import Driver
-from nldebug.dap.table import Arguments, Group, supports
+from nldebug.dap.messages import Arguments
+from nldebug.dap.table import Group, supports
 from nldebug.errors import BadInput
 
 GROUP = Group(supports("ConfigurationDoneRequest", "RestartRequest", "TerminateRequest"))

@@ -1,0 +1,1 @@
+"""The handlers of the editor's requests, by subject."""
