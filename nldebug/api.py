@@ -17,10 +17,11 @@ from nldebug.debugger.target import Launch, Target, TargetIO
 from nldebug.debugger.target_thread import Listener
 from nldebug.errors import BadInput
 from nldebug.netlogo.files import SUFFIXES as NETLOGO_SUFFIXES
+lazy from nldebug.debugger.formalism import Formalism
 lazy from nldebug.debugger.history import replay_file
 lazy from nldebug.debugger.history.replay_file import Recording
-lazy from nldebug.devs.target import DevsTarget
-lazy from nldebug.netlogo.target import NetLogoTarget
+lazy from nldebug.devs.formalism import DevsFormalism
+lazy from nldebug.netlogo.formalism import NetLogoFormalism
 
 HISTORY_MB = 500
 
@@ -150,13 +151,15 @@ def print_events(event: Event) -> None:
         print(f"nldebug: {event.text}", file=sys.stderr)
 
 
-def load_target(launch: Launch, console: TargetIO) -> Target:
+def load_target(launch: Launch, io: TargetIO) -> Target:
     """A bare target, for a caller that drives it on its own thread."""
-    name = launch.model.lower()
+    return formalism_of(launch.model).open(launch, io)
+
+
+def formalism_of(model: str) -> Formalism:
+    name = model.lower()
     if name.endswith(NETLOGO_SUFFIXES):
-        return NetLogoTarget(launch, console)
+        return NetLogoFormalism()
     if any(each.endswith((".py", ".esiml")) for each in (name, name.rpartition(":")[0])):
-        return DevsTarget(launch, console)
-    raise BadInput(
-        f"{launch.model} is not a model: its name must end in .nlogo, .nlogox, .esiml or .py."
-    )
+        return DevsFormalism()
+    raise BadInput(f"{model} is not a model: its name must end in .nlogo, .nlogox, .esiml or .py.")

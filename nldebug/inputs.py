@@ -1,6 +1,8 @@
 """Reading the files that users name."""
 
+import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from nldebug.errors import BadInput
@@ -30,6 +32,29 @@ def read_text(path: Path, largest: int = LARGEST_FILE, *, location: Path | None 
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def absolute(path: Path) -> Path:
+    """With no `..`, and with its links left as they are."""
+    return Path(os.path.normpath(path.absolute()))
+
+
+def files_in(path: Path) -> list[Path]:
+    """This file, or all the files below this folder."""
+    return [absolute(each) for each in (path, *path.rglob("*")) if each.is_file()]
+
+
+def files_named(texts: Iterable[str], folders: Iterable[Path]) -> set[Path]:
+    """The files to which any of these texts is a relative path from any of these folders."""
+    relative = [text for text in texts if not Path(text).is_absolute()]
+    candidates = (absolute(folder / text) for folder in folders for text in relative)
+    return set(filter(Path.is_file, candidates))
+
+
+def model_file(model: str) -> Path:
+    """Of `file.py:Name`, the file."""
+    file = model.rpartition(":")[0]
+    return Path(file if file.lower().endswith((".py", ".esiml")) else model)
 
 
 def why_missing(path: Path) -> str:

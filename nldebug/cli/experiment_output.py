@@ -15,7 +15,6 @@ from nldebug.errors import BadInput
 from nldebug.experiments import planning, summary
 from nldebug.experiments.api import explained
 from nldebug.experiments.behaviorspace import saved
-from nldebug.experiments.behaviorspace.runs import is_netlogo
 from nldebug.experiments.messages import Outcome
 from nldebug.experiments.runner import GOES_ON, ExperimentResult, Options, run_experiment
 
@@ -55,8 +54,7 @@ class _Reporting(Progress):
 
 
 def list_saved(model: str, setup_file: Path | None) -> None:
-    if not is_netlogo(model):
-        raise BadInput("Saved experiments are for NetLogo models.")
+    saved.require_possible(model)
     found = saved.in_setup_file(setup_file) if setup_file else saved.in_model(Path(model))
     for name in saved.names(found):
         print(name)
@@ -96,7 +94,7 @@ def run(
 def _mention_saved(model: str, progress: Progress) -> None:
     """Who only shortens the runs may have meant a saved experiment."""
     with suppress(BadInput):
-        if is_netlogo(model) and (names := saved.names(saved.in_model(Path(model)))):
+        if saved.are_possible(model) and (names := saved.names(saved.in_model(Path(model)))):
             progress.warn(
                 "These runs have no --report and no --assert. To use a saved experiment, "
                 f'name it: --experiment "{names[0]}"'

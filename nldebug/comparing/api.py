@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from nldebug.api import formalism_of
 from nldebug.comparing.lockstep import in_lockstep
 from nldebug.comparing.mapping import Pairing, overridden, pair, read_mapping
 from nldebug.comparing.verdicts import Comparison
@@ -12,7 +13,6 @@ from nldebug.debugger.arguments import texts
 from nldebug.debugger.used_files import named_files
 from nldebug.errors import BadInput
 from nldebug.experiments.api import PathLike, Printing
-from nldebug.experiments.model_files import code_files
 from nldebug.experiments.runner import ExperimentListener, Options
 from nldebug.outputs import Attempts, check_results, refuse_overwrites
 lazy from nldebug.comparing.distribution import in_distribution
@@ -115,7 +115,8 @@ def pairing_for(
             listener.warn(f"{mapping}: {key} is not used. It is only for {purpose}.")
     if html is not None and Path(html).exists():
         for side in pairing.sides:
-            named = named_files(code_files(side.launch.model), side.launch, side.observed)
+            code = formalism_of(side.launch.model).code_files(side.launch.model)
+            named = named_files(code, side.launch, side.observed)
             refuse_overwrites({"--html": Path(html)}, named)
     return pairing
 

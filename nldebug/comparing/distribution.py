@@ -7,16 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from nldebug.api import formalism_of
 from nldebug.comparing.lockstep import blaming
 from nldebug.comparing.mapping import Pairing, Side
 from nldebug.comparing.statistics import Runs, judge
 from nldebug.comparing.verdicts import Comparison, brief
 from nldebug.debugger.target import About, Launch
 from nldebug.errors import BadInput
-from nldebug.experiments.behaviorspace.runs import is_netlogo
 from nldebug.experiments.design import seed_after
 from nldebug.experiments.messages import Outcome
-from nldebug.experiments.model_files import model_file
 from nldebug.experiments.pool import Workers
 from nldebug.experiments.runner import (
     ExperimentListener,
@@ -25,6 +24,7 @@ from nldebug.experiments.runner import (
     run_experiment,
     start_workers,
 )
+from nldebug.inputs import model_file
 
 
 def in_distribution(pairing: Pairing, options: Options, listener: ExperimentListener) -> Comparison:
@@ -78,7 +78,7 @@ def _share_workers(a: Side, b: Side) -> bool:
             launch.netlogo_version,
         )
 
-    return is_netlogo(a.launch.model) and needs(a.launch) == needs(b.launch)
+    return not formalism_of(a.launch.model).runs_python and needs(a.launch) == needs(b.launch)
 
 
 def replicate(

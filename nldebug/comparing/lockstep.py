@@ -10,13 +10,14 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from nldebug.comparing.mapping import Pairing, Side
-from nldebug.comparing.verdicts import Comparison, Difference
+from nldebug.comparing.verdicts import Comparison
 from nldebug.comparing.walking import Batch, Frame, next_frames, only_run
-from nldebug.comparing.worlds import OBSERVER, Differ, World
+from nldebug.debugger.differences import Difference, Tolerance
 from nldebug.debugger.events import Stop
+from nldebug.debugger.formalism import SupportsWholeWorlds, WorldDiffer
 from nldebug.debugger.target_thread import PATIENCE_WITH_HALT
 from nldebug.errors import NldebugError
 from nldebug.experiments import worker
@@ -117,7 +118,11 @@ def in_lockstep(pairing: Pairing, listener: ExperimentListener) -> Comparison:
 def _on_every_seed(
     pairing: Pairing, walkers: list[_Walker], listener: ExperimentListener
 ) -> Comparison:
-    differ = Differ(pairing)
+    differ = None
+    if not pairing.observables:
+        formalism = cast(SupportsWholeWorlds, walkers[0].work.formalism)
+        tolerance = Tolerance(pairing.tolerance, pairing.relative_tolerance)
+        differ = formalism.world_differ(tolerance, pairing.ignore, pairing.rename)
     longest = None
     for run in range(pairing.runs):
         seed = seed_after(pairing.sides[0].launch.seed, run)
@@ -129,7 +134,7 @@ def _on_every_seed(
         if longest is None or found.steps > longest.steps:
             longest = found
     assert longest is not None
-    if differ.unchecked:
+    if differ and differ.unchecked:
         return replace(longest, verdict="inconclusive", unchecked=sorted(differ.unchecked))
     return longest
 
@@ -137,7 +142,7 @@ def _on_every_seed(
 def _walk(
     pairing: Pairing,
     walkers: list[_Walker],
-    differ: Differ,
+    differ: WorldDiffer | None,
     listener: ExperimentListener,
     steps_before: int,
 ) -> Comparison:
@@ -167,14 +172,16 @@ def _walk(
 
 
 def _differences(
-    pairing: Pairing, differ: Differ, tick: int, a: Frame, b: Frame
+    pairing: Pairing, differ: WorldDiffer | None, tick: int, a: Frame, b: Frame
 ) -> Iterator[Difference]:
-    if isinstance(a.state, World) and isinstance(b.state, World):
-        yield from differ.in_worlds(tick, a.state, b.state)
+    if differ:
+        yield from differ.differences(tick, a.world, b.world)
         if a.finished != b.finished and "finished" not in pairing.ignore:
-            yield Difference(tick, OBSERVER, "finished", a.finished, b.finished)
-    elif isinstance(a.state, list) and isinstance(b.state, list):
-        yield from differ.in_observables(tick, a.state, b.state)
+            yield Difference(tick, "observer", "finished", a.finished, b.finished)
+    rows = zip(pairing.observables.items(), a.values, b.values, strict=True)
+    for (name, tolerance), value_a, value_b in rows:
+        if not Tolerance(tolerance, pairing.relative_tolerance).agree(value_a, value_b):
+            yield Difference(tick, None, name, value_a, value_b)
 
 
 class _Traces:
@@ -194,17 +201,7 @@ class _Traces:
 
 
 def _numbers(pairing: Pairing, frame: Frame) -> dict[str, float]:
-    if not isinstance(frame.state, World):
-        named = dict(zip(pairing.observables, frame.state, strict=True))
-    else:
-        turtles = frame.state.groups["turtles"]
-        named = {"count turtles": len(turtles.names)}
-        for name, column in turtles.columns.items():
-            if column and all(type(each) in (int, float) for each in column) and name in _TRACED:
-                named[f"mean [{name}] of turtles"] = sum(column) / len(column)
-        # Widgets come first among the globals, and seldom move.
-        named |= dict(reversed(list(frame.state.observer.items())[1:]))
+    named = dict(zip(pairing.observables, frame.values, strict=True))
+    if frame.world:
+        named = frame.world.numbers()
     return {name: float(value) for name, value in named.items() if isinstance(value, int | float)}
-
-
-_TRACED = ("xcor", "ycor")

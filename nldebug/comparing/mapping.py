@@ -9,15 +9,14 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
-from nldebug.api import choose_seed
+from nldebug.api import choose_seed, formalism_of
+from nldebug.debugger.formalism import SupportsWholeWorlds
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput
 from nldebug.experiments import planning
-from nldebug.experiments.behaviorspace.runs import is_netlogo
 from nldebug.experiments.design import Design
 from nldebug.experiments.messages import ExperimentSpec
 from nldebug.inputs import read_text
-from nldebug.netlogo.language.lexer import folded
 
 USUAL_STEPS = {"lockstep": 1000, "distribution": 100}
 USUAL_RUNS = {"lockstep": 1, "distribution": 60}
@@ -139,19 +138,22 @@ def pair(mapping: Mapping[str, Any]) -> Pairing:
     _validate(mapping)
     if not all("model" in mapping.get(name, {}) for name in "ab"):
         raise BadInput("Name two models, or a TOML file that has a model under [a] and under [b].")
-    kinds = [is_netlogo(mapping[name]["model"]) for name in "ab"]
-    mode = mapping.get("mode", "lockstep" if kinds[0] == kinds[1] else "distribution")
+    formalisms = {name: formalism_of(mapping[name]["model"]) for name in "ab"}
+    are_alike = type(formalisms["a"]) is type(formalisms["b"])
+    has_worlds = are_alike and isinstance(formalisms["a"], SupportsWholeWorlds)
+    folded = formalisms["a"].folded
+    mode = mapping.get("mode", "lockstep" if are_alike else "distribution")
     observables: dict[str, Any] = {
         name: {"a": each, "b": each} if isinstance(each, str) else each
         for name, each in mapping.get("observables", {}).items()
     }
-    if not observables and (mode != "lockstep" or not all(kinds)):
+    if not observables and (mode != "lockstep" or not has_worlds):
         raise BadInput(
             "Say what to compare: --report EXPR for both sides, or [observables] in a --map file. "
             "Only two NetLogo models in lockstep need neither."
         )
     seed, runs = choose_seed(mapping.get("seed")), mapping.get("runs", USUAL_RUNS[mode])
-    is_timed = kinds[0] != kinds[1] or any("time_per_tick" in mapping[name] for name in "ab")
+    is_timed = not are_alike or any("time_per_tick" in mapping[name] for name in "ab")
 
     def side(name: Literal["a", "b"]) -> Side:
         given = mapping[name]
@@ -169,7 +171,7 @@ def pair(mapping: Mapping[str, Any]) -> Pairing:
             netlogo_version=given.get("netlogo"),
         )
         # The steps of a DEVS model line up only with those of the same events.
-        by_time = not is_netlogo(launch.model) and (is_timed or mode != "lockstep")
+        by_time = not formalisms[name].has_ticks and (is_timed or mode != "lockstep")
         scale = given.get("time_per_tick", 1 if by_time else None)
         return Side(name, launch, [each[name] for each in observables.values()], scale)
 
@@ -215,7 +217,7 @@ def _validate(mapping: Mapping[str, Any]) -> None:
     new_names = list(mapping.get("rename", {}).values())
     if not all(isinstance(name, str) for name in new_names):
         raise BadInput('rename must be a table such as { old-name = "new-name" }.')
-    if len(set(map(folded, new_names))) < len(new_names):
+    if len(set(map(str.lower, new_names))) < len(new_names):
         raise BadInput("Two names cannot be renamed to one.")
     if mapping.get("mode", "lockstep") not in USUAL_STEPS:
         raise BadInput(f"mode must be lockstep or distribution, not {mapping['mode']}.")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nldebug.comparing.mapping import Pairing
+from nldebug.debugger.differences import Difference, Unchecked
 from nldebug.debugger.target import About
 from nldebug.experiments.messages import Outcome
 
@@ -14,32 +15,6 @@ type Verdict = Literal["same", "different", "inconclusive", "failed"]
 EXIT_STATUSES: dict[Verdict, int] = {"same": 0, "different": 1, "failed": 1, "inconclusive": 4}
 MOST_FAILURES_EXPLAINED = 3
 LONGEST_VALUE = 200
-
-
-@dataclass(frozen=True)
-class Difference:
-    """`entity` is None for an observable. The variable `exists` means that one side lacks it."""
-
-    step: int
-    entity: str | None
-    variable: str
-    a: Any
-    b: Any
-
-
-@dataclass(frozen=True, order=True)
-class Unchecked:
-    """A variable or breed that only one side has, and that was therefore not compared."""
-
-    side: Literal["a", "b"]
-    group: str
-    """`observer`, `turtles`, `patches` or `links` for a variable of theirs, or else `breeds`."""
-    name: str
-
-    def __str__(self) -> str:
-        kinds = {"observer": "the global", "breeds": "the breed"}
-        kind = kinds.get(self.group, f"the {self.group}' variable")
-        return f"Only {self.side.upper()} has {kind} {self.name}."
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from nldebug.comparing.worlds import World, WorldReader
+from nldebug.debugger.formalism import SupportsWholeWorlds, World
 from nldebug.errors import Halted, ModelError
 from nldebug.experiments.design import Run
 from nldebug.experiments.messages import ExperimentSpec, Outcome
@@ -25,7 +25,9 @@ class Frame:
 
     steps: int
     finished: bool
-    state: World | list[Any]
+    values: list[Any]
+    world: World | None
+    """Only if there are no observables."""
 
 
 @dataclass(frozen=True)
@@ -56,13 +58,16 @@ def _frames(station: RunExecutor, work: ExperimentSpec) -> Iterator[Frame | Outc
     run = only_run(work)
     try:
         course = station.course(work, run)
-        measuring, world = MetricRecorder(work, course), WorldReader(course.target)
+        measuring = MetricRecorder(work, course)
+        read_world = None
+        if not work.design.metrics:
+            read_world = cast(SupportsWholeWorlds, work.formalism).world_reader(course.target)
         course.set_up()
         for _ in measuring.visits():
             try:
-                state = measuring.values() if work.design.metrics else world.read()
+                world = read_world() if read_world else None
             except (ModelError, Halted) as error:
                 raise course.failed_in("inspect", error) from None
-            yield Frame(course.target.steps, course.finished, state)
+            yield Frame(course.target.steps, course.finished, measuring.values(), world)
     except RunAborted as broke:
         yield Outcome.of(run, broke.stop.reason, fault=work.fault(run, broke.stop))

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nldebug.errors import BadInput
-from nldebug.experiments.model_files import model_file
-from nldebug.inputs import LARGEST_FILE
+from nldebug.inputs import LARGEST_FILE, model_file
 
 MOST_BYTES = 8 * LARGEST_FILE
 

@@ -14,7 +14,6 @@ from typing import Any, cast
 lazy import distributed
 
 from nldebug import hashing
-from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, NldebugError
 from nldebug.experiments import cluster_worker, worker
 from nldebug.experiments.bundle import FileBundle, pack
@@ -68,7 +67,7 @@ class ClusterWorkers:
         given: dict[Any, Run] = {}
         suspects: list[Run] = []
         # Machines differ in what is installed, and the engine decides the run.
-        work = replace(work, launch=_pinned(work))
+        work = replace(work, launch=work.formalism.pinned(work.launch, work.about))
         while queue.missing:
             view = queue.view()
             for run in queue.take(TASKS_A_THREAD * max(self.size, 1) - len(given)):
@@ -171,10 +170,3 @@ def _copies_in(view: FileView) -> set[Path]:
 
 def _needs_sending(sent: Any) -> bool:
     return sent is None or sent.status == "error"
-
-
-def _pinned(work: ExperimentSpec) -> Launch:
-    if not work.view:
-        return work.launch
-    version = work.about.versions["netlogo"]
-    return replace(work.launch, engine=work.about.engine, netlogo_version=version)

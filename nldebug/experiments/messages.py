@@ -5,17 +5,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
+from nldebug.api import formalism_of
 from nldebug.debugger import describe
 from nldebug.debugger.events import Stop
+from nldebug.debugger.formalism import Formalism
 from nldebug.debugger.repeating import Causes, Scheduled, limit_options
-from nldebug.debugger.target import About, Check, Launch, Trial
+from nldebug.debugger.target import About, Check, Launch
 from nldebug.errors import Failure
-from nldebug.experiments.behaviorspace.runs import DIMENSIONS, bounds
 from nldebug.experiments.design import SEED, Design, Run
 from nldebug.experiments.isolation.access import FileAccess
 from nldebug.experiments.sweeps import shown
-from nldebug.netlogo.files.model import View
-from nldebug.netlogo.language.text import written
+
+
+class SpecialVariables:
+    """The variables of an experiment that are no settings of the model. This default has none."""
+
+    def applied(self, launch: Launch, design: Design, run: Run) -> Launch:
+        return launch
+
+    def edges(self, settings: Mapping[str, Any]) -> list[int]:
+        """Those of the world, for the header of BehaviorSpace's layouts."""
+        return [0, 0, 0, 0]
 
 
 @dataclass(frozen=True)
@@ -24,38 +34,39 @@ class ExperimentSpec:
 
     launch: Launch
     design: Design
-    view: View | None = None
-    """None unless it is a NetLogo model."""
-    mentions: frozenset[str] = frozenset()
-    """The words in a NetLogo model's code that runs must allow for."""
+    special_variables: SpecialVariables = field(default_factory=SpecialVariables)
     about: About = field(default_factory=lambda: About("", ""))
     """Known once a worker has opened the model."""
     copy: str | None = None
     """Where a worker on another machine finds the model."""
 
+    @property
+    def formalism(self) -> Formalism:
+        return formalism_of(self.launch.model)
+
     def launch_of(self, run: Run) -> Launch:
         """Opened by any front end, this gives the same run."""
-        design, given = self.design, {**self.launch.settings, **run.settings}
+        design = self.design
+        given = {**self.launch.settings, **run.settings}
         settings = {name: value for name, value in given.items() if name.lower() != SEED}
-        setup, trial = design.setup, None
-        if self.view:
-            sizes = {n: shown(settings.pop(n)) for n in list(settings) if n.lower() in DIMENSIONS}
-            if sizes:
-                edges = " ".join(map(str, bounds(self.view, sizes)))
-                setup = f"resize-world {edges} {'setup' if setup is None else setup}"
-            if design.saved_as is not None or "behaviorspace-run-number" in self.mentions:
-                trial = Trial(run.number, design.saved_as, design.updates_plots)
-        changes: dict[str, Any] = {"settings": settings, "setup": setup, "go": design.go}
-        return replace(self.launch, seed=run.seed, trial=trial, **changes)
+        launch = replace(
+            self.launch,
+            seed=run.seed,
+            settings=settings,
+            setup=design.setup,
+            go=design.go,
+            trial=None,
+        )
+        return self.special_variables.applied(launch, design, run)
 
     def command(self, verb: str, run: Run, stop: Stop, commands: Sequence[Scheduled] = ()) -> str:
         """`commands` are what the experiment did to the run besides taking steps."""
         design = self.design
         checks = [Check(each, assertion=True) for each in design.assertions]
-        format = written if self.view else repr
+        format = self.formalism.written
         scheduled = list(commands)
         if stop.expression is not None:
-            time = None if self.view else stop.time
+            time = None if self.formalism.has_ticks else stop.time
             scheduled.append(Scheduled(stop.step, f"print {stop.expression}", time))
         elif stop.reason == "timeout" and stop.abandoned == "step":
             # The engine measures within its loop, so the halt may have fallen in a metric.

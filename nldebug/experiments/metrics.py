@@ -1,6 +1,7 @@
 """Taking a run to its end, and measuring it when the design says so."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from nldebug.debugger.capabilities import JudgesByEffect
@@ -8,7 +9,7 @@ from nldebug.debugger.events import Reason
 from nldebug.debugger.stop_rules import BEHAVIORSPACE_ORDER, USUAL_ORDER
 from nldebug.debugger.target import AdvanceResult, CheckResults, Sample
 from nldebug.errors import BadInput, HasEffects, NldebugError
-from nldebug.experiments.behaviorspace.runs import exported
+from nldebug.experiments.behaviorspace.runs import measures_every_end
 from nldebug.experiments.messages import ExperimentSpec, Row
 from nldebug.experiments.single_run import SingleRun
 
@@ -20,7 +21,7 @@ class MetricRecorder:
     def __init__(self, work: ExperimentSpec, course: SingleRun) -> None:
         design = work.design
         self._work, self._design, self._course, self._target = work, design, course, course.target
-        self._portable = exported if work.view else course.target.plain
+        self._portable = partial(work.formalism.exported, target=course.target)
         self._counts_last_go = design.saved_as is None
         self._condition = None if design.every_step or design.every else design.metric_condition
         self._conditions = [each for each in (design.until, self._condition) if each]
@@ -52,8 +53,11 @@ class MetricRecorder:
             measured = row.step
             yield row
         design = self._design
-        # NetLogo 7 measures the end of a run whatever the condition says.
-        also_at_end = not self._counts_last_go and not design.every_step and self._is_netlogo_7()
+        also_at_end = (
+            not self._counts_last_go
+            and not design.every_step
+            and measures_every_end(self._target.about)
+        )
         if design.only_at_end or not design.metrics or (also_at_end and measured != self.steps):
             yield Row(self.steps, self._target.time, self.values(at_end=True))
 
@@ -65,7 +69,7 @@ class MetricRecorder:
         )
         for point in design.grid():
             if design.is_timed:
-                slack = TIME_SLACK * point if self._work.view else 0
+                slack = TIME_SLACK * point if self._work.formalism.has_ticks else 0
                 self.reason = self._run_to(design.steps, point - slack)
             else:
                 self.reason = self._run_to(int(point), None)
@@ -173,6 +177,3 @@ class MetricRecorder:
         except HasEffects:
             return True
         return False
-
-    def _is_netlogo_7(self) -> bool:
-        return int(self._target.about.versions["netlogo"].partition(".")[0]) >= 7

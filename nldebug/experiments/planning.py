@@ -1,22 +1,18 @@
 """From what a user asks for, on the command line or in Python, to the work that follows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from nldebug.debugger.target import Launch, TargetIO
+from nldebug.api import formalism_of
+from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput
-from nldebug.experiments import model_files
 from nldebug.experiments.behaviorspace import saved
-from nldebug.experiments.behaviorspace.runs import DIMENSIONS, is_netlogo
+from nldebug.experiments.behaviorspace.runs import with_netlogo_variables
 from nldebug.experiments.design import SEED, Design, ValueSets
 from nldebug.experiments.messages import ExperimentSpec
-from nldebug.netlogo.engines import EngineChoice
-from nldebug.netlogo.files import read_model
-from nldebug.netlogo.language.lexer import folded
 
-_WORDS_THAT_MATTER = ("behaviorspace-run-number",)
 USUAL_POINTS = 100
 
 
@@ -48,15 +44,13 @@ class Request:
 
 
 def design_for(launch: Launch, request: Request, *, is_summarised: bool = False) -> Design:
-    model, in_netlogo = Path(launch.model), is_netlogo(launch.model)
+    formalism = formalism_of(launch.model)
+    design = Design()
     wants_saved = request.name is not None or request.setup_file is not None
-    if wants_saved and not in_netlogo:
-        raise BadInput("Saved experiments are for NetLogo models. Use --vary and --repetitions.")
-    if wants_saved or (in_netlogo and not request.describes_runs):
-        design = saved.choose(model, request.name, request.setup_file)
-    else:
-        design = Design()
-    design = _with_values(design, request.vary, launch.settings, in_netlogo)
+    if wants_saved or (saved.are_possible(launch.model) and not request.describes_runs):
+        saved.require_possible(launch.model, " Use --vary and --repetitions.")
+        design = saved.choose(Path(launch.model), request.name, request.setup_file)
+    design = _with_values(design, request.vary, launch.settings, formalism.folded)
     if request.seeds is not None and request.repetitions not in (None, len(request.seeds)):
         raise BadInput("Give either --seeds or --repetitions: each seed is one repetition.")
     if sum([request.final, request.when is not None, request.every is not None]) > 1:
@@ -78,7 +72,7 @@ def design_for(launch: Launch, request: Request, *, is_summarised: bool = False)
     design = replace(design, **{name: v for name, v in changes.items() if v is not None})
     if request.final or request.when is not None:
         design = replace(design, every_step=False, metric_condition=request.when)
-    elif is_summarised and not in_netlogo and design.until_time and design.every is None:
+    elif is_summarised and not formalism.has_ticks and design.until_time and design.every is None:
         # The steps of two DEVS runs fall at different times, so they cannot be lined up.
         design = replace(design, every=float(f"{design.until_time / USUAL_POINTS:.12g}"))
     design.check()
@@ -88,34 +82,16 @@ def design_for(launch: Launch, request: Request, *, is_summarised: bool = False)
 def work_for(launch: Launch, design: Design) -> ExperimentSpec:
     if any(name.lower() == SEED for name in launch.settings):
         raise BadInput(f"{SEED} is not a setting. Use --seed or --seeds.")
-    if not is_netlogo(launch.model):
-        return ExperimentSpec(launch, design)
-    path = Path(launch.model)
-    model = read_model(path)
-    if model.is_3d and DIMENSIONS & {n.lower() for n in (*design.variables, *launch.settings)}:
-        raise BadInput("The size of a 3D world cannot be varied. Use resize-world in setup.")
-    code = f"{' '.join(model_files.netlogo_code(path).values())} {design}".lower()
-    mentions = frozenset(word for word in _WORDS_THAT_MATTER if word in code)
-    # A variable that only some subexperiments vary has its widget's value in the others.
-    widgets = {folded(control.name): [control.value] for control in model.controls}
-    usual = {n: design.varied.get(n, widgets.get(folded(n))) for n in design.variables}
-    varied = {name: values for name, values in usual.items() if values is not None}
-    return ExperimentSpec(launch, replace(design, varied=varied), model.view, mentions)
-
-
-def needs_java(launch: Launch) -> bool:
-    if not is_netlogo(launch.model):
-        return False
-    return EngineChoice(launch, read_model(Path(launch.model)), TargetIO(print, print)).needs_java
+    return with_netlogo_variables(ExperimentSpec(launch, design))
 
 
 def _with_values(
-    design: Design, vary: ValueSets, fixed: Mapping[str, Any], ignores_case: bool
+    design: Design, vary: ValueSets, fixed: Mapping[str, Any], folded: Callable[[str], str]
 ) -> Design:
     """A variable that is set or varied anew has those values in every subexperiment."""
 
     def known(name: str) -> str:
-        spelt = (each for each in design.variables if ignores_case and folded(each) == folded(name))
+        spelt = (each for each in design.variables if folded(each) == folded(name))
         return next(spelt, name)
 
     if both := set(vary) & set(fixed):

@@ -213,7 +213,7 @@ class LocalWorkers:
         """A run that ignores being halted ends with its process."""
         if (timeout := work.design.timeout) is None:
             return []
-        patience = timeout + PATIENCE_WITH_HALT + (OPENING_SECONDS if work.view else 0)
+        patience = timeout + PATIENCE_WITH_HALT + work.formalism.opening_seconds
         stuck = {number for number, age in lane.under_way().items() if age > patience}
         if not stuck:
             return []

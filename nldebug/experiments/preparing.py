@@ -10,7 +10,6 @@ from typing import Any, cast
 from nldebug.debugger.target import Check, Entity, Launch
 from nldebug.errors import BadInput, HasEffects, ModelError, NldebugError
 from nldebug.experiments import seeding
-from nldebug.experiments.behaviorspace.runs import exported
 from nldebug.experiments.design import SEED, Run
 from nldebug.experiments.isolation.access import FileView
 from nldebug.experiments.isolation.overlay import Bypassed
@@ -55,8 +54,7 @@ def _check(station: RunExecutor, work: ExperimentSpec) -> Prepared:
     for expression in filter(None, (*design.metrics, design.until, design.metric_condition)):
         with _blaming(f"`{expression}`:"), suppress(HasEffects):
             target.validate(expression)
-    if work.view:
-        _try_code_and_values(station, work, first)
+    _try_code_and_values(station, work, first)
     return Prepared(target.about, notices, station.take_output())
 
 
@@ -104,7 +102,11 @@ def _run_first_commands(
         raise NldebugError(f"The commands before the experiment failed: {error}") from None
     after = cast(Entity, target.inspect(None)).variables
     changed = {name: value for name, value in after.items() if repr(value) != repr(before[name])}
-    carried = {name: value for name, value in changed.items() if exported(value) == value}
+    carried = {
+        name: value
+        for name, value in changed.items()
+        if work.formalism.exported(value, target) == value
+    }
     left = [name for name in changed if name not in carried]
     left += ["the turtles"] if target.evaluate("any? turtles") else []
     if left:

@@ -4,7 +4,6 @@ import hashlib
 from dataclasses import replace
 
 from nldebug.errors import BadInput
-from nldebug.experiments import model_files
 from nldebug.experiments.isolation.committed import CommittedFiles
 from nldebug.experiments.messages import ExperimentSpec
 from nldebug.experiments.store import Store
@@ -32,7 +31,7 @@ def identity(work: ExperimentSpec) -> dict[str, object]:
     launch = work.launch
     digest = hashlib.sha256(repr((launch.model, launch.settings, launch.classic)).encode())
     digest.update(repr(work.design).encode())
-    for path in model_files.code_files(launch.model):
+    for path in work.formalism.code_files(launch.model):
         digest.update(path.read_bytes() if path.is_file() else b"")
     return {"fingerprint": digest.hexdigest(), "seed": launch.seed, "reseed": launch.reseed or None}
 

@@ -108,9 +108,9 @@ class RunExecutor:
             return self._direct
         self._overlay.begin(
             view,
-            sees_positions=work.view is None,
-            # NetLogo's target reports an extension on opening, not when it is about to write.
-            allows_bypass=view.is_direct and work.view is not None,
+            sees_positions=work.formalism.runs_python,
+            # Python is caught as it is about to write. An extension is reported on opening.
+            allows_bypass=view.is_direct and not work.formalism.runs_python,
         )
         return self._overlay
 
@@ -213,7 +213,8 @@ class RunExecutor:
             self.close_files()
         except ModelError as error:
             stop = stop if stop.failure else replace(stop, reason="error", failure=error.failure)
-        if not work.view or stop.reason == "timeout":  # An engine that was halted is not trusted.
+        # An engine that was halted is not trusted.
+        if work.formalism.runs_python or stop.reason == "timeout":
             self.close()
         return stop
 

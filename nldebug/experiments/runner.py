@@ -14,7 +14,7 @@ import loky
 
 from nldebug.debugger.target import About
 from nldebug.errors import BadInput
-from nldebug.experiments import model_files, planning, results, resuming
+from nldebug.experiments import model_files, results, resuming
 from nldebug.experiments.committing import Committer
 from nldebug.experiments.isolation.access import FileAccess
 from nldebug.experiments.isolation.committed import CommittedFiles
@@ -23,6 +23,7 @@ from nldebug.experiments.pool import LocalWorkers, Workers
 from nldebug.experiments.results import Files
 from nldebug.experiments.run_queue import RunQueue
 from nldebug.experiments.store import Store
+from nldebug.inputs import model_file
 from nldebug.outputs import CannotWrite, refuse_overwrites
 lazy from nldebug.experiments.cluster import ClusterWorkers
 
@@ -125,7 +126,7 @@ def start_workers(
     if options.scheduler:
         return ClusterWorkers(options.scheduler, listener.warn)
     size = max(min(options.threads or loky.cpu_count(), runs), 1)
-    in_java = planning.needs_java(work.launch)
+    in_java = work.formalism.needs_java(work.launch)
     return LocalWorkers(size, listener.warn, in_java=in_java, retries_lost=options.retries_lost)
 
 
@@ -173,7 +174,7 @@ class _Runner:
         self._add_rows: Callable[[Sequence[Outcome]], None] | None = None
         copies = scratch.resolve() / "copies"
         copies.mkdir()
-        table = store.file_facts(model_files.model_file(work.launch.model).resolve().parent)
+        table = store.file_facts(model_file(work.launch.model).resolve().parent)
         written = options.files.all_written
         self._files = CommittedFiles(table, copies, staging, written, self._warn)
         self._committer = Committer(store, self._files, self._warn)

@@ -10,8 +10,8 @@ from typing import Any
 from nldebug.debugger.target import RawValue
 from nldebug.errors import BadInput
 from nldebug.experiments.design import Stepped
-from nldebug.netlogo.language.limits import DEEPEST
 
+DEEPEST = 200
 _NUMBER = r"\s*([-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
 _PIECE = re.compile(r""""(?:[^"\\]|\\.)*+"?|.""", re.DOTALL)

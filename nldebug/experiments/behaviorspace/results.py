@@ -9,7 +9,7 @@ from functools import reduce
 from itertools import chain
 from typing import Any, TextIO
 
-from nldebug.experiments.behaviorspace.runs import BOUNDS, DIMENSIONS, bounds
+from nldebug.experiments.behaviorspace.runs import BOUNDS, DIMENSIONS
 from nldebug.experiments.messages import ExperimentSpec, Outcome
 from nldebug.experiments.store import Group, Store, transposed
 from nldebug.experiments.sweeps import shown
@@ -156,7 +156,7 @@ def _heading(file: TextIO, work: ExperimentSpec, layout: str) -> None:
     _line(file, [work.design.saved_as or ""])
     _line(file, [f"{now:%m/%d/%Y %H:%M:%S}:{now.microsecond // 1000:03} {now:%z}"])
     _line(file, BOUNDS)
-    _line(file, bounds(work.view, sizes) if work.view else [0] * len(BOUNDS))
+    _line(file, work.special_variables.edges(sizes))
 
 
 def _is_number(value: Any) -> bool:

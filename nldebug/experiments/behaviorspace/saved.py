@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers.expat import ErrorString
 
 from nldebug.errors import BadInput
+from nldebug.experiments.behaviorspace.runs import is_netlogo
 from nldebug.experiments.design import Design, ValueSets
 from nldebug.experiments.sweeps import stepped
 from nldebug.inputs import read_text
@@ -22,6 +23,16 @@ _PARTS = frozenset(
     """preExperiment setup go postRun final postExperiment timeLimit exitCondition metric metrics
     runMetricsCondition constants subExperiment subExperiments""".split()
 ).union(_VALUE_SETS)
+
+
+def are_possible(model: str) -> bool:
+    """Whether this kind of model can have saved experiments."""
+    return is_netlogo(model)
+
+
+def require_possible(model: str, advice: str = "") -> None:
+    if not are_possible(model):
+        raise BadInput(f"Saved experiments are for NetLogo models.{advice}")
 
 
 def in_model(path: Path) -> list[Element]:

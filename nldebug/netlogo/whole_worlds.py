@@ -1,13 +1,11 @@
-"""The differences between two states, be they a few observables or whole NetLogo worlds."""
+"""Reading every variable of a NetLogo world, and finding the differences between two worlds."""
 
-import math
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any, cast
 
-from nldebug.comparing.mapping import Pairing
-from nldebug.comparing.verdicts import Difference, Unchecked
+from nldebug.debugger.differences import Difference, Tolerance, Unchecked
 from nldebug.debugger.target import Entity, Table, Target
 from nldebug.errors import BadInput
 from nldebug.netlogo.language.text import plain
@@ -16,7 +14,9 @@ from nldebug.netlogo.language.values import Agent, AgentSet
 GROUPS = ("turtles", "patches", "links")
 OBSERVER = "observer"
 _PLACE = ("pxcor", "pycor", "pzcor")
-_ALL, _EACH = "__nldebug-all", "__nldebug-each"
+_PLOTTED = ("xcor", "ycor")
+_ALL = "__nldebug-all"
+_EACH = "__nldebug-each"
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,23 @@ class World:
         columns = {name: [value] for name, value in self.observer.items()}
         return {OBSERVER: Table([OBSERVER], columns), **self.groups}
 
+    def numbers(self) -> dict[str, Any]:
+        turtles = self.groups["turtles"]
+        named: dict[str, Any] = {"count turtles": len(turtles.names)}
+        for name, column in turtles.columns.items():
+            if column and name in _PLOTTED:
+                named[f"mean [{name}] of turtles"] = sum(column) / len(column)
+        # Widgets come first among the globals, and seldom move.
+        return named | dict(reversed(list(self.observer.items())[1:]))
 
-class WorldReader:
+
+class WholeWorldReader:
+    """Reads a target's world again and again."""
+
     def __init__(self, target: Target) -> None:
-        self._target, self._corners, self._patches = target, None, Table([], {})
+        self._target = target
+        self._corners = None
+        self._patches = Table([], {})
 
     def read(self) -> World:
         target = self._target
@@ -62,27 +75,26 @@ class WorldReader:
         corners = found[0] if isinstance(found, list) else None
         if corners and corners == self._corners:
             return Table(known.names, {**known.columns, **dict(zip(names, found[1:], strict=True))})
-        self._corners, self._patches = corners, cast(Table, self._target.inspect("patches"))
+        self._corners = corners
+        self._patches = cast(Table, self._target.inspect("patches"))
         return self._patches
 
 
-class Differ:
+class WorldDiffer:
     """Finds differences, and notes what it could not compare. B is read under A's names."""
 
-    def __init__(self, pairing: Pairing) -> None:
-        self._pairing = pairing
-        self._old_names = {new: old for old, new in pairing.rename.items()}
-        self._ignored = {*pairing.ignore, *(self._old_name(name) for name in pairing.ignore)}
+    def __init__(
+        self, tolerance: Tolerance, ignore: Collection[str], rename: Mapping[str, str]
+    ) -> None:
+        self._tolerance = tolerance
+        self._rename = rename
+        self._old_names = {new: old for old, new in rename.items()}
+        self._ignored = {*ignore, *(self._old_name(name) for name in ignore)}
         self._links: tuple[Table, Table] = (Table([], {}), Table([], {}))
         self._unmatched_breeds: set[str] = set()
         self.unchecked: set[Unchecked] = set()
 
-    def in_observables(self, step: int, a: list[Any], b: list[Any]) -> Iterator[Difference]:
-        for (name, tolerance), *values in zip(self._pairing.observables.items(), a, b, strict=True):
-            if not self._agree(values[0], values[1], tolerance):
-                yield Difference(step, None, name, values[0], values[1])
-
-    def in_worlds(self, step: int, a: World, b: World) -> Iterator[Difference]:
+    def differences(self, step: int, a: World, b: World) -> Iterator[Difference]:
         self._check_renames(a, b)
         self._unmatched_breeds = set(a.breeds) ^ set(map(self._old_name, b.breeds))
         tables_a = a.tables()
@@ -98,7 +110,7 @@ class Differ:
         return self._old_names.get(name, name)
 
     def _check_renames(self, a: World, b: World) -> None:
-        for old, new in self._pairing.rename.items():
+        for old, new in self._rename.items():
             if old not in a.names:
                 raise BadInput(f"Cannot rename {old}: A has no such variable or breed.")
             if new not in b.names:
@@ -135,14 +147,15 @@ class Differ:
         rows_a = self._rows(group, a)
         rows_b = self._rows(group, b)
         for key in rows_a | rows_b:
-            row_a, row_b = rows_a.get(key), rows_b.get(key)
+            row_a = rows_a.get(key)
+            row_b = rows_b.get(key)
             entity = b.names[rows_b[key]] if row_a is None else a.names[row_a]
             if row_a is None or row_b is None:
                 yield Difference(step, entity, "exists", row_a is not None, row_b is not None)
                 continue
             for name in compared:
                 values = a.columns[name][row_a], b.columns[name][row_b]
-                if self._agree(*values, self._pairing.tolerance):
+                if self._tolerance.agree(*values, self._equal):
                     continue
                 if name == "breed" and self._unmatched_breeds.issuperset(values):
                     # It may only have been renamed.
@@ -184,31 +197,17 @@ class Differ:
             found.add((agent.kind, breed, agent.key))
         return found
 
-    def _agree(self, a: Any, b: Any, tolerance: float) -> bool:
-        if type(a) in (int, float) and type(b) in (int, float):
-            relative = self._pairing.relative_tolerance
-            if tolerance or relative:
-                return math.isclose(a, b, rel_tol=relative, abs_tol=tolerance) or _both_nan(a, b)
-            return a == b or _both_nan(a, b)
-        if isinstance(a, list | tuple) and isinstance(b, list | tuple):
-            pairs = zip(a, b, strict=False)
-            return len(a) == len(b) and all(self._agree(x, y, tolerance) for x, y in pairs)
-        if isinstance(a, dict) and isinstance(b, dict):
-            return a.keys() == b.keys() and all(self._agree(a[k], b[k], tolerance) for k in a)
+    def _equal(self, a: Any, b: Any) -> bool:
         if isinstance(a, AgentSet) and isinstance(b, AgentSet):
             return a.kind == b.kind and self._are_same_agents(a, b)
         if isinstance(a, Agent) and isinstance(b, Agent):
             return self._are_same_agents([a], [b])
-        return type(a) is type(b) and bool(a == b)
+        return bool(a == b)
 
     def _are_same_agents(self, a: Iterable[Agent], b: Iterable[Agent]) -> bool:
         if set(a) == set(b):
             return True
         return self._identities(a, self._links[0]) == self._identities(b, self._links[1])
-
-
-def _both_nan(a: float, b: float) -> bool:
-    return a != a and b != b
 
 
 def _identical(a: Any, b: Any) -> bool:
