@@ -9,14 +9,21 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-from nldebug.dap.dialects import dialect_of
 from nldebug.dap.editor import Editor
 from nldebug.dap.messages import Json
-from nldebug.dap.slots import Branch, Entities, Members, Named, Slot
 from nldebug.debugger import describe
 from nldebug.debugger.session import Session
 from nldebug.debugger.statements import StackFrame
 from nldebug.debugger.target import Entity, Table
+from nldebug.debugger.value_parts import (
+    EntityRef,
+    EntityRefs,
+    PagedMembers,
+    SupportsValueParts,
+    ValueParts,
+    Variable,
+    VariableGroup,
+)
 from nldebug.errors import BadInput, NldebugError
 from nldebug.prompt.layout import shortened
 
@@ -30,11 +37,11 @@ class VariableTree:
         self, session: Session, editor: Editor, previous: VariableTree | None = None
     ) -> None:
         self.session, self._editor = session, editor
-        self.dialect = dialect_of(session)
+        self._parts: ValueParts = previous._parts if previous else _value_parts(session)
         self.chosen_frame = 0
         """The one that the editor last named for the console."""
         self._numbers: Iterator[int] = previous._numbers if previous else count(1)
-        self._branches: dict[int, Slot] = {}
+        self._branches: dict[int, Variable] = {}
         self._stale: set[int] = set()
         self._entities: dict[str | None, Entity] = {}
 
@@ -55,66 +62,70 @@ class VariableTree:
         agent = stop.failure.agent if stop.failure else None
         if frame is not None:
             agent = self.frames[frame].place.agent
-            locals_ = self._scope("Locals", Branch(lambda: self._locals(frame)))
+            locals_ = self._scope("Locals", VariableGroup(lambda: self._locals(frame)))
             scopes.append(locals_ | {"presentationHint": "locals"})
         elif stop.small_step:
-            found = [Slot(*each) for each in stop.small_step.found.items()]
-            scopes.append(self._scope(f"Phase {stop.small_step.name}", Branch(lambda: found)))
+            found = [Variable(*each) for each in stop.small_step.found.items()]
+            scopes.append(
+                self._scope(f"Phase {stop.small_step.name}", VariableGroup(lambda: found))
+            )
         with suppress(NldebugError):  # The agent may have died.
             if agent and (entity := self._entity(agent)).name != _OBSERVER:
                 names = [entity.name, *entity.connections.get("patch", ())]
-                scopes += [self._scope(name, Named(name)) for name in names]
-        scopes.append(self._scope(self.dialect.whole, Named(None)))
-        return [*scopes, self._scope("World", Branch(self._world)) | {"expensive": True}]
+                scopes += [self._scope(name, EntityRef(name)) for name in names]
+        scopes.append(self._scope(self._parts.model_title, EntityRef(None)))
+        return [*scopes, self._scope("World", VariableGroup(self._world)) | {"expensive": True}]
 
-    def described(self, slot: Slot) -> Json:
+    def described(self, variable: Variable) -> Json:
         """The value's text, and the way to its parts."""
-        body: Json = {"value": self._text(slot.value), "variablesReference": 0}
-        parts = self.dialect.opened(slot).value
+        body: Json = {"value": self._text(variable.value), "variablesReference": 0}
+        parts = self._parts.expanded(variable).value
         size = len(parts) if _is_collection(parts) else None
-        if size or isinstance(parts, Named | Branch):
-            body["variablesReference"] = self._number(slot)
+        if size or isinstance(parts, EntityRef | VariableGroup):
+            body["variablesReference"] = self._number(variable)
         if size and _is_indexed(parts):
             body["indexedVariables"] = size
         return body
 
     def is_indexed(self, number: int) -> bool:
-        return _is_indexed(self.dialect.opened(self._branch(number)).value)
+        return _is_indexed(self._parts.expanded(self._branch(number)).value)
 
-    def children(self, number: int, start: int = 0, most: int | None = None) -> Sequence[Slot]:
-        slot = self.dialect.opened(self._branch(number))
-        if isinstance(slot.value, Named):
-            return self._variables(slot.value.name)[start:][:most]
-        if isinstance(slot.value, Branch):
-            return slot.value.slots()[start:][:most]
-        if not _is_collection(slot.value):
+    def children(self, number: int, start: int = 0, most: int | None = None) -> Sequence[Variable]:
+        variable = self._parts.expanded(self._branch(number))
+        if isinstance(variable.value, EntityRef):
+            return self._variables(variable.value.name)[start:][:most]
+        if isinstance(variable.value, VariableGroup):
+            return variable.value.variables()[start:][:most]
+        if not _is_collection(variable.value):
             return ()
-        span = range(len(slot.value))[start:][:most]
+        span = range(len(variable.value))[start:][:most]
         is_paged = most is not None or self._editor.abilities.supports_variable_paging
         return self._items(number, span) if is_paged else self._pages(number, span)
 
-    def child(self, number: int, name: str) -> Slot:
-        for slot in self.children(number, 0, sys.maxsize):
-            if slot.name == name:
-                return slot
+    def child(self, number: int, name: str) -> Variable:
+        for variable in self.children(number, 0, sys.maxsize):
+            if variable.name == name:
+                return variable
         raise BadInput(f"There is no variable {name} here.")
 
-    def read(self, slot: Slot) -> Slot:
+    def read(self, variable: Variable) -> Variable:
         """With its value as it is now."""
-        if slot.expression is None:
-            return slot
-        return replace(slot, value=self.session.evaluate(slot.expression, frame=slot.frame))
+        if variable.expression is None:
+            return variable
+        return replace(
+            variable, value=self.session.evaluate(variable.expression, frame=variable.frame)
+        )
 
-    def _scope(self, name: str, value: Named | Branch) -> Json:
-        number = self._number(Slot(name, value))
+    def _scope(self, name: str, value: EntityRef | VariableGroup) -> Json:
+        number = self._number(Variable(name, value))
         return {"name": name, "variablesReference": number, "expensive": False}
 
-    def _number(self, slot: Slot) -> int:
+    def _number(self, variable: Variable) -> int:
         number = next(self._numbers)
-        self._branches[number] = slot
+        self._branches[number] = variable
         return number
 
-    def _branch(self, number: int) -> Slot:
+    def _branch(self, number: int) -> Variable:
         if number not in self._branches:
             raise BadInput("That value is from an earlier stop.")
         if number in self._stale:
@@ -123,13 +134,13 @@ class VariableTree:
         return self._branches[number]
 
     def _text(self, value: Any) -> str:
-        if isinstance(value, Named):
+        if isinstance(value, EntityRef):
             return str(value.name)
-        if isinstance(value, Branch):
+        if isinstance(value, VariableGroup):
             return ""
-        if isinstance(value, Members):
+        if isinstance(value, PagedMembers):
             return f"{len(value):,} in all"
-        if isinstance(value, Entities):
+        if isinstance(value, EntityRefs):
             return describe.names([str(each.name) for each in value])
         if type(value) is list:
             value = value[:WIDEST_VALUE]  # More could not be seen.
@@ -143,42 +154,42 @@ class VariableTree:
             self._entities[name] = found
         return self._entities[name]
 
-    def _locals(self, number: int) -> list[Slot]:
+    def _locals(self, number: int) -> list[Variable]:
         frame = self.frames[number]
-        slots = [self.dialect.variable(None, *each, number) for each in frame.locals.items()]
+        variables = [self._parts.variable(None, *each, number) for each in frame.locals.items()]
         if frame.asked_by:
-            slots.append(Slot("(asked by)", Named(frame.asked_by)))
-        return slots
+            variables.append(Variable("(asked by)", EntityRef(frame.asked_by)))
+        return variables
 
-    def _variables(self, name: str | None) -> list[Slot]:
+    def _variables(self, name: str | None) -> list[Variable]:
         if name and name.startswith("a dead "):
             return []
         entity, owner = self._entity(name), None if name == _OBSERVER else name
-        slots = [self.dialect.variable(owner, *each) for each in entity.variables.items()]
+        variables = [self._parts.variable(owner, *each) for each in entity.variables.items()]
         for label, names in {**entity.connections, "children": entity.children}.items():
             are_ports = label.endswith(("<-", "->"))
-            related = list(names) if are_ports else Entities(map(Named, names))
-            slots += [Slot(f"({label})", related)] if names else []
-        return slots
+            related = list(names) if are_ports else EntityRefs(map(EntityRef, names))
+            variables += [Variable(f"({label})", related)] if names else []
+        return variables
 
-    def _world(self) -> list[Slot]:
+    def _world(self) -> list[Variable]:
         session = self.session
-        groups = [Slot(group, self.dialect.members(group)) for group in session.groups()]
-        return [Slot("step", session.step), Slot("time", session.time), *groups]
+        groups = [Variable(group, self._parts.members(group)) for group in session.groups()]
+        return [Variable("step", session.step), Variable("time", session.time), *groups]
 
-    def _items(self, number: int, span: range) -> list[Slot]:
-        parent = self.dialect.opened(self._branch(number))
+    def _items(self, number: int, span: range) -> list[Variable]:
+        parent = self._parts.expanded(self._branch(number))
         parts = parent.value if _is_collection(parent.value) else ()
-        if parent.expression and not self.dialect.reachable(parent):
-            parent = Slot(parent.name, parts)
-        if isinstance(parts, Members):
+        if parent.expression and not self._parts.can_name_items(parent):
+            parent = Variable(parent.name, parts)
+        if isinstance(parts, PagedMembers):
             page: Iterable[tuple[Any, Any]] = enumerate(parts.read(span), span.start)
         else:
             pairs = parts.items() if isinstance(parts, Mapping) else enumerate(parts)
             page = islice(pairs, span.start, span.stop)
-        return [self.dialect.item(parent, *each) for each in page]
+        return [self._parts.item(parent, *each) for each in page]
 
-    def _pages(self, number: int, span: range) -> list[Slot]:
+    def _pages(self, number: int, span: range) -> list[Variable]:
         """For an editor that would fetch every item at once: a hundred branches at most."""
         size = 1
         while len(span) > size * PAGE:
@@ -187,13 +198,22 @@ class VariableTree:
             return self._items(number, span)
         pages = [span[start : start + size] for start in range(0, len(span), size)]
         return [
-            Slot(f"[{page[0]}..{page[-1]}]", Branch(partial(self._pages, number, page)))
+            Variable(f"[{page[0]}..{page[-1]}]", VariableGroup(partial(self._pages, number, page)))
             for page in pages
         ]
 
 
+def _value_parts(session: Session) -> ValueParts:
+    def read(target: SupportsValueParts) -> ValueParts:
+        return target.value_parts(session)
+
+    return session.read(read).result()
+
+
 def _is_collection(value: Any) -> bool:
-    return isinstance(value, Sequence | Mapping | Members) and not isinstance(value, str | bytes)
+    return isinstance(value, Sequence | Mapping | PagedMembers) and not isinstance(
+        value, str | bytes
+    )
 
 
 def _is_indexed(value: Any) -> bool:

@@ -38,7 +38,9 @@ from nldebug.devs.kernel.structure import DEVSException
 from nldebug.devs.loading.python_file import constant
 from nldebug.errors import BadInput, HasEffects, ModelError, number_text
 lazy from nldebug.debugger.display import StructurePicture
+lazy from nldebug.debugger.session import Session
 lazy from nldebug.devs.debugging import fixed_seeds, picture
+lazy from nldebug.devs.debugging.value_parts import DevsValueParts
 lazy from nldebug.devs.history.legacy_digests import LegacyDigest
 
 
@@ -158,6 +160,9 @@ class DevsTarget:
         if not self._model.is_built:
             return []
         return [*self._model.scope.words(), *(node.path for node in self._model.kernel.root.walk())]
+
+    def value_parts(self, session: Session) -> DevsValueParts:
+        return DevsValueParts(session)
 
     def groups(self) -> Sequence[str]:
         return self._model.scope.groups()

@@ -106,11 +106,11 @@ def set_exception_breakpoints(adapter: Adapter, given: Filters) -> None:
 def data_breakpoint_info(adapter: Adapter, given: Datum) -> Body:
     view, expression = adapter.view, given.name
     if given.variables_reference:
-        slot = view.child(given.variables_reference, given.name)
-        if slot.expression is None or slot.frame is not None:
+        variable = view.child(given.variables_reference, given.name)
+        if variable.expression is None or variable.frame is not None:
             why = "Only the variables of agents, of components and of the model can be watched."
             return {"dataId": None, "description": why}
-        expression = slot.expression
+        expression = variable.expression
     try:
         view.session.validate(expression)
     except NldebugError as error:

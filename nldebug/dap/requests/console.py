@@ -7,9 +7,9 @@ from nldebug.dap.editor import Source, words_for
 from nldebug.dap.messages import Body, Json, Request
 from nldebug.dap.requests.stack import InFrame
 from nldebug.dap.requests.variables import in_good_time
-from nldebug.dap.slots import Slot
 from nldebug.dap.table import Group, supports
 from nldebug.dap.variable_tree import VariableTree
+from nldebug.debugger.value_parts import Variable
 from nldebug.errors import BadInput, HasEffects
 from nldebug.prompt.shell import commands, find_command
 
@@ -64,7 +64,7 @@ def evaluate(adapter: Adapter, given: Evaluation) -> Body:
         raise BadInput(f"{error}\n{hint}") from None
     if given.context in ("clipboard", "variables"):
         return _text(view.session.format(value))
-    body = view.described(Slot(text, value, f"({text})", frame=frame))
+    body = view.described(Variable(text, value, f"({text})", frame=frame))
     brief = body.pop("value")
     is_plain = given.context == "repl" and not body["variablesReference"]
     return body | {"result": view.session.format(value) if is_plain else brief}

@@ -8,9 +8,9 @@ from pydantic import Field
 from nldebug.dap.adapter import Adapter
 from nldebug.dap.messages import Arguments, Body, Json
 from nldebug.dap.requests.stack import InFrame
-from nldebug.dap.slots import Slot
 from nldebug.dap.table import Group, supports
 from nldebug.dap.variable_tree import VariableTree
+from nldebug.debugger.value_parts import Variable
 from nldebug.errors import BadInput
 
 GROUP = Group(supports("SetVariable"))
@@ -46,32 +46,32 @@ def variables(adapter: Adapter, wanted: Children) -> Body:
     with in_good_time(view):
         if wanted.filter and (wanted.filter == "indexed") != view.is_indexed(number):
             return {"variables": []}
-        slots = view.children(number, wanted.start, wanted.count or None)
-    return {"variables": [_variable(view, slot) for slot in slots]}
+        children = view.children(number, wanted.start, wanted.count or None)
+    return {"variables": [_variable(view, variable) for variable in children]}
 
 
 @GROUP.request("setVariable")
 def set_variable(adapter: Adapter, given: Assignment) -> Body:
     """A god event. The value is code in the model's language."""
     view = adapter.view
-    slot = view.child(given.variables_reference, given.name)
-    if slot.assignment is None:
-        raise BadInput(f"{slot.name} cannot be set here. Use `do` in the console.")
+    variable = view.child(given.variables_reference, given.name)
+    if variable.assignment is None:
+        raise BadInput(f"{variable.name} cannot be set here. Use `do` in the console.")
     if not given.value.strip():
-        raise BadInput(f"Give a value for {slot.name}.")
+        raise BadInput(f"Give a value for {variable.name}.")
     try:
         with in_good_time(view):
-            view.session.assign(slot.assignment(given.value), frame=slot.frame)
+            view.session.assign(variable.assignment(given.value), frame=variable.frame)
     finally:
         view.forget_values()
     adapter.after_response(adapter.editor.refresh_variables)
-    return view.described(view.read(slot))
+    return view.described(view.read(variable))
 
 
-def _variable(view: VariableTree, slot: Slot) -> Json:
-    variable = {"name": slot.name, **view.described(slot)}
-    if slot.expression:
-        variable["evaluateName"] = slot.expression
-    if slot.assignment is None:
-        variable["presentationHint"] = {"attributes": ["readOnly"]}
-    return variable
+def _variable(view: VariableTree, variable: Variable) -> Json:
+    body = {"name": variable.name, **view.described(variable)}
+    if variable.expression:
+        body["evaluateName"] = variable.expression
+    if variable.assignment is None:
+        body["presentationHint"] = {"attributes": ["readOnly"]}
+    return body

@@ -37,6 +37,8 @@ from nldebug.netlogo.target.shown import Shown
 from nldebug.netlogo.target.statements.probed import Probed
 from nldebug.netlogo.target.step_runner import StepRunner
 from nldebug.netlogo.target.widget_errors import WidgetErrors
+lazy from nldebug.debugger.session import Session
+lazy from nldebug.netlogo.target.value_parts import NetLogoValueParts
 
 _OBSERVER = (None, "", "observer", "globals")
 _AGENT = "__nldebug-agent"
@@ -125,6 +127,9 @@ class NetLogoTarget(Probed, Shown):
         singulars = [breed.singular for breed in declared.breeds]
         variables = [*declared.globals, *inspection.agent_variables(declared)]
         return sorted({*self.groups(), *singulars, *variables, *self._opened.outline.procedures})
+
+    def value_parts(self, session: Session) -> NetLogoValueParts:
+        return NetLogoValueParts(session)
 
     def groups(self) -> Sequence[str]:
         breeds = self._opened.engine.declarations.breeds
