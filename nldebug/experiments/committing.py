@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from nldebug.debugger.describe import names
 from nldebug.errors import BadInput
 from nldebug.experiments.isolation import changes
 from nldebug.experiments.isolation.access import FileAccess
 from nldebug.experiments.isolation.committed import CommittedFiles
-from nldebug.experiments.messages import Outcome
+from nldebug.experiments.messages import Fault, Outcome
 from nldebug.experiments.run_queue import RunQueue
 from nldebug.experiments.store import Store
 
@@ -38,6 +39,8 @@ class Committer:
                 if not self._is_valid(outcome.number, access, queue):
                     return
                 outcome = replace(outcome, access=None)
+                if outcome.fault and (changed := self._files.changed_since(access)):
+                    outcome = replace(outcome, fault=_depending_on(outcome.fault, changed))
                 self.commit(access, outcome)
             self._conflicts.pop(queue.turn, None)
             queue.turn += 1
@@ -106,3 +109,8 @@ class Committer:
             self._warn(f"Each run needs what the last did to {conflict}, so they go one by one.")
         queue.in_turn_until = queue.turn + self._runs_in_turn
         self._runs_in_turn *= 2
+
+
+def _depending_on(fault: Fault, files: Sequence[str]) -> Fault:
+    note = f"The run looked at {names(files)}, which a repeat may find changed."
+    return replace(fault, explanation=f"{fault.explanation}\n{note}")

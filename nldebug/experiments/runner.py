@@ -176,7 +176,7 @@ class _Runner:
         copies.mkdir()
         table = store.file_facts(model_file(work.launch.model).resolve().parent)
         written = options.files.all_written
-        self._files = CommittedFiles(table, copies, staging, written, self._warn)
+        self._files = CommittedFiles(table, copies, staging, written)
         self._committer = Committer(store, self._files, self._warn)
 
     def conduct(self, workers: Workers | None) -> None:

@@ -91,6 +91,15 @@ def test_a_devs_metric_has_its_effect_once_and_the_commands_repeat_it(
     repeats(command, experiment(path, "--report", "model.read()", "--json"), "read too often")
 
 
+def test_a_failure_names_the_files_that_a_repeat_may_find_changed(model, experiment):
+    code = """
+        to setup reset-ticks end
+        to go if not file-exists? "o.txt" [ file-open "o.txt" file-print 1 error "first" ] end
+    """
+    done = experiment(model(code), "--steps", 1)
+    assert "o.txt, which a repeat may find changed" in done.err
+
+
 def test_the_printed_estimate_is_of_each_runs_final_value(model, experiment):
     path = model("""
         globals [x]

@@ -186,8 +186,8 @@ def test_writes_that_cannot_be_seen_take_one_worker(check, workers, tmp_path, ca
         with open("log.txt", "a") as log:
             print(x, file=log)
         if x % 3 == 0:
-            subprocess.run([{sys.executable!r}, "-c", f"open('count.csv', 'w').write('{{x}}')"])
-        return int(Path("count.csv").read_text())
+            subprocess.run([{sys.executable!r}, "-c", f"open('made.csv', 'w').write('{{x}}')"])
+        return int(Path("made.csv" if Path("made.csv").exists() else "count.csv").read_text())
     """
     check(devs_model(tmp_path / "work", body), "model.state", workers)
     assert "The model runs another program" in capfd.readouterr().err

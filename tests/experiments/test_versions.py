@@ -177,6 +177,24 @@ def test_a_file_edited_before_its_first_reading_is_refused(devs, after_run, tmp_
         devs.run(threads=1)
 
 
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_data_is_of_one_version_where_writes_cannot_be_seen(devs, after_run, is_interrupted):
+    devs.path.write_text(f"import os; os.system('')\n{DEVS}")
+
+    def edit():
+        devs.edit("computed.txt")
+        if is_interrupted:
+            interrupt()
+
+    after_run(2, edit)
+    with pytest.raises(KeyboardInterrupt if is_interrupted else nldebug.BadInput):
+        devs.run()
+    with pytest.raises(nldebug.BadInput, match=r"computed\.txt has changed"):
+        devs.run()
+    Path("computed.txt").write_text("1000")
+    assert list(devs.run()["model.state"]) == [1111] * RUNS
+
+
 def test_a_crash_while_a_runs_writes_arrive_loses_and_repeats_nothing(devs, monkeypatch):
     apply = changes.apply
 

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,7 +25,6 @@ class CommittedFiles:
         copies: Path,
         staging: Path,
         results: dict[str, Path],
-        warn: Callable[[str], None],
     ) -> None:
         """`results` holds every file that the experiment itself writes, by its option."""
         self._table = table
@@ -33,7 +32,6 @@ class CommittedFiles:
         self._staging = staging
         self._results = results
         self._own = {path.resolve() for path in (staging, *results.values())}
-        self._warn = warn
         self._began = time.time()
         self._code: frozenset[str] = frozenset()
         self._model = ""
@@ -41,6 +39,8 @@ class CommittedFiles:
         """What workers are told, because their own disk may say otherwise."""
         self._bundled: set[Fact] = set()
         self._temporary_copies: dict[str, Path] = {}
+        self._read_directly: set[str] = set()
+        self._has_direct_run = False
         self.is_direct = False
         self.is_remote = False
         """The workers have a disk of their own, with a bundle of the frozen files on it."""
@@ -135,10 +135,18 @@ class CommittedFiles:
         return all((folder / each.staged).exists() for each in access.changes if each.staged)
 
     def accept_unseen_writes(self) -> None:
-        """Take data that has changed while the runs were going to be the model's own work."""
+        """Take a named file that has changed, and that no run reads, to be the model's output."""
         for fact, value in self._table:
-            if fact.path not in self._code and self._measure(fact) != value:
+            is_input = fact.path in self._code or fact.path in self._read_directly
+            if not is_input and self._measure(fact) != value:
                 self._table.mark_written(fact.path)
+
+    def changed_since(self, access: FileAccess) -> list[str]:
+        """The files that a run looked at, and that it or an earlier run has written."""
+        written = {change.path for change in access.changes}
+        paths = {fact.path for fact, _ in access.observed if fact.aspect != "is folder"}
+        changed = (path for path in paths if path in written or self._table.is_written(path))
+        return sorted(path for path in changed if not Path(path).is_dir())
 
     def _expected(self, fact: Fact, seen: str) -> str:
         """What the run should have seen. The first run to look at an input fixes it."""
@@ -186,15 +194,30 @@ class CommittedFiles:
                 copy.unlink()
 
     def _note_direct(self, access: FileAccess) -> None:
-        for fact, seen in access.observed:
-            if self._table.get(fact) not in (None, seen) and not self._table.is_written(fact.path):
-                self._warn(
-                    f"{fact.path} has changed between two runs. Unless the model did that, "
-                    "the results are of two versions: give --restart."
-                )
-            self._table.set(fact, seen)
+        """A file that stayed as it was through the first run that read it is an input."""
         for change in access.changes:
             self._table.mark_written(change.path)
+        for fact, seen in access.observed:
+            if self._table.is_written(fact.path):
+                continue
+            path = Path(fact.path)
+            if fact.path in self._read_directly:
+                if not (
+                    path.is_file()
+                    and self._table.get(fact) == seen == self._copies.present_digest(path)
+                ):
+                    raise BadInput(
+                        f"{path} has changed since the experiment began. Put it back to go on. If "
+                        "the model itself rewrites it, remove it before you start."
+                    )
+            elif not path.is_file() or self._was_edited(path):
+                self._table.mark_written(fact.path)
+            else:
+                self._table.set(fact, seen)
+                self._read_directly.add(fact.path)
+        if access.observed and not self._has_direct_run:
+            self._has_direct_run = True
+            self.accept_unseen_writes()
 
     def _measure(self, fact: Fact) -> str:
         path = Path(fact.path)
