@@ -12,9 +12,10 @@ from scipy import stats
 import nldebug
 from benchmarks.common import seconds, show
 from nldebug.comparing.distribution import replicate
-from nldebug.comparing.mapping import overridden, pair, read_mapping
+from nldebug.comparing.mapping import overridden, plan_from, read_mapping
 from nldebug.comparing.statistics import judge
-from nldebug.experiments.runner import ExperimentListener, Options
+from nldebug.experiments.listener import ExperimentListener
+from nldebug.experiments.options import Options
 from tests.comparing.pairs import BUGS, EXAMPLES, with_bug
 
 COMPARISONS, RUNS = 200, 20
@@ -34,18 +35,17 @@ def pairs() -> None:
 def false_alarms() -> None:
     """The NetLogo philosophers against themselves. No two comparisons share a seed."""
     changes = {"steps": 30, "seed": 1, "a": {"engine": "builtin"}}
-    pairing = pair(overridden(read_mapping(EXAMPLES / "philosophers.toml"), changes))
-    many = replace(pairing, runs=2 * RUNS * COMPARISONS)
-    _, runs, failures = replicate(many, pairing.sides[0], Options(), ExperimentListener())
+    plan = plan_from(overridden(read_mapping(EXAMPLES / "philosophers.toml"), changes))
+    many = replace(plan, runs=2 * RUNS * COMPARISONS)
+    _, runs, failures = replicate(many, plan.sides[0], Options(), ExperimentListener())
     assert not failures
     alarms = sum(
-        judge(a, b, list(pairing.observables), pairing.ticks, pairing.alpha, 1).verdict
-        == "different"
+        judge(a, b, list(plan.observables), plan.ticks, plan.alpha, 1).verdict == "different"
         for a, b in runs.reshape(COMPARISONS, 2, RUNS, *runs.shape[1:])
     )
     rate = stats.binomtest(alarms, COMPARISONS).proportion_ci()
     print(f"{alarms} false alarms: the rate is between {rate.low:.1%} and {rate.high:.1%}")
-    share, stated = alarms / COMPARISONS, pairing.alpha
+    share, stated = alarms / COMPARISONS, plan.alpha
     show(
         f"False alarms in {COMPARISONS} comparisons",
         f"{share:.1%}",

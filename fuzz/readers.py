@@ -244,7 +244,9 @@ SMALL: dict[bytes, Callable[[bytes, Path], object]] = {
     b"r": lambda data, scratch: replay_file.read(_file(scratch / "run.nlreplay", data)).launch(
         None
     ),
-    b"t": lambda data, scratch: mapping.pair(mapping.read_mapping(_file(scratch / "a.toml", data))),
+    b"t": lambda data, scratch: mapping.plan_from(
+        mapping.read_mapping(_file(scratch / "a.toml", data))
+    ),
     b"d": lambda data, scratch: list(frames(io.BytesIO(data))),
 }
 

@@ -134,8 +134,8 @@ def compare(
             "timeout": timeout,
         }
         with Comparing() as progress:
-            pairing = api.pairing_for(mapping, changes, html, progress)
-            comparison = api.carry_out(pairing, threads, scheduler, progress)
+            plan = api.pairing_for(mapping, changes, html, progress)
+            comparison = api.carry_out(plan, threads, scheduler, progress)
         interruptions.finish_first()
         attempts = Attempts()
         if html:

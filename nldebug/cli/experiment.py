@@ -104,9 +104,9 @@ def experiment(
     with ending_clearly(as_json) as interruptions:
         from nldebug.cli import experiment_output
         from nldebug.experiments.behaviorspace.runs import BOUNDS
+        from nldebug.experiments.options import Options
         from nldebug.experiments.planning import Request
         from nldebug.experiments.results import Files
-        from nldebug.experiments.runner import Options
         from nldebug.experiments.sweeps import read_values
 
         if list_saved:

@@ -15,8 +15,10 @@ from nldebug.errors import BadInput
 from nldebug.experiments import planning, summary
 from nldebug.experiments.api import explained
 from nldebug.experiments.behaviorspace import saved
+from nldebug.experiments.listener import ExperimentResult
 from nldebug.experiments.messages import Outcome
-from nldebug.experiments.runner import GOES_ON, ExperimentResult, Options, run_experiment
+from nldebug.experiments.options import Options
+from nldebug.experiments.runner import GOES_ON, run_experiment
 
 MOST_SUMMARY_LINES = 40
 
@@ -35,7 +37,7 @@ class _Reporting(Progress):
         self.was_interrupted, done = True, len(so_far.store)
         self._give_results(so_far, as_error(None))
         kept = f" {GOES_ON}" if self._options.files.progress and done else ""
-        self.say(f"Interrupted after {done:,} of {so_far.work.design.run_count:,} runs.{kept}")
+        self.say(f"Interrupted after {done:,} of {so_far.spec.design.run_count:,} runs.{kept}")
 
     def conclude(self, done: ExperimentResult) -> int:
         self._give_results(done, {})
@@ -78,11 +80,11 @@ def run(
     design = planning.design_for(launch, request, is_summarised=is_summarised)
     if (files.summary or files.plot) and not design.metrics:
         raise BadInput("There is nothing to summarise: give a --report.")
-    work = planning.work_for(launch, design)
+    spec = planning.spec_for(launch, design)
     if design.saved_as is None and not (design.metrics or design.assertions):
         _mention_saved(launch.model, progress)
     try:
-        with progress, run_experiment(work, options, progress) as done:
+        with progress, run_experiment(spec, options, progress) as done:
             interruptions.finish_first()
             return progress.conclude(done)
     except KeyboardInterrupt:
@@ -102,12 +104,12 @@ def _mention_saved(model: str, progress: Progress) -> None:
 
 
 def _as_json(done: ExperimentResult) -> dict[str, Any]:
-    work = done.work
+    spec = done.spec
     return {
-        "engine": work.about.engine or None,
-        **work.about.versions,
-        "experiment": work.design.saved_as,
-        "seed": work.launch.seed if work.design.uses_first_seed else None,
+        "engine": spec.about.engine or None,
+        **spec.about.versions,
+        "experiment": spec.design.saved_as,
+        "seed": spec.launch.seed if spec.design.uses_first_seed else None,
         "runs": len(done.store),
         "reasons": done.store.reasons(),
         "failures": [outcome.as_failure() for outcome in done.store.failed()],
@@ -116,7 +118,7 @@ def _as_json(done: ExperimentResult) -> dict[str, Any]:
 
 def _final_estimates(done: ExperimentResult, confidence: float) -> str:
     """With no results file, each run's final value is what there is to see."""
-    design = done.work.design
+    design = done.spec.design
     names, along = summary.changing(design), summary.axis(design)
     found = list(islice(summary.finals(design, done.store, confidence), MOST_SUMMARY_LINES + 1))
     rows = [[*names, "metric", along or "", "n", "mean", "sd", f"{confidence * 100:g}% interval"]]

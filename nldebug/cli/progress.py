@@ -8,8 +8,8 @@ from typing import Any, Self, TextIO
 lazy from rich import console, progress
 
 from nldebug.cli.exit import leave_unheard, try_writing
+from nldebug.experiments.listener import ExperimentListener
 from nldebug.experiments.messages import ExperimentSpec
-from nldebug.experiments.runner import ExperimentListener
 
 
 class Progress(ExperimentListener):
@@ -26,12 +26,12 @@ class Progress(ExperimentListener):
     def __exit__(self, *_: object) -> None:
         self.hide()
 
-    def began(self, work: ExperimentSpec, workers: int, done: int) -> None:
-        design, runs = work.design, work.design.run_count
+    def began(self, spec: ExperimentSpec, workers: int, done: int) -> None:
+        design, runs = spec.design, spec.design.run_count
         named = "" if design.saved_as is None else f', experiment "{design.saved_as}"'
-        seeds = f", seed {work.launch.seed}" if work.design.uses_first_seed else ""
+        seeds = f", seed {spec.launch.seed}" if spec.design.uses_first_seed else ""
         self.say(
-            f"{next(self._labels)}{work.launch.model}{named} on {work.about.description}{seeds}: "
+            f"{next(self._labels)}{spec.launch.model}{named} on {spec.about.description}{seeds}: "
             f"{counted(runs, 'run')}, {counted(workers, 'worker')}"
         )
         if done:
@@ -85,10 +85,10 @@ class Comparing(Progress):
         super().__init__(sys.stderr)
         self._labels = iter(["A: ", "B: "])
 
-    def paired(self, works: Sequence[ExperimentSpec], steps: int) -> None:
-        for label, work in zip(self._labels, works, strict=True):
+    def paired(self, specs: Sequence[ExperimentSpec], steps: int) -> None:
+        for label, spec in zip(self._labels, specs, strict=True):
             self.say(
-                f"{label}{work.launch.model} on {work.about.description}, seed {work.launch.seed}"
+                f"{label}{spec.launch.model} on {spec.about.description}, seed {spec.launch.seed}"
             )
         self.show("steps", steps)
 

@@ -7,13 +7,14 @@ from typing import Any, Literal
 
 from nldebug.api import formalism_of
 from nldebug.comparing.lockstep import in_lockstep
-from nldebug.comparing.mapping import Pairing, overridden, pair, read_mapping
+from nldebug.comparing.mapping import ComparisonPlan, overridden, plan_from, read_mapping
 from nldebug.comparing.verdicts import Comparison
 from nldebug.debugger.arguments import texts
 from nldebug.debugger.used_files import named_files
 from nldebug.errors import BadInput
-from nldebug.experiments.api import PathLike, Printing
-from nldebug.experiments.runner import ExperimentListener, Options
+from nldebug.experiments.api import PathLike, PrintingListener
+from nldebug.experiments.listener import ExperimentListener
+from nldebug.experiments.options import Options
 from nldebug.outputs import Attempts, check_results, refuse_overwrites
 lazy from nldebug.comparing.distribution import in_distribution
 lazy from nldebug.comparing.report import write_report
@@ -21,7 +22,9 @@ lazy from nldebug.comparing.report import write_report
 SideGiven = PathLike | Mapping[str, Any] | None
 
 
-class _Warnings(Printing):
+class _Warnings(PrintingListener):
+    """Shows a comparison's warnings, and not what its models print."""
+
     def printed(self, text: str) -> None:
         """What the models print is not shown."""
 
@@ -72,8 +75,8 @@ def compare(
         "margin": margin,
         "timeout": timeout,
     }
-    pairing = pairing_for(None if mapping is None else Path(mapping), changes, html, _Warnings())
-    comparison = carry_out(pairing, threads, scheduler, _Warnings())
+    plan = pairing_for(None if mapping is None else Path(mapping), changes, html, _Warnings())
+    comparison = carry_out(plan, threads, scheduler, _Warnings())
     attempts = Attempts()
     if html is not None:
         write_html(comparison, Path(html), attempts)
@@ -98,7 +101,7 @@ def pairing_for(
     changes: dict[str, Any],
     html: PathLike | None,
     listener: ExperimentListener,
-) -> Pairing:
+) -> ComparisonPlan:
     if changes["a"].get("model", "").lower().endswith(".toml") and not changes["b"].get("model"):
         if mapping:
             raise BadInput("Give one mapping file, not two.")
@@ -107,30 +110,33 @@ def pairing_for(
         check_results({"--html": Path(html)})
         refuse_overwrites({"--html": Path(html)}, filter(None, [mapping]))
     saved = read_mapping(mapping) if mapping else {}
-    pairing = pair(overridden(saved, changes))
-    for key, purpose in pairing.unused_keys().items():
+    plan = plan_from(overridden(saved, changes))
+    for key, purpose in plan.unused_keys().items():
         if changes.get(key) not in (None, [], {}):
             raise BadInput(f"--{key.replace('_', '-')} is only for {purpose}.")
         if key in saved:  # One file may serve several kinds of comparison.
             listener.warn(f"{mapping}: {key} is not used. It is only for {purpose}.")
     if html is not None and Path(html).exists():
-        for side in pairing.sides:
+        for side in plan.sides:
             code = formalism_of(side.launch.model).code_files(side.launch.model)
             named = named_files(code, side.launch, side.observed)
             refuse_overwrites({"--html": Path(html)}, named)
-    return pairing
+    return plan
 
 
 def carry_out(
-    pairing: Pairing, threads: int | None, scheduler: str | None, listener: ExperimentListener
+    plan: ComparisonPlan,
+    threads: int | None,
+    scheduler: str | None,
+    listener: ExperimentListener,
 ) -> Comparison:
-    if pairing.mode == "lockstep":
+    if plan.mode == "lockstep":
         if scheduler:
             raise BadInput("A lockstep runs here, and has no use for --scheduler.")
         if threads not in (None, 2):
             listener.warn("--threads is not used: a lockstep has one worker for each side.")
-        return in_lockstep(pairing, listener)
-    return in_distribution(pairing, Options(threads=threads, scheduler=scheduler), listener)
+        return in_lockstep(plan, listener)
+    return in_distribution(plan, Options(threads=threads, scheduler=scheduler), listener)
 
 
 def _side(given: SideGiven) -> dict[str, Any]:

@@ -8,62 +8,58 @@ from pathlib import Path
 import numpy as np
 
 from nldebug.api import formalism_of
-from nldebug.comparing.lockstep import blaming
-from nldebug.comparing.mapping import Pairing, Side
+from nldebug.comparing.lockstep import naming_side
+from nldebug.comparing.mapping import ComparisonPlan, Side
 from nldebug.comparing.statistics import Runs, judge
 from nldebug.comparing.verdicts import Comparison, brief
 from nldebug.debugger.target import About, Launch
 from nldebug.errors import BadInput
 from nldebug.experiments.design import seed_after
+from nldebug.experiments.listener import ExperimentListener
 from nldebug.experiments.messages import Outcome
+from nldebug.experiments.options import Options
 from nldebug.experiments.pool import Workers
-from nldebug.experiments.runner import (
-    ExperimentListener,
-    Options,
-    check_model,
-    run_experiment,
-    start_workers,
-)
+from nldebug.experiments.runner import check_model, run_experiment, start_workers
 from nldebug.inputs import model_file
 
 
-def in_distribution(pairing: Pairing, options: Options, listener: ExperimentListener) -> Comparison:
+def in_distribution(
+    plan: ComparisonPlan, options: Options, listener: ExperimentListener
+) -> Comparison:
     # A verdict needs every run, and nothing is kept for a later attempt.
     options = replace(options, fail_fast=True, retries_lost=True)
-    a, b = pairing.sides
+    a, b = plan.sides
     with ExitStack() as stack:
 
-        def hired(side: Side) -> Workers:
-            with blaming(side.name):
-                workers = start_workers(pairing.work(side), options, pairing.runs, listener)
+        def started(side: Side) -> Workers:
+            with naming_side(side.name):
+                workers = start_workers(plan.spec(side), options, plan.runs, listener)
             return stack.enter_context(closing(workers))
 
-        for_b = hired(b)
-        for_a = for_b if _share_workers(a, b) and not options.scheduler else hired(a)
-        with blaming(b.name):  # Its mistakes must not wait for all the runs of A.
-            abouts = {b.name: check_model(pairing.work(b), for_b)}
+        for_b = started(b)
+        for_a = for_b if _share_workers(a, b) and not options.scheduler else started(a)
+        with naming_side(b.name):  # Its mistakes must not wait for all the runs of A.
+            abouts = {b.name: check_model(plan.spec(b), for_b)}
         runs = []
         used: set[Path] = set()
         for side, workers in ((a, for_a), (b, for_b)):
             abouts[side.name], values, failed = replicate(
-                pairing, side, options, listener, workers, used
+                plan, side, options, listener, workers, used
             )
             if failed:
                 failures = [(side.name, each) for each in failed]
                 return Comparison(
-                    pairing,
+                    plan,
                     [abouts["a"], abouts["b"]],
                     "failed",
-                    pairing.steps,
+                    plan.steps,
                     failures,
                     used_files=used,
                 )
             runs.append(values)
-    found = judge(
-        runs[0], runs[1], list(pairing.observables), pairing.ticks, pairing.alpha, pairing.margin
-    )
+    found = judge(runs[0], runs[1], list(plan.observables), plan.ticks, plan.alpha, plan.margin)
     return Comparison(
-        pairing, [abouts["a"], abouts["b"]], steps=pairing.steps, used_files=used, **vars(found)
+        plan, [abouts["a"], abouts["b"]], steps=plan.steps, used_files=used, **vars(found)
     )
 
 
@@ -82,7 +78,7 @@ def _share_workers(a: Side, b: Side) -> bool:
 
 
 def replicate(
-    pairing: Pairing,
+    plan: ComparisonPlan,
     side: Side,
     options: Options,
     listener: ExperimentListener,
@@ -90,21 +86,21 @@ def replicate(
     used_files: set[Path] | None = None,
 ) -> tuple[About, Runs, list[Outcome]]:
     """The observables by run and tick, and the runs that failed. Adds to `used_files`."""
-    work = pairing.work(side)
-    design = replace(work.design, repetitions=pairing.runs)
-    if side.time_per_tick is None and pairing.every == 1:
+    spec = plan.spec(side)
+    design = replace(spec.design, repetitions=plan.runs)
+    if side.time_per_tick is None and plan.every == 1:
         design = replace(design, every=None)  # The engine samples every step without stopping.
-    seed = seed_after(work.launch.seed, pairing.runs * (side.name == "b"))
-    work = replace(work, design=design, launch=replace(work.launch, seed=seed))
-    values = np.zeros((pairing.runs, len(pairing.ticks), len(side.observed)))
-    with blaming(side.name), run_experiment(work, options, listener, workers) as done:
+    seed = seed_after(spec.launch.seed, plan.runs * (side.name == "b"))
+    spec = replace(spec, design=design, launch=replace(spec.launch, seed=seed))
+    values = np.zeros((plan.runs, len(plan.ticks), len(side.observed)))
+    with naming_side(side.name), run_experiment(spec, options, listener, workers) as done:
         for outcome in done.store:
             if not outcome.fault:
                 _fill(values[outcome.number - 1], outcome, side)
         if used_files is not None:
             folder = model_file(side.launch.model).resolve().parent
             used_files |= done.store.file_facts(folder).used_files()
-        return done.work.about, values, list(done.store.failed())
+        return done.spec.about, values, list(done.store.failed())
 
 
 def _fill(values: Runs, outcome: Outcome, side: Side) -> None:

@@ -12,9 +12,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
-from nldebug.comparing.mapping import Pairing, Side
+from nldebug.comparing.lockstep_worker import Batch, SideState, next_states, only_run
+from nldebug.comparing.mapping import ComparisonPlan, Side
 from nldebug.comparing.verdicts import Comparison
-from nldebug.comparing.walking import Batch, Frame, next_frames, only_run
 from nldebug.debugger.differences import Difference, Tolerance
 from nldebug.debugger.events import Stop
 from nldebug.debugger.formalism import SupportsWholeWorlds, WorldDiffer
@@ -22,12 +22,12 @@ from nldebug.debugger.target_thread import PATIENCE_WITH_HALT
 from nldebug.errors import NldebugError
 from nldebug.experiments import worker
 from nldebug.experiments.design import seed_after
+from nldebug.experiments.listener import ExperimentListener
 from nldebug.experiments.messages import Outcome
 from nldebug.experiments.pool import OPENING_SECONDS, lost
 from nldebug.experiments.preparing import prepare
 from nldebug.experiments.process import Died, Process
 from nldebug.experiments.run_executor import RunExecutor
-from nldebug.experiments.runner import ExperimentListener
 from nldebug.experiments.single_run import timed_out
 
 MOST_SHOWN = 10
@@ -35,64 +35,68 @@ MOST_TRACES = 12
 MOST_TRACED_POINTS = 2000
 
 
-class _Walker:
-    def __init__(self, pairing: Pairing, side: Side) -> None:
-        self.name, self.work, self.process = side.name, pairing.work(side), Process()
+class _SideProcess:
+    """The worker process of one side, which gives that side's states in order."""
+
+    def __init__(self, plan: ComparisonPlan, side: Side) -> None:
+        self.name = side.name
+        self.spec = plan.spec(side)
+        self.process = Process()
         self.used_files: set[Path] = set()
 
     def open(self) -> None:
-        task = partial(prepare, work=self.work, runs_commands=False)
+        task = partial(prepare, spec=self.spec, runs_commands=False)
         self._opening = self.process.submit(partial(worker.call, task))
 
     def begin(self, listener: ExperimentListener) -> None:
-        with blaming(self.name):
+        with naming_side(self.name):
             if not self._is_in_time(self._opening, OPENING_SECONDS):
                 raise NldebugError("Timed out while opening the model.")
             prepared = self._opening.result()
-        self.work = replace(self.work, about=prepared.about)
+        self.spec = replace(self.spec, about=prepared.about)
         for notice in prepared.notices:
             listener.warn(f"{self.name.upper()}: {notice}")
 
     def start_run(self, seed: int) -> None:
-        self.work = replace(self.work, launch=replace(self.work.launch, seed=seed))
-        self._coming = self._ask()
+        self.spec = replace(self.spec, launch=replace(self.spec.launch, seed=seed))
+        self._next_batch = self._ask()
 
-    def __iter__(self) -> Iterator[Frame | Outcome]:
+    def __iter__(self) -> Iterator[SideState | Outcome]:
         """The worker is always one batch ahead."""
-        while self._is_in_time(self._coming, PATIENCE_WITH_HALT):
-            if isinstance(self._coming.exception(), Died):
-                yield lost(self.work, only_run(self.work))
+        while self._is_in_time(self._next_batch, PATIENCE_WITH_HALT):
+            if isinstance(self._next_batch.exception(), Died):
+                yield lost(self.spec, only_run(self.spec))
                 return
-            with blaming(self.name):
-                batch = self._coming.result()
+            with naming_side(self.name):
+                batch = self._next_batch.result()
             self.used_files |= batch.used_files
-            if not batch.frames:
+            if not batch.states:
                 return
-            self._coming = self._ask()
-            yield from batch.frames
-        yield lost(self.work, only_run(self.work), timed_out(self.work.design.timeout or 0))
+            self._next_batch = self._ask()
+            yield from batch.states
+        yield lost(self.spec, only_run(self.spec), timed_out(self.spec.design.timeout or 0))
 
     def close_files(self) -> None:
         """Before the worker is killed. It may be busy with a step that never ends."""
         closing = self.process.submit(partial(worker.call, RunExecutor.close_files))
         if wait([closing], PATIENCE_WITH_HALT).done and not isinstance(closing.exception(), Died):
-            with blaming(self.name):
+            with naming_side(self.name):
                 closing.result()
 
-    def command(self, frame: Frame) -> str:
+    def command(self, state: SideState) -> str:
         # `debug` stops just before the step that it is given.
-        return self.work.command("debug", only_run(self.work), Stop("steps", frame.steps + 1, None))
+        return self.spec.command("debug", only_run(self.spec), Stop("steps", state.steps + 1, None))
 
     def _ask(self) -> Future[Batch]:
-        return self.process.submit(partial(worker.call, partial(next_frames, work=self.work)))
+        return self.process.submit(partial(worker.call, partial(next_states, spec=self.spec)))
 
     def _is_in_time(self, future: Future[Any], grace: float) -> bool:
-        timeout = self.work.design.timeout
+        timeout = self.spec.design.timeout
         return bool(wait([future], timeout and timeout + grace).done)
 
 
 @contextmanager
-def blaming(side: str) -> Iterator[None]:
+def naming_side(side: str) -> Iterator[None]:
     try:
         yield
     except NldebugError as error:
@@ -100,35 +104,37 @@ def blaming(side: str) -> Iterator[None]:
         raise kind(f"{side.upper()}: {error}") from None
 
 
-def in_lockstep(pairing: Pairing, listener: ExperimentListener) -> Comparison:
-    walkers = [_Walker(pairing, side) for side in pairing.sides]
+def in_lockstep(plan: ComparisonPlan, listener: ExperimentListener) -> Comparison:
+    side_processes = [_SideProcess(plan, side) for side in plan.sides]
     with ExitStack() as stack:
-        for walker in walkers:
-            stack.callback(walker.process.kill)
-            walker.open()
-        for walker in walkers:
-            walker.begin(listener)
-        listener.paired([walker.work for walker in walkers], pairing.steps * pairing.runs)
-        found = _on_every_seed(pairing, walkers, listener)
-        for walker in walkers:
-            walker.close_files()
-    return replace(found, used_files=walkers[0].used_files | walkers[1].used_files)
+        for side_process in side_processes:
+            stack.callback(side_process.process.kill)
+            side_process.open()
+        for side_process in side_processes:
+            side_process.begin(listener)
+        listener.paired(
+            [side_process.spec for side_process in side_processes], plan.steps * plan.runs
+        )
+        found = _on_every_seed(plan, side_processes, listener)
+        for side_process in side_processes:
+            side_process.close_files()
+    return replace(found, used_files=side_processes[0].used_files | side_processes[1].used_files)
 
 
 def _on_every_seed(
-    pairing: Pairing, walkers: list[_Walker], listener: ExperimentListener
+    plan: ComparisonPlan, side_processes: list[_SideProcess], listener: ExperimentListener
 ) -> Comparison:
     differ = None
-    if not pairing.observables:
-        formalism = cast(SupportsWholeWorlds, walkers[0].work.formalism)
-        tolerance = Tolerance(pairing.tolerance, pairing.relative_tolerance)
-        differ = formalism.world_differ(tolerance, pairing.ignore, pairing.rename)
+    if not plan.observables:
+        formalism = cast(SupportsWholeWorlds, side_processes[0].spec.formalism)
+        tolerance = Tolerance(plan.tolerance, plan.relative_tolerance)
+        differ = formalism.world_differ(tolerance, plan.ignore, plan.rename)
     longest = None
-    for run in range(pairing.runs):
-        seed = seed_after(pairing.sides[0].launch.seed, run)
-        for walker in walkers:
-            walker.start_run(seed)
-        found = _walk(pairing, walkers, differ, listener, steps_before=run * pairing.steps)
+    for run in range(plan.runs):
+        seed = seed_after(plan.sides[0].launch.seed, run)
+        for side_process in side_processes:
+            side_process.start_run(seed)
+        found = _compare_run(plan, side_processes, differ, listener, steps_before=run * plan.steps)
         if found.verdict != "same":
             return replace(found, ended_on_seed=seed)
         if longest is None or found.steps > longest.steps:
@@ -139,23 +145,23 @@ def _on_every_seed(
     return longest
 
 
-def _walk(
-    pairing: Pairing,
-    walkers: list[_Walker],
+def _compare_run(
+    plan: ComparisonPlan,
+    side_processes: list[_SideProcess],
     differ: WorldDiffer | None,
     listener: ExperimentListener,
     steps_before: int,
 ) -> Comparison:
     traces = _Traces()
-    abouts = [walker.work.about for walker in walkers]
-    result = partial(Comparison, pairing, abouts, traces=traces.lines)
+    abouts = [side_process.spec.about for side_process in side_processes]
+    result = partial(Comparison, plan, abouts, traces=traces.lines)
     tick = 0
-    for tick, a, b in zip(pairing.ticks, walkers[0], walkers[1], strict=True):
+    for tick, a, b in zip(plan.ticks, side_processes[0], side_processes[1], strict=True):
         if isinstance(a, Outcome) or isinstance(b, Outcome):
             ends = zip("ab", (a, b), strict=True)
             return result("failed", tick, [(n, end) for n, end in ends if isinstance(end, Outcome)])
-        traces.add(pairing, tick, a, b)
-        found = _differences(pairing, differ, tick, a, b)
+        traces.add(plan, tick, a, b)
+        found = _differences(plan, differ, tick, a, b)
         if shown := list(islice(found, MOST_SHOWN)):
             return result(
                 "different",
@@ -163,7 +169,7 @@ def _walk(
                 first_difference=shown[0],
                 differences=shown,
                 difference_count=len(shown) + sum(1 for _ in found),
-                commands={"a": walkers[0].command(a), "b": walkers[1].command(b)},
+                commands={"a": side_processes[0].command(a), "b": side_processes[1].command(b)},
             )
         listener.progressed(steps_before + tick)
         if a.finished and b.finished:
@@ -172,15 +178,15 @@ def _walk(
 
 
 def _differences(
-    pairing: Pairing, differ: WorldDiffer | None, tick: int, a: Frame, b: Frame
+    plan: ComparisonPlan, differ: WorldDiffer | None, tick: int, a: SideState, b: SideState
 ) -> Iterator[Difference]:
     if differ:
         yield from differ.differences(tick, a.world, b.world)
-        if a.finished != b.finished and "finished" not in pairing.ignore:
+        if a.finished != b.finished and "finished" not in plan.ignore:
             yield Difference(tick, "observer", "finished", a.finished, b.finished)
-    rows = zip(pairing.observables.items(), a.values, b.values, strict=True)
+    rows = zip(plan.observables.items(), a.values, b.values, strict=True)
     for (name, tolerance), value_a, value_b in rows:
-        if not Tolerance(tolerance, pairing.relative_tolerance).agree(value_a, value_b):
+        if not Tolerance(tolerance, plan.relative_tolerance).agree(value_a, value_b):
             yield Difference(tick, None, name, value_a, value_b)
 
 
@@ -190,8 +196,9 @@ class _Traces:
     def __init__(self) -> None:
         self.lines: dict[str, list[tuple[int, float, float]]] = {}
 
-    def add(self, pairing: Pairing, tick: int, a: Frame, b: Frame) -> None:
-        numbers_a, numbers_b = _numbers(pairing, a), _numbers(pairing, b)
+    def add(self, plan: ComparisonPlan, tick: int, a: SideState, b: SideState) -> None:
+        numbers_a = _numbers(plan, a)
+        numbers_b = _numbers(plan, b)
         for name in numbers_a:
             if name in numbers_b and (name in self.lines or len(self.lines) < MOST_TRACES):
                 line = self.lines.setdefault(name, [])
@@ -200,8 +207,8 @@ class _Traces:
                     line[:] = line[::2]
 
 
-def _numbers(pairing: Pairing, frame: Frame) -> dict[str, float]:
-    named = dict(zip(pairing.observables, frame.values, strict=True))
-    if frame.world:
-        named = frame.world.numbers()
+def _numbers(plan: ComparisonPlan, state: SideState) -> dict[str, float]:
+    named = dict(zip(plan.observables, state.values, strict=True))
+    if state.world:
+        named = state.world.numbers()
     return {name: float(value) for name, value in named.items() if isinstance(value, int | float)}

@@ -50,6 +50,8 @@ _OBSERVABLE_KEYS: dict[str, Any] = {"a": str, "b": str, "tolerance": _NUMBER}
 
 @dataclass(frozen=True)
 class Side:
+    """One of the two models, and what is observed of it."""
+
     name: Literal["a", "b"]
     launch: Launch
     observed: Sequence[str]
@@ -58,7 +60,9 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Pairing:
+class ComparisonPlan:
+    """All that a comparison is asked to do."""
+
     mode: str
     sides: tuple[Side, Side]
     observables: Mapping[str, float]
@@ -89,9 +93,10 @@ class Pairing:
             unused |= dict.fromkeys(["ignore", "rename"], "a lockstep of whole worlds")
         return unused
 
-    def work(self, side: Side) -> ExperimentSpec:
+    def spec(self, side: Side) -> ExperimentSpec:
         """Runs that are measured at the ticks."""
-        launch, scale = side.launch, side.time_per_tick
+        launch = side.launch
+        scale = side.time_per_tick
         design = Design(
             setup=launch.setup, go=launch.go, metrics=side.observed, timeout=self.timeout
         )
@@ -102,7 +107,7 @@ class Pairing:
             # Half a stride more, so that rounding cannot cut off the last point.
             design = replace(design, until_time=every * (len(self.ticks) - 0.5), every=every)
         design.check()
-        return planning.work_for(launch, design)
+        return planning.spec_for(launch, design)
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
@@ -134,7 +139,7 @@ def overridden(mapping: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[s
     return merged
 
 
-def pair(mapping: Mapping[str, Any]) -> Pairing:
+def plan_from(mapping: Mapping[str, Any]) -> ComparisonPlan:
     _validate(mapping)
     if not all("model" in mapping.get(name, {}) for name in "ab"):
         raise BadInput("Name two models, or a TOML file that has a model under [a] and under [b].")
@@ -152,7 +157,8 @@ def pair(mapping: Mapping[str, Any]) -> Pairing:
             "Say what to compare: --report EXPR for both sides, or [observables] in a --map file. "
             "Only two NetLogo models in lockstep need neither."
         )
-    seed, runs = choose_seed(mapping.get("seed")), mapping.get("runs", USUAL_RUNS[mode])
+    seed = choose_seed(mapping.get("seed"))
+    runs = mapping.get("runs", USUAL_RUNS[mode])
     is_timed = not are_alike or any("time_per_tick" in mapping[name] for name in "ab")
 
     def side(name: Literal["a", "b"]) -> Side:
@@ -177,7 +183,7 @@ def pair(mapping: Mapping[str, Any]) -> Pairing:
 
     of_worlds = not observables
     tolerance = mapping.get("tolerance", 0)
-    pairing = Pairing(
+    plan = ComparisonPlan(
         mode=mode,
         sides=(side("a"), side("b")),
         observables={name: each.get("tolerance", tolerance) for name, each in observables.items()},
@@ -192,15 +198,15 @@ def pair(mapping: Mapping[str, Any]) -> Pairing:
         margin=mapping.get("margin", 1.0),
         timeout=mapping.get("timeout"),
     )
-    if pairing.steps % pairing.every:
-        raise BadInput(f"steps ({pairing.steps}) must be a multiple of every ({pairing.every}).")
-    size = 2 * runs * len(observables) * (pairing.steps // pairing.every + 1)
+    if plan.steps % plan.every:
+        raise BadInput(f"steps ({plan.steps}) must be a multiple of every ({plan.every}).")
+    size = 2 * runs * len(observables) * (plan.steps // plan.every + 1)
     if mode == "distribution" and size > MOST_MEASUREMENTS:
         raise BadInput(
             f"That is {size:,} measurements, and the limit is {MOST_MEASUREMENTS:,}. "
             "Measure less often, with --every."
         )
-    return pairing
+    return plan
 
 
 def _validate(mapping: Mapping[str, Any]) -> None:

@@ -21,14 +21,15 @@ def write_report(comparison: Comparison, path: Path) -> None:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["brief"] = brief
     template = files("nldebug.comparing").joinpath("report.html").read_text("utf-8")
-    ticks, first = comparison.pairing.ticks, comparison.first_difference
+    ticks = comparison.plan.ticks
+    first = comparison.first_difference
     plots = {each.name: _bands(each, ticks) for each in comparison.findings}
     for name, line in comparison.traces.items():
         moves = len({value for _, *values in line for value in values}) > 1
-        if moves or comparison.pairing.observables:
+        if moves or comparison.plan.observables:
             plots[name] = _trace(line, first.step if first else None)
     page = environment.from_string(template).render(
-        it=comparison, pairing=comparison.pairing, plots=plots
+        it=comparison, plan=comparison.plan, plots=plots
     )
     with replacing(path) as draft:
         draft.write_text(xml_text(page), encoding="utf-8")

@@ -26,12 +26,15 @@ POWER = 0.8
 SIGNIFICANT_DIGITS = 9
 """Beyond these, two ways of doing the same arithmetic differ by rounding alone."""
 STRETCHES = (1, 2, 4)
-MOST_STATES, BINS = 200, 20
+MOST_STATES = 200
+BINS = 20
 _CELLS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
 class Judgement:
+    """The result of the test in distribution."""
+
     verdict: Verdict
     p: float
     distance: float
@@ -43,12 +46,14 @@ class Judgement:
 def judge(
     a: Runs, b: Runs, names: Sequence[str], ticks: Sequence[int], alpha: float, margin: float
 ) -> Judgement:
-    runs, pooled = len(a), np.concatenate([a, b])
+    runs = len(a)
+    pooled = np.concatenate([a, b])
     spans = _spans(len(ticks))
     observed = [_rounded(pooled[:, :, place]) for place in range(len(names))]
     features = [_features(each, spans) for each in observed]
     null = _null_distribution(np.hstack(features), runs)
-    findings, functions = [], []
+    findings = []
+    functions = []
     for name, values, own in zip(names, observed, features, strict=True):
         scores = np.abs(own[:runs].sum(axis=0))
         p = float((1 + np.sum(null >= scores.max() - 1e-9)) / (1 + len(null)))
@@ -188,7 +193,8 @@ def _hedges_g(a: Runs, b: Runs) -> float | None:
 
 
 def _band(values: Runs, alpha: float) -> Band:
-    runs, mean = len(values), values.mean(axis=0)
+    runs = len(values)
+    mean = values.mean(axis=0)
     reach = np.zeros_like(mean)
     if runs > 1:
         reach = stats.t.isf(alpha / 2, runs - 1) * values.std(axis=0, ddof=1) / math.sqrt(runs)

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from nldebug.comparing.mapping import Pairing
+from nldebug.comparing.mapping import ComparisonPlan
 from nldebug.debugger.differences import Difference, Unchecked
 from nldebug.debugger.target import About
 from nldebug.experiments.messages import Outcome
@@ -55,7 +55,7 @@ class Finding:
 class Comparison:
     """True only if the verdict is `same`. Its text says why."""
 
-    pairing: Pairing = field(repr=False)
+    plan: ComparisonPlan = field(repr=False)
     abouts: Sequence[About] = field(repr=False)
     verdict: Verdict
     steps: int
@@ -94,17 +94,17 @@ class Comparison:
     def seed(self) -> int:
         """The first, unless a lockstep differed or failed on another."""
         if self.ended_on_seed is None:
-            return self.pairing.sides[0].launch.seed
+            return self.plan.sides[0].launch.seed
         return self.ended_on_seed
 
     @property
     def headline(self) -> str:
-        pairing = self.pairing
+        plan = self.plan
         if self.failures:
             sides = " and ".join(sorted({side.upper() for side, _ in self.failures}))
             return f"Failed: {sides} did not run to the end."
         if self.first_difference:
-            which = f", on seed {self.seed}" if pairing.runs > 1 else ""
+            which = f", on seed {self.seed}" if plan.runs > 1 else ""
             return f"Different: first at step {self.first_difference.step}{which}."
         if self.unchecked:
             names = ", ".join(dict.fromkeys(each.name for each in self.unchecked))
@@ -112,36 +112,36 @@ class Comparison:
                 f"Inconclusive: {names} could not be compared. The rest agrees {self._extent()}. "
                 "Settle it with --rename OLD=NEW or --ignore NAME."
             )
-        if pairing.mode == "lockstep":
-            what = "observables" if pairing.observables else "worlds"
+        if plan.mode == "lockstep":
+            what = "observables" if plan.observables else "worlds"
             return f"Same: the {what} agree {self._extent()}."
-        figures = f"p = {self.p:.3g}, with false alarms held to {pairing.alpha * 100:g}%"
+        figures = f"p = {self.p:.3g}, with false alarms held to {plan.alpha * 100:g}%"
         if self.verdict == "different":
             names = ", ".join(each.name for each in self.findings if each.differs)
             return f"Different: {names} ({figures})."
         if self.verdict == "inconclusive":
             return (
-                f"Inconclusive: no difference showed, but {pairing.runs} runs a side could miss "
-                f"one of {pairing.margin:g} standard deviations. "
+                f"Inconclusive: no difference showed, but {plan.runs} runs a side could miss "
+                f"one of {plan.margin:g} standard deviations. "
                 f"Use --runs {self.runs_needed} or more."
             )
         return (
-            f"Same: no difference showed in {pairing.runs} runs a side ({figures}). One of "
+            f"Same: no difference showed in {plan.runs} runs a side ({figures}). One of "
             f"{self.detectable_effect:.2f} standard deviations would show four times in five."
         )
 
     def _extent(self) -> str:
         """How closely a lockstep looked."""
-        pairing = self.pairing
-        tolerances = [pairing.tolerance, pairing.relative_tolerance, *pairing.observables.values()]
+        plan = self.plan
+        tolerances = [plan.tolerance, plan.relative_tolerance, *plan.observables.values()]
         extent = "within the tolerance" if any(tolerances) else "exactly"
-        if pairing.every > 1:
-            extent += f" at every multiple of {pairing.every}"
+        if plan.every > 1:
+            extent += f" at every multiple of {plan.every}"
         extent += f" through step {self.steps}"
-        if pairing.runs > 1:
-            extent += f", on {pairing.runs} seeds from {self.seed}"
-        if pairing.ignore:
-            extent += f", apart from {', '.join(pairing.ignore)}"
+        if plan.runs > 1:
+            extent += f", on {plan.runs} seeds from {self.seed}"
+        if plan.ignore:
+            extent += f", apart from {', '.join(plan.ignore)}"
         return extent
 
     def details(self) -> Iterator[str]:
@@ -159,34 +159,34 @@ class Comparison:
             yield f"Open {side.upper()} there with: {command}"
 
     def as_json(self) -> dict[str, Any]:
-        pairing = self.pairing
+        plan = self.plan
         sides: dict[str, Any] = {
             side.name: {"model": side.launch.model, "engine": about.engine, **about.versions}
-            for side, about in zip(pairing.sides, self.abouts, strict=True)
+            for side, about in zip(plan.sides, self.abouts, strict=True)
         }
         result: dict[str, Any] = {
             "verdict": self.verdict,
-            "mode": pairing.mode,
+            "mode": plan.mode,
             "seed": self.seed,
-            "runs": pairing.runs,
+            "runs": plan.runs,
             "steps": self.steps,
             **sides,
             "first_difference": self.first_difference and asdict(self.first_difference),
             "failures": [{"side": side, **run.as_failure()} for side, run in self.failures],
         }
-        if pairing.mode == "lockstep":
+        if plan.mode == "lockstep":
             return result | {
                 "differences": self.difference_count,
                 "commands": self.commands,
                 "unchecked": [asdict(each) for each in self.unchecked],
             }
         return result | {
-            "alpha": pairing.alpha,
+            "alpha": plan.alpha,
             "p": self.p,
             "distance": self.distance,
             "detectable_effect": self.detectable_effect,
             "runs_needed": self.runs_needed,
-            "ticks": list(pairing.ticks),
+            "ticks": list(plan.ticks),
             "observables": {each.name: asdict(each) for each in self.findings},
         }
 

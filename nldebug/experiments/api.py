@@ -4,7 +4,9 @@ import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+lazy import pandas as pd
 
 from nldebug.api import choose_seed
 from nldebug.debugger.arguments import texts
@@ -12,17 +14,11 @@ from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, NldebugError
 from nldebug.experiments import planning, tidy
 from nldebug.experiments import summary as summaries
+from nldebug.experiments.listener import ExperimentListener, ExperimentResult
 from nldebug.experiments.messages import Outcome
+from nldebug.experiments.options import Options
 from nldebug.experiments.results import Files
-from nldebug.experiments.runner import (
-    ExperimentListener,
-    ExperimentResult,
-    Options,
-    run_experiment,
-)
-
-if TYPE_CHECKING:
-    import pandas as pd
+from nldebug.experiments.runner import run_experiment
 
 PathLike = str | os.PathLike[str]
 MOST_FAILURES_EXPLAINED = 5
@@ -35,7 +31,8 @@ class ExperimentFailed(NldebugError):
         lines = [f"{len(failures):,} of {runs:,} runs failed."]
         lines += map(explained, failures[:MOST_FAILURES_EXPLAINED])
         super().__init__("\n\n".join(lines))
-        self.frame, self.failures = frame, failures
+        self.frame = frame
+        self.failures = failures
 
 
 def explained(outcome: Outcome) -> str:
@@ -43,7 +40,9 @@ def explained(outcome: Outcome) -> str:
     return f"Failed: {outcome.title}\n{outcome.fault.explanation}"
 
 
-class Printing(ExperimentListener):
+class PrintingListener(ExperimentListener):
+    """Prints the model's output, and warnings to standard error."""
+
     def printed(self, text: str) -> None:
         sys.stdout.write(text)
 
@@ -51,25 +50,26 @@ class Printing(ExperimentListener):
         print(f"nldebug: {text}", file=sys.stderr)
 
 
-class _Framing(Printing):
+class _DataFrameListener(PrintingListener):
+    """Makes the DataFrame of the results, also after an interruption."""
+
     def __init__(self, summary: bool, confidence: float) -> None:
-        self._summary, self._confidence = summary, confidence
+        self._summary = summary
+        self._confidence = confidence
         self.so_far: pd.DataFrame | None = None
 
     def interrupted(self, so_far: ExperimentResult) -> None:
         self.so_far = self.frame(so_far)
 
     def frame(self, done: ExperimentResult) -> pd.DataFrame:
-        import pandas as pd
-
-        design = done.work.design
+        design = done.spec.design
         if self._summary:
             series = summaries.summarise(design, done.store, self._confidence)
             rows = [row for each in series for row in summaries.records(design, each)]
         else:
             rows = [row for outcome in done.store for row in tidy.records(design, outcome)]
         frame = pd.DataFrame(rows, columns=(summaries if self._summary else tidy).header(design))
-        frame.attrs.update([("engine", done.work.about.engine), *done.work.about.versions.items()])
+        frame.attrs.update([("engine", done.spec.about.engine), *done.spec.about.versions.items()])
         return frame
 
 
@@ -154,20 +154,21 @@ def experiment(
     written = Files(**{kind: Path(path) for kind, path in (files or {}).items()})
     written.check([setup_path] if setup_path else [])
     is_summarised = summary or bool(written.summary or written.plot)
-    work = planning.work_for(
+    spec = planning.spec_for(
         launch, planning.design_for(launch, request, is_summarised=is_summarised)
     )
     sent = [Path(each) for each in send]
     options = Options(
         written, threads, scheduler, sent, resume, seed is not None, fail_fast, confidence
     )
-    framing = _Framing(summary, confidence)
+    data_frames = _DataFrameListener(summary, confidence)
     try:
-        with run_experiment(work, options, framing) as done:
-            frame = framing.frame(done)
-            failures, runs = list(done.store.failed()) if check else [], len(done.store)
+        with run_experiment(spec, options, data_frames) as done:
+            frame = data_frames.frame(done)
+            failures = list(done.store.failed()) if check else []
+            runs = len(done.store)
     except KeyboardInterrupt as interrupt:
-        vars(interrupt)["frame"] = framing.so_far
+        vars(interrupt)["frame"] = data_frames.so_far
         interrupt.add_note("The runs that had ended are in this exception's `frame`.")
         raise
     if failures:

@@ -52,32 +52,32 @@ class ClusterWorkers:
         self.size = -1
         self._count_workers()
 
-    def send(self, work: ExperimentSpec, files: Mapping[Path, Path]) -> None:
-        self._bundle = pack(work.launch.model, files)
+    def send(self, spec: ExperimentSpec, files: Mapping[Path, Path]) -> None:
+        self._bundle = pack(spec.launch.model, files)
         self._sent_bundle = None
 
     def prepare(
-        self, work: ExperimentSpec, view: FileView | None, *, runs_commands: bool
+        self, spec: ExperimentSpec, view: FileView | None, *, runs_commands: bool
     ) -> Prepared:
-        if prepared := self._alone(work, view, partial(prepare, runs_commands=runs_commands)):
+        if prepared := self._alone(spec, view, partial(prepare, runs_commands=runs_commands)):
             return cast(Prepared, prepared)
         raise NldebugError("Workers died on opening the model, before any run.")
 
-    def outcomes(self, work: ExperimentSpec, queue: RunQueue) -> Generator[list[Outcome]]:
+    def outcomes(self, spec: ExperimentSpec, queue: RunQueue) -> Generator[list[Outcome]]:
         given: dict[Any, Run] = {}
         suspects: list[Run] = []
         # Machines differ in what is installed, and the engine decides the run.
-        work = replace(work, launch=work.formalism.pinned(work.launch, work.about))
+        spec = replace(spec, launch=spec.formalism.pinned(spec.launch, spec.about))
         while queue.missing:
             view = queue.view()
             for run in queue.take(TASKS_A_THREAD * max(self.size, 1) - len(given)):
-                given[self._submit(work, view, partial(RunExecutor.perform, run=run))] = run
+                given[self._submit(spec, view, partial(RunExecutor.perform, run=run))] = run
             if suspects and not given:
                 # Dask blames every task that a dying worker held. Alone, only the guilty one fails.
                 run = suspects.pop(0)
                 yield [
-                    self._alone(work, view, partial(RunExecutor.perform, run=run))
-                    or lost(work, run)
+                    self._alone(spec, view, partial(RunExecutor.perform, run=run))
+                    or lost(spec, run)
                 ]
                 continue
             ready = []
@@ -86,7 +86,7 @@ class ClusterWorkers:
                 try:
                     ready.append(self._result(future, view))
                 except Died:
-                    ready.append(lost(work, run))
+                    ready.append(lost(spec, run))
                 except distributed.KilledWorker:
                     suspects.append(run)
             yield ready
@@ -94,10 +94,10 @@ class ClusterWorkers:
     def close(self) -> None:
         self._client.close()
 
-    def _alone(self, work: ExperimentSpec, view: FileView | None, task: Callable[..., Any]) -> Any:
+    def _alone(self, spec: ExperimentSpec, view: FileView | None, task: Callable[..., Any]) -> Any:
         """None if this task, and not the sending of the files, killed its worker."""
         while True:
-            future = self._submit(work, view, task)
+            future = self._submit(spec, view, task)
             while not self._finished([future]):
                 pass
             try:
@@ -108,8 +108,8 @@ class ClusterWorkers:
                 if killed.task == future.key:
                     return None
 
-    def _submit(self, work: ExperimentSpec, view: FileView | None, task: Callable[..., Any]) -> Any:
-        job = partial(cluster_worker.do, Job(task, work, view, hashing.seed()))
+    def _submit(self, spec: ExperimentSpec, view: FileView | None, task: Callable[..., Any]) -> Any:
+        job = partial(cluster_worker.do, Job(task, spec, view, hashing.seed()))
         needed = _copies_in(view) if view else set()
         with self._in_touch():
             if _needs_sending(self._sent_bundle):
@@ -135,7 +135,8 @@ class ClusterWorkers:
 
     def _count_workers(self) -> None:
         with self._in_touch():
-            had, self.size = self.size, sum(self._client.nthreads().values())
+            had = self.size
+            self.size = sum(self._client.nthreads().values())
         self._counted_at = time.monotonic()
         if had and not self.size:
             self._warn("The cluster has no workers. Waiting for one.")

@@ -30,10 +30,10 @@ _unpacked: dict[str, tuple[tempfile.TemporaryDirectory[str], Process]] = {}
 
 @dataclass(frozen=True)
 class Job:
-    """A task, which is called with a station, `work` and `view`."""
+    """A task, which is called with a station, `spec` and `view`."""
 
     task: Callable[..., Outcome | Prepared]
-    work: ExperimentSpec
+    spec: ExperimentSpec
     view: FileView | None
     hash_seed: str
 
@@ -61,14 +61,14 @@ def _do(job: Job, bundle: FileBundle, copies: Mapping[str, bytes]) -> Reply:
     for name, content in copies.items():
         if not (folder / "copies" / name).exists():
             (folder / "copies" / name).write_bytes(content)
-    work = replace(job.work, copy=str(disk / bundle.model))
+    spec = replace(job.spec, copy=str(disk / bundle.model))
     view = job.view and replace(
         job.view,
         copies=str(folder / "copies"),
         staging=str(folder / "staging"),
         mount=Mount(str(disk), bundle.root),
     )
-    task = partial(job.task, work=work, view=view)
+    task = partial(job.task, spec=spec, view=view)
     try:
         result = process.submit(partial(_call_in, disk / bundle.working_folder, task)).result()
     except Died:

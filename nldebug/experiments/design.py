@@ -51,6 +51,8 @@ ValueSets = Mapping[str, Sequence[Any]]
 
 @dataclass(frozen=True)
 class Run:
+    """One run of an experiment. The first has the number 1."""
+
     number: int
     seed: int
     settings: Mapping[str, Any]
@@ -59,6 +61,11 @@ class Run:
 
 @dataclass(frozen=True)
 class Design:
+    """The runs of an experiment, when they end and what they measure.
+
+    A progress file holds a digest of this class's `repr`, so its name and fields must stay.
+    """
+
     saved_as: str | None = None
     """The name of a BehaviorSpace experiment, whose way of counting steps then applies."""
     varied: ValueSets = field(default_factory=dict)

@@ -102,6 +102,8 @@ class ExperimentSpec:
 
 
 class Row(NamedTuple):
+    """One measurement of all the metrics."""
+
     step: int
     time: float | None
     values: Sequence[Any]

@@ -18,10 +18,15 @@ TIME_SLACK = 1e-9
 
 
 class MetricRecorder:
-    def __init__(self, work: ExperimentSpec, course: SingleRun) -> None:
-        design = work.design
-        self._work, self._design, self._course, self._target = work, design, course, course.target
-        self._portable = partial(work.formalism.exported, target=course.target)
+    """Takes one run to its end, and gives its measurements."""
+
+    def __init__(self, spec: ExperimentSpec, single_run: SingleRun) -> None:
+        design = spec.design
+        self._spec = spec
+        self._design = design
+        self._run = single_run
+        self._target = single_run.target
+        self._portable = partial(spec.formalism.exported, target=single_run.target)
         self._counts_last_go = design.saved_as is None
         self._condition = None if design.every_step or design.every else design.metric_condition
         self._conditions = [each for each in (design.until, self._condition) if each]
@@ -38,18 +43,18 @@ class MetricRecorder:
     @property
     def steps(self) -> int:
         """BehaviorSpace does not count the go that stops."""
-        return self._target.steps - (self._course.finished and not self._counts_last_go)
+        return self._target.steps - (self._run.finished and not self._counts_last_go)
 
     def rows(self) -> Iterator[Row]:
         """Raises RunAborted, after the rows that came before."""
-        self._course.set_up()
+        self._run.set_up()
         if self._design.every:
-            for step, time in self.visits():
+            for step, time in self.grid_points():
                 yield Row(step, time, self.values())
             self._finish_after_grid()
             return
         measured = None
-        for row in self._as_it_goes():
+        for row in self._rows_by_step():
             measured = row.step
             yield row
         design = self._design
@@ -61,15 +66,13 @@ class MetricRecorder:
         if design.only_at_end or not design.metrics or (also_at_end and measured != self.steps):
             yield Row(self.steps, self._target.time, self.values(at_end=True))
 
-    def visits(self) -> Iterator[tuple[int, float | None]]:
+    def grid_points(self) -> Iterator[tuple[int, float | None]]:
         """Bring a model that is set up to each point of the grid. A finished one stays as it is."""
         design = self._design
-        self._course.why_ended(
-            self._course.check_assertions(), None, bool, is_last_step=False, order=()
-        )
+        self._run.why_ended(self._run.check_assertions(), None, bool, is_last_step=False, order=())
         for point in design.grid():
             if design.is_timed:
-                slack = TIME_SLACK * point if self._work.formalism.has_ticks else 0
+                slack = TIME_SLACK * point if self._spec.formalism.has_ticks else 0
                 self.reason = self._run_to(design.steps, point - slack)
             else:
                 self.reason = self._run_to(int(point), None)
@@ -80,7 +83,7 @@ class MetricRecorder:
             yield (self.steps, point) if design.is_timed else (int(point), self._target.time)
 
     def _run_to(self, last_step: int | None, time: float | None) -> Reason:
-        reason = self._why_ended(AdvanceResult(0, self._course.finished), last_step)
+        reason = self._why_ended(AdvanceResult(0, self._run.finished), last_step)
         while not reason:
             reason = self._why_ended(self._advance(last_step, time), last_step)
         return reason
@@ -96,11 +99,12 @@ class MetricRecorder:
         found = (self._evaluate(each, at_end=at_end) for each in self._design.metrics)
         return [self._portable(value) for value in found]
 
-    def _as_it_goes(self) -> Iterator[Row]:
-        design, course = self._design, self._course
+    def _rows_by_step(self) -> Iterator[Row]:
+        design = self._design
+        single_run = self._run
         if self._is_wanted():
             yield self._row()
-        self.reason = self._why_ended(course.check_assertions(), design.steps)
+        self.reason = self._why_ended(single_run.check_assertions(), design.steps)
         while not self.reason:
             advance = self._advance(design.steps, design.until_time)
             was_sampled = self._is_sampled
@@ -114,17 +118,17 @@ class MetricRecorder:
 
     def _advance(self, last_step: int | None, time: float | None) -> AdvanceResult:
         if self._one_by_one:
-            return self._course.advance(1, time)
+            return self._run.advance(1, time)
         steps = None if last_step is None else last_step - self._target.steps
         sampled = self._design.metrics if self._is_sampled else ()
-        advance = self._course.advance(steps, time, self._conditions, sampled)
+        advance = self._run.advance(steps, time, self._conditions, sampled)
         self._findings = advance.findings
         return advance
 
     def _why_ended(self, advance: AdvanceResult, last_step: int | None) -> Reason | None:
         is_last_step = self._target.steps in (last_step, self._design.steps)
         until = self._design.until
-        return self._course.why_ended(
+        return self._run.why_ended(
             advance, until, self._holds, is_last_step=is_last_step, order=self._order
         )
 
@@ -135,7 +139,7 @@ class MetricRecorder:
 
     def _holds(self, condition: str) -> bool:
         if not self._one_by_one:
-            return self._course.holds(condition, self._findings)
+            return self._run.holds(condition, self._findings)
         if isinstance(answer := self._evaluate(condition), bool):
             return answer
         given = self._target.format(answer)[:80]
@@ -146,15 +150,15 @@ class MetricRecorder:
         is_free = at_end and isinstance(self._target, JudgesByEffect)
         has_effects = is_free or expression in self._effectful
         try:
-            return self._course.evaluate(expression, has_effects=has_effects)
+            return self._run.evaluate(expression, has_effects=has_effects)
         except HasEffects:
-            if expression not in self._design.metrics or not self._course.can_go_on_after_effects():
+            if expression not in self._design.metrics or not self._run.can_go_on_after_effects():
                 raise
         self._effectful.add(expression)
         if self._is_sampled:
             self._is_sampled = False
             self._one_by_one = True
-        return self._course.evaluate(expression, has_effects=True)
+        return self._run.evaluate(expression, has_effects=True)
 
     def _row(self) -> Row:
         return Row(self.steps, self._target.time, self.values())
@@ -164,11 +168,11 @@ class MetricRecorder:
         if all(type(value) in (int, float) for value in values):
             return values
         has_effects = any(isinstance(value, HasEffects) for value in values)
-        if has_effects and self._course.can_go_on_after_effects():
+        if has_effects and self._run.can_go_on_after_effects():
             return self.values()  # Such a sample ends its slice, so the model is still there.
         for expression, value in zip(self._design.metrics, values, strict=True):
             if isinstance(value, NldebugError):
-                raise self._course.failed_in(expression, value, sample)
+                raise self._run.failed_in(expression, value, sample)
         return [self._portable(value) for value in values]
 
     def _has_effects(self, expression: str) -> bool:

@@ -11,19 +11,19 @@ from nldebug.inputs import files_in
 MOST_VALUES_SEARCHED = 10**4
 
 
-def inputs_of(work: ExperimentSpec, extra: Iterable[Path] = ()) -> tuple[list[Path], set[Path]]:
+def inputs_of(spec: ExperimentSpec, extra: Iterable[Path] = ()) -> tuple[list[Path], set[Path]]:
     """The code, the model's own file first, and the data files that are known by name."""
-    design = work.design
-    values = [*work.launch.settings.values()]
+    design = spec.design
+    values = [*spec.launch.settings.values()]
     for part in design.parts():
         for varied in part.values():
             values += islice(varied, MOST_VALUES_SEARCHED)
     texts = [each for each in values if isinstance(each, str)]
     commands = filter(None, (design.setup, design.go, design.before_experiment, design.after_run))
-    data = work.formalism.data_files(work.launch.model, texts, commands)
+    data = spec.formalism.data_files(spec.launch.model, texts, commands)
     for path in extra:
         if not path.exists():
             raise BadInput(f"Cannot send {path}: there is no such file or folder.")
         data.update(files_in(path))
-    code = work.formalism.code_files(work.launch.model)
+    code = spec.formalism.code_files(spec.launch.model)
     return code, data.difference(code)

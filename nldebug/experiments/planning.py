@@ -79,7 +79,7 @@ def design_for(launch: Launch, request: Request, *, is_summarised: bool = False)
     return design
 
 
-def work_for(launch: Launch, design: Design) -> ExperimentSpec:
+def spec_for(launch: Launch, design: Design) -> ExperimentSpec:
     if any(name.lower() == SEED for name in launch.settings):
         raise BadInput(f"{SEED} is not a setting. Use --seed or --seeds.")
     return with_netlogo_variables(ExperimentSpec(launch, design))

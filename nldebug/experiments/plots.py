@@ -15,7 +15,9 @@ from nldebug.experiments.design import Design
 from nldebug.experiments.summary import Estimate, Series, axis, changing
 from nldebug.outputs import xml_text
 
-MOST_LINES, MOST_MARKS, MOST_PANELS = 10, 200, 24
+MOST_LINES = 10
+MOST_MARKS = 200
+MOST_PANELS = 24
 _STYLE: Any = {
     "text.parse_math": False,  # A model's names are text, whatever signs they hold.
     "text.usetex": False,
@@ -42,7 +44,8 @@ def label(text: str, width: int = 80) -> str:
 
 def write_plot(path: Path, design: Design, series: Sequence[Series], confidence: float) -> None:
     metrics = list(dict.fromkeys(each.metric for each in series))[:MOST_PANELS]
-    names, along = changing(design), axis(design)
+    names = changing(design)
+    along = axis(design)
     with figure(9, 0.8 + 2.8 * max(len(metrics), 1)) as drawing:
         said = f"Mean and its {confidence * 100:g}% confidence interval"
         drawing.suptitle(said if metrics else "No run measured a number.", x=0.01, ha="left")

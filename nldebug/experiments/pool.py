@@ -24,32 +24,35 @@ from nldebug.experiments.single_run import timed_out
 
 RUNS_IN_ONE_JAVA = 4
 """Threads in one Java share its start-up and its optimised code, which outweigh a short run."""
-QUEUED_SECONDS, MOST_QUEUED = 0.2, 200
+QUEUED_SECONDS = 0.2
+MOST_QUEUED = 200
 OPENING_SECONDS = 60
 MOST_IDLE_DEATHS = 3
 
 
 class Workers(Protocol):
+    """Where runs are made: on this machine, or on a cluster."""
+
     @property
     def size(self) -> int: ...
 
-    def send(self, work: ExperimentSpec, files: Mapping[Path, Path]) -> None:
+    def send(self, spec: ExperimentSpec, files: Mapping[Path, Path]) -> None:
         """Make these inputs available, each read from the place that it maps to."""
 
     def prepare(
-        self, work: ExperimentSpec, view: FileView | None, *, runs_commands: bool
+        self, spec: ExperimentSpec, view: FileView | None, *, runs_commands: bool
     ) -> Prepared: ...
 
-    def outcomes(self, work: ExperimentSpec, queue: RunQueue) -> Generator[list[Outcome]]:
+    def outcomes(self, spec: ExperimentSpec, queue: RunQueue) -> Generator[list[Outcome]]:
         """Outcomes in any order, until the queue misses none. Gives [] while waiting."""
 
     def close(self) -> None: ...
 
 
-def lost(work: ExperimentSpec, run: Run, failure: Failure | None = None) -> Outcome:
+def lost(spec: ExperimentSpec, run: Run, failure: Failure | None = None) -> Outcome:
     """The outcome of a run whose worker did not live to report it."""
     died = Failure(f"The worker died in this run: {DEATH}")
-    fault = work.fault_at_unknown_step(run, failure or died)
+    fault = spec.fault_at_unknown_step(run, failure or died)
     return Outcome.of(run, "timeout" if failure else "lost", fault=fault)
 
 
@@ -58,17 +61,18 @@ class _WorkerProcess(Process):
 
     def __init__(self, threads: int, markers: Path) -> None:
         super().__init__()
-        self.threads, self.markers = threads, markers
+        self.threads = threads
+        self.markers = markers
         self.runs: dict[int, Run] = {}
         self.reply: Future[list[Outcome]] | None = None
-        self.is_probing = False
+        self.has_suspect = False
         """It has a single run, which may be the one that killed an earlier worker."""
         markers.mkdir()
 
     def prepare(
-        self, work: ExperimentSpec, view: FileView | None, *, runs_commands: bool
+        self, spec: ExperimentSpec, view: FileView | None, *, runs_commands: bool
     ) -> Future[Prepared]:
-        task = partial(prepare, work=work, view=view, runs_commands=runs_commands)
+        task = partial(prepare, spec=spec, view=view, runs_commands=runs_commands)
         return self.submit(partial(worker.call, task, self.threads))
 
     def under_way(self) -> dict[int, float]:
@@ -85,18 +89,24 @@ class _WorkerProcess(Process):
         begun = [self.runs.pop(number) for number in self.under_way()]
         for run in begun:
             (self.markers / str(run.number)).unlink()
-        rest, self.runs, self.reply = list(self.runs.values()), {}, None
+        rest = list(self.runs.values())
+        self.runs = {}
+        self.reply = None
         return begun, rest
 
 
 class LocalWorkers:
+    """Worker processes on this machine. On real NetLogo, several runs share one."""
+
     def __init__(
         self, size: int, warn: Callable[[str], None], *, in_java: bool, retries_lost: bool
     ) -> None:
-        self.size, self._warn, self._retries_lost = size, warn, retries_lost
+        self.size = size
+        self._warn = warn
+        self._retries_lost = retries_lost
         self._folder = tempfile.TemporaryDirectory(prefix="nldebug-")
         count = math.ceil(size / RUNS_IN_ONE_JAVA) if in_java else size
-        self._lanes = [
+        self._processes = [
             _WorkerProcess(len(range(index, size, count)), Path(self._folder.name, str(index)))
             for index in range(count)
         ]
@@ -105,88 +115,95 @@ class LocalWorkers:
         self._run_seconds = math.inf
         self._idle_deaths = 0
 
-    def send(self, work: ExperimentSpec, files: Mapping[Path, Path]) -> None:
+    def send(self, spec: ExperimentSpec, files: Mapping[Path, Path]) -> None:
         """These workers share our disk."""
 
     def prepare(
-        self, work: ExperimentSpec, view: FileView | None, *, runs_commands: bool
+        self, spec: ExperimentSpec, view: FileView | None, *, runs_commands: bool
     ) -> Prepared:
-        first, *others = self._lanes
-        prepared = first.prepare(work, view, runs_commands=runs_commands)
-        for lane in others:
-            lane.prepare(work, view, runs_commands=False)  # To warm up.
-        if work.design.timeout and not wait([prepared], work.design.timeout + OPENING_SECONDS).done:
+        first, *others = self._processes
+        prepared = first.prepare(spec, view, runs_commands=runs_commands)
+        for process in others:
+            process.prepare(spec, view, runs_commands=False)  # To warm up.
+        if spec.design.timeout and not wait([prepared], spec.design.timeout + OPENING_SECONDS).done:
             raise NldebugError("Timed out while opening the model, before any run.")
         return prepared.result()
 
-    def outcomes(self, work: ExperimentSpec, queue: RunQueue) -> Generator[list[Outcome]]:
+    def outcomes(self, spec: ExperimentSpec, queue: RunQueue) -> Generator[list[Outcome]]:
         try:
             while queue.missing:
-                self._feed_idle(work, queue)
-                replies = [lane.reply for lane in self._lanes if lane.reply]
+                self._feed_idle(spec, queue)
+                replies = [process.reply for process in self._processes if process.reply]
                 wait(replies, worker.LONGEST_SILENCE, FIRST_COMPLETED)
-                ready = [outcome for lane in self._lanes for outcome in self._collect(lane, work)]
-                self._feed_idle(work, queue)  # They work on while the caller writes.
+                ready = [
+                    outcome
+                    for process in self._processes
+                    for outcome in self._collect(process, spec)
+                ]
+                self._feed_idle(spec, queue)  # They work on while the caller writes.
                 yield ready
         finally:
-            for lane in self._lanes:
-                if lane.runs:
-                    lane.abandon()
+            for process in self._processes:
+                if process.runs:
+                    process.abandon()
             self._again.clear()
             self._suspects.clear()
 
     def close(self) -> None:
         with self._folder, ExitStack() as stack:
-            for lane in self._lanes:
-                stack.callback(lane.kill)
+            for process in self._processes:
+                stack.callback(process.kill)
 
-    def _feed_idle(self, work: ExperimentSpec, queue: RunQueue) -> None:
-        for lane in self._lanes:
-            if lane.reply is None:
-                self._feed(lane, work, queue)
+    def _feed_idle(self, spec: ExperimentSpec, queue: RunQueue) -> None:
+        for process in self._processes:
+            if process.reply is None:
+                self._feed(process, spec, queue)
 
-    def _feed(self, lane: _WorkerProcess, work: ExperimentSpec, queue: RunQueue) -> None:
+    def _feed(self, process: _WorkerProcess, spec: ExperimentSpec, queue: RunQueue) -> None:
         """Short runs are queued ahead, so that a worker never waits for this process."""
-        lane.is_probing = lane.is_probing if lane.runs else bool(self._suspects)
+        process.has_suspect = process.has_suspect if process.runs else bool(self._suspects)
         given: list[Run] = []
-        if lane.is_probing and not lane.runs:
+        if process.has_suspect and not process.runs:
             given = [self._suspects.popleft()]
-        elif not self._suspects and not lane.is_probing:
+        elif not self._suspects and not process.has_suspect:
             share = queue.missing / (4 * self.size)
             ahead = min(QUEUED_SECONDS / self._run_seconds, MOST_QUEUED, share)
-            room = max(lane.threads * (1 + int(ahead)) - len(lane.runs), 0)
+            room = max(process.threads * (1 + int(ahead)) - len(process.runs), 0)
             given = [self._again.popleft() for _ in range(min(room, len(self._again)))]
             given += queue.take(room - len(given))
-        lane.runs |= {run.number: run for run in given}
-        if lane.runs:
-            lane.reply = lane.submit(
-                partial(worker.exchange, lane.threads, work, given, queue.view(), lane.markers)
+        process.runs |= {run.number: run for run in given}
+        if process.runs:
+            process.reply = process.submit(
+                partial(
+                    worker.exchange, process.threads, spec, given, queue.view(), process.markers
+                )
             )
 
-    def _collect(self, lane: _WorkerProcess, work: ExperimentSpec) -> list[Outcome]:
-        reply = lane.reply
+    def _collect(self, process: _WorkerProcess, spec: ExperimentSpec) -> list[Outcome]:
+        reply = process.reply
         if reply is None:
             return []
         outcomes: list[Outcome] = []
         if reply.done():
             if isinstance(reply.exception(), Died):
-                return self._on_worker_death(lane, work)
-            lane.reply, outcomes = None, reply.result()
-            ended = [lane.runs.pop(outcome.number) for outcome in outcomes]
+                return self._on_worker_death(process, spec)
+            process.reply = None
+            outcomes = reply.result()
+            ended = [process.runs.pop(outcome.number) for outcome in outcomes]
             if outcomes:
                 self._idle_deaths = 0
                 self._run_seconds = max(
                     sum(each.seconds for each in outcomes) / len(outcomes), 1e-4
                 )
             if any(outcome.is_out_of_memory for outcome in outcomes):
-                return self._make_room(lane, ended, outcomes)
-        return outcomes + self._end_stuck_runs(lane, work)
+                return self._on_out_of_memory(process, ended, outcomes)
+        return outcomes + self._end_stuck_runs(process, spec)
 
-    def _on_worker_death(self, lane: _WorkerProcess, work: ExperimentSpec) -> list[Outcome]:
-        begun, rest = lane.abandon()
+    def _on_worker_death(self, process: _WorkerProcess, spec: ExperimentSpec) -> list[Outcome]:
+        begun, rest = process.abandon()
         self._again += rest
-        if len(begun) == 1 and (lane.is_probing or not self._retries_lost):
-            return [lost(work, begun[0])]
+        if len(begun) == 1 and (process.has_suspect or not self._retries_lost):
+            return [lost(spec, begun[0])]
         self._suspects += begun
         self._idle_deaths += not begun
         if self._idle_deaths >= MOST_IDLE_DEATHS:
@@ -194,12 +211,12 @@ class LocalWorkers:
         self._warn(f"A worker died. {_starting_again(begun) if begun else 'It was between runs.'}")
         return []
 
-    def _make_room(
-        self, lane: _WorkerProcess, ended: list[Run], outcomes: list[Outcome]
+    def _on_out_of_memory(
+        self, process: _WorkerProcess, ended: list[Run], outcomes: list[Outcome]
     ) -> list[Outcome]:
         """Runs that share a Java share its memory, so one fails only if it runs out alone."""
-        was_alone = lane.threads == 1 or lane.is_probing
-        begun, rest = lane.abandon()
+        was_alone = process.threads == 1 or process.has_suspect
+        begun, rest = process.abandon()
         if was_alone:
             self._again += begun + rest
             return outcomes
@@ -209,17 +226,17 @@ class LocalWorkers:
         self._warn(f"A worker ran out of memory. {_starting_again(begun)}")
         return [outcome for outcome in outcomes if not outcome.is_out_of_memory]
 
-    def _end_stuck_runs(self, lane: _WorkerProcess, work: ExperimentSpec) -> list[Outcome]:
+    def _end_stuck_runs(self, process: _WorkerProcess, spec: ExperimentSpec) -> list[Outcome]:
         """A run that ignores being halted ends with its process."""
-        if (timeout := work.design.timeout) is None:
+        if (timeout := spec.design.timeout) is None:
             return []
-        patience = timeout + PATIENCE_WITH_HALT + work.formalism.opening_seconds
-        stuck = {number for number, age in lane.under_way().items() if age > patience}
+        time_limit = timeout + PATIENCE_WITH_HALT + spec.formalism.opening_seconds
+        stuck = {number for number, age in process.under_way().items() if age > time_limit}
         if not stuck:
             return []
-        begun, rest = lane.abandon()
+        begun, rest = process.abandon()
         self._again += [run for run in begun if run.number not in stuck] + rest
-        return [lost(work, run, timed_out(timeout)) for run in begun if run.number in stuck]
+        return [lost(spec, run, timed_out(timeout)) for run in begun if run.number in stuck]
 
 
 def _starting_again(runs: list[Run]) -> str:

@@ -20,57 +20,62 @@ VALUES_TRIED_FIRST = 50
 
 
 def prepare(
-    station: RunExecutor, work: ExperimentSpec, view: FileView | None = None, *, runs_commands: bool
+    executor: RunExecutor,
+    spec: ExperimentSpec,
+    view: FileView | None = None,
+    *,
+    runs_commands: bool,
 ) -> Prepared:
     """With no view, the model reaches the disk unobserved."""
-    prepared = Prepared(work.about)
-    with station.using_files(work, view, is_trial=True) as trial:
-        prepared = _check(station, work)
+    prepared = Prepared(spec.about)
+    with executor.using_files(spec, view, is_trial=True) as trial:
+        prepared = _check(executor, spec)
         if runs_commands:
-            _check_seeds(station, work, view)
+            _check_seeds(executor, spec, view)
     if trial.is_cut_short:
         return replace(prepared, access=trial.access)
-    if not (runs_commands and work.design.before_experiment):
+    if not (runs_commands and spec.design.before_experiment):
         return prepared
     notices = list(prepared.notices)
     settings: dict[str, Any] = {}
-    with station.using_files(work, view) as use:
-        launch = work.launch_of(work.design.run(1, work.launch.seed))
-        settings = _run_first_commands(station, work, launch, notices)
-        station.close_files()
-    return Prepared(prepared.about, notices, station.take_output(), settings, use.access)
+    with executor.using_files(spec, view) as use:
+        launch = spec.launch_of(spec.design.run(1, spec.launch.seed))
+        settings = _run_first_commands(executor, spec, launch, notices)
+        executor.close_files()
+    return Prepared(prepared.about, notices, executor.take_output(), settings, use.access)
 
 
-def _check(station: RunExecutor, work: ExperimentSpec) -> Prepared:
+def _check(executor: RunExecutor, spec: ExperimentSpec) -> Prepared:
     """Find every mistake that shows without a run."""
-    design = work.design
-    first = design.run(1, work.launch.seed)
-    with _blaming(None if design.saved_as is None else "The experiment's"):
-        target = station.open(work, work.launch_of(first))
-    notices = list(station.notices)
+    design = spec.design
+    first = design.run(1, spec.launch.seed)
+    with _naming_option(None if design.saved_as is None else "The experiment's"):
+        target = executor.open(spec, spec.launch_of(first))
+    notices = list(executor.notices)
     for condition in design.assertions:
-        with _blaming(f"--assert `{condition}`:"):
+        with _naming_option(f"--assert `{condition}`:"):
             target.validate(Check(condition, assertion=True))
     for expression in filter(None, (*design.metrics, design.until, design.metric_condition)):
-        with _blaming(f"`{expression}`:"), suppress(HasEffects):
+        with _naming_option(f"`{expression}`:"), suppress(HasEffects):
             target.validate(expression)
-    _try_code_and_values(station, work, first)
-    return Prepared(target.about, notices, station.take_output())
+    _try_code_and_values(executor, spec, first)
+    return Prepared(target.about, notices, executor.take_output())
 
 
-def _check_seeds(station: RunExecutor, work: ExperimentSpec, view: FileView | None) -> None:
+def _check_seeds(executor: RunExecutor, spec: ExperimentSpec, view: FileView | None) -> None:
     try:
-        seeding.refuse_identical_repetitions(work, partial(station.open, work))
+        seeding.refuse_identical_repetitions(spec, partial(executor.open, spec))
     except Bypassed:
         if not (view and view.is_direct):
             raise
-        station.forgive_bypass()  # A trial would have effects that cannot be taken back.
+        executor.forgive_bypass()  # A trial would have effects that cannot be taken back.
     finally:
-        station.take_output()
+        executor.take_output()
 
 
-def _try_code_and_values(station: RunExecutor, work: ExperimentSpec, first: Run) -> None:
-    design, launch = work.design, work.launch_of(first)
+def _try_code_and_values(executor: RunExecutor, spec: ExperimentSpec, first: Run) -> None:
+    design = spec.design
+    launch = spec.launch_of(first)
     for when, code in (
         ("before the experiment", design.before_experiment),
         ("after each run", design.after_run),
@@ -78,26 +83,26 @@ def _try_code_and_values(station: RunExecutor, work: ExperimentSpec, first: Run)
     ):
         try:
             if code:
-                station.open(work, replace(launch, go=code))
+                executor.open(spec, replace(launch, go=code))
         except BadInput as error:
             raise BadInput(f"The commands {when}{str(error).removeprefix('--go')}") from None
     for part in design.parts():
         for name, values in part.items():
             for value in islice(values, 0 if name.lower() == SEED else VALUES_TRIED_FIRST):
                 if repr(value) != repr(first.settings.get(name)):
-                    station.open(work, work.launch_of(replace(first, settings={name: value})))
+                    executor.open(spec, spec.launch_of(replace(first, settings={name: value})))
 
 
 def _run_first_commands(
-    station: RunExecutor, work: ExperimentSpec, launch: Launch, notices: list[str]
+    executor: RunExecutor, spec: ExperimentSpec, launch: Launch, notices: list[str]
 ) -> dict[str, Any]:
     """They run once, in one world. The globals that they set become settings of every run."""
     trial = launch.trial and replace(launch.trial, number=0)
-    target = station.open(work, replace(launch, setup="", settings={}, trial=trial))
+    target = executor.open(spec, replace(launch, setup="", settings={}, trial=trial))
     target.reset()
     before = cast(Entity, target.inspect(None)).variables
     try:
-        target.execute(work.design.before_experiment)
+        target.execute(spec.design.before_experiment)
     except ModelError as error:
         raise NldebugError(f"The commands before the experiment failed: {error}") from None
     after = cast(Entity, target.inspect(None)).variables
@@ -105,7 +110,7 @@ def _run_first_commands(
     carried = {
         name: value
         for name, value in changed.items()
-        if work.formalism.exported(value, target) == value
+        if spec.formalism.exported(value, target) == value
     }
     left = [name for name in changed if name not in carried]
     left += ["the turtles"] if target.evaluate("any? turtles") else []
@@ -118,15 +123,15 @@ def _run_first_commands(
 
 
 @contextmanager
-def _blaming(culprit: str | None) -> Iterator[None]:
+def _naming_option(source: str | None) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
         text = str(error)
-        if culprit is None or culprit.removeprefix("--assert ").rstrip(":") in text:
+        if source is None or source.removeprefix("--assert ").rstrip(":") in text:
             raise
-        if culprit.endswith(":"):
-            raise BadInput(f"{culprit} {text}") from None
+        if source.endswith(":"):
+            raise BadInput(f"{source} {text}") from None
         if text.startswith(("--setup: ", "--go: ")):
-            raise BadInput(f"{culprit} {text[2:]}") from None
+            raise BadInput(f"{source} {text[2:]}") from None
         raise

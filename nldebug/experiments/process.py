@@ -28,6 +28,8 @@ _ONE_CORE = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_T
 
 
 class Died(NldebugError):
+    """A worker process ended before it had answered."""
+
     def __str__(self) -> str:
         return f"The worker that had the model died: {DEATH}"
 
@@ -45,12 +47,15 @@ class Process:
         return cast(Future[T], self._child.caller.submit(self._child.ask, call))
 
     def kill(self) -> None:
-        child, self._child = self._child, None
+        child = self._child
+        self._child = None
         if child:
             child.kill()
 
 
 class _Child:
+    """A running worker process, and the pipe to it."""
+
     def __init__(self, hash_seed: str) -> None:
         self._pipe, far_end = Pipe()
         environment = _ONE_CORE | os.environ | {hashing.VARIABLE: hash_seed}

@@ -18,7 +18,7 @@ from nldebug.experiments.behaviorspace.results import (
 )
 from nldebug.experiments.messages import ExperimentSpec, Outcome
 from nldebug.experiments.store import Store
-from nldebug.experiments.tidy import Tidy
+from nldebug.experiments.tidy import TidyTable
 from nldebug.junit import Case, write_junit
 from nldebug.outputs import (
     STANDARD_OUTPUT,
@@ -27,12 +27,15 @@ from nldebug.outputs import (
     refuse_overwrites,
     replacing,
 )
+lazy from nldebug.experiments import plots
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 @dataclass(frozen=True)
 class Files:
+    """The results files that were asked for, by option."""
+
     csv: Path | None = None
     table: Path | None = None
     spreadsheet: Path | None = None
@@ -85,14 +88,14 @@ class Files:
 
 
 @contextmanager
-def streaming(files: Files, work: ExperimentSpec) -> Iterator[Callable[[Sequence[Outcome]], None]]:
+def streaming(files: Files, spec: ExperimentSpec) -> Iterator[Callable[[Sequence[Outcome]], None]]:
     """Gives the way to add runs, in order, to the files that grow as the experiment goes."""
     with ExitStack() as stack:
-        streams: list[tuple[TextIO, Tidy | Table]] = []
-        for path, layout in ((files.csv, Tidy), (files.table, Table)):
+        streams: list[tuple[TextIO, TidyTable | Table]] = []
+        for path, layout in ((files.csv, TidyTable), (files.table, Table)):
             if path:
                 file = stack.enter_context(_growing(path))
-                streams.append((file, layout(file, work)))
+                streams.append((file, layout(file, spec)))
 
         def add(outcomes: Sequence[Outcome]) -> None:
             for file, writer in streams:
@@ -103,9 +106,9 @@ def streaming(files: Files, work: ExperimentSpec) -> Iterator[Callable[[Sequence
         yield add
 
 
-def write_rest(files: Files, work: ExperimentSpec, store: Store, confidence: float) -> None:
+def write_rest(files: Files, spec: ExperimentSpec, store: Store, confidence: float) -> None:
     """The files that need every run."""
-    design = work.design
+    design = spec.design
     for path, write in (
         (files.spreadsheet, write_spreadsheet),
         (files.stats, write_stats),
@@ -113,16 +116,14 @@ def write_rest(files: Files, work: ExperimentSpec, store: Store, confidence: flo
     ):
         if path:
             with _whole(path) as file:
-                write(file, work, store)
+                write(file, spec, store)
     if files.summary:
         with _whole(files.summary) as file:
             summary.write_summary(file, design, store, confidence)
     if files.junit:
-        suite = work.launch.model + (f": {design.saved_as}" if design.saved_as else "")
+        suite = spec.launch.model + (f": {design.saved_as}" if design.saved_as else "")
         write_junit(files.junit, suite, map(_case, store))
     if files.plot:
-        from nldebug.experiments import plots
-
         most = plots.MOST_MARKS if design.only_at_end else plots.MOST_LINES
         series = summary.summarise(design, store, confidence)
         shown = list(islice(series, (most + 1) * len(design.metrics)))

@@ -10,15 +10,15 @@ from nldebug.experiments.store import Store
 
 
 def resumed(
-    work: ExperimentSpec, store: Store, committed: CommittedFiles, *, seed_is_given: bool
+    spec: ExperimentSpec, store: Store, committed: CommittedFiles, *, seed_is_given: bool
 ) -> ExperimentSpec:
     """The work, with the seed of the kept runs. Raises BadInput if they are of another version."""
     if not seed_is_given:
-        work = replace(work, launch=replace(work.launch, seed=store.fact("seed")))
+        spec = replace(spec, launch=replace(spec.launch, seed=store.fact("seed")))
     if changed := committed.changed_input():
         raise _refusal(store, f"an unfinished experiment, and {changed} has changed since")
-    require_same(store, "model, design or seed", **identity(work))
-    return work
+    require_same(store, "model, design or seed", **identity(spec))
+    return spec
 
 
 def require_same(store: Store, what: str, **facts: object) -> None:
@@ -26,12 +26,12 @@ def require_same(store: Store, what: str, **facts: object) -> None:
         raise _refusal(store, f"an unfinished experiment with another {what}")
 
 
-def identity(work: ExperimentSpec) -> dict[str, object]:
+def identity(spec: ExperimentSpec) -> dict[str, object]:
     """All that decides the runs, but for the data and the engine. Progress files hold these."""
-    launch = work.launch
+    launch = spec.launch
     digest = hashlib.sha256(repr((launch.model, launch.settings, launch.classic)).encode())
-    digest.update(repr(work.design).encode())
-    for path in work.formalism.code_files(launch.model):
+    digest.update(repr(spec.design).encode())
+    for path in spec.formalism.code_files(launch.model):
         digest.update(path.read_bytes() if path.is_file() else b"")
     return {"fingerprint": digest.hexdigest(), "seed": launch.seed, "reseed": launch.reseed or None}
 

@@ -1,4 +1,4 @@
-"""A thread's place of work: one target, used for run after run."""
+"""Making runs on one thread of a worker."""
 
 import math
 import time
@@ -37,6 +37,8 @@ class FileUse:
 
 
 class RunExecutor:
+    """Makes one run after another on one thread, with a target that it reuses."""
+
     def __init__(self) -> None:
         self._target: Target | None = None
         self._model: tuple[object, ...] = ()
@@ -53,14 +55,14 @@ class RunExecutor:
         self._outdated_run = 0
         self._run_number = 0
 
-    def perform(self, work: ExperimentSpec, run: Run, view: FileView) -> Outcome:
+    def perform(self, spec: ExperimentSpec, run: Run, view: FileView) -> Outcome:
         self._run_number = run.number
         self._outdated_run = 0
         outcome = Outcome.of(run, "error")
-        with self.using_files(work, view) as use:
+        with self.using_files(spec, view) as use:
             self._early_run = (run.number, time.monotonic()) if view.turn < run.number else None
             try:
-                outcome = self._perform(work, run)
+                outcome = self._perform(spec, run)
             finally:
                 self._early_run = None
         if use.access and self._outdated_run == run.number:
@@ -69,11 +71,11 @@ class RunExecutor:
 
     @contextmanager
     def using_files(
-        self, work: ExperimentSpec, view: FileView | None, *, is_trial: bool = False
+        self, spec: ExperimentSpec, view: FileView | None, *, is_trial: bool = False
     ) -> Iterator[FileUse]:
         """Route the model's files. What a trial writes is discarded."""
         use = FileUse()
-        files = self._begin_files(work, view, is_trial=is_trial) if view else None
+        files = self._begin_files(spec, view, is_trial=is_trial) if view else None
         if files is not self._files:
             self.close()
             self._files = files
@@ -101,71 +103,75 @@ class RunExecutor:
         self._overlay.forget_bypass()
 
     def _begin_files(
-        self, work: ExperimentSpec, view: FileView, *, is_trial: bool
+        self, spec: ExperimentSpec, view: FileView, *, is_trial: bool
     ) -> Overlay | DirectAccess:
         if view.is_direct and not is_trial:
             self._direct.begin(view)
             return self._direct
         self._overlay.begin(
             view,
-            sees_positions=work.formalism.runs_python,
+            sees_positions=spec.formalism.runs_python,
             # Python is caught as it is about to write. An extension is reported on opening.
-            allows_bypass=view.is_direct and not work.formalism.runs_python,
+            allows_bypass=view.is_direct and not spec.formalism.runs_python,
         )
         return self._overlay
 
-    def _perform(self, work: ExperimentSpec, run: Run) -> Outcome:
-        design, started = work.design, time.perf_counter()
+    def _perform(self, spec: ExperimentSpec, run: Run) -> Outcome:
+        design = spec.design
+        started = time.perf_counter()
         rows: list[Row] = []
-        measuring, is_out_of_memory = None, False
+        recorder = None
+        is_out_of_memory = False
         commands = CommandLog()
         try:
-            course = self.course(work, run)
-            commands = course.commands
-            measuring = MetricRecorder(work, course)
-            for row in measuring.rows():
+            single_run = self.single_run(spec, run)
+            commands = single_run.commands
+            recorder = MetricRecorder(spec, single_run)
+            for row in recorder.rows():
                 rows.append(row)
             closing = design.after_experiment if run.number == design.run_count else ""
             for code in filter(None, (design.after_run, closing)):
-                course.execute(code)
-            stop = course.stop(measuring.reason or "steps")
-        except RunAborted as broke:
-            stop, is_out_of_memory = broke.stop, broke.is_out_of_memory
+                single_run.execute(code)
+            stop = single_run.stop(recorder.reason or "steps")
+        except RunAborted as aborted:
+            stop = aborted.stop
+            is_out_of_memory = aborted.is_out_of_memory
         except BadInput as error:
             raise BadInput(f"In {Outcome.of(run, '').title}: {error}") from None
         finally:
             self._deadline = math.inf
-        steps = measuring.steps if measuring else 0
-        stop = self._end_run(work, stop)
+        steps = recorder.steps if recorder else 0
+        stop = self._end_run(spec, stop)
         return Outcome.of(
             run,
             stop.reason,
             steps=steps,
             time=stop.time,
             rows=rows,
-            fault=work.fault(run, stop, commands.scheduled()) if stop.failure else None,
+            fault=spec.fault(run, stop, commands.scheduled()) if stop.failure else None,
             seconds=time.perf_counter() - started,
             output=self.take_output(),
             notices=list(self.notices),
             is_out_of_memory=is_out_of_memory,
         )
 
-    def course(self, work: ExperimentSpec, run: Run) -> SingleRun:
+    def single_run(self, spec: ExperimentSpec, run: Run) -> SingleRun:
         """The run, ready to be set up. Its time limit starts now."""
         try:
-            target = self.open(work, work.launch_of(run))
+            target = self.open(spec, spec.launch_of(run))
         except ModelError as error:
             stop = Stop("error", 0, None, failure=error.failure, abandoned="setup")
             raise RunAborted(stop, error) from None
-        timeout = work.design.timeout
+        timeout = spec.design.timeout
         self._deadline = time.monotonic() + (timeout or math.inf)
-        return SingleRun(target, work.design.assertions, timeout, self._is_late)
+        return SingleRun(target, spec.design.assertions, timeout, self._is_late)
 
-    def open(self, work: ExperimentSpec, launch: Launch) -> Target:
-        launch = replace(launch, model=work.copy or launch.model)
+    def open(self, spec: ExperimentSpec, launch: Launch) -> Target:
+        launch = replace(launch, model=spec.copy or launch.model)
         model = launch.model, launch.engine, launch.netlogo_home, launch.netlogo_version
         self.notices.clear()
-        target, self._target = self._target, None
+        target = self._target
+        self._target = None
         if isinstance(target, SupportsRelaunch) and model == self._model:
             target.relaunch(launch)
         else:
@@ -173,7 +179,8 @@ class RunExecutor:
             files = self._files or self.used_files
             console = TargetIO(self._output.append, self.notices.append, files=files)
             target = load_target(launch, console)
-        self._target, self._model = target, model
+        self._target = target
+        self._model = model
         return target
 
     def halt_if_late(self) -> None:
@@ -196,7 +203,8 @@ class RunExecutor:
             self._target.close_files()
 
     def close(self) -> None:
-        target, self._target = self._target, None
+        target = self._target
+        self._target = None
         _close(target)
 
     def take_output(self) -> str:
@@ -207,14 +215,14 @@ class RunExecutor:
     def _is_late(self) -> bool:
         return time.monotonic() > self._deadline or self._outdated_run == self._run_number != 0
 
-    def _end_run(self, work: ExperimentSpec, stop: Stop) -> Stop:
+    def _end_run(self, spec: ExperimentSpec, stop: Stop) -> Stop:
         """Close the model's files, which can still fail the run."""
         try:
             self.close_files()
         except ModelError as error:
             stop = stop if stop.failure else replace(stop, reason="error", failure=error.failure)
         # An engine that was halted is not trusted.
-        if work.formalism.runs_python or stop.reason == "timeout":
+        if spec.formalism.runs_python or stop.reason == "timeout":
             self.close()
         return stop
 

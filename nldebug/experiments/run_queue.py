@@ -13,13 +13,13 @@ class RunQueue:
 
     def __init__(
         self,
-        work: ExperimentSpec,
+        spec: ExperimentSpec,
         kept: Container[int],
         missing: int,
         view: Callable[[int], FileView],
     ) -> None:
-        self._work = work
-        self._total = work.design.run_count
+        self._spec = spec
+        self._total = spec.design.run_count
         self._kept = kept
         self._view = view
         self._next = 1
@@ -37,7 +37,7 @@ class RunQueue:
     def take(self, most: int) -> list[Run]:
         runs: list[Run] = []
         while len(runs) < most and (number := self._pop()):
-            runs.append(self._work.design.run(number, self._work.launch.seed))
+            runs.append(self._spec.design.run(number, self._spec.launch.seed))
         return runs
 
     def put_back(self, number: int) -> None:
@@ -58,5 +58,5 @@ class RunQueue:
 
     def _may_start(self, number: int) -> bool:
         """The commands after an experiment follow its last run, which waits for all others."""
-        is_closing = number == self._total and bool(self._work.design.after_experiment)
+        is_closing = number == self._total and bool(self._spec.design.after_experiment)
         return number == self.turn or not (is_closing or number <= self.in_turn_until)

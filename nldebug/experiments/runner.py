@@ -5,7 +5,7 @@ import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import batched
 from pathlib import Path
 from typing import Any
@@ -18,9 +18,10 @@ from nldebug.experiments import model_files, results, resuming
 from nldebug.experiments.committing import Committer
 from nldebug.experiments.isolation.access import FileAccess
 from nldebug.experiments.isolation.committed import CommittedFiles
+from nldebug.experiments.listener import ExperimentListener, ExperimentResult
 from nldebug.experiments.messages import ExperimentSpec, Outcome, Prepared
+from nldebug.experiments.options import Options
 from nldebug.experiments.pool import LocalWorkers, Workers
-from nldebug.experiments.results import Files
 from nldebug.experiments.run_queue import RunQueue
 from nldebug.experiments.store import Store
 from nldebug.inputs import model_file
@@ -32,60 +33,9 @@ MOST_NOTICES = 10
 READ_AT_ONCE = 100
 
 
-@dataclass(frozen=True)
-class Options:
-    """How an experiment is carried out. None of it changes a run."""
-
-    files: Files = field(default_factory=Files)
-    threads: int | None = None
-    scheduler: str | None = None
-    send: Sequence[Path] = ()
-    resume: bool = True
-    seed_is_given: bool = True
-    """If not, an interrupted experiment goes on with the seed that was chosen for it."""
-    fail_fast: bool = False
-    confidence: float = 0.95
-    retries_lost: bool = False
-    """A run whose worker dies is tried once more."""
-
-    def __post_init__(self) -> None:
-        if self.threads is not None and self.threads < 1:
-            raise BadInput("An experiment needs at least one thread.")
-        if not 0 < self.confidence < 1:
-            raise BadInput(f"The confidence must be between 0 and 1, not {self.confidence:g}.")
-
-
-class ExperimentListener:
-    """Whoever follows an experiment. This one is deaf."""
-
-    def began(self, work: ExperimentSpec, workers: int, done: int) -> None:
-        """The model has opened. `done` runs are kept from an earlier attempt."""
-
-    def paired(self, works: Sequence[ExperimentSpec], steps: int) -> None:
-        """Two models have opened, for a lockstep."""
-
-    def progressed(self, done: int) -> None: ...
-
-    def ran(self, outcome: Outcome) -> None:
-        """In run order."""
-
-    def interrupted(self, so_far: ExperimentResult) -> None:
-        """The last chance to read the runs that have ended."""
-
-    def printed(self, text: str) -> None: ...
-
-    def warn(self, text: str) -> None: ...
-
-
-@dataclass(frozen=True)
-class ExperimentResult:
-    work: ExperimentSpec
-    store: Store
-
-
 @contextmanager
 def run_experiment(
-    work: ExperimentSpec,
+    spec: ExperimentSpec,
     options: Options,
     listener: ExperimentListener,
     workers: Workers | None = None,
@@ -98,20 +48,20 @@ def run_experiment(
             store = Store(path)
         keep = True
         try:
-            conductor = _Runner(work, options, listener, store, Path(folder), staging)
+            runner = _Runner(spec, options, listener, store, Path(folder), staging)
             try:
                 with _explaining(path):
-                    conductor.conduct(workers)
-                    results.write_rest(options.files, conductor.work, store, options.confidence)
+                    runner.run_all(workers)
+                    results.write_rest(options.files, runner.spec, store, options.confidence)
             except KeyboardInterrupt:
-                listener.interrupted(ExperimentResult(conductor.work, store))
+                listener.interrupted(ExperimentResult(runner.spec, store))
                 raise
             except CannotWrite as error:
                 if options.files.progress and len(store):
                     kept = f"Runs kept in {path.name}: {len(store):,}. {GOES_ON}"
                     raise CannotWrite(f"{error} {kept}") from None
                 raise
-            yield ExperimentResult(conductor.work, store)
+            yield ExperimentResult(runner.spec, store)
             keep = "lost" in store.reasons()
         finally:
             keep = keep and store.has_progress()
@@ -121,20 +71,20 @@ def run_experiment(
 
 
 def start_workers(
-    work: ExperimentSpec, options: Options, runs: int, listener: ExperimentListener
+    spec: ExperimentSpec, options: Options, runs: int, listener: ExperimentListener
 ) -> Workers:
     if options.scheduler:
         return ClusterWorkers(options.scheduler, listener.warn)
     size = max(min(options.threads or loky.cpu_count(), runs), 1)
-    in_java = work.formalism.needs_java(work.launch)
+    in_java = spec.formalism.needs_java(spec.launch)
     return LocalWorkers(size, listener.warn, in_java=in_java, retries_lost=options.retries_lost)
 
 
-def check_model(work: ExperimentSpec, workers: Workers) -> About:
+def check_model(spec: ExperimentSpec, workers: Workers) -> About:
     """Find the mistakes that show without a run."""
-    code, data = model_files.inputs_of(work)
-    workers.send(work, {path: path for path in (*code, *data)})
-    return workers.prepare(work, None, runs_commands=False).about
+    code, data = model_files.inputs_of(spec)
+    workers.send(spec, {path: path for path in (*code, *data)})
+    return workers.prepare(spec, None, runs_commands=False).about
 
 
 @contextmanager
@@ -156,16 +106,18 @@ class _Bypass(Exception):
 
 
 class _Runner:
+    """Resumes an experiment, has workers make its runs, and passes them on in order."""
+
     def __init__(
         self,
-        work: ExperimentSpec,
+        spec: ExperimentSpec,
         options: Options,
         listener: ExperimentListener,
         store: Store,
         scratch: Path,
         staging: Path,
     ) -> None:
-        self.work = work
+        self.spec = spec
         self._options = options
         self._audience = listener
         self._store = store
@@ -174,30 +126,31 @@ class _Runner:
         self._add_rows: Callable[[Sequence[Outcome]], None] | None = None
         copies = scratch.resolve() / "copies"
         copies.mkdir()
-        table = store.file_facts(model_file(work.launch.model).resolve().parent)
+        table = store.file_facts(model_file(spec.launch.model).resolve().parent)
         written = options.files.all_written
         self._files = CommittedFiles(table, copies, staging, written)
         self._committer = Committer(store, self._files, self._warn)
 
-    def conduct(self, workers: Workers | None) -> None:
-        self._take_up_earlier_attempt()
-        code, data = model_files.inputs_of(self.work, self._options.send)
+    def run_all(self, workers: Workers | None) -> None:
+        self._resume()
+        code, data = model_files.inputs_of(self.spec, self._options.send)
         refuse_overwrites(self._options.files.all_written, [*code, *data])
         frozen = self._files.freeze(code, data)
-        self._store.note(**resuming.identity(self.work))
+        self._store.note(**resuming.identity(self.spec))
         with ExitStack() as streams:
             bypass = self._store.fact("bypass") or self._run_isolated(workers, frozen, streams)
             if bypass:
                 self._run_direct(bypass, streams)
 
-    def _take_up_earlier_attempt(self) -> None:
-        store, options = self._store, self._options
+    def _resume(self) -> None:
+        store = self._store
+        options = self._options
         if not (options.resume and store.has_progress()):
             store.clear()
             return
         self._committer.finish_commit()
         seed_is_given = options.seed_is_given
-        self.work = resuming.resumed(self.work, store, self._files, seed_is_given=seed_is_given)
+        self.spec = resuming.resumed(self.spec, store, self._files, seed_is_given=seed_is_given)
         store.forget_lost()
         self._committer.forget_waiting(only_incomplete=True)
 
@@ -208,9 +161,9 @@ class _Runner:
         self._files.is_remote = bool(self._options.scheduler)
         with ExitStack() as stack:
             if workers is None:
-                hired = start_workers(self.work, self._options, self._missing(), self._audience)
-                workers = stack.enter_context(closing(hired))
-            workers.send(self.work, frozen)
+                started = start_workers(self.spec, self._options, self._missing(), self._audience)
+                workers = stack.enter_context(closing(started))
+            workers.send(self.spec, frozen)
             try:
                 self._run(workers, streams)
             except _Bypass as bypass:
@@ -232,30 +185,31 @@ class _Runner:
         self._files.is_remote = False
         alone = replace(self._options, threads=1, scheduler=None)
         try:
-            with closing(start_workers(self.work, alone, 1, self._audience)) as workers:
+            with closing(start_workers(self.spec, alone, 1, self._audience)) as workers:
                 self._run(workers, streams)
         finally:
             self._files.accept_unseen_writes()
             self._store.note()
 
     def _missing(self) -> int:
-        return self.work.design.run_count - len(self._store) - self._store.waiting_count()
+        return self.spec.design.run_count - len(self._store) - self._store.waiting_count()
 
     def _run(self, workers: Workers, streams: ExitStack) -> None:
-        store, total = self._store, self.work.design.run_count
+        store = self._store
+        total = self.spec.design.run_count
         if self._add_rows is None:
             self._prepare(workers)
-            self._audience.began(self.work, workers.size, total - self._missing())
+            self._audience.began(self.spec, workers.size, total - self._missing())
             self._add_rows = streams.enter_context(
-                results.streaming(self._options.files, self.work)
+                results.streaming(self._options.files, self.spec)
             )
         kept = store if self._missing() < total else ()
-        queue = RunQueue(self.work, kept, self._missing(), self._files.view)
+        queue = RunQueue(self.spec, kept, self._missing(), self._files.view)
         queue.turn = self._turn
         queue.in_turn_until = total if self._files.is_direct else 0
         if self._commit(queue):
             return
-        with closing(workers.outcomes(self.work, queue)) as batches:
+        with closing(workers.outcomes(self.spec, queue)) as batches:
             for batch in batches:
                 queue.missing -= len(batch)
                 self._committer.receive([each for each in batch if not _bypass_in(each.access)])
@@ -289,7 +243,8 @@ class _Runner:
         store = self._store
         is_resumed = store.has_progress()
         prepared = self._prepared(workers, runs_commands=not is_resumed)
-        carried, launch = prepared.settings, self.work.launch
+        carried = prepared.settings
+        launch = self.spec.launch
         if is_resumed:
             resuming.require_same(store, "engine", engine=prepared.about.description)
             carried = store.fact("carried")
@@ -299,13 +254,13 @@ class _Runner:
             facts["has written"] = True
         self._committer.commit(access, **facts)
         launch = replace(launch, settings={**carried, **launch.settings})
-        self.work = replace(self.work, launch=launch, about=prepared.about)
+        self.spec = replace(self.spec, launch=launch, about=prepared.about)
         self._pass_on(prepared.output, prepared.notices)
 
     def _prepared(self, workers: Workers, *, runs_commands: bool) -> Prepared:
         """A cluster's worker may have to be sent more files."""
         while True:
-            prepared = workers.prepare(self.work, self._files.view(0), runs_commands=runs_commands)
+            prepared = workers.prepare(self.spec, self._files.view(0), runs_commands=runs_commands)
             access = prepared.access or FileAccess()
             if access.bypass:
                 raise _Bypass(access.bypass)

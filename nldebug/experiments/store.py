@@ -167,7 +167,9 @@ class Group:
     """Runs with the same settings, in run order. It can be gone through more than once."""
 
     def __init__(self, store: Store, column: str, key: str) -> None:
-        self._store, self._column, self._key = store, column, key
+        self._store = store
+        self._column = column
+        self._key = key
         self.settings: dict[str, Any] = json.loads(key)
 
     def __iter__(self) -> Iterator[Outcome]:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, TextIO
 
+lazy from scipy.special import stdtrit
+
 from nldebug.experiments import tidy
 from nldebug.experiments.design import Design
 from nldebug.experiments.store import Store
@@ -38,14 +40,19 @@ class _Tally:
     """Welford's running mean and sum of squares."""
 
     def __init__(self) -> None:
-        self.n, self.mean, self.squares, self.low, self.high = 0, 0.0, 0.0, math.inf, -math.inf
+        self.n = 0
+        self.mean = 0.0
+        self.squares = 0.0
+        self.low = math.inf
+        self.high = -math.inf
 
     def add(self, value: float) -> None:
         self.n += 1
         distance = value - self.mean
         self.mean += distance / self.n
         self.squares += distance * (value - self.mean)
-        self.low, self.high = min(self.low, value), max(self.high, value)
+        self.low = min(self.low, value)
+        self.high = max(self.high, value)
 
     def estimate(self, confidence: float) -> Estimate:
         if self.n < 2:
@@ -58,8 +65,6 @@ class _Tally:
 
 @lru_cache(maxsize=1024)
 def _student(freedom: int, confidence: float) -> float:
-    from scipy.special import stdtrit
-
     return float(stdtrit(freedom, (1 + confidence) / 2))
 
 

@@ -21,7 +21,8 @@ def read_values(text: str) -> Sequence[Any]:
     """`1,2,5` is those values; `1..10` and `0..1:0.25` are ranges that include their end."""
     if match := _RANGE.fullmatch(text):
         return stepped(match[1], match[3] or "1", match[2])
-    values, depth = [""], 0
+    values = [""]
+    depth = 0
     for piece in _PIECE.findall(text):
         depth += (piece in "[({") - (piece in "])}")
         if depth > DEEPEST:

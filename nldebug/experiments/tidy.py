@@ -38,10 +38,13 @@ def text(value: Any) -> Any:
     return cell(value) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-class Tidy:
-    def __init__(self, file: TextIO, work: ExperimentSpec) -> None:
-        self._design, self._writer = work.design, csv.writer(file, lineterminator="\n")
-        self._writer.writerow(map(cell, header(work.design)))
+class TidyTable:
+    """Writes the table of `--csv`, as the runs come."""
+
+    def __init__(self, file: TextIO, spec: ExperimentSpec) -> None:
+        self._design = spec.design
+        self._writer = csv.writer(file, lineterminator="\n")
+        self._writer.writerow(map(cell, header(spec.design)))
 
     def add(self, outcome: Outcome) -> None:
         self._writer.writerows(map(text, record) for record in records(self._design, outcome))

@@ -22,70 +22,73 @@ LONGEST_SILENCE = 0.5
 
 
 class WorkerThreads:
+    """The threads of a worker process, each with an executor of its own."""
+
     def __init__(self, threads: int) -> None:
         self.threads = threads
         self.pending: list[Future[Outcome]] = []
         self._executor = ThreadPoolExecutor(threads, "nldebug")
-        self._stations: dict[int, RunExecutor] = {}
+        self._executors: dict[int, RunExecutor] = {}
         self.view: FileView | None = None
         """The latest, which a queued run takes when it starts."""
 
     def submit[T](self, task: Callable[[RunExecutor], T]) -> Future[T]:
-        def at_own_station() -> T:
-            return task(self._stations.setdefault(threading.get_ident(), RunExecutor()))
+        def with_own_executor() -> T:
+            return task(self._executors.setdefault(threading.get_ident(), RunExecutor()))
 
         usual = threading.stack_size(STACK_BYTES)
         try:
-            return self._executor.submit(at_own_station)
+            return self._executor.submit(with_own_executor)
         finally:
             threading.stack_size(usual)
 
     def watch(self, futures: Sequence[Future[Any]]) -> None:
         """Wait a moment for one of these."""
         wait(futures, POLL_SECONDS, FIRST_COMPLETED)
-        for station in list(self._stations.values()):
-            station.halt_if_late()
+        for executor in list(self._executors.values()):
+            executor.halt_if_late()
             if self.view:
-                station.halt_if_outdated(self.view)
+                executor.halt_if_outdated(self.view)
 
 
-crew = cache(WorkerThreads)
+worker_threads = cache(WorkerThreads)
 
 
 def call[T](task: Callable[[RunExecutor], T], threads: int = 1) -> T:
-    future = crew(threads).submit(task)
+    future = worker_threads(threads).submit(task)
     while not future.done():
-        crew(threads).watch([future])
+        worker_threads(threads).watch([future])
     return future.result()
 
 
 def exchange(
-    threads: int, work: ExperimentSpec, runs: Sequence[Run], view: FileView, markers: Path
+    threads: int, spec: ExperimentSpec, runs: Sequence[Run], view: FileView, markers: Path
 ) -> list[Outcome]:
     """Queue more runs, and give the outcomes that are ready before the queue runs dry."""
-    team, until = crew(threads), time.monotonic() + LONGEST_SILENCE
-    team.view = view
+    pool = worker_threads(threads)
+    until = time.monotonic() + LONGEST_SILENCE
+    pool.view = view
     for run in runs:
-        team.pending.append(team.submit(_marked(team, work, run, markers)))
-    half = max(len(team.pending) - threads, 0) // 2
+        pool.pending.append(pool.submit(_marked(pool, spec, run, markers)))
+    half = max(len(pool.pending) - threads, 0) // 2
     done: list[Future[Outcome]] = []
-    while team.pending and not done and time.monotonic() < until:
-        team.watch(team.pending[half : half + threads])
-        done = [future for future in team.pending if future.done()]
-    team.pending = [future for future in team.pending if future not in done]
+    while pool.pending and not done and time.monotonic() < until:
+        pool.watch(pool.pending[half : half + threads])
+        done = [future for future in pool.pending if future.done()]
+    pool.pending = [future for future in pool.pending if future not in done]
     return [future.result() for future in done]
 
 
 def _marked(
-    team: WorkerThreads, work: ExperimentSpec, run: Run, markers: Path
+    pool: WorkerThreads, spec: ExperimentSpec, run: Run, markers: Path
 ) -> Callable[[RunExecutor], Outcome]:
     """While a run is under way a file bears its number, which outlasts a killed worker."""
 
-    def perform(station: RunExecutor) -> Outcome:
+    def perform(executor: RunExecutor) -> Outcome:
         marker = markers / str(run.number)
         marker.touch()
-        assert team.view is not None
-        outcome = station.perform(work, run, team.view)
+        assert pool.view is not None
+        outcome = executor.perform(spec, run, pool.view)
         marker.unlink()
         return outcome
 

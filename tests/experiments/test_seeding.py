@@ -49,9 +49,9 @@ def walk(tmp_path):
 
 def refusal(work):
     """As a worker finds it, but in this process, which saves starting one for each case."""
-    with closing(RunExecutor()) as station:
+    with closing(RunExecutor()) as executor:
         try:
-            refuse_identical_repetitions(work, lambda launch: station.open(work, launch))
+            refuse_identical_repetitions(work, lambda launch: executor.open(work, launch))
         except BadInput as error:
             return str(error)
     return None

@@ -79,7 +79,9 @@ def test_summary_and_plot(walk, tmp_path):
     )  # fmt: skip
     assert list(frame["seed"].unique()) == [0, 1, 2, 3, 4]
     summary = pd.read_csv(files["summary"]).set_index(["walkers", "step"])
-    assert list(summary.index) == [(walkers, step) for walkers in (1, 2) for step in (0, 3, 6)]
+    assert list(summary.index) == [
+        (side_processes, step) for side_processes in (1, 2) for step in (0, 3, 6)
+    ]
     totals = frame.query("walkers == 2 and step == 6")["total"]
     interval = stats.t.interval(0.9, 4, totals.mean(), stats.sem(totals))
     assert list(summary.loc[(2, 6), ["n", "mean", "sd", "ci_low", "ci_high"]]) == pytest.approx(

@@ -96,7 +96,7 @@ def after_run(monkeypatch):
                 pending.pop()()
 
         pending = [action]
-        monkeypatch.setattr("nldebug.experiments.runner.ExperimentListener.ran", ran)
+        monkeypatch.setattr("nldebug.experiments.listener.ExperimentListener.ran", ran)
 
     return arrange
 

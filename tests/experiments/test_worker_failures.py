@@ -12,7 +12,7 @@ import pytest
 
 import nldebug
 from nldebug.experiments import pool
-from nldebug.experiments.api import Printing
+from nldebug.experiments.api import PrintingListener
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
 
@@ -103,7 +103,7 @@ def test_ctrl_c_in_python_keeps_the_finished_runs(clock, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("nldebug.experiments.runner.ExperimentListener.ran", interrupt)
+    monkeypatch.setattr("nldebug.experiments.listener.ExperimentListener.ran", interrupt)
     with pytest.raises(KeyboardInterrupt) as raised:
         nldebug.experiment(clock, vary={"mischief": ["a", "wait"]}, steps=1, threads=1)
     assert list(raised.value.frame["mischief"]) == ["a"]
@@ -147,7 +147,7 @@ def test_a_comparison_outlives_a_worker(clock, capfd):
 def test_a_run_that_fills_java_fails_alone(model, real_netlogo, version, monkeypatch, tmp_path):
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Xmx100m")
     warned = tmp_path / "warned"
-    monkeypatch.setattr(Printing, "warn", lambda _, text: warned.write_text(text))
+    monkeypatch.setattr(PrintingListener, "warn", lambda _, text: warned.write_text(text))
     # Run 1 is held up until run 2 has filled the memory that they share.
     code = """
         to setup reset-ticks end

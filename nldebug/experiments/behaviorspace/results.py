@@ -23,10 +23,11 @@ FEWEST_FOR_DEVIATION = 3
 class Table:
     """A row for each measurement, written as the runs come."""
 
-    def __init__(self, file: TextIO, work: ExperimentSpec) -> None:
-        self._file, self._variables = file, work.design.variables
-        _heading(file, work, "Table")
-        _line(file, ["[run number]", *self._variables, "[step]", *work.design.metrics])
+    def __init__(self, file: TextIO, spec: ExperimentSpec) -> None:
+        self._file = file
+        self._variables = spec.design.variables
+        _heading(file, spec, "Table")
+        _line(file, ["[run number]", *self._variables, "[step]", *spec.design.metrics])
 
     def add(self, outcome: Outcome) -> None:
         start = _joined([outcome.number, *_settings(outcome.settings, self._variables)])
@@ -34,10 +35,12 @@ class Table:
         self._file.writelines(rows)
 
 
-def write_spreadsheet(file: TextIO, work: ExperimentSpec, store: Store) -> None:
+def write_spreadsheet(file: TextIO, spec: ExperimentSpec, store: Store) -> None:
     """A block of columns for each run."""
-    design, runs = work.design, len(store)
-    width, names = 1 + len(design.metrics), _joined(["[step]", *design.metrics])
+    design = spec.design
+    runs = len(store)
+    width = 1 + len(design.metrics)
+    names = _joined(["[step]", *design.metrics])
     over_time = bool(design.metrics) and not design.only_at_end
     labels = ["[run number]", *design.variables]
     labels += ["[reporter]", "[final]", "[min]", "[max]", "[mean]"] if over_time else []
@@ -64,7 +67,7 @@ def write_spreadsheet(file: TextIO, work: ExperimentSpec, store: Store) -> None:
             filled = place + 1
         file.write("," * (width * (runs - filled)) + "\n")
 
-    _heading(file, work, "Spreadsheet")
+    _heading(file, spec, "Spreadsheet")
     summaries = transposed(list(summary(outcome)) for outcome in store)
     for label, blocks in zip([*labels, "[total steps]"], summaries, strict=False):
         write_row(_quoted(label), blocks)
@@ -78,16 +81,16 @@ def write_spreadsheet(file: TextIO, work: ExperimentSpec, store: Store) -> None:
             write_row("", ())
 
 
-def write_stats(file: TextIO, work: ExperimentSpec, store: Store) -> None:
+def write_stats(file: TextIO, spec: ExperimentSpec, store: Store) -> None:
     """Mean and standard deviation over the repetitions, of metrics that are numbers or lists."""
-    design = work.design
+    design = spec.design
     kinds: list[set[str]] = [set() for _ in design.metrics]
     for row in chain.from_iterable(outcome.rows for outcome in store):
         for seen, value in zip(kinds, row.values, strict=True):
             seen.add(_kind(value))
     places = [place for place, seen in enumerate(kinds) if seen in ({"number"}, {"list"}, set())]
     titles = [f"({what}) {design.metrics[place]}" for place in places for what in ("mean", "std")]
-    _heading(file, work, "Stats")
+    _heading(file, spec, "Stats")
     _line(file, [*design.variables, "[step]", *titles])
     for group in store.groups(by_seed=True):
         settings = _settings(group.settings, design.variables)
@@ -100,9 +103,9 @@ def write_stats(file: TextIO, work: ExperimentSpec, store: Store) -> None:
             _line(file, [*settings, step, *cells])
 
 
-def write_lists(file: TextIO, work: ExperimentSpec, store: Store) -> None:
+def write_lists(file: TextIO, spec: ExperimentSpec, store: Store) -> None:
     """A row for each measurement that is a list, with a column for each item."""
-    design = work.design
+    design = spec.design
 
     def lists() -> Iterator[tuple[list[Any], list[Any]]]:
         for outcome in store:
@@ -115,7 +118,7 @@ def write_lists(file: TextIO, work: ExperimentSpec, store: Store) -> None:
 
     longest = max((len(items) for _, items in lists()), default=0)
     numbered = [f"[{place}]" for place in range(longest if longest > 1 else 0)]
-    _heading(file, work, "Lists")
+    _heading(file, spec, "Lists")
     _line(file, ["[reporter]", "[run number]", *design.variables, "[step]", *numbered])
     for start, items in lists():
         _line(file, [*start, *items])
@@ -147,16 +150,17 @@ def _settings(settings: Mapping[str, Any], variables: Sequence[str]) -> list[Any
     return [settings.get(name, "") for name in variables]
 
 
-def _heading(file: TextIO, work: ExperimentSpec, layout: str) -> None:
-    version, now = work.about.versions.get("netlogo"), datetime.now().astimezone()
+def _heading(file: TextIO, spec: ExperimentSpec, layout: str) -> None:
+    version = spec.about.versions.get("netlogo")
+    now = datetime.now().astimezone()
     made_by = f"NetLogo {version}" if version else "nldebug"
-    sizes = {n: shown(v) for n, v in work.launch.settings.items() if n.lower() in DIMENSIONS}
+    sizes = {n: shown(v) for n, v in spec.launch.settings.items() if n.lower() in DIMENSIONS}
     _line(file, [f"BehaviorSpace results ({made_by})", f"{layout} version 2.0"])
-    _line(file, [work.launch.model])
-    _line(file, [work.design.saved_as or ""])
+    _line(file, [spec.launch.model])
+    _line(file, [spec.design.saved_as or ""])
     _line(file, [f"{now:%m/%d/%Y %H:%M:%S}:{now.microsecond // 1000:03} {now:%z}"])
     _line(file, BOUNDS)
-    _line(file, work.special_variables.edges(sizes))
+    _line(file, spec.special_variables.edges(sizes))
 
 
 def _is_number(value: Any) -> bool:

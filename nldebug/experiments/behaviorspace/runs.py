@@ -46,12 +46,12 @@ class NetLogoVariables(SpecialVariables):
         return bounds(self.view, settings)
 
 
-def with_netlogo_variables(work: ExperimentSpec) -> ExperimentSpec:
+def with_netlogo_variables(spec: ExperimentSpec) -> ExperimentSpec:
     """Any other kind of model has none."""
-    launch = work.launch
-    design = work.design
+    launch = spec.launch
+    design = spec.design
     if not is_netlogo(launch.model):
-        return work
+        return spec
     path = Path(launch.model)
     model = read_model(path)
     if model.is_3d and DIMENSIONS & {n.lower() for n in (*design.variables, *launch.settings)}:
@@ -62,7 +62,7 @@ def with_netlogo_variables(work: ExperimentSpec) -> ExperimentSpec:
     widgets = {folded(control.name): [control.value] for control in model.controls}
     usual = {n: design.varied.get(n, widgets.get(folded(n))) for n in design.variables}
     varied = {name: values for name, values in usual.items() if values is not None}
-    return replace(work, design=replace(design, varied=varied), special_variables=special)
+    return replace(spec, design=replace(design, varied=varied), special_variables=special)
 
 
 def measures_every_end(about: About) -> bool:
@@ -85,7 +85,8 @@ def bounds(view: View, settings: Mapping[str, Any]) -> list[int]:
             continue
         low, high = _SIZES[name]
         if size >= 1 and edges[low] == -edges[high] and size % 2:
-            edges[low], edges[high] = -(size // 2), size // 2
+            edges[low] = -(size // 2)
+            edges[high] = size // 2
         elif size >= 1 and edges[low] == 0 != edges[high]:
             edges[high] = size - 1
         elif size >= 1 and edges[high] == 0 != edges[low]:
