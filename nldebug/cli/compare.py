@@ -134,7 +134,7 @@ def compare(
             "timeout": timeout,
         }
         with Comparing() as progress:
-            plan = api.pairing_for(mapping, changes, html, progress)
+            plan = api.plan_for(mapping, changes, html, progress)
             comparison = api.carry_out(plan, threads, scheduler, progress)
         interruptions.finish_first()
         attempts = Attempts()

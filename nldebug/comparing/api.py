@@ -75,7 +75,7 @@ def compare(
         "margin": margin,
         "timeout": timeout,
     }
-    plan = pairing_for(None if mapping is None else Path(mapping), changes, html, _Warnings())
+    plan = plan_for(None if mapping is None else Path(mapping), changes, html, _Warnings())
     comparison = carry_out(plan, threads, scheduler, _Warnings())
     attempts = Attempts()
     if html is not None:
@@ -96,7 +96,7 @@ def named(observables: Sequence[str] | Mapping[str, Any] | None) -> dict[str, An
     return {expression: expression for expression in texts(observables or ())} or None
 
 
-def pairing_for(
+def plan_for(
     mapping: Path | None,
     changes: dict[str, Any],
     html: PathLike | None,

@@ -1,4 +1,4 @@
-"""From what a user asks for, on the command line or in Python, to the work that follows."""
+"""From what a user asks for, on the command line or in Python, to its specification."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

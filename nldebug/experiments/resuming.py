@@ -12,7 +12,7 @@ from nldebug.experiments.store import Store
 def resumed(
     spec: ExperimentSpec, store: Store, committed: CommittedFiles, *, seed_is_given: bool
 ) -> ExperimentSpec:
-    """The work, with the seed of the kept runs. Raises BadInput if they are of another version."""
+    """The spec, with the seed of the kept runs. Raises BadInput if they are of another version."""
     if not seed_is_given:
         spec = replace(spec, launch=replace(spec.launch, seed=store.fact("seed")))
     if changed := committed.changed_input():

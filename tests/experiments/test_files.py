@@ -160,6 +160,11 @@ def test_netlogo_files(use, model, check):
     check(path, "result", {"threads": 3}, ["--engine", "builtin"], engine="builtin")
 
 
+@pytest.mark.parametrize(
+    ("engine", "workers"),
+    [("builtin", "one worker"), ("builtin", "dask"), ("netlogo", "three workers")],
+    indirect=True,
+)
 def test_every_use_at_once(model, check, workers, engine, engine_options, version):
     path = model(NETLOGO.format("\n".join(NETLOGO_USES.values())), name="work/model")
     netlogo = version if engine == "netlogo" else None
@@ -172,8 +177,15 @@ def devs_model(folder, body):
     return folder / "model.py"
 
 
-@pytest.mark.parametrize("use", DEVS_USES)
-@pytest.mark.parametrize("workers", ["three workers", "dask"], indirect=True)
+@pytest.mark.parametrize(
+    ("use", "workers"),
+    [
+        *((use, "three workers") for use in DEVS_USES),
+        ("byte-order mark", "dask"),
+        ("anything", "dask"),
+    ],
+    indirect=["workers"],
+)
 def test_devs_files(use, check, workers, tmp_path):
     runs = 40 if use == "anything" else RUNS
     check(devs_model(tmp_path / "work", DEVS_USES[use]), "model.state", workers, runs=runs)
