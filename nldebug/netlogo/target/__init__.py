@@ -1,13 +1,14 @@
 """A NetLogo model as the debugger's target, written once over either engine."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from nldebug.debugger.capabilities import Risks, Snapshot
 from nldebug.debugger.file_system import DISK
+from nldebug.debugger.statements import Listing, Place, StackFrame, StepRequest
 from nldebug.debugger.target import (
     AdvanceResult,
     Check,
@@ -16,6 +17,7 @@ from nldebug.debugger.target import (
     Entity,
     Launch,
     Limit,
+    Mark,
     Pace,
     Table,
     TargetIO,
@@ -31,13 +33,24 @@ from nldebug.netlogo.probing import Scope
 from nldebug.netlogo.target import digests, inspection, seeding
 from nldebug.netlogo.target.conditions import grouped
 from nldebug.netlogo.target.external_inputs import RecordedInputs
+from nldebug.netlogo.target.interface import Interface
 from nldebug.netlogo.target.loaded_model import LoadedModel
 from nldebug.netlogo.target.settings import VALUE, known_name, read_value, to_netlogo
-from nldebug.netlogo.target.shown import Shown
-from nldebug.netlogo.target.statements.probed import Probed
-from nldebug.netlogo.target.step_runner import StepRunner
+from nldebug.netlogo.target.statements import StatementDebugger
+from nldebug.netlogo.target.statements.writers import BUILT_IN_VARIABLES
+from nldebug.netlogo.target.step_runner import Count, StepRunner
 from nldebug.netlogo.target.widget_errors import WidgetErrors
+lazy from nldebug.debugger.display import (
+    ButtonWidget,
+    InputWidget,
+    MonitorValue,
+    PlotData,
+    Span,
+    WorldPicture,
+)
 lazy from nldebug.debugger.session import Session
+lazy from nldebug.netlogo.target.highlighting import spans
+lazy from nldebug.netlogo.target.statements.probe_manager import ProbeManager
 lazy from nldebug.netlogo.target.value_parts import NetLogoValueParts
 
 _OBSERVER = (None, "", "observer", "globals")
@@ -45,14 +58,36 @@ _AGENT = "__nldebug-agent"
 _OWN = "__nldebug-own-value"
 
 
-class NetLogoTarget(Probed, Shown):
+@dataclass(frozen=True)
+class _SavedState:
+    """The contents of a target's snapshot."""
+
+    loaded: LoadedModel
+    runner: StepRunner
+    count: Count
+    probe_manager: ProbeManager | None
+    engine_snapshot: Snapshot
+
+
+class NetLogoTarget:
+    """Implements `Target`, and the optional protocols that apply to NetLogo.
+
+    `StepRunner` takes the steps, `StatementDebugger` stops inside them, and `Interface` reads what
+    a window draws.
+    """
+
+    _opened: LoadedModel
+
     def __init__(self, launch: Launch, console: TargetIO) -> None:
-        self._launch, self._console, self._is_muted = launch, console, False
+        self._launch = launch
+        self._console = console
+        self._is_muted = False
+        self._keeps_drawing = False
         model = read_model(Path(launch.model), console.files or DISK)
         self._choice = EngineChoice(launch, model, console)
         self._widget_errors = WidgetErrors(console)
         opened = self._open(model)
-        super().__init__(launch)
+        self._statements = StatementDebugger(launch, console, opened)
         self._take(opened)
         self.about = self._choice.about(opened.engine)
         for remark in opened.remarks():
@@ -68,12 +103,12 @@ class NetLogoTarget(Probed, Shown):
 
     def reset(self) -> None:
         self._freshen()
-        self._set_up()
+        self._opened.set_up(self._console.notice)
         self._opened.engine.flush_files()
 
     def begin_setup(self) -> None:
         self._freshen()
-        self._setup_is_next = True
+        self._statements.begin_setup()
 
     def relaunch(self, launch: Launch) -> None:
         self.close_files()
@@ -88,7 +123,7 @@ class NetLogoTarget(Probed, Shown):
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
     ) -> AdvanceResult:
         advance = self._advance(limit, checks, sampled)
-        if not (self._parking and self._parking.is_parked):
+        if not self._statements.is_suspended:
             try:
                 self._opened.engine.flush_files()
             except WriteFailed as error:
@@ -102,11 +137,10 @@ class NetLogoTarget(Probed, Shown):
     def validate(self, watched: Check | str) -> None:
         if isinstance(watched, str):
             self._scope(watched, reporter=True).compile(watched, reporter=True)
-            self._opened.purity.require_pure(
-                watched, self._selected.locals() if self._selected else ()
-            )
+            frame = self._statements.selected
+            self._opened.purity.require_pure(watched, frame.locals() if frame else ())
         elif watched.is_inside:
-            self._wires.validate(watched)
+            self._statements.validate(watched)
         else:
             self._laps.question(watched)
 
@@ -169,12 +203,11 @@ class NetLogoTarget(Probed, Shown):
         self._opened.engine.halt()
 
     def close(self) -> None:
-        self._abandon_step()
+        self._statements.abandon_step()
         try:
             self._opened.engine.close()
         finally:
-            if self._parking:
-                self._parking.close()
+            self._statements.close()
 
     def close_files(self) -> None:
         self._opened.engine.close_files()
@@ -223,30 +256,100 @@ class NetLogoTarget(Probed, Shown):
 
     def snapshot(self) -> Snapshot | None:
         snapshot = self._opened.engine.snapshot()
-        state = snapshot and (self._opened, self._laps, self._tripwires, self._laps.count, snapshot)
-        return snapshot and replace(snapshot, state=state)
+        if snapshot is None:
+            return None
+        probe_manager = self._statements.probe_manager
+        state = _SavedState(self._opened, self._laps, self._laps.count, probe_manager, snapshot)
+        return replace(snapshot, state=state)
 
     def restore(self, snapshot: Snapshot) -> None:
-        self._abandon_step()
-        state: Any = snapshot.state
-        if state[0] is not self._opened:
+        self._statements.abandon_step()
+        state = cast(_SavedState, snapshot.state)
+        if state.loaded is not self._opened:
             self._opened.engine.close()
-        self._opened, self._laps, self._tripwires, self._laps.count, engines_own = state
+            self._opened = state.loaded
+            self._interface = Interface(state.loaded, self._widget_errors)
+        self._laps = state.runner
+        self._laps.count = state.count
+        self._statements.reattach(state.loaded, state.probe_manager)
         self._opened.engine.mute(self._is_muted)
-        self._opened.engine.restore(engines_own)
+        self._opened.engine.restore(state.engine_snapshot)
         self._is_fresh = False
+
+    # Stopping inside a step.
+
+    def aim(self, motion: StepRequest | None) -> None:
+        self._statements.aim(motion)
+
+    def interrupt(self) -> None:
+        self._statements.interrupt()
+
+    def place(self) -> Place | None:
+        return self._statements.place()
+
+    def frames(self) -> Sequence[StackFrame]:
+        return self._statements.frames()
+
+    def select(self, frame: int | None) -> None:
+        self._statements.select(frame)
+
+    def anchored(self, expression: str) -> str:
+        return self._statements.anchored(expression)
+
+    def locate(self, place: str) -> Place:
+        return self._statements.locate(place)
+
+    def listings(self) -> Sequence[Listing]:
+        return self._statements.listings()
+
+    def lines_run(self) -> Mapping[str, frozenset[int]]:
+        return self._statements.lines_run()
+
+    def mark(self) -> Mark | None:
+        return self._statements.mark()
+
+    def mark_before(self, agent: str | None) -> Mark | None:
+        return self._statements.mark_before(agent)
+
+    # What a window draws.
+
+    def keep_drawing(self) -> None:
+        self._keeps_drawing = True
+        self._opened.engine.scenery().keep_drawing(self._opened.model)
+
+    def world(self) -> WorldPicture:
+        return self._interface.world()
+
+    def actions(self) -> Sequence[ButtonWidget]:
+        return self._interface.actions()
+
+    def knobs(self) -> Sequence[InputWidget]:
+        return self._interface.knobs()
+
+    def readouts(self) -> Sequence[MonitorValue]:
+        return self._interface.readouts()
+
+    def charts(self) -> Sequence[PlotData]:
+        return self._interface.charts()
+
+    def stock_variables(self) -> Collection[str]:
+        return BUILT_IN_VARIABLES
+
+    def expression(self, entity: str | None, variable: str) -> str:
+        return variable if entity in (None, "observer") else f"[{variable}] of {entity}"
+
+    def spans(self, line: str) -> Sequence[Span]:
+        return spans(line)
 
     def _advance(
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
     ) -> AdvanceResult:
-        if self._parking:
-            return self._advance_with_probes(self._parking, limit, checks, sampled)
+        if self._statements.is_enabled:
+            return self._statements.advance(self._laps, limit, checks, sampled)
         work = self._laps.begin(limit, checks, sampled)
-        return (
-            work
-            if isinstance(work, AdvanceResult)
-            else self._laps.end(work(), limit, checks, sampled)
-        )
+        if isinstance(work, AdvanceResult):
+            return work
+        return self._laps.end(work(), limit, checks, sampled)
 
     def _new_engine(self, model: ModelFile) -> Engine:
         engine = self._choice.open(model)
@@ -267,11 +370,14 @@ class NetLogoTarget(Probed, Shown):
         return LoadedModel(model, self._new_engine(model), self._launch)
 
     def _take(self, opened: LoadedModel) -> None:
-        self._opened, self._laps, self._is_fresh = opened, StepRunner(opened), True
-        self._lay_tripwires()
+        self._opened = opened
+        self._laps = StepRunner(opened)
+        self._interface = Interface(opened, self._widget_errors)
+        self._is_fresh = True
+        self._statements.attach(opened)
 
     def _replace(self, opened: LoadedModel) -> None:
-        self._abandon_step()
+        self._statements.abandon_step()
         old = self._opened
         self._take(opened)
         old.engine.close()
@@ -288,24 +394,25 @@ class NetLogoTarget(Probed, Shown):
 
     def _scope(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> Scope:
         """The selected frame, unless this is code that only the observer can run."""
-        if self._selected is None:
+        frame = self._statements.selected
+        if frame is None:
             return self._opened.engine
         try:
-            self._selected.compile(code, reporter=reporter, parameters=parameters)
+            frame.compile(code, reporter=reporter, parameters=parameters)
         except BadInput:
             with suppress(BadInput):
                 self._opened.engine.compile(code, reporter=reporter, parameters=parameters)
                 return self._opened.engine
             raise
-        return self._selected
+        return frame
 
     def _variable(self, entity: str | None, variable: str) -> str:
         declared = self._opened.engine.declarations
         owned = inspection.agent_variables(declared)
         if entity not in _OBSERVER:
             return known_name(variable, owned, "agent variable")
-        if self._selected:
-            known = [*declared.globals, *owned, *self._selected.locals()]
+        if frame := self._statements.selected:
+            known = [*declared.globals, *owned, *frame.locals()]
             return known_name(variable, known, "variable")
         return known_name(variable, declared.globals, "global variable")
 

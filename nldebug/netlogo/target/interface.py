@@ -1,43 +1,49 @@
 """An opened model's interface tab, read without changing the run."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
-from nldebug.debugger.display import (
-    ButtonWidget,
-    InputWidget,
-    MonitorValue,
-    PlotData,
-    WorldPicture,
-)
 from nldebug.errors import BadInput, Failure, HasEffects, ModelError, Unsupported
-from nldebug.netlogo import world_view
 from nldebug.netlogo.files.model import Control, Monitor, Placed
-from nldebug.netlogo.files.shapes import read_link_shapes, read_shapes
 from nldebug.netlogo.language.text import written
 from nldebug.netlogo.target.buttons import observer_code
 from nldebug.netlogo.target.loaded_model import LoadedModel
 from nldebug.netlogo.target.widget_errors import WidgetErrors
+lazy from nldebug.debugger.display import (
+    ButtonWidget,
+    InputWidget,
+    LineStyle,
+    MonitorValue,
+    PlotData,
+    Shape,
+    WorldPicture,
+)
+lazy from nldebug.netlogo import world_view
+lazy from nldebug.netlogo.files.shapes import read_link_shapes, read_shapes
 
 _UNANSWERED = (BadInput, ModelError, Unsupported)
 LONGEST_READOUT = 400
 
 
 class Interface:
+    """Reads the world, the widgets and the plots of one loaded model, for a window to draw.
+
+    It loads nothing until it is asked, so that a headless run starts without NumPy.
+    """
+
     def __init__(self, opened: LoadedModel, errors: WidgetErrors) -> None:
-        self.opened = opened
+        self._opened = opened
         self._errors = errors
-        self._model, self._engine = opened.model, opened.engine
-        self._scenery = opened.engine.scenery()
-        self._shapes = read_shapes(opened.model)
-        self._link_shapes = read_link_shapes(opened.model)
-        self._breeds = opened.engine.declarations.breeds
+        self._model = opened.model
+        self._engine = opened.engine
         self._refusals: dict[str, Exception | None] = {}
 
     def world(self) -> WorldPicture:
         scene = self._scenery.scene(list(self._shapes), list(self._link_shapes))
-        shapes, styles = list(self._shapes.values()), list(self._link_shapes.values())
-        return world_view.picture(scene, shapes, styles, self._breeds)
+        shapes = list(self._shapes.values())
+        styles = list(self._link_shapes.values())
+        return world_view.picture(scene, shapes, styles, self._engine.declarations.breeds)
 
     def charts(self) -> list[PlotData]:
         pairs = zip(self._model.plots, self._scenery.plots(), strict=True)
@@ -47,7 +53,7 @@ class Interface:
         found = []
         for button in _in_reading_order(self._model.buttons):
             code = observer_code(button)
-            is_step = code.lower().split() == self.opened.go.lower().split()
+            is_step = code.lower().split() == self._opened.go.lower().split()
             found.append(
                 ButtonWidget(" ".join(button.label.split()), code, button.forever, is_step)
             )
@@ -63,6 +69,18 @@ class Interface:
 
     def readouts(self) -> list[MonitorValue]:
         return [self._readout(monitor) for monitor in _in_reading_order(self._model.monitors)]
+
+    @cached_property
+    def _scenery(self) -> world_view.WorldReader:
+        return self._engine.scenery()
+
+    @cached_property
+    def _shapes(self) -> dict[str, Shape]:
+        return read_shapes(self._model)
+
+    @cached_property
+    def _link_shapes(self) -> dict[str, LineStyle]:
+        return read_link_shapes(self._model)
 
     def _bounds(self, control: Control) -> tuple[float, float, float] | None:
         if control.bounds is None:
@@ -99,7 +117,7 @@ class Interface:
         if reporter not in self._refusals:
             try:
                 self._engine.compile(reporter, reporter=True)
-                self.opened.purity.require_pure(reporter)
+                self._opened.purity.require_pure(reporter)
                 self._refusals[reporter] = None
             except (BadInput, Unsupported) as refusal:
                 self._refusals[reporter] = refusal
