@@ -31,7 +31,8 @@ from nldebug.netlogo.language import outline
 from nldebug.netlogo.language.purity import Purity
 from nldebug.netlogo.language.text import written
 from nldebug.netlogo.target import buttons, settings
-from nldebug.prompt.shell import Shell, commands
+from nldebug.prompt.dispatch import commands, execute
+from nldebug.prompt.shell import Shell
 from tests import modelling
 
 ROOT = Path(__file__).parents[1]
@@ -230,7 +231,7 @@ class _NoSession:
 
 
 def _prompt(data: bytes, scratch: Path) -> None:
-    Shell(_NoSession(), len, len).execute(data.decode(errors="replace"))
+    execute(Shell(_NoSession(), len, len), data.decode(errors="replace"))
 
 
 SMALL: dict[bytes, Callable[[bytes, Path], object]] = {

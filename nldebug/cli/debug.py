@@ -13,6 +13,7 @@ from nldebug.cli.terminal import Terminal
 from nldebug.debugger.repeating import Scheduled, read_json
 from nldebug.outputs import check_writable, refuse_overwrites
 lazy from nldebug.cli.prompting import prompt
+lazy from nldebug.prompt.dispatch import execute
 lazy from nldebug.prompt.shell import Shell
 
 
@@ -47,11 +48,11 @@ def debug(
     def begin(shell: Shell) -> None:
         if scheduled:
             schedule = Schedule(session, scheduled, session.run, terminal.say)
-            shell.come_to_rest(lambda: schedule.follow(steps))
+            shell.run_and_report(lambda: schedule.follow(steps))
             return
-        shell.come_to_rest(session.reset)
+        shell.run_and_report(session.reset)
         if steps and session.last_stop.reason == "reset":
-            shell.execute(f"advance {steps}")
+            execute(shell, f"advance {steps}")
 
     terminal = Terminal(sys.stdout)
     launch = options.launch_from(

@@ -30,7 +30,7 @@ def replay(
             has_parted = prompt(
                 session,
                 terminal,
-                lambda shell: shell.come_to_rest(lambda: session.replay(recording)),
+                lambda shell: shell.run_and_report(lambda: session.replay(recording)),
             )
     if has_parted:
         raise Exit(1)

@@ -12,7 +12,8 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
-from nldebug.prompt.shell import Shell, commands
+from nldebug.prompt.dispatch import commands
+from nldebug.prompt.shell import Shell
 
 _BREAK_WORDS = ("if", "for", "on", "once", "birth", "death", "change")
 _LAST_WORD = re.compile(r'[^\s\[\](){}",]*$')

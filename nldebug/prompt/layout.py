@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len, set_cell_size
 
 GAP = "  "
+WIDEST_VALUE = 200
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:

@@ -4,6 +4,7 @@ import io
 import sys
 
 from nldebug.prompt.asking import TextUser
+from nldebug.prompt.dispatch import execute
 from nldebug.prompt.shell import Shell
 lazy from nldebug.prompt.editing import typed_lines
 
@@ -18,7 +19,7 @@ def answer_questions(shell: Shell) -> None:
 def take_commands(shell: Shell) -> None:
     lines = typed_lines(shell) if _is_terminal() else sys.stdin
     for line in lines:
-        if not shell.execute(line):
+        if not execute(shell, line):
             return
 
 

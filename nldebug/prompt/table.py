@@ -4,14 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import getdoc
 from os.path import expanduser
-from typing import TYPE_CHECKING
 
 from nldebug.errors import BadInput
+from nldebug.prompt.shell import Shell
 
-if TYPE_CHECKING:
-    from nldebug.prompt.shell import Shell
-
-type Handler = Callable[["Shell", str], None]
+type Handler = Callable[[Shell, str], None]
 
 
 @dataclass(frozen=True)

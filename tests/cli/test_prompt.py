@@ -2,8 +2,8 @@ import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
+from nldebug.prompt.dispatch import commands
 from nldebug.prompt.editing import Completions
-from nldebug.prompt.shell import commands
 
 CODE = """
     globals [speed]

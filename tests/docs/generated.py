@@ -6,7 +6,7 @@ from pathlib import Path
 from sismic.model import CompoundState, OrthogonalState
 
 from nldebug.debugger.statecharts import FOLDER, load_chart
-from nldebug.prompt.shell import GROUPS
+from nldebug.prompt.dispatch import GROUPS
 
 DOCS = Path(__file__).parents[2] / "docs"
 MARKED = re.compile(r"(?s)(<!-- generated: (\w+) -->\n).*?(<!-- end -->)")

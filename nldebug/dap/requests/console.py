@@ -11,7 +11,7 @@ from nldebug.dap.table import Group, supports
 from nldebug.dap.variable_tree import VariableTree
 from nldebug.debugger.value_parts import Variable
 from nldebug.errors import BadInput, HasEffects
-from nldebug.prompt.shell import commands, find_command
+from nldebug.prompt.dispatch import commands, find_command
 
 GROUP = Group(supports("EvaluateForHovers", "ClipboardContext", "CompletionsRequest"))
 LATER: Json = {}

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nldebug.debugger.events import Breakpoint
 from nldebug.debugger.target import Check
 from nldebug.errors import BadInput
 from nldebug.prompt.layout import columns
+from nldebug.prompt.shell import Shell
 from nldebug.prompt.table import Group, whole_number
-
-if TYPE_CHECKING:
-    from nldebug.prompt.shell import Shell
 
 GROUP = Group("Breakpoints")
 _PLACE = r"(?P<place>(?!(?:if|for|on)(?:\s|$))(?:[^:]+?:\d+|\S+))"

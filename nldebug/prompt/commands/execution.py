@@ -1,14 +1,10 @@
 """Commands that run the model."""
 
-from typing import TYPE_CHECKING
-
 from nldebug.debugger.events import Stop
 from nldebug.debugger.statements import StepKind
 from nldebug.errors import BadInput
+from nldebug.prompt.shell import Shell
 from nldebug.prompt.table import Group, real_number, whole_number
-
-if TYPE_CHECKING:
-    from nldebug.prompt.shell import Shell
 
 GROUP = Group("Running")
 
@@ -16,27 +12,27 @@ GROUP = Group("Running")
 @GROUP.command("continue", "c", "run")
 def continue_(shell: Shell, _: str) -> None:
     """Run as fast as possible. Ctrl-C pauses."""
-    shell.come_to_rest(shell.session.run)
+    shell.run_and_report(shell.session.run)
 
 
 @GROUP.command("realtime [SCALE]")
 def realtime(shell: Shell, scale: str) -> None:
     """Run in real time, or SCALE times as fast."""
     chosen = real_number(scale, "The scale") if scale else 1.0
-    shell.come_to_rest(lambda: shell.session.run(realtime=chosen))
+    shell.run_and_report(lambda: shell.session.run(realtime=chosen))
 
 
 @GROUP.command("advance [N]", "a", "go")
 def advance(shell: Shell, count: str) -> None:
     """Take one step, or N: calls of go, or DEVS iterations."""
     steps = whole_number(count, "The number of steps") if count else 1
-    shell.come_to_rest(lambda: shell.session.advance(steps))
+    shell.run_and_report(lambda: shell.session.advance(steps))
 
 
 @GROUP.command("until COND")
 def until(shell: Shell, condition: str) -> None:
     """Run until a condition is true."""
-    shell.come_to_rest(lambda: shell.session.run(until=condition))
+    shell.run_and_report(lambda: shell.session.run(until=condition))
 
 
 @GROUP.command("step [N]", "s")
@@ -68,7 +64,7 @@ def follow(shell: Shell, whom: str) -> None:
 @GROUP.command("reset")
 def reset(shell: Shell, _: str) -> None:
     """Go back to step 0, with the same seed, settings and breakpoints."""
-    shell.come_to_rest(shell.session.reset)
+    shell.run_and_report(shell.session.reset)
 
 
 def _small_steps(shell: Shell, kind: StepKind, count: str = "") -> None:
@@ -80,4 +76,4 @@ def _small_steps(shell: Shell, kind: StepKind, count: str = "") -> None:
                 break
         return shell.session.last_stop
 
-    shell.come_to_rest(take)
+    shell.run_and_report(take)

@@ -2,23 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nldebug.debugger import describe
 from nldebug.debugger.statements import StackFrame
 from nldebug.debugger.target import Entity, Table
-from nldebug.errors import BadInput
-from nldebug.prompt.layout import columns, shortened
+from nldebug.errors import BadInput, NldebugError
+from nldebug.prompt.commands.breakpoints import break_
+from nldebug.prompt.layout import WIDEST_VALUE, columns, shortened
+from nldebug.prompt.shell import Shell
 from nldebug.prompt.table import Group, file_name, whole_number
-
-if TYPE_CHECKING:
-    from nldebug.prompt.shell import Shell
 
 GROUP = Group("Looking")
 MOST_ROWS = 20
 LINES_AROUND = 4
 WIDEST_CELL = 24
-WIDEST_VALUE = 200
 
 
 @GROUP.command("print EXPR", "p", "show")
@@ -52,7 +50,10 @@ def watch(shell: Shell, expression: str) -> None:
     if expression:
         expression = shell.session.watch(expression, frame=shell.frame)
     if stops:
-        shell.execute(f"break on change of {expression}")
+        try:
+            break_(shell, f"on change of {expression}")
+        except NldebugError as error:  # The watch is there all the same.
+            shell.warn(str(error))
     if not shell.show_watches():
         shell.say("No watches.")
     elif expression and not stops:

@@ -1,14 +1,11 @@
 """God events and injection."""
 
 import re
-from typing import TYPE_CHECKING
 
 from nldebug.debugger.target import RawValue
 from nldebug.errors import BadInput
+from nldebug.prompt.shell import Shell
 from nldebug.prompt.table import Group, real_number
-
-if TYPE_CHECKING:
-    from nldebug.prompt.shell import Shell
 
 GROUP = Group("Changing")
 

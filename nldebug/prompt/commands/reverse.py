@@ -1,12 +1,8 @@
 """Commands that go back in time."""
 
-from typing import TYPE_CHECKING
-
 from nldebug.prompt.layout import columns
+from nldebug.prompt.shell import Shell
 from nldebug.prompt.table import Group, file_name, whole_number
-
-if TYPE_CHECKING:
-    from nldebug.prompt.shell import Shell
 
 GROUP = Group("Going back")
 
@@ -15,26 +11,26 @@ GROUP = Group("Going back")
 def back(shell: Shell, count: str) -> None:
     """Go back one step, or N."""
     steps = whole_number(count, "The number of steps") if count else 1
-    shell.come_to_rest(lambda: shell.session.back(steps))
+    shell.run_and_report(lambda: shell.session.back(steps))
 
 
 @GROUP.command("goto STEP")
 def goto(shell: Shell, step: str) -> None:
     """Go to any step, passing the breakpoints."""
     number = whole_number(step, "The step")
-    shell.come_to_rest(lambda: shell.session.goto(number))
+    shell.run_and_report(lambda: shell.session.goto(number))
 
 
 @GROUP.command("reverse-step", "rs")
 def reverse_step(shell: Shell, _: str) -> None:
     """Go back one statement; in DEVS, one phase."""
-    shell.come_to_rest(lambda: shell.session.step_back(follow=shell.follows))
+    shell.run_and_report(lambda: shell.session.step_back(follow=shell.follows))
 
 
 @GROUP.command("reverse-continue", "rc")
 def reverse_continue(shell: Shell, _: str) -> None:
     """Go back to the last moment at which a breakpoint would have stopped the run."""
-    shell.come_to_rest(shell.session.reverse_continue)
+    shell.run_and_report(shell.session.reverse_continue)
 
 
 @GROUP.command("why EXPR")
@@ -44,13 +40,13 @@ def why(shell: Shell, expression: str) -> None:
     why [energy] of turtle 7
     why energy                      of the agent at which the model has stopped
     """
-    shell.come_to_rest(lambda: shell.session.why(expression, frame=shell.frame))
+    shell.run_and_report(lambda: shell.session.why(expression, frame=shell.frame))
 
 
 @GROUP.command("undo")
 def undo(shell: Shell, _: str) -> None:
     """Take back the last god event or injection, and all that came after it."""
-    shell.come_to_rest(shell.session.undo)
+    shell.run_and_report(shell.session.undo)
 
 
 @GROUP.command("journal")
@@ -65,7 +61,7 @@ def journal(shell: Shell, _: str) -> None:
 @GROUP.command("reload")
 def reload(shell: Shell, _: str) -> None:
     """Read the model's files again, and run the new code to this step."""
-    shell.come_to_rest(shell.session.reload)
+    shell.run_and_report(shell.session.reload)
 
 
 @GROUP.command("save FILE")

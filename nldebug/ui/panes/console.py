@@ -9,7 +9,8 @@ from os.path import commonprefix
 
 from nldebug.debugger.events import Intervention, Notice, Output, Stop
 from nldebug.debugger.session import RunFailed
-from nldebug.prompt.shell import Shell, commands
+from nldebug.prompt.dispatch import commands, execute
+from nldebug.prompt.shell import Shell
 from nldebug.ui.bus import Commanded, Framed, Said
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Bar, Field, fill_with, fitted, on_enter, panel
@@ -25,7 +26,7 @@ TONES = ("ink", "faint", "red", "amber", "blue", "purple")
 
 
 class _Shell(Shell):
-    def come_to_rest(self, run: Callable[[], Stop]) -> None:
+    def run_and_report(self, run: Callable[[], Stop]) -> None:
         self.frame = 0
         with suppress(RunFailed):  # The console reports every stop, whoever asked for the run.
             run()
@@ -88,7 +89,7 @@ class ConsolePane(Pane):
             if not goes_on:
                 self.link.bus.publish(Commanded("quit"))
 
-        self.link.call(lambda: self._shell.execute(line), done, in_turn=False)
+        self.link.call(lambda: execute(self._shell, line), done, in_turn=False)
 
     def _recall(self, by: int) -> None:
         self._recalled = min(max(self._recalled + by, 0), len(self._history))
