@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nldebug.netlogo.builtin.runtime.agents import NOBODY
 from nldebug.netlogo.builtin.types import Logo
 from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.language.lexer import FALSE_SPACES, folded
+from nldebug.netlogo.language.lexer import TOKEN, folded, is_number
 from nldebug.netlogo.language.values import LARGEST_WHOLE
 
 WORD, LITERAL, END = "word", "literal", "end of text"
@@ -18,13 +18,6 @@ CONSTANTS: dict[str, Logo] = {hue: 10.0 * n + 5 for n, hue in enumerate(_HUES.sp
 CONSTANTS |= {"grey": 5.0, "black": 0.0, "white": 9.9, "e": e, "pi": pi}
 CONSTANTS |= {"true": True, "false": False, "nobody": NOBODY}
 
-_NAME = r"[\w.?=*!<>:#+/%$^'&\ud800-\udfff-]"
-_TOKEN = re.compile(
-    rf"""(?:[^\S{FALSE_SPACES}]+|;[^\n\r]*)*+(?:(?P<number>-?\.?[0-9]{_NAME}*)|(?P<word>{_NAME}+)
-    |(?P<mark>[][(){{}},])|(?P<string>"(?:[^"\\\n\r]|\\.)*+")|(?P<stray>.)|\Z)""",
-    re.VERBOSE | re.DOTALL,
-)
-_NUMBER = re.compile(r"-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", '"': '"'}
 
 
@@ -58,7 +51,7 @@ class MissingFeature(CompileError):
 
 def read_number(text: str) -> float:
     """Raises ValueError with NetLogo's message."""
-    if not _NUMBER.fullmatch(text):
+    if not is_number(text):
         raise ValueError("Illegal number format")
     if isinf(number := float(text)):
         raise ValueError("Number too large")
@@ -76,7 +69,7 @@ def _unescaped(match: re.Match[str]) -> str:
 def tokens(text: str, source: Source | None = None, start: int = 0) -> Iterator[Token]:
     """The last token is END."""
     in_object = False
-    for match in _TOKEN.finditer(text, start):
+    for match in TOKEN.finditer(text, start):
         group = match.lastgroup
         if group is None:
             break
@@ -94,7 +87,7 @@ def tokens(text: str, source: Source | None = None, start: int = 0) -> Iterator[
                 value = read_number(piece)
             elif group == "string":
                 value = re.sub(r"(?s)\\(.)", _unescaped, piece[1:-1])
-            elif piece == '"':
+            elif group == "unclosed":
                 raise ValueError("Closing double quote is missing")
             else:
                 raise ValueError("This non-standard character is not allowed.")
