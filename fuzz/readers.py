@@ -26,10 +26,10 @@ from nldebug.netlogo.builtin.extensions import csv  # noqa: F401
 from nldebug.netlogo.builtin.runtime import importing  # noqa: F401
 from nldebug.netlogo.files import nlogo, nlogox, read_model, shapes  # noqa: F401
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language import outline
 from nldebug.netlogo.language.purity import Purity
-from nldebug.netlogo.language.text import written
+from nldebug.netlogo.language.source import Source
+from nldebug.netlogo.language.values import written
 from nldebug.netlogo.target import buttons, settings
 from nldebug.prompt.dispatch import commands, execute
 from nldebug.prompt.shell import Shell

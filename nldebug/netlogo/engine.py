@@ -12,91 +12,19 @@ ModelError, whose stack holds the model's procedures. After ModelError or Halted
 the code left it, and the engine stays usable.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Literal, Protocol
 
-from nldebug.errors import Failure, Halted, ModelError
+from nldebug.errors import Failure
 from nldebug.netlogo.files.model import WidgetCode
-from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.language.values import Value
-
-if TYPE_CHECKING:
-    from nldebug.debugger.capabilities import Snapshot
-    from nldebug.netlogo.probing import ExternalInputs, Probes
-    from nldebug.netlogo.world_view import WorldReader
-
-MEMORY = "__nldebug-memory"
-"""The variable in which a guard finds its memory."""
-
-
-@dataclass(frozen=True)
-class ValueHandle:
-    """A value kept in the engine's own form, to be given back as an argument."""
-
-    native: object
-
-
-Arguments = Mapping[str, Value | ValueHandle]
-
-
-@dataclass(frozen=True)
-class Breed:
-    plural: str
-    singular: str
-    variables: Sequence[str]
-    is_link: bool = False
-
-
-@dataclass(frozen=True)
-class Declarations:
-    """The model's names, in lower case and NetLogo's order, built-in variables included."""
-
-    globals: Sequence[str]
-    turtle_variables: Sequence[str]
-    patch_variables: Sequence[str]
-    link_variables: Sequence[str]
-    breeds: Sequence[Breed]
-
-
-@dataclass(frozen=True)
-class Guard:
-    """A reporter that gives false for as long as nothing needs attention.
-
-    `remember` is evaluated after each quiet step. Its value is `MEMORY` after the next step.
-    """
-
-    alarm: str
-    remember: str | None = None
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What each step consists of: go, then the guards, then the sampled reporters."""
-
-    go: str
-    guards: tuple[Guard, ...] = ()
-    sampled: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class SliceResult:
-    """What `repeat` did.
-
-    The last completed step is *unsettled* when go stopped, a guard gave anything but false, a
-    guard or sample failed, or a sample was not a number, string or boolean (later steps could
-    change it). Such a step has no row: the caller looks at it again with `observe`.
-    """
-
-    steps: int
-    stopped: bool
-    unsettled: bool
-    rows: Sequence[Sequence[Value]]
-    """The samples of each settled step; empty when nothing is sampled."""
-    memories: Sequence[ValueHandle | None]
-    """For each guard, what it remembered last."""
-    error: ModelError | Halted | None = None
+from nldebug.netlogo.language.declarations import Declarations
+from nldebug.netlogo.language.source import Source
+from nldebug.netlogo.language.values import Arguments, Value, ValueHandle
+from nldebug.netlogo.slices import Plan, SliceResult
+lazy from nldebug.debugger.capabilities import Snapshot
+lazy from nldebug.netlogo.probing import ExternalInputs, Probes
+lazy from nldebug.netlogo.world_view import WorldReader
 
 
 class Engine(Protocol):

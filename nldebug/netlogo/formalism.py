@@ -9,8 +9,7 @@ from nldebug.debugger.target import About, Launch, Target, TargetIO
 from nldebug.inputs import absolute, files_in, files_named, read_text
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.language.lexer import folded, unescape, words
-from nldebug.netlogo.language.text import written
-from nldebug.netlogo.language.values import Agent, AgentSet, Opaque
+from nldebug.netlogo.language.values import Agent, AgentSet, Opaque, written
 lazy from nldebug.debugger.differences import Tolerance
 lazy from nldebug.netlogo.engines import EngineChoice
 lazy from nldebug.netlogo.target import NetLogoTarget

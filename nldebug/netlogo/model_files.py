@@ -1,5 +1,6 @@
 """What a running NetLogo model does with files, for either engine."""
 
+import codecs
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -10,7 +11,8 @@ from typing import BinaryIO
 from nldebug.debugger.file_system import WriteMode, cannot_write
 from nldebug.errors import Failure, WriteFailed
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.target.data_files import misreading
+
+_CHECKED_BYTES = 2**20
 
 type Origin = Callable[[str], Failure]
 """Makes a message into a failure at the statement that began to write a file."""
@@ -58,7 +60,7 @@ class ModelFiles:
         location = self.for_reading(path)
         if path not in self._checked:
             self._checked.add(path)
-            if fault := misreading(location, skips_mark=skips_mark):
+            if fault := _misreading(location, skips_mark=skips_mark):
                 self._notice(f"{self._name(path)} {fault} Save it as plain UTF-8.")
         return location
 
@@ -150,3 +152,22 @@ class ModelFiles:
         if path.is_relative_to(self._model.parent):
             return str(path.relative_to(self._model.parent))
         return str(path)
+
+
+def _misreading(path: Path, *, skips_mark: bool) -> str | None:
+    """What is wrong with a text file, in words that follow its name.
+
+    The file is the model's to read, so nothing is mended: that would hide the fault being debugged.
+    """
+    start = b""
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(_CHECKED_BYTES)
+    if start.startswith(codecs.BOM_UTF8) and not skips_mark:
+        return "starts with a byte-order mark, which NetLogo takes for part of the first value."
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(start)
+    except UnicodeDecodeError:
+        return "is not UTF-8 text, so NetLogo will misread some of its characters."
+    return None

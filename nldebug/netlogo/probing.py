@@ -11,13 +11,12 @@ only observed never does: `observe`, `hold`, guards and samples.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import Protocol, cast
 
-from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.language.source import Source
 from nldebug.netlogo.language.values import Value
-
-if TYPE_CHECKING:
-    from nldebug.netlogo.engine import Arguments, SliceResult, ValueHandle
+lazy from nldebug.netlogo.language.values import Arguments, ValueHandle
+lazy from nldebug.netlogo.slices import SliceResult
 
 OUTSIDE_READS = frozenset(
     """timer every new-seed date-and-time file-exists? mouse-down? mouse-inside? mouse-xcor

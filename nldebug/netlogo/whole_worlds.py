@@ -8,8 +8,7 @@ from typing import Any, cast
 from nldebug.debugger.differences import Difference, Tolerance, Unchecked
 from nldebug.debugger.target import Entity, Table, Target
 from nldebug.errors import BadInput
-from nldebug.netlogo.language.text import plain
-from nldebug.netlogo.language.values import Agent, AgentSet
+from nldebug.netlogo.language.values import Agent, AgentSet, plain
 
 GROUPS = ("turtles", "patches", "links")
 OBSERVER = "observer"

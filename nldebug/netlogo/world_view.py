@@ -18,9 +18,9 @@ from nldebug.debugger.display import (
     Sprites,
     WorldPicture,
 )
-from nldebug.netlogo.engine import Breed
 from nldebug.netlogo.files.model import ModelFile, Plot
 from nldebug.netlogo.files.shapes import ARROWHEAD
+from nldebug.netlogo.language.declarations import Breed
 
 Columns = Mapping[str, NDArray[Any]]
 MOST_LABELS = 2000

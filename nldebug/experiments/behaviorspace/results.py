@@ -14,7 +14,7 @@ from nldebug.experiments.messages import ExperimentSpec, Outcome
 from nldebug.experiments.store import Group, Store, transposed
 from nldebug.experiments.sweeps import shown
 from nldebug.netlogo.language.numbers import double_text
-from nldebug.netlogo.language.text import written
+from nldebug.netlogo.language.values import written
 from nldebug.outputs import cell
 
 FEWEST_FOR_DEVIATION = 3

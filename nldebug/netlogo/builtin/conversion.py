@@ -15,9 +15,8 @@ from nldebug.netlogo.builtin.runtime.values import (
 )
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import KIND_NAMES, Logo
-from nldebug.netlogo.engine import ValueHandle
 from nldebug.netlogo.language import values
-from nldebug.netlogo.language.values import Kind, Value
+from nldebug.netlogo.language.values import Kind, Value, ValueHandle
 
 _KINDS = {name: kind for kind, name in KIND_NAMES.items()}
 

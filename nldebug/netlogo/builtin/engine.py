@@ -23,21 +23,14 @@ from nldebug.netlogo.builtin.runtime.world import NO_TICKS, VERSIONS, World
 from nldebug.netlogo.builtin.syntax.lexer import CONSTANTS, CompileError, MissingFeature
 from nldebug.netlogo.builtin.syntax.nodes import Variable
 from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE, Logo
-from nldebug.netlogo.engine import (
-    MEMORY,
-    Arguments,
-    Breed,
-    Declarations,
-    Plan,
-    SliceResult,
-    ValueHandle,
-)
 from nldebug.netlogo.files.includes import Includes
 from nldebug.netlogo.files.model import ModelFile, WidgetCode
-from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.language.declarations import Breed, Declarations
 from nldebug.netlogo.language.outline import Outline
-from nldebug.netlogo.language.values import Value
+from nldebug.netlogo.language.source import Source
+from nldebug.netlogo.language.values import Arguments, Value, ValueHandle
 from nldebug.netlogo.model_files import ModelFiles
+from nldebug.netlogo.slices import MEMORY, Plan, SliceResult
 
 if TYPE_CHECKING:
     from nldebug.debugger.capabilities import Snapshot

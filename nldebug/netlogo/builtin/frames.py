@@ -16,8 +16,7 @@ from nldebug.netlogo.builtin.runtime.signals import TurnOver
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16, type_of
 from nldebug.netlogo.builtin.syntax.nodes import Local
 from nldebug.netlogo.builtin.types import OBSERVER, Logo
-from nldebug.netlogo.engine import Arguments, ValueHandle
-from nldebug.netlogo.language.values import Value
+from nldebug.netlogo.language.values import Arguments, Value, ValueHandle
 
 if TYPE_CHECKING:
     from nldebug.netlogo.builtin.probes import BuiltinProbes

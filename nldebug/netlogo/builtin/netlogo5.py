@@ -18,8 +18,8 @@ from nldebug.netlogo.builtin.syntax.structure import Structure
 from nldebug.netlogo.builtin.syntax.vocabulary import Vocabulary
 from nldebug.netlogo.builtin.types import ANY
 from nldebug.netlogo.files.model import ModelFile, Pen, Plot
-from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.lexer import words
+from nldebug.netlogo.language.source import Source
 
 Edit = tuple[int, int, str]
 """An offset, how many characters go, and what comes in their place."""

@@ -20,9 +20,9 @@ from nldebug.netlogo.builtin.runtime.signals import TurnOver
 from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure
 from nldebug.netlogo.builtin.types import MORTAL, Logo
-from nldebug.netlogo.engine import SliceResult
-from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.language.source import Source
 from nldebug.netlogo.probing import Activation, Filter, Site, Visit
+from nldebug.netlogo.slices import SliceResult
 
 MOST_FRAMES = 1000
 

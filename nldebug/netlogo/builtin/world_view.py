@@ -19,7 +19,7 @@ from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import TURTLE
 from nldebug.netlogo.files.model import ModelFile
 from nldebug.netlogo.files.shapes import read_shapes
-from nldebug.netlogo.language.text import written
+from nldebug.netlogo.language.values import written
 from nldebug.netlogo.world_view import MOST_LABELS, Columns, PenArrays, PlotArrays, WorldArrays
 
 

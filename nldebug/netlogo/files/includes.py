@@ -6,8 +6,8 @@ from pathlib import Path
 from nldebug.errors import BadInput
 from nldebug.inputs import read_text
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.limits import MOST_CODE, MOST_INCLUDES
+from nldebug.netlogo.language.source import Source
 
 
 class Includes:

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 from nldebug.debugger.file_system import DISK, FileSystem
 from nldebug.errors import BadInput
-from nldebug.netlogo.files.source import Source
+from nldebug.netlogo.language.source import Source
 from nldebug.netlogo.language.values import Value
 
 type AgentKind = Literal["observer", "turtle", "patch", "link"]

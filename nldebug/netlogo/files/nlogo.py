@@ -22,8 +22,8 @@ from nldebug.netlogo.files.model import (
     agent_kind,
     read_version,
 )
-from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.lexer import terms, unescape
+from nldebug.netlogo.language.source import Source
 from nldebug.netlogo.language.values import number
 
 SEPARATOR = "@#$#@#$#@"

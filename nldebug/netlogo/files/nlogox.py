@@ -23,8 +23,8 @@ from nldebug.netlogo.files.model import (
     agent_kind,
     read_version,
 )
-from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.limits import DEEPEST
+from nldebug.netlogo.language.source import Source
 from nldebug.netlogo.language.values import Value, number
 
 

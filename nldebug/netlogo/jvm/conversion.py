@@ -9,16 +9,16 @@ import jpype
 import numpy as np
 
 from nldebug.errors import BadInput
-from nldebug.netlogo.engine import ValueHandle
 from nldebug.netlogo.jvm.machine import java, member, scala_object
 from nldebug.netlogo.language.lexer import folded
+from nldebug.netlogo.language.numbers import LARGEST_WHOLE
 from nldebug.netlogo.language.values import (
-    LARGEST_WHOLE,
     Agent,
     AgentSet,
     Kind,
     Opaque,
     Value,
+    ValueHandle,
     number,
 )
 

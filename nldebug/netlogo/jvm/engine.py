@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import jpype
 
 from nldebug.debugger.capabilities import Snapshot
 from nldebug.errors import BadInput, Failure
-from nldebug.netlogo.engine import Breed, Declarations, Plan, SliceResult, ValueHandle
 from nldebug.netlogo.files.model import ModelFile, WidgetCode
 from nldebug.netlogo.jvm.external_io import InputInterceptor
 from nldebug.netlogo.jvm.files import JvmFiles
@@ -21,11 +20,14 @@ from nldebug.netlogo.jvm.machine import java, new_workspace, scala_list, scala_v
 from nldebug.netlogo.jvm.plot_errors import PlotErrors
 from nldebug.netlogo.jvm.scope import JvmScope
 from nldebug.netlogo.jvm.workspace_reset import WorkspaceReset
+from nldebug.netlogo.language.declarations import Breed, Declarations
 from nldebug.netlogo.language.lexer import Word, folded, words
+from nldebug.netlogo.language.values import ValueHandle
 from nldebug.netlogo.probing import OUTSIDE_READS, ExternalInputs, Probes
-
-if TYPE_CHECKING:
-    from nldebug.netlogo.world_view import WorldReader
+from nldebug.netlogo.slices import Plan, SliceResult
+lazy from nldebug.netlogo.jvm.probes import JvmProbes
+lazy from nldebug.netlogo.jvm.world_view import JvmWorldReader
+lazy from nldebug.netlogo.world_view import WorldReader
 
 
 class JvmEngine(JvmScope):
@@ -81,8 +83,6 @@ class JvmEngine(JvmScope):
         return Loop(self._jobs, plan, memories, steps).run(wall_seconds)
 
     def probes(self) -> Probes:
-        from nldebug.netlogo.jvm.probes import JvmProbes
-
         return JvmProbes(self._workspace, self._jobs, self._sources)
 
     def connect(self, outside: ExternalInputs) -> None:
@@ -124,8 +124,6 @@ class JvmEngine(JvmScope):
         return self._renewal.renew(self.run)
 
     def scenery(self) -> WorldReader:
-        from nldebug.netlogo.jvm.world_view import JvmWorldReader
-
         return JvmWorldReader(self._workspace)
 
     def export_world(self, path: Path) -> None:

@@ -20,8 +20,8 @@ from nldebug.netlogo.jvm.machine import java, member, private_field, scala_objec
 from nldebug.netlogo.jvm.sources import Sources
 from nldebug.netlogo.jvm.stack import read_failure
 from nldebug.netlogo.language.lexer import Word, words
+from nldebug.netlogo.language.purity import unknown_extension
 from nldebug.netlogo.model_files import ModelFiles, Origin, Refusal
-from nldebug.netlogo.target.digests import unknown_extension
 
 _MAY_USE_FILES = re.compile(r"file|export-|import|__mkdir|^run(-?result)?$|:(save|load|store|ts-)")
 _MOST_WRITERS = 64

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from nldebug.netlogo.engine import Arguments
 from nldebug.netlogo.jvm.conversion import to_python
 from nldebug.netlogo.jvm.jobs import Actor, Jobs
 from nldebug.netlogo.jvm.machine import member, scala_list
@@ -12,7 +11,7 @@ from nldebug.netlogo.jvm.scope import NO_ARGUMENTS, JvmScope
 from nldebug.netlogo.jvm.stack import Call, agent_name, named_procedure
 from nldebug.netlogo.language.lexer import folded
 from nldebug.netlogo.language.outline import declared_at, names_in_scope
-from nldebug.netlogo.language.values import Value
+from nldebug.netlogo.language.values import Arguments, Value
 
 
 class JvmFrame(JvmScope):

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import jpype
 
@@ -32,9 +32,7 @@ from nldebug.netlogo.jvm.machine import (
 from nldebug.netlogo.jvm.sources import Sources
 from nldebug.netlogo.jvm.stack import read_failure
 from nldebug.netlogo.jvm.world_size import RESIZE, guard_resizing
-
-if TYPE_CHECKING:
-    from nldebug.netlogo.jvm.loop import Loop
+from nldebug.netlogo.slices import SliceResult
 
 _REMOVED = 2
 _POLL_MILLISECONDS = 10
@@ -67,7 +65,26 @@ class Job:
         self.slots[self._places[name]] = value
 
 
+class RunningLoop(Protocol):
+    """The job that is taking a slice of steps."""
+
+    job: Job
+
+    @property
+    def begun(self) -> int:
+        """How many steps it has begun."""
+
+    @property
+    def is_in_go(self) -> bool:
+        """False while it evaluates guards and samples."""
+
+    def cut_short(self) -> SliceResult:
+        """Make the step in progress the last, and give what was done before it."""
+
+
 class Jobs:
+    """Compiles, runs and halts the jobs of one workspace."""
+
     def __init__(
         self, workspace: Any, sources: Sources, printed: Printed, output: Callable[[str], None]
     ) -> None:
@@ -85,7 +102,7 @@ class Jobs:
         self.after_compiling: Callable[[str, Any], None] = lambda _code, _procedure: None
         self.explain: Callable[[ModelError], BaseException] = lambda error: error
         self.report_plot_errors: Callable[[], None] = lambda: None
-        self.loop: Loop | None = None
+        self.loop: RunningLoop | None = None
         self.last_failure: tuple[Any, Any] | None = None
         """The context and the instruction."""
 

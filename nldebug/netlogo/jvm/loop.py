@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 from nldebug.errors import Halted, ModelError
-from nldebug.netlogo.engine import MEMORY, Plan, SliceResult, ValueHandle
 from nldebug.netlogo.jvm.conversion import to_java, to_python
 from nldebug.netlogo.jvm.jobs import Jobs
-from nldebug.netlogo.language.values import LARGEST_WHOLE
+from nldebug.netlogo.language.numbers import LARGEST_WHOLE
+from nldebug.netlogo.language.values import ValueHandle
+from nldebug.netlogo.slices import MEMORY, Plan, SliceResult
 
 _LIMIT, _BEGUN, _DONE, _SETTLED, _SEEN, _SAMPLES = (
     f"__nldebug-{name}" for name in ("limit", "begun", "done", "settled", "seen", "samples")

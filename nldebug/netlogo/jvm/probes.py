@@ -9,7 +9,6 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from nldebug.errors import BadInput
-from nldebug.netlogo.engine import SliceResult
 from nldebug.netlogo.jvm.bytecode import ORIGIN, WAITS_AT, WAITS_IN
 from nldebug.netlogo.jvm.filters import filter_commands
 from nldebug.netlogo.jvm.frames import JvmFrame
@@ -22,6 +21,7 @@ from nldebug.netlogo.jvm.stack import MOST_FRAMES, Call, activations, agent_name
 from nldebug.netlogo.language.lexer import folded
 from nldebug.netlogo.language.outline import Body
 from nldebug.netlogo.probing import Activation, Filter, Site, Visit
+from nldebug.netlogo.slices import SliceResult
 
 _SAME_AGENT = frozenset(["_carefully", "_withlocalrandomness", "_withoutinterruption"])
 """Their blocks are jobs of their own, like those of `ask`, but no new frames."""

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from types import MappingProxyType
 from typing import Any
 
-from nldebug.netlogo.engine import Arguments, ValueHandle
 from nldebug.netlogo.jvm.conversion import to_java, to_python
 from nldebug.netlogo.jvm.jobs import Actor, Job, Jobs
-from nldebug.netlogo.language.values import Value
+from nldebug.netlogo.language.values import Arguments, Value, ValueHandle
 
 NO_ARGUMENTS: Arguments = MappingProxyType({})
 _RESULT = "__nldebug-result"

@@ -8,8 +8,8 @@ from nldebug.errors import BadInput
 from nldebug.inputs import why_missing
 from nldebug.netlogo.files.includes import Includes
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.outline import Outline
+from nldebug.netlogo.language.source import Source
 
 _SYSTEM_DYNAMICS = "aggregate"
 

@@ -1,8 +1,9 @@
 """Numbers as NetLogo prints them, which is Java 17's way."""
 
 from math import floor, frexp, isfinite, isnan, log10
+lazy from fractions import Fraction
 
-from nldebug.netlogo.language.values import LARGEST_WHOLE
+LARGEST_WHOLE = 2**53
 
 
 def number_text(value: float) -> str:
@@ -40,8 +41,6 @@ def _digits(size: float) -> tuple[str, int]:
 
 def _digits_within_margin(size: float, margin_power: int) -> tuple[str, int]:
     """Two or more digits: as many as bring them strictly within 2**margin_power of the number."""
-    from fractions import Fraction
-
     exact, margin = Fraction(size), Fraction(2) ** margin_power
     exponent = floor(log10(size))
     exponent -= Fraction(10) ** exponent > exact

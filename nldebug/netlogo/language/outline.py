@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.lexer import Word, words
+from nldebug.netlogo.language.source import Source
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,20 @@
 """Whether a reporter could change the world. Conditions, watches and `print` must not."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from nldebug.errors import HasEffects
-from nldebug.netlogo.engine import Engine
+from nldebug.netlogo.language.declarations import Declarations
 from nldebug.netlogo.language.lexer import Word, is_number
-from nldebug.netlogo.language.outline import Body, Outline, assigned_at, block_end, declared_at
+from nldebug.netlogo.language.outline import (
+    Body,
+    Outline,
+    assigned_at,
+    block_end,
+    declared_at,
+    extensions,
+)
+from nldebug.netlogo.language.source import Source
 
 _PUNCTUATION = frozenset(["[", "]", "(", ")", "->"])
 _HARMLESS_COMMANDS = frozenset(
@@ -32,10 +40,13 @@ _GIVE_STORED_VALUES = frozenset(
 
 
 class Purity:
-    def __init__(self, engine: Engine, outline: Outline) -> None:
+    """Judges from its text, and that of the procedures that it calls, what a reporter can change."""
+
+    def __init__(
+        self, outline: Outline, declared: Declarations, is_reporter: Callable[[str], bool]
+    ) -> None:
         self._outline = outline
-        self._is_reporter = cache(engine.is_reporter)
-        declared = engine.declarations
+        self._is_reporter = cache(is_reporter)
         self._variables = {
             *declared.globals,
             *declared.turtle_variables,
@@ -111,3 +122,8 @@ class Purity:
 def _locals(body: Body) -> set[str]:
     declared = (declared_at(body.words, index) for index in range(len(body.words)))
     return {*body.parameters, *(name for names in declared for name in names)}
+
+
+def unknown_extension(sources: Sequence[Source]) -> str | None:
+    declared = (name for source in sources for name in extensions(source.text))
+    return next((name for name in declared if name not in KNOWN_EXTENSIONS), None)

@@ -1,17 +1,18 @@
-"""NetLogo's values as Python sees them, on either engine.
+"""NetLogo's values as Python sees them on either engine, as NetLogo writes them, and as JSON.
 
 Whole numbers up to 2**53 are ints and other numbers floats. Lists, arrays and matrices (by rows)
 are lists, tables are dicts (list keys become tuples), and `nobody` and dead agents are None.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from nldebug.debugger.history.values import savable
+from nldebug.netlogo.language.lexer import quote
+from nldebug.netlogo.language.numbers import LARGEST_WHOLE, number_text
 
 type Kind = Literal["turtle", "patch", "link"]
-LARGEST_WHOLE = 2**53
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -69,3 +70,45 @@ savable(AgentSet)
 def number(value: float) -> int | float:
     """One of NetLogo's doubles as a Python number."""
     return int(value) if value.is_integer() and abs(value) <= LARGEST_WHOLE else value
+
+
+@dataclass(frozen=True)
+class ValueHandle:
+    """A value kept in the engine's own form, to be given back as an argument."""
+
+    native: object
+
+
+Arguments = Mapping[str, Value | ValueHandle]
+
+
+def written(value: Any) -> str:
+    match value:
+        case None:
+            return "nobody"
+        case bool():
+            return str(value).lower()
+        case int() | float():
+            return number_text(float(value))
+        case str():
+            return quote(value)
+        case list() | tuple():
+            return f"[{' '.join(map(written, value))}]"
+        case dict():
+            return f"{{{{table: {written(list(value.items()))}}}}}"
+        case Agent():
+            return f"({value})"
+    return str(value)
+
+
+def plain(value: Any) -> Any:
+    match value:
+        case list() | tuple() | AgentSet():
+            return [plain(item) for item in value]
+        case dict() if all(isinstance(key, str) for key in value):
+            return {key: plain(item) for key, item in value.items()}
+        case dict():
+            return plain(list(value.items()))
+        case Agent() | Opaque():
+            return str(value)
+    return value

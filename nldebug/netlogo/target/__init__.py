@@ -27,7 +27,7 @@ from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
 from nldebug.netlogo.files.model import ModelFile
-from nldebug.netlogo.language import text
+from nldebug.netlogo.language import values
 from nldebug.netlogo.language.lexer import terms
 from nldebug.netlogo.probing import Scope
 from nldebug.netlogo.target import digests, inspection, seeding
@@ -151,10 +151,10 @@ class NetLogoTarget:
         return self._scope(expression, reporter=True).observe(expression)
 
     def format(self, value: Any) -> str:
-        return text.written(value)
+        return values.written(value)
 
     def plain(self, value: Any) -> Any:
-        return text.plain(value)
+        return values.plain(value)
 
     def names(self) -> Sequence[str]:
         declared = self._opened.engine.declarations

@@ -12,11 +12,11 @@ from typing import Any
 
 from nldebug.debugger.target import Check, CheckHit
 from nldebug.errors import Absent, BadInput, ModelError, NldebugError, Vanished
-from nldebug.netlogo.engine import MEMORY, Engine, Guard, ValueHandle
+from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.language.lexer import terms
 from nldebug.netlogo.language.purity import Purity
-from nldebug.netlogo.language.text import written
-from nldebug.netlogo.language.values import Agent, AgentSet, Kind
+from nldebug.netlogo.language.values import Agent, AgentSet, Kind, ValueHandle, written
+from nldebug.netlogo.slices import MEMORY, Guard
 
 _GONE = re.compile(r"but got NOBODY instead|^That .* is dead|does not own variable")
 _EACH = "__nldebug-each"

@@ -1,14 +1,12 @@
 """What checking a replay needs to know of a NetLogo model: its whole state, and its risks."""
 
 import hashlib
-from collections.abc import Sequence
 
 from nldebug.debugger.capabilities import Risks
 from nldebug.errors import ModelError
 from nldebug.netlogo.engine import Engine
-from nldebug.netlogo.files.source import Source
-from nldebug.netlogo.language.outline import Outline, extensions
-from nldebug.netlogo.language.purity import KNOWN_EXTENSIONS
+from nldebug.netlogo.language.outline import Outline
+from nldebug.netlogo.language.purity import unknown_extension
 
 _UNSEEN_WRITES = ("gis:store", "bitmap:export", "time:ts-write")
 _FILE_READS = ("file-read", "import-", "csv:from-file", "nw:load", "gis:load", "table:from-json-f")
@@ -43,11 +41,6 @@ def unseen_writes(engine: Engine) -> str | None:
     used = (word.text for source in engine.sources for word in source.words)
     writer = next((word for word in used if word.startswith(_UNSEEN_WRITES)), None)
     return writer and f"writes files with {writer}"
-
-
-def unknown_extension(sources: Sequence[Source]) -> str | None:
-    declared = (name for source in sources for name in extensions(source.text))
-    return next((name for name in declared if name not in KNOWN_EXTENSIONS), None)
 
 
 def risks(engine: Engine, outline: Outline, go: str) -> Risks:

@@ -5,8 +5,7 @@ from typing import Any
 
 from nldebug.debugger.target import TargetIO
 from nldebug.debugger.user import Question, QuestionKind
-from nldebug.netlogo.language.text import written
-from nldebug.netlogo.language.values import Value
+from nldebug.netlogo.language.values import Value, written
 
 _MOUSE = {"mouse-down?": "down", "mouse-inside?": "inside", "mouse-xcor": "x", "mouse-ycor": "y"}
 _QUESTIONS: dict[str, QuestionKind] = {

@@ -5,9 +5,9 @@ from typing import Any
 
 from nldebug.debugger.target import Entity, Table
 from nldebug.errors import BadInput
-from nldebug.netlogo.engine import Declarations, Engine, ValueHandle
-from nldebug.netlogo.language.text import written
-from nldebug.netlogo.language.values import Agent, Opaque, Value
+from nldebug.netlogo.engine import Engine
+from nldebug.netlogo.language.declarations import Declarations
+from nldebug.netlogo.language.values import Agent, Opaque, Value, ValueHandle, written
 
 _IT, _EACH, _BREED = "__nldebug-it", "__nldebug-each", "__nldebug-breed"
 _KINDS = ("turtle", "patch", "link")

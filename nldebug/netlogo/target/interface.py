@@ -6,7 +6,7 @@ from typing import Any
 
 from nldebug.errors import BadInput, Failure, HasEffects, ModelError, Unsupported
 from nldebug.netlogo.files.model import Control, Monitor, Placed
-from nldebug.netlogo.language.text import written
+from nldebug.netlogo.language.values import written
 from nldebug.netlogo.target.buttons import observer_code
 from nldebug.netlogo.target.loaded_model import LoadedModel
 from nldebug.netlogo.target.widget_errors import WidgetErrors

@@ -12,7 +12,7 @@ from nldebug.netlogo.files.model import Button, ModelFile
 from nldebug.netlogo.language.lexer import folded
 from nldebug.netlogo.language.outline import Outline
 from nldebug.netlogo.language.purity import Purity
-from nldebug.netlogo.language.text import written
+from nldebug.netlogo.language.values import written
 from nldebug.netlogo.target import buttons, seeding
 from nldebug.netlogo.target.digests import risks
 from nldebug.netlogo.target.settings import VALUE, read_settings
@@ -30,9 +30,12 @@ class LoadedModel:
         try:
             if not -(2**31) <= launch.seed < 2**31:
                 raise BadInput("A NetLogo seed must be between -2147483648 and 2147483647.")
-            known = earlier if earlier and earlier.engine is engine else None
-            self.outline: Outline = known.outline if known else Outline(engine.sources)
-            self.purity: Purity = known.purity if known else Purity(engine, self.outline)
+            if earlier and earlier.engine is engine:
+                self.outline: Outline = earlier.outline
+                self.purity: Purity = earlier.purity
+            else:
+                self.outline = Outline(engine.sources)
+                self.purity = Purity(self.outline, engine.declarations, engine.is_reporter)
             self.setup = self._code("setup", launch.setup, buttons.find_setup)
             self.go = self._code("go", launch.go, buttons.find_go)
             self._settings = read_settings(launch.settings, model.controls, engine)

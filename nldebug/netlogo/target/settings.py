@@ -11,8 +11,7 @@ from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.files.model import Control
 from nldebug.netlogo.language.lexer import folded, terms, words
 from nldebug.netlogo.language.limits import check_nesting
-from nldebug.netlogo.language.text import written
-from nldebug.netlogo.language.values import Agent, AgentSet, Value, number
+from nldebug.netlogo.language.values import Agent, AgentSet, Value, number, written
 
 VALUE = "__nldebug-value"
 _TEXT_INPUTS = ("string", "reporter", "command")

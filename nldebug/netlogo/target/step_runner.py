@@ -7,8 +7,8 @@ from typing import Any, cast
 
 from nldebug.debugger.target import AdvanceResult, Check, CheckResults, Limit, Pace, Sample
 from nldebug.errors import Absent, BadInput, Failure, ModelError, Vanished
-from nldebug.netlogo.engine import Guard, Plan, SliceResult, ValueHandle
-from nldebug.netlogo.language.values import number
+from nldebug.netlogo.language.values import ValueHandle, number
+from nldebug.netlogo.slices import Guard, Plan, SliceResult
 from nldebug.netlogo.target import conditions as checking
 from nldebug.netlogo.target.loaded_model import LoadedModel
 

@@ -6,7 +6,7 @@ from nldebug.debugger.target import Launch, TargetIO
 from nldebug.errors import Halted, ModelError
 from nldebug.netlogo.engines import EngineChoice
 from nldebug.netlogo.files import read_model
-from nldebug.netlogo.language.text import written
+from nldebug.netlogo.language.values import written
 
 
 def described(frame):

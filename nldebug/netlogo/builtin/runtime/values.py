@@ -10,8 +10,7 @@ from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, Nobody, dead
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.types import KIND_NAMES, Logo, a_type, type_name, with_article
-from nldebug.netlogo.language.numbers import double_text, number_text
-from nldebug.netlogo.language.values import LARGEST_WHOLE
+from nldebug.netlogo.language.numbers import LARGEST_WHOLE, double_text, number_text
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from nldebug.netlogo.builtin.runtime.agents import NOBODY
 from nldebug.netlogo.builtin.types import Logo
-from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.lexer import TOKEN, folded, is_number
-from nldebug.netlogo.language.values import LARGEST_WHOLE
+from nldebug.netlogo.language.numbers import LARGEST_WHOLE
+from nldebug.netlogo.language.source import Source
 
 WORD, LITERAL, END = "word", "literal", "end of text"
 

@@ -12,8 +12,8 @@ from nldebug.netlogo.builtin.syntax.nodes import Local, Procedure, Variable
 from nldebug.netlogo.builtin.types import ANY, LINK, NUMBER, OBSERVER, PATCH, STRING, TURTLE
 from nldebug.netlogo.files.includes import Includes
 from nldebug.netlogo.files.model import Control, ModelFile
-from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.lexer import folded
+from nldebug.netlogo.language.source import Source
 
 _COLOR = NUMBER | types.LIST
 _BUILT_IN = {

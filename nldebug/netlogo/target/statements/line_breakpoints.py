@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from nldebug.debugger.target import Check, CheckHit
 from nldebug.errors import BadInput, ModelError, NldebugError
 from nldebug.netlogo.language.outline import Outline, in_other_agents_block, names_in_scope
-from nldebug.netlogo.language.text import written
+from nldebug.netlogo.language.values import written
 from nldebug.netlogo.probing import OUTSIDE_READS, Filter, Visit
 from nldebug.netlogo.target.conditions import classified, demand_boolean, grouped
 from nldebug.netlogo.target.loaded_model import LoadedModel

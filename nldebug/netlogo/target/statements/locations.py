@@ -7,9 +7,9 @@ from pathlib import Path
 
 from nldebug.debugger.statements import Listing, Place
 from nldebug.errors import BadInput
-from nldebug.netlogo.files.source import Source
 from nldebug.netlogo.language.lexer import Word
 from nldebug.netlogo.language.outline import Body, Outline
+from nldebug.netlogo.language.source import Source
 from nldebug.netlogo.probing import Site
 from nldebug.netlogo.target.settings import known_name
 

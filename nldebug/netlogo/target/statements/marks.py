@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from nldebug.debugger.target import Mark
 from nldebug.netlogo.engine import Engine
-from nldebug.netlogo.language.text import written
+from nldebug.netlogo.language.values import written
 from nldebug.netlogo.probing import Visit
 from nldebug.netlogo.target.digests import digest, text_digest
 from nldebug.netlogo.target.statements.locations import Places

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from nldebug.debugger.statements import StepRequest
 from nldebug.debugger.target import Check, CheckHit, CheckResults, Mark
 from nldebug.errors import NldebugError
-from nldebug.netlogo.engine import SliceResult
 from nldebug.netlogo.probing import Filter, Visit
+from nldebug.netlogo.slices import SliceResult
 from nldebug.netlogo.target.loaded_model import LoadedModel
 from nldebug.netlogo.target.statements.line_breakpoints import LineCheck, filter_for, line_check
 from nldebug.netlogo.target.statements.locations import Places

@@ -6,7 +6,7 @@ from typing import Any
 
 from nldebug.debugger.target import Check, CheckHit, CheckResults
 from nldebug.errors import ModelError
-from nldebug.netlogo.language.text import written
+from nldebug.netlogo.language.values import written
 from nldebug.netlogo.probing import Visit
 from nldebug.netlogo.target.loaded_model import LoadedModel
 from nldebug.netlogo.target.statements.line_breakpoints import may_draw

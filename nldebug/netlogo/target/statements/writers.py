@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from nldebug.netlogo.engine import Declarations
+from nldebug.netlogo.language.declarations import Declarations
 from nldebug.netlogo.language.lexer import Word, folded, is_number, terms
 from nldebug.netlogo.language.outline import assigned_at
 

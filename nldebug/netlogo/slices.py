@@ -1,0 +1,49 @@
+"""A slice is a run of steps that an engine takes in one call: what it is to do, and what it did."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nldebug.errors import Halted, ModelError
+from nldebug.netlogo.language.values import Value, ValueHandle
+
+MEMORY = "__nldebug-memory"
+"""The variable in which a guard finds its memory."""
+
+
+@dataclass(frozen=True)
+class Guard:
+    """A reporter that gives false for as long as nothing needs attention.
+
+    `remember` is evaluated after each quiet step. Its value is `MEMORY` after the next step.
+    """
+
+    alarm: str
+    remember: str | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What each step consists of: go, then the guards, then the sampled reporters."""
+
+    go: str
+    guards: tuple[Guard, ...] = ()
+    sampled: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SliceResult:
+    """What `repeat` did.
+
+    The last completed step is *unsettled* when go stopped, a guard gave anything but false, a
+    guard or sample failed, or a sample was not a number, string or boolean (later steps could
+    change it). Such a step has no row: the caller looks at it again with `observe`.
+    """
+
+    steps: int
+    stopped: bool
+    unsettled: bool
+    rows: Sequence[Sequence[Value]]
+    """The samples of each settled step; empty when nothing is sampled."""
+    memories: Sequence[ValueHandle | None]
+    """For each guard, what it remembered last."""
+    error: ModelError | Halted | None = None
