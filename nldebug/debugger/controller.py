@@ -107,7 +107,7 @@ class Controller:
         self._begin(request, goal)
         self._pacer.set_scale(goal.scale or self._pacer.scale)
         if self.stride.statements:
-            self.stride.statements.aim(goal.motion)
+            self.stride.statements.set_step_request(goal.motion)
         self._decide(self._run.before_start)
 
     def begin_journey(self, request: Request) -> None:
@@ -156,7 +156,7 @@ class Controller:
         if self._journey:
             self._journey.close()
         if self.stride.statements:
-            self.stride.statements.aim(None)
+            self.stride.statements.set_step_request(None)
         self._journey, self._lag = None, 0.0
         self._finish_run(self._run_request)
 

@@ -61,7 +61,7 @@ class SupportsStatements(Protocol):
     def begin_setup(self) -> None:
         """As `reset`, but leave setup to the next `advance`, which then takes no step."""
 
-    def aim(self, motion: StepRequest | None) -> None:
+    def set_step_request(self, motion: StepRequest | None) -> None:
         """Make advances arrive where this motion from here ends."""
 
     def interrupt(self) -> None:

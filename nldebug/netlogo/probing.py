@@ -1,4 +1,4 @@
-"""The part of the engine seam for stopping inside a step, and for what a run reads from outside.
+"""The part of the engine seam for stopping inside a step, and for a run's external inputs.
 
 A site is a statement of the model's own code: a command in a procedure, or in a block or anonymous
 command inside one. It is visited once before it runs, with these exceptions. `while` is visited
@@ -18,7 +18,7 @@ from nldebug.netlogo.language.values import Value
 lazy from nldebug.netlogo.language.values import Arguments, ValueHandle
 lazy from nldebug.netlogo.slices import SliceResult
 
-OUTSIDE_READS = frozenset(
+EXTERNAL_READS = frozenset(
     """timer every new-seed date-and-time file-exists? mouse-down? mouse-inside? mouse-xcor
     mouse-ycor user-message user-input user-one-of user-yes-or-no? user-file user-new-file
     user-directory""".split()
@@ -138,7 +138,7 @@ class Probes(Protocol):
 
     def is_dead(self, agent: object) -> bool: ...
 
-    def end_lap(self) -> SliceResult | None:
+    def end_slice(self) -> SliceResult | None:
         """During a visit: make the `repeat` in progress, if any, end after this step.
 
         Gives what it has done before this step.
@@ -149,7 +149,7 @@ class Probes(Protocol):
 
 
 class ExternalInputs(Protocol):
-    """Answers `OUTSIDE_READS`. `details` are the primitive's inputs.
+    """Answers `EXTERNAL_READS`. `details` are the primitive's inputs.
 
     `usual` gives the answer of a headless NetLogo, or raises its error. For `every` it is whether
     the block is due; as in BehaviorSpace, each step forgets when blocks last ran. Both methods may
@@ -162,7 +162,7 @@ class ExternalInputs(Protocol):
         """For code that is only observed."""
 
 
-def place_of_choice(answer: Value, details: Sequence[Value]) -> int:
+def index_of_choice(answer: Value, details: Sequence[Value]) -> int:
     """For `user-one-of`. An engine reports its own item, as a table has no way back from a copy."""
     choices = cast(list[Value], details[1])
     return next(index for index, choice in enumerate(choices) if choice is answer)

@@ -7,18 +7,19 @@ from nldebug.errors import Halted, ModelError
 from nldebug.netlogo.language.values import Value, ValueHandle
 
 MEMORY = "__nldebug-memory"
-"""The variable in which a guard finds its memory."""
+"""The variable in which a guard finds the value that it saved after the step before."""
 
 
 @dataclass(frozen=True)
 class Guard:
     """A reporter that gives false for as long as nothing needs attention.
 
-    `remember` is evaluated after each quiet step. Its value is `MEMORY` after the next step.
+    `saved_expression` is evaluated after each step at which the condition is false. Its value is
+    `MEMORY` after the next step.
     """
 
-    alarm: str
-    remember: str | None = None
+    condition: str
+    saved_expression: str | None = None
 
 
 @dataclass(frozen=True)
@@ -45,5 +46,5 @@ class SliceResult:
     rows: Sequence[Sequence[Value]]
     """The samples of each settled step; empty when nothing is sampled."""
     memories: Sequence[ValueHandle | None]
-    """For each guard, what it remembered last."""
+    """For each guard, the last value of its `saved_expression`."""
     error: ModelError | Halted | None = None

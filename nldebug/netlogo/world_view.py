@@ -65,7 +65,7 @@ class WorldReader(Protocol):
     def keep_drawing(self, model: ModelFile) -> None:
         """Until this is called, an engine need not keep pen trails and stamps."""
 
-    def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> WorldArrays: ...
+    def world_arrays(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> WorldArrays: ...
 
     def plots(self) -> Sequence[PlotArrays]:
         """In the order of the model's file."""

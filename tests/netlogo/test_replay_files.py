@@ -7,7 +7,7 @@ import pytest
 
 import nldebug
 from nldebug import Notice
-from nldebug.netlogo.probing import OUTSIDE_READS
+from nldebug.netlogo.probing import EXTERNAL_READS
 from tests.modelling import plot, slider
 from tests.netlogo.test_going_back import BUSY, Someone, said
 
@@ -63,7 +63,7 @@ def test_both_engines_read_from_outside_equally_often(real_netlogo, model, versi
         answers = json.loads((tmp_path / "run.nlreplay").read_text("utf-8"))["answers"]
         counts.append({name: sum(times for _, times in runs) for name, runs in answers.items()})
     assert counts[1] == counts[0]
-    assert counts[0].keys() == OUTSIDE_READS
+    assert counts[0].keys() == EXTERNAL_READS
 
 
 def test_a_choice_is_the_very_item_that_was_offered(model, opened):

@@ -229,7 +229,7 @@ class BuiltinEngine:
         self._machine = Machine(program, self._machine.world)
         self._machine.plot_listener = listener
         self._plots_epoch = None
-        lent = self._function, self._executing, self._aside, self._suspended, self._end_lap
+        lent = self._function, self._executing, self._aside, self._suspended, self._end_slice
         self._probes = BuiltinProbes(program, self._machine, Executor(*lent))
         self._compile_plots()
         return self._probes
@@ -259,7 +259,7 @@ class BuiltinEngine:
 
         return Copier(self._machine.world)
 
-    def scenery(self) -> WorldReader:
+    def world_reader(self) -> WorldReader:
         from nldebug.netlogo.builtin.world_view import BuiltinWorldReader
 
         return BuiltinWorldReader(lambda: self._machine.world)
@@ -286,7 +286,7 @@ class BuiltinEngine:
     def close(self) -> None:
         self._files.close_all()
 
-    def _end_lap(self) -> SliceResult | None:
+    def _end_slice(self) -> SliceResult | None:
         self._interrupted = True
         return self._lap_so_far() if self._lap_so_far else None
 
@@ -327,8 +327,10 @@ class BuiltinEngine:
             go = self._function(plan.go, False)
             guards = [
                 (
-                    self._function(guard.alarm, True, MEMORY),
-                    self._function(guard.remember, True, MEMORY) if guard.remember else None,
+                    self._function(guard.condition, True, MEMORY),
+                    self._function(guard.saved_expression, True, MEMORY)
+                    if guard.saved_expression
+                    else None,
                 )
                 for guard in plan.guards
             ]

@@ -34,13 +34,13 @@ class Executor(NamedTuple):
     executing: Callable[[], AbstractContextManager[None]]
     aside: Callable[..., Logo]
     suspended: Callable[[Callable[[Visit], None], Visit], None]
-    end_lap: Callable[[], SliceResult | None]
+    end_slice: Callable[[], SliceResult | None]
 
 
 class BuiltinProbes:
     def __init__(self, program: ProbedProgram, machine: Machine, executor: Executor) -> None:
         self.program, self.machine, self.executor = program, machine, executor
-        self.end_lap = executor.end_lap
+        self.end_slice = executor.end_slice
         sources = {source.name: source for source in program.structure.sources}
         self.sites = [_site(*statement, sources) for statement in program.statements]
         self._globals = machine.namespace

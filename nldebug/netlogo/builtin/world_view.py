@@ -43,7 +43,7 @@ class BuiltinWorldReader:
         easel = DrawingLayer(self._world(), read_shapes(model))
         self._world().drawing = Drawing(lambda drawing: easel.painted(drawing))
 
-    def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> WorldArrays:
+    def world_arrays(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> WorldArrays:
         world, patches = self._world(), self._world().grid.patches
         turtles, turtle_labels = self._turtles(world, shapes)
         links, link_labels = self._links(world, link_shapes)

@@ -23,7 +23,7 @@ from nldebug.netlogo.jvm.workspace_reset import WorkspaceReset
 from nldebug.netlogo.language.declarations import Breed, Declarations
 from nldebug.netlogo.language.lexer import Word, folded, words
 from nldebug.netlogo.language.values import ValueHandle
-from nldebug.netlogo.probing import OUTSIDE_READS, ExternalInputs, Probes
+from nldebug.netlogo.probing import EXTERNAL_READS, ExternalInputs, Probes
 from nldebug.netlogo.slices import Plan, SliceResult
 lazy from nldebug.netlogo.jvm.probes import JvmProbes
 lazy from nldebug.netlogo.jvm.world_view import JvmWorldReader
@@ -90,7 +90,7 @@ class JvmEngine(JvmScope):
 
         def divert(code: Sequence[Word], procedure: Any) -> None:
             self._files.prepare_for(code)
-            if any(word.text in OUTSIDE_READS for word in code):
+            if any(word.text in EXTERNAL_READS for word in code):
                 diversion.divert(procedure)
 
         self._jobs.after_compiling = lambda code, procedure: divert(words(code), procedure)
@@ -123,7 +123,7 @@ class JvmEngine(JvmScope):
         self.label(0, "", True)
         return self._renewal.renew(self.run)
 
-    def scenery(self) -> WorldReader:
+    def world_reader(self) -> WorldReader:
         return JvmWorldReader(self._workspace)
 
     def export_world(self, path: Path) -> None:

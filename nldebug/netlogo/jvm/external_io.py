@@ -19,7 +19,7 @@ from nldebug.netlogo.jvm.instructions import (
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.machine import java
 from nldebug.netlogo.language.values import Value
-from nldebug.netlogo.probing import OUTSIDE_READS, ExternalInputs, place_of_choice
+from nldebug.netlogo.probing import EXTERNAL_READS, ExternalInputs, index_of_choice
 
 
 class InputInterceptor:
@@ -42,7 +42,7 @@ class InputInterceptor:
 
     def _diverted(self, node: Any) -> Any:
         name = word(node)
-        if name not in OUTSIDE_READS or not _is_the_primitive(node):
+        if name not in EXTERNAL_READS or not _is_the_primitive(node):
             return node
 
         def report(inputs: Sequence[Any], context: Any) -> Any:
@@ -50,7 +50,7 @@ class InputInterceptor:
             read = self._outside.peek if self._jobs.is_observing else self._outside.read
             answer = read(name, details, self._usual(name, node, details, context))
             if name == "user-one-of":
-                return inputs[1].get(place_of_choice(answer, details))
+                return inputs[1].get(index_of_choice(answer, details))
             return to_java(
                 answer is not False if name == "user-message" else answer, self._jobs.world
             )
@@ -93,7 +93,7 @@ class InputInterceptor:
 
 def _reads_outside(instruction: Any) -> bool:
     node = plain(instruction)
-    return word(node) in OUTSIDE_READS or any(map(_reads_outside, node.args))
+    return word(node) in EXTERNAL_READS or any(map(_reads_outside, node.args))
 
 
 def _is_the_primitive(node: Any) -> bool:

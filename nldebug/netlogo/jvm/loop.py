@@ -83,8 +83,8 @@ def _source(plan: Plan) -> str:
 
     lines = [f"set {_BEGUN} {_BEGUN} + 1", plan.go, "__foreverbuttonend", f"set {_DONE} {_BEGUN}"]
     for index, guard in enumerate(plan.guards):
-        recall = f"let {MEMORY} {_memory(index)}" if guard.remember else ""
-        lines += [look(guard.alarm, before=recall), f"if {_SEEN} != false [ stop ]"]
+        recall = f"let {MEMORY} {_memory(index)}" if guard.saved_expression else ""
+        lines += [look(guard.condition, before=recall), f"if {_SEEN} != false [ stop ]"]
     for reporter in plan.sampled:
         lines += [
             look(reporter),
@@ -92,7 +92,9 @@ def _source(plan: Plan) -> str:
             f"set {_SAMPLES} lput {_SEEN} {_SAMPLES}",
         ]
     for index, guard in enumerate(plan.guards):
-        lines += [look(guard.remember, into=_memory(index))] if guard.remember else []
+        lines += (
+            [look(guard.saved_expression, into=_memory(index))] if guard.saved_expression else []
+        )
     lines.append(f"set {_SETTLED} {_DONE}")
     body = "\n".join(lines)
     return f"while [ {_DONE} < {_LIMIT} ] [\n{body}\n]"

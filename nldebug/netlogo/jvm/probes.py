@@ -79,7 +79,7 @@ class JvmProbes:
     def is_dead(self, agent: Any) -> bool:
         return bool(agent.id() == -1)
 
-    def end_lap(self) -> SliceResult | None:
+    def end_slice(self) -> SliceResult | None:
         return self.jobs.loop.cut_short() if self.jobs.loop else None
 
     def post_mortem(self) -> Sequence[Activation]:

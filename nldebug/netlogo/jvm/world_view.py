@@ -31,7 +31,7 @@ class JvmWorldReader:
     def keep_drawing(self, model: ModelFile) -> None:
         """NetLogo always does."""
 
-    def scene(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> WorldArrays:
+    def world_arrays(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> WorldArrays:
         world = self._world
         turtles, links = (_members(each) for each in (world.turtles(), world.links()))
         return WorldArrays(

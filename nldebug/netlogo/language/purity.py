@@ -40,7 +40,7 @@ _GIVE_STORED_VALUES = frozenset(
 
 
 class Purity:
-    """Judges from its text, and that of the procedures that it calls, what a reporter can change."""
+    """Judges what a reporter can change, from its text and that of the procedures it calls."""
 
     def __init__(
         self, outline: Outline, declared: Declarations, is_reporter: Callable[[str], bool]

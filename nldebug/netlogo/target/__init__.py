@@ -278,8 +278,8 @@ class NetLogoTarget:
 
     # Stopping inside a step.
 
-    def aim(self, motion: StepRequest | None) -> None:
-        self._statements.aim(motion)
+    def set_step_request(self, motion: StepRequest | None) -> None:
+        self._statements.set_step_request(motion)
 
     def interrupt(self) -> None:
         self._statements.interrupt()
@@ -315,7 +315,7 @@ class NetLogoTarget:
 
     def keep_drawing(self) -> None:
         self._keeps_drawing = True
-        self._opened.engine.scenery().keep_drawing(self._opened.model)
+        self._opened.engine.world_reader().keep_drawing(self._opened.model)
 
     def world(self) -> WorldPicture:
         return self._interface.world()
@@ -363,7 +363,7 @@ class NetLogoTarget:
         engine.mute(self._is_muted)
         self._widget_errors.listen_to(engine, model)
         if self._keeps_drawing:
-            engine.scenery().keep_drawing(model)
+            engine.world_reader().keep_drawing(model)
         return engine
 
     def _open(self, model: ModelFile) -> LoadedModel:

@@ -45,7 +45,7 @@ def question(check: Check, engine: Engine, purity: Purity) -> CompiledCheck:
     else:
         _compile_for_observer(check, engine)
         asked = CompiledCheck(check, Guard(_alarm(check)))
-    engine.compile(asked.guard.alarm, reporter=True, parameters=[MEMORY])
+    engine.compile(asked.guard.condition, reporter=True, parameters=[MEMORY])
     purity.require_pure(check.condition or "")
     return asked
 

@@ -40,13 +40,13 @@ class Interface:
         self._refusals: dict[str, Exception | None] = {}
 
     def world(self) -> WorldPicture:
-        scene = self._scenery.scene(list(self._shapes), list(self._link_shapes))
+        scene = self._world_reader.world_arrays(list(self._shapes), list(self._link_shapes))
         shapes = list(self._shapes.values())
         styles = list(self._link_shapes.values())
         return world_view.picture(scene, shapes, styles, self._engine.declarations.breeds)
 
     def charts(self) -> list[PlotData]:
-        pairs = zip(self._model.plots, self._scenery.plots(), strict=True)
+        pairs = zip(self._model.plots, self._world_reader.plots(), strict=True)
         return [world_view.chart(*pair) for pair in sorted(pairs, key=lambda pair: pair[0].corner)]
 
     def actions(self) -> list[ButtonWidget]:
@@ -71,8 +71,8 @@ class Interface:
         return [self._readout(monitor) for monitor in _in_reading_order(self._model.monitors)]
 
     @cached_property
-    def _scenery(self) -> world_view.WorldReader:
-        return self._engine.scenery()
+    def _world_reader(self) -> world_view.WorldReader:
+        return self._engine.world_reader()
 
     @cached_property
     def _shapes(self) -> dict[str, Shape]:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from nldebug.netlogo.language.lexer import Word
 from nldebug.netlogo.language.outline import Body, Outline, block_end
-from nldebug.netlogo.probing import OUTSIDE_READS
+from nldebug.netlogo.probing import EXTERNAL_READS
 
 _SEEDS = ("random-seed", "import-world")
 _RUNS_TEXT = ("run", "runresult", "run-result")
-_VARIES = OUTSIDE_READS | {*_SEEDS, "behaviorspace-run-number", "file-open"}
+_VARIES = EXTERNAL_READS | {*_SEEDS, "behaviorspace-run-number", "file-open"}
 
 
 class SeedingCall(NamedTuple):

@@ -79,7 +79,9 @@ class StepRunner:
         for check in dict.fromkeys(checks):
             try:
                 guard = self.question(check).guard
-                memories.append(self._engine.hold(guard.remember) if guard.remember else None)
+                memories.append(
+                    self._engine.hold(guard.saved_expression) if guard.saved_expression else None
+                )
                 guards[check] = guard
             except Absent as error:
                 unasked[check] = Vanished(Failure(str(error)))

@@ -14,7 +14,7 @@ from nldebug.netlogo.builtin.runtime.model_io import new_seed
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import Logo
-from nldebug.netlogo.probing import place_of_choice
+from nldebug.netlogo.probing import index_of_choice
 
 
 def read(
@@ -30,7 +30,7 @@ def read(
     details = [outward(each) for each in inputs]
     answer = ask(name, details, lambda: outward(usual(world, *inputs)))
     if name == "user-one-of":
-        return inputs[1][place_of_choice(answer, details)]
+        return inputs[1][index_of_choice(answer, details)]
     return inward(world, answer)
 
 

@@ -69,8 +69,8 @@ class StatementDebugger:
     def validate(self, check: Check) -> None:
         self._wires.validate(check)
 
-    def aim(self, motion: StepRequest | None) -> None:
-        self._wires.aim(motion)
+    def set_step_request(self, motion: StepRequest | None) -> None:
+        self._wires.set_step_request(motion)
         self._steps_to_search = LONGEST_SEARCH - (self._wires.visit is None) if motion else None
 
     def interrupt(self) -> None:

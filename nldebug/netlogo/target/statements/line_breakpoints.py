@@ -9,7 +9,7 @@ from nldebug.debugger.target import Check, CheckHit
 from nldebug.errors import BadInput, ModelError, NldebugError
 from nldebug.netlogo.language.outline import Outline, in_other_agents_block, names_in_scope
 from nldebug.netlogo.language.values import written
-from nldebug.netlogo.probing import OUTSIDE_READS, Filter, Visit
+from nldebug.netlogo.probing import EXTERNAL_READS, Filter, Visit
 from nldebug.netlogo.target.conditions import classified, demand_boolean, grouped
 from nldebug.netlogo.target.loaded_model import LoadedModel
 from nldebug.netlogo.target.statements.locations import Places
@@ -77,7 +77,7 @@ def filter_for(
     if ALWAYS in conditions:
         return None
     condition = " or ".join(f"({grouped(each)} != false)" for each in conditions)
-    if outline.uses(condition, OUTSIDE_READS | _PRINTING):
+    if outline.uses(condition, EXTERNAL_READS | _PRINTING):
         return None
     if any(body.name in armed_procedures for body in outline.reach(condition)):
         return None

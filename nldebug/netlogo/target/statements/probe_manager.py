@@ -72,7 +72,7 @@ class ProbeManager:
             self._compiled[check] = make(check, self._opened, self.places)
         return self._compiled[check]
 
-    def aim(self, motion: StepRequest | None) -> None:
+    def set_step_request(self, motion: StepRequest | None) -> None:
         self._aim = StepPlan(motion, self.visit, self.probes, self.places) if motion else None
 
     def interrupt(self) -> None:
@@ -160,7 +160,7 @@ class ProbeManager:
         if findings or arrived or marks:
             self.visit, self.is_live = visit, False
             try:
-                self._park(Suspended(findings, arrived, marks, self.probes.end_lap()))
+                self._park(Suspended(findings, arrived, marks, self.probes.end_slice()))
             finally:
                 self.visit = None
 
