@@ -1,10 +1,9 @@
 """Where the `nldebug` command starts."""
 
-import gc
 import os
 import signal
 
-from nldebug import restarting
+from nldebug import gc_policy, restarting
 lazy from nldebug import cli
 
 
@@ -20,10 +19,9 @@ def main() -> None:
             signal.signal(each, _leave)
     restarting.fix_hash_seed()
     # What is imported lives for good, so looking for garbage in it only slows the start.
-    gc.disable()
-    command = cli.build_command()
-    gc.freeze()
-    gc.enable()
+    with gc_policy.suspended():
+        command = cli.build_command()
+        gc_policy.freeze()
     cli.main(command)
 
 

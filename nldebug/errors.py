@@ -1,6 +1,6 @@
 """What can go wrong, in the user's terms. Each error carries its exit status."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 
@@ -108,3 +108,11 @@ class Halted(NldebugError):
 
     def __str__(self) -> str:
         return "Halted."
+
+
+def value_or_error(evaluate: Callable[[str], object], expression: str) -> object:
+    """The value of a watched or sampled expression, with its error standing in if it fails."""
+    try:
+        return evaluate(expression)
+    except (ModelError, BadInput) as error:
+        return error

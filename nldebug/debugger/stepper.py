@@ -17,7 +17,7 @@ from nldebug.debugger.target import (
     SmallStep,
     Target,
 )
-from nldebug.errors import BadInput, Halted, ModelError
+from nldebug.errors import Halted, ModelError, value_or_error
 
 WHOLE_STEP: Mark = {"index": -1}
 """A mark that is never reached. It makes the target count its way through the step."""
@@ -85,10 +85,7 @@ class Stepper:
         return Sample(self.target.steps, self.target.time, values)
 
     def value_or_error(self, expression: str) -> Any:
-        try:
-            return self.target.evaluate(expression)
-        except (ModelError, BadInput) as error:
-            return error
+        return value_or_error(self.target.evaluate, expression)
 
     def _set_up(
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]

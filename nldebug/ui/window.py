@@ -16,10 +16,10 @@ from nldebug.debugger.statecharts import start_chart
 from nldebug.debugger.statements import SupportsStatements
 from nldebug.debugger.target import Launch
 from nldebug.errors import BadInput, WriteFailed
+from nldebug.gc_policy import OnDemandCollector
 from nldebug.prompt.table import real_number
 from nldebug.ui.bars import Banner, StatusBar, Toolbar, headline
 from nldebug.ui.bus import Commanded, Offered, Refused, Said, Searched
-from nldebug.ui.collector import Collector
 from nldebug.ui.commands import bind_keys
 from nldebug.ui.dialog import Dialog
 from nldebug.ui.driver import Driver
@@ -59,7 +59,7 @@ class Window:
         self._usual_switch = sys.getswitchinterval()
         self.root = root = ttk.App("nldebug", scaling=density and density * 4 / 3)
         sys.setswitchinterval(SWITCH_SECONDS)
-        self._collector = Collector()
+        self._collector = OnDemandCollector()
         self.look = look = Theme(root, theme)
         width = min(look.px(1440), root.winfo_screenwidth())
         root.geometry(f"{width}x{min(look.px(860), root.winfo_screenheight())}")
@@ -290,7 +290,7 @@ class Window:
         if notice and stop.reason == "paused":  # It is the cause, such as a condition that failed.
             self._news = notice, "amber"
         if stop.reason == "reset":
-            self._collector.settle()
+            self._collector.collect_and_freeze()
         culprits = [name for hit in stop.hits for name in hit.entities]
         if stop.failure and stop.failure.agent:
             culprits = culprits or [stop.failure.agent]

@@ -1,13 +1,13 @@
 """Where a model's code runs: with its own random state and standard output, and haltable."""
 
 import ctypes
-import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
+from nldebug import gc_policy
 from nldebug.devs.debugging import randomness
 from nldebug.devs.files import hooks
 from nldebug.devs.files.model_files import ModelFiles
@@ -71,15 +71,8 @@ class ModelContext:
                 self._disarm()
                 raise Halted from None
 
-    @contextmanager
-    def _seldom_collecting(self) -> Iterator[None]:
-        young, *older = gc.get_threshold()
-        wanted = _YOUNG_OBJECTS + _YOUNG_OBJECTS_PER_MODEL * self.models
-        gc.set_threshold(young and max(young, wanted), *older)
-        try:
-            yield
-        finally:
-            gc.set_threshold(young, *older)
+    def _seldom_collecting(self) -> AbstractContextManager[None]:
+        return gc_policy.young_threshold(_YOUNG_OBJECTS + _YOUNG_OBJECTS_PER_MODEL * self.models)
 
     def run_unhalted[T](self, work: Callable[[], T]) -> T:
         """Do work of our own on the model, which must not be left half done."""

@@ -5,19 +5,18 @@ between values, and agents' variables go to it column by column, so that little 
 each. A snapshot holds references to code, and never leaves the process.
 """
 
-import gc
 import io
 import pickle
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import PurePath
 from types import FunctionType
 from typing import Any
 
+from nldebug import gc_policy
 from nldebug.debugger.capabilities import Snapshot
 from nldebug.netlogo.builtin.drawing import Drawing
 from nldebug.netlogo.builtin.primitives.files import OpenFile
@@ -58,18 +57,6 @@ class _Copy:
     shared: list[object]
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Copying makes many objects and no garbage, so collections meanwhile would be wasted."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 class Copier:
     def __init__(self, world: World) -> None:
         self._world = world
@@ -78,7 +65,7 @@ class Copier:
         self._recut: set[int] = set()
         """Logs that a restore made: new lists of items that have been counted."""
 
-    @_uncollected()
+    @gc_policy.suspended()
     def snapshot(self) -> Snapshot | None:
         world, file = self._world, io.BytesIO()
         writer = _Writer(file, world)
@@ -93,7 +80,7 @@ class Copier:
         self._counted, self._recut = {id(each.log): each for each in logs}, set()
         return Snapshot(copy, size + _OVERHEAD)
 
-    @_uncollected()
+    @gc_policy.suspended()
     def restore(self, snapshot: Snapshot) -> None:
         world, copy = self._world, snapshot.state
         assert isinstance(copy, _Copy)

@@ -1,10 +1,10 @@
 """Stopping a model before Java's memory is all gone, as JPype then crashes the process."""
 
-import gc
 from functools import cache
 
 import jpype
 
+from nldebug import gc_policy
 from nldebug.netlogo.jvm.machine import java
 
 RESERVE_BYTES = 8 * 2**20
@@ -29,8 +29,7 @@ class Heap:
     def is_nearly_full(self) -> bool:
         if self._free() > self._room:
             return False
-        gc.unfreeze()
-        gc.collect()  # Python may still hold workspaces that were closed.
+        gc_policy.collect_all()  # Python may still hold workspaces that were closed.
         self._runtime.gc()
         return self._free() < 2 * self._room  # Else the next collection would be due at once.
 

@@ -2,7 +2,6 @@
 
 import atexit
 import faulthandler
-import gc
 import locale
 import os
 import threading
@@ -16,6 +15,7 @@ import jpype
 import jpype.config
 import pynetlogo
 
+from nldebug import gc_policy
 from nldebug.errors import BadInput
 from nldebug.netlogo.jvm.bytecode import extend_classes
 from nldebug.netlogo.jvm.installations import Installation, Unusable, how_to_get_java
@@ -198,7 +198,7 @@ def _start(installation: Installation, is_3d: bool) -> None:
         atexit.register(_never_wait_at_exit)
         # JPype follows each of Java's collections with a full one in Python, which stops the
         # debugger for as long as it takes to walk over everything that has been imported.
-        gc.freeze()
+        gc_policy.freeze()
         return
     raise Unusable("\n  ".join([f"Java did not start. {how_to_get_java()}", *faults]))
 
