@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from nldebug.debugger.history.input_log import InputLog, Runs
+from nldebug.debugger.input_log import InputLog, Runs
 from nldebug.errors import BadInput
 
 

@@ -8,13 +8,14 @@ from typing import Any, cast, get_args
 from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.capabilities import SupportsIdleTime, SupportsReplay
 from nldebug.debugger.events import Event, Mode, Notice, Sampled, Status, Stop
-from nldebug.debugger.history.journal import SETUP, Entry
+from nldebug.debugger.history.journal import Entry
 from nldebug.debugger.history.reverse import ReplayTask, ReverseExecution, SeekResult
 from nldebug.debugger.history.timeline import Timeline
 from nldebug.debugger.pacer import Clock, Pacer, SpeedMeter
 from nldebug.debugger.request import Request
 from nldebug.debugger.run import Run, StopCondition
 from nldebug.debugger.statecharts import start_chart
+from nldebug.debugger.stepper import SETUP
 from nldebug.debugger.target import AdvanceResult
 from nldebug.errors import BadInput, Diverged, Failure, Halted, HasEffects, ModelError, NldebugError
 

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from nldebug.debugger.history import values
-from nldebug.debugger.history.input_log import Runs
-from nldebug.debugger.history.journal import SETUP, Entry
+from nldebug.debugger import saved_values
+from nldebug.debugger.history.journal import Entry
+from nldebug.debugger.input_log import Runs
+from nldebug.debugger.stepper import SETUP
 from nldebug.debugger.target import Mark, RawValue
 from nldebug.errors import BadInput
 
@@ -119,7 +120,7 @@ def setting_option(name: str, value: Any) -> str:
     """The value of a `--set` that gives exactly this. Raises BadInput if there is none."""
     if isinstance(value, RawValue):
         return f"{name}={value}"
-    encoded = values.encode(value)
+    encoded = saved_values.encode(value)
     text = json.dumps(encoded, ensure_ascii=False)
     reads_the_same = isinstance(encoded, int | float) and abs(encoded) < math.inf
     return f"{name}={text}" if reads_the_same else f"{name}:={text}"
@@ -135,7 +136,7 @@ def read_json(text: str) -> Any:
 def read_value(encoded: Any) -> Any:
     """A value from its JSON form, which is that of a replay file."""
     try:
-        return values.decode(encoded)
+        return saved_values.decode(encoded)
     except KeyError, TypeError, ValueError:
         raise BadInput(f"There is no value like {json.dumps(encoded)}") from None
 
@@ -154,5 +155,5 @@ def _with_value(arguments: dict[str, Any], value: Any) -> str:
     if isinstance(value, RawValue):
         given["typed"] = value
     else:
-        given["value"] = values.encode(value)
+        given["value"] = saved_values.encode(value)
     return json.dumps(given, ensure_ascii=False, default=float)

@@ -2,21 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.events import Hit, Reason, Stop
-from nldebug.debugger.history.journal import SETUP
+from nldebug.debugger.history.reverse import SeekResult
 from nldebug.debugger.statements import StepRequest
-from nldebug.debugger.stepper import Stepper
+from nldebug.debugger.stepper import SETUP, SLICE_SECONDS, Stepper
 from nldebug.debugger.stop_rules import Ending, ending_for_error, ending_for_expression, why_ended
 from nldebug.debugger.target import AdvanceResult, Check, CheckHit, Limit, Mark
 from nldebug.errors import Halted, ModelError, NldebugError
-
-if TYPE_CHECKING:
-    from nldebug.debugger.history.reverse import SeekResult
-
-SLICE_SECONDS = 0.02
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from nldebug.debugger.capabilities import Snapshot, SupportsSmallSteps, SupportsSnapshots
-from nldebug.debugger.history.journal import SETUP
 from nldebug.debugger.statements import SupportsStatements
 from nldebug.debugger.target import (
     AdvanceResult,
@@ -19,6 +18,10 @@ from nldebug.debugger.target import (
 )
 from nldebug.errors import Halted, ModelError, value_or_error
 
+SETUP = -1
+"""Setup counts as the step that leads to step 0."""
+SLICE_SECONDS = 0.02
+"""How long the target advances before the debugger looks at its requests again."""
 WHOLE_STEP: Mark = {"index": -1}
 """A mark that is never reached. It makes the target count its way through the step."""
 

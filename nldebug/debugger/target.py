@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from nldebug.debugger.file_system import FileSystem
-from nldebug.debugger.history.input_log import InputLog
-from nldebug.debugger.history.values import savable
+from nldebug.debugger.input_log import InputLog
+from nldebug.debugger.saved_values import savable
 from nldebug.debugger.user import User
 from nldebug.errors import BadInput, Halted, ModelError, NldebugError
 

@@ -10,8 +10,8 @@ from nldebug.debugger.capabilities import (
     SupportsReplay,
     SupportsSnapshots,
 )
-from nldebug.debugger.history.input_log import Cursor
 from nldebug.debugger.history.journal import Journal
+from nldebug.debugger.input_log import Cursor
 from nldebug.debugger.pacer import Clock
 from nldebug.debugger.target import Target
 

@@ -6,11 +6,8 @@ from typing import Any, Literal, cast
 
 from nldebug.debugger.capabilities import SupportsInjection
 from nldebug.debugger.events import Intervention
-from nldebug.debugger.history.input_log import InputLog
+from nldebug.debugger.input_log import InputLog
 from nldebug.debugger.target import Mark, RawValue, Target
-
-SETUP = -1
-"""Setup counts as the step that leads to step 0."""
 
 
 @dataclass(frozen=True)

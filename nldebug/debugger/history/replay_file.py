@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from nldebug import hashing
+from nldebug.debugger import saved_values
+from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.capabilities import RunsPython, SupportsLazyFiles, SupportsReplay
-from nldebug.debugger.controller import Controller
-from nldebug.debugger.history import values
 from nldebug.debugger.history.journal import Entry
+from nldebug.debugger.history.timeline import Timeline
 from nldebug.debugger.target import Check, Launch, RawValue, Trial
 from nldebug.errors import BadInput
 from nldebug.inputs import read_bytes
@@ -79,19 +80,21 @@ class Recording:
         then = dict(zip([next(iter(now)), *list(then)[1:]], then.values(), strict=True))
         return sorted(name for name in now.keys() | then.keys() if now.get(name) != then.get(name))
 
-    def load_into(self, debugger: Controller) -> None:
+    def load_into(self, timeline: Timeline, breakpoints: Breakpoints) -> None:
         entries = [_with_value(Entry(**saved), _value) for saved in self.content["journal"]]
         digests = {int(step): digest for step, digest in self.content["digests"].items()}
-        debugger.timeline.load(entries, self.content["answers"], digests)
-        if isinstance(debugger.target, RunsPython):
-            debugger.timeline.suspicion = _difference(self.content.get("python"))
+        timeline.load(entries, self.content["answers"], digests)
+        if isinstance(timeline.target, RunsPython):
+            timeline.suspicion = _difference(self.content.get("python"))
         for saved in self.content["breakpoints"]:
-            debugger.breakpoints.restore(Check(**saved["check"]), saved["state"])
-        debugger.breakpoints.revalidate()
+            breakpoints.restore(Check(**saved["check"]), saved["state"])
+        breakpoints.revalidate()
 
 
-def write(path: Path, launch: Launch, debugger: Controller, watches: Sequence[str]) -> None:
-    target, timeline = _rewinding(debugger), debugger.timeline
+def write(
+    path: Path, launch: Launch, timeline: Timeline, breakpoints: Breakpoints, watches: Sequence[str]
+) -> None:
+    target = _rewinding(timeline)
     entries = timeline.journal.entries[: timeline.journal.cursor]
     present = timeline.present()
     if halt := next((entry for entry in entries if entry.kind == "halt"), None):
@@ -102,8 +105,8 @@ def write(path: Path, launch: Launch, debugger: Controller, watches: Sequence[st
     content = {
         "format": FORMAT,
         "version": VERSION,
-        "engine": debugger.target.about.engine,
-        "versions": dict(debugger.target.about.versions),
+        "engine": timeline.target.about.engine,
+        "versions": dict(timeline.target.about.versions),
         "files": _files(target),
         "launch": {
             "model": launch.model,
@@ -131,7 +134,7 @@ def write(path: Path, launch: Launch, debugger: Controller, watches: Sequence[st
                 "check": asdict(p.check),
                 "state": {"enabled": p.enabled, "once": p.once, "skip": p.skip},
             }
-            for p in debugger.breakpoints.all()
+            for p in breakpoints.all()
         ],
         "watches": list(watches),
         "writes": target.risks().writes,
@@ -190,10 +193,10 @@ def _sealed(content: Mapping[str, Any]) -> dict[str, Any]:
     return body | {"checksum": hashlib.sha256(text.encode()).hexdigest()[:16]}
 
 
-def _rewinding(debugger: Controller) -> SupportsReplay:
-    if not isinstance(debugger.target, SupportsReplay):
+def _rewinding(timeline: Timeline) -> SupportsReplay:
+    if not isinstance(timeline.target, SupportsReplay):
         raise BadInput("This kind of model cannot be recorded.")
-    return debugger.target
+    return timeline.target
 
 
 def _files(target: SupportsReplay) -> dict[str, str]:
@@ -208,11 +211,15 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def _saved(value: Any) -> Any:
-    return {"typed": str(value)} if isinstance(value, RawValue) else {"value": values.encode(value)}
+    return (
+        {"typed": str(value)}
+        if isinstance(value, RawValue)
+        else {"value": saved_values.encode(value)}
+    )
 
 
 def _value(saved: Mapping[str, Any]) -> Any:
-    return RawValue(saved["typed"]) if "typed" in saved else values.decode(saved["value"])
+    return RawValue(saved["typed"]) if "typed" in saved else saved_values.decode(saved["value"])
 
 
 def _with_value(entry: Entry, convert: Callable[[Any], Any]) -> Entry:

@@ -12,10 +12,9 @@ from typing import Any, cast
 from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.capabilities import JudgesByEffect, SupportsFullFormat, SupportsReplay
 from nldebug.debugger.events import Breakpoint, Hit, Reason
-from nldebug.debugger.history.journal import SETUP, Entry, Moment
+from nldebug.debugger.history.journal import Entry, Moment
 from nldebug.debugger.history.timeline import Timeline
-from nldebug.debugger.run import SLICE_SECONDS
-from nldebug.debugger.stepper import WHOLE_STEP
+from nldebug.debugger.stepper import SETUP, SLICE_SECONDS, WHOLE_STEP
 from nldebug.debugger.target import AdvanceResult, Check, CheckHit, CheckResults, Limit
 from nldebug.errors import BadInput, Diverged, HasEffects, NldebugError
 

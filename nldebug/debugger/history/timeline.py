@@ -14,10 +14,10 @@ from nldebug.debugger.capabilities import (
     Uncheckable,
 )
 from nldebug.debugger.history.checkpoints import CheckpointPolicy
-from nldebug.debugger.history.input_log import InputLog
-from nldebug.debugger.history.journal import SETUP, Entry, Journal, Moment
+from nldebug.debugger.history.journal import Entry, Journal, Moment
+from nldebug.debugger.input_log import InputLog
 from nldebug.debugger.pacer import Clock
-from nldebug.debugger.stepper import Stepper
+from nldebug.debugger.stepper import SETUP, Stepper
 from nldebug.debugger.target import AdvanceResult, Check, Launch, Limit, Target
 from nldebug.errors import BadInput, Diverged, Halted, ModelError, OutOfMemory, WriteFailed
 

@@ -9,9 +9,10 @@ from nldebug.debugger.capabilities import SupportsIdleTime, SupportsSmallSteps
 from nldebug.debugger.events import Stop
 from nldebug.debugger.pacer import checked_scale
 from nldebug.debugger.repeating import limit_options
-from nldebug.debugger.run import SLICE_SECONDS, StopCondition
+from nldebug.debugger.run import StopCondition
 from nldebug.debugger.session.core import Core
 from nldebug.debugger.statements import StepKind, StepRequest, SupportsStatements
+from nldebug.debugger.stepper import SLICE_SECONDS
 from nldebug.debugger.target import Mark
 from nldebug.errors import BadInput
 

@@ -73,7 +73,13 @@ class Travelling(Core):
         """Write a replay file, which opens this run again at this moment."""
 
         def write(debugger: Controller) -> None:
-            replay_file.write(Path(path), self.launch, debugger, list(self._watches))
+            replay_file.write(
+                Path(path),
+                self.launch,
+                debugger.timeline,
+                debugger.breakpoints,
+                list(self._watches),
+            )
             if halt := debugger.timeline.journal.first("halt"):
                 debugger.warn(f"{halt.halt_in_words()}, so {path} ends before it.")
 
@@ -83,7 +89,7 @@ class Travelling(Core):
     def replay(self, recording: Recording) -> Stop:
         """Take over a recorded run, and go to where it was saved."""
         self._seek_consent(recording.writes)
-        self._ask(lambda debugger: recording.load_into(debugger))
+        self._ask(lambda debugger: recording.load_into(debugger.timeline, debugger.breakpoints))
         self._watches[:] = recording.watches
         return self._travel(ReverseExecution.to_present)
 

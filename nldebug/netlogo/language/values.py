@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from nldebug.debugger.history.values import savable
+from nldebug.debugger.saved_values import savable
 from nldebug.netlogo.language.lexer import quote
 from nldebug.netlogo.language.numbers import LARGEST_WHOLE, number_text
 
