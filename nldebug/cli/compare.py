@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from nldebug.cli import options
 from nldebug.cli.exit import as_error, ending_clearly
+from nldebug.cli.launch_options import LaunchOptions, expand_launch_options, read_setting
 from nldebug.cli.options import EngineName
 from nldebug.cli.terminal import Terminal
 from nldebug.errors import BadInput
@@ -23,7 +24,9 @@ def _one_side(option: str, metavar: str | None = None) -> Any:
     return Option(option, metavar=metavar, help=f"For {option[-1].upper()} alone.")
 
 
+@expand_launch_options
 def compare(
+    *,
     a: Annotated[str, Argument(metavar="A", help="A model, or a TOML file that names both.")],
     b: Annotated[str | None, Argument(metavar="B", help="The other model.")] = None,
     mapping: Annotated[
@@ -73,18 +76,13 @@ def compare(
     settings: options.Settings = None,
     settings_a: Annotated[list[str] | None, _one_side("--set-a", "NAME=VALUE")] = None,
     settings_b: Annotated[list[str] | None, _one_side("--set-b", "NAME=VALUE")] = None,
-    setup: options.Setup = None,
-    go: options.Go = None,
     engine: Annotated[EngineName | None, Option("--engine", help="For NetLogo models.")] = None,
     engine_a: Annotated[EngineName | None, _one_side("--engine-a")] = None,
     engine_b: Annotated[EngineName | None, _one_side("--engine-b")] = None,
-    netlogo_home: options.NetLogoHome = None,
     netlogo_version: options.NetLogoVersion = None,
     netlogo_a: Annotated[str | None, _one_side("--netlogo-a", "VERSION")] = None,
     netlogo_b: Annotated[str | None, _one_side("--netlogo-b", "VERSION")] = None,
-    classic: options.Classic = False,
-    parallel: options.Parallel = False,
-    reseed: options.Reseed = False,
+    launch_options: LaunchOptions,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
     as_json: options.AsJson = False,
@@ -94,21 +92,24 @@ def compare(
 
     The exit status is 0 for the same, 1 for different or failed, and 4 for inconclusive.
     """
-    # Either option overrides both keys of a mapping file.
-    devs_mode = {"classic": classic, "parallel": parallel} if classic or parallel else {}
+    devs_mode = {}
+    if launch_options.classic or launch_options.parallel:
+        # Either option overrides both keys of a mapping file.
+        devs_mode = {"classic": launch_options.classic, "parallel": launch_options.parallel}
 
     def side(
         model: str | None, own: list[str] | None, engine: EngineName | None, version: str | None
     ) -> dict[str, Any]:
+        home = None if engine == "builtin" else launch_options.netlogo_home
         return {
             "model": model,
-            "settings": dict(map(options.setting, [*(settings or []), *(own or [])])),
+            "settings": dict(map(read_setting, [*(settings or []), *(own or [])])),
             "engine": engine and engine.value,
             "netlogo": version or netlogo_version,
-            "netlogo_home": None if not netlogo_home or engine == "builtin" else str(netlogo_home),
-            "setup": setup,
-            "go": go,
-            "reseed": reseed or None,
+            "netlogo_home": home and str(home),
+            "setup": launch_options.setup,
+            "go": launch_options.go,
+            "reseed": launch_options.reseed or None,
         } | devs_mode
 
     with ending_clearly(as_json) as interruptions:
@@ -116,10 +117,15 @@ def compare(
             raise BadInput("Give either --lockstep or --distribution.")
         results = {"--json": STANDARD_OUTPUT if as_json else None, "--html": html}
         refuse_overwrites(results, [])
+        mode = None
+        if lockstep:
+            mode = "lockstep"
+        elif distribution:
+            mode = "distribution"
         changes = {
             "a": side(a, settings_a, engine_a or engine, netlogo_a),
             "b": side(b, settings_b, engine_b or engine, netlogo_b),
-            "mode": "lockstep" if lockstep else "distribution" if distribution else None,
+            "mode": mode,
             "observables": api.named(reports),
             "steps": steps,
             "every": every,
@@ -127,7 +133,7 @@ def compare(
             "tolerance": tolerance,
             "relative_tolerance": relative_tolerance,
             "ignore": ignore,
-            "rename": dict(map(_renaming, rename or [])),
+            "rename": dict(map(_read_rename, rename or [])),
             "runs": runs,
             "alpha": alpha,
             "margin": margin,
@@ -143,15 +149,14 @@ def compare(
         if as_json:
             unwritten = as_error(attempts.error) if attempts.error else {}
             Terminal(sys.stdout).say(json.dumps(comparison.as_json() | unwritten))
-        Terminal(sys.stderr if STANDARD_OUTPUT in results.values() else sys.stdout).say(
-            f"{_table(comparison)}{comparison}"
-        )
+        stream = sys.stderr if STANDARD_OUTPUT in results.values() else sys.stdout
+        Terminal(stream).say(f"{_table(comparison)}{comparison}")
     if attempts.error:
         raise attempts.error
     raise typer.Exit(comparison.exit_status)
 
 
-def _renaming(given: str) -> tuple[str, str]:
+def _read_rename(given: str) -> tuple[str, str]:
     old, _, new = map(str.strip, given.partition("="))
     if not (old and new):
         raise BadInput(f"--rename takes OLD=NEW, not {given}")

@@ -8,6 +8,7 @@ from typer import Exit, Option
 from nldebug import api
 from nldebug.cli import options
 from nldebug.cli.exit import ending_clearly
+from nldebug.cli.launch_options import LaunchOptions, expand_launch_options
 from nldebug.cli.scheduling import Schedule
 from nldebug.cli.terminal import Terminal
 from nldebug.debugger.repeating import Scheduled, read_json
@@ -17,7 +18,9 @@ lazy from nldebug.prompt.dispatch import execute
 lazy from nldebug.prompt.shell import Shell
 
 
+@expand_launch_options
 def debug(
+    *,
     model: options.Model,
     steps: Annotated[
         int, Option("--steps", metavar="N", min=0, help="Take this many steps first.")
@@ -25,16 +28,7 @@ def debug(
     assertions: options.Assertions = None,
     record: options.Record = None,
     history_mb: options.History = api.HISTORY_MB,
-    seed: options.Seed = None,
-    settings: options.Settings = None,
-    setup: options.Setup = None,
-    go: options.Go = None,
-    engine: options.Engine = options.EngineName.auto,
-    netlogo_home: options.NetLogoHome = None,
-    netlogo_version: options.NetLogoVersion = None,
-    classic: options.Classic = False,
-    parallel: options.Parallel = False,
-    reseed: options.Reseed = False,
+    launch_options: LaunchOptions,
     as_run: options.AsRun = None,
     after: options.After = None,
     answers: options.Answers = None,
@@ -55,20 +49,7 @@ def debug(
             execute(shell, f"advance {steps}")
 
     terminal = Terminal(sys.stdout)
-    launch = options.launch_from(
-        model,
-        engine,
-        netlogo_home,
-        seed,
-        settings,
-        setup,
-        go,
-        classic,
-        netlogo_version,
-        as_run,
-        parallel=parallel,
-        reseed=reseed,
-    )
+    launch = launch_options.launch(model, as_run)
     if record:
         check_writable(record)
     with ending_clearly(), api.load(api.interactive(launch, history_mb), [terminal]) as session:

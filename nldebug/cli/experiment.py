@@ -1,5 +1,6 @@
 """`nldebug experiment`: its options. The work is loaded only when the command runs."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,14 +9,23 @@ from typer import Option
 
 from nldebug.cli import options
 from nldebug.cli.exit import ending_clearly
+from nldebug.cli.launch_options import LaunchOptions, expand_launch_options
 from nldebug.errors import BadInput
+lazy from nldebug.cli import experiment_output
+lazy from nldebug.experiments.behaviorspace.runs import BOUNDS
+lazy from nldebug.experiments.planning import Request
+lazy from nldebug.experiments.results import Files
+lazy from nldebug.experiments.runner import Options
+lazy from nldebug.experiments.sweeps import read_values
 
 
 def _edge(option: str) -> Any:
     return Option(option, metavar="N", help="An edge of the world.")
 
 
+@expand_launch_options
 def experiment(
+    *,
     model: options.Model,
     name: Annotated[
         str | None, Option("--experiment", metavar="NAME", help="A saved experiment.")
@@ -90,54 +100,20 @@ def experiment(
     max_pxcor: Annotated[int | None, _edge("--max-pxcor")] = None,
     min_pycor: Annotated[int | None, _edge("--min-pycor")] = None,
     max_pycor: Annotated[int | None, _edge("--max-pycor")] = None,
-    settings: options.Settings = None,
-    setup: options.Setup = None,
-    go: options.Go = None,
-    engine: options.Engine = options.EngineName.auto,
-    netlogo_home: options.NetLogoHome = None,
-    netlogo_version: options.NetLogoVersion = None,
-    classic: options.Classic = False,
-    parallel: options.Parallel = False,
-    reseed: options.Reseed = False,
+    launch_options: LaunchOptions,
 ) -> None:
     """Run a saved BehaviorSpace experiment, or a sweep over parameters and seeds."""
     with ending_clearly(as_json) as interruptions:
-        from nldebug.cli import experiment_output
-        from nldebug.experiments.behaviorspace.runs import BOUNDS
-        from nldebug.experiments.options import Options
-        from nldebug.experiments.planning import Request
-        from nldebug.experiments.results import Files
-        from nldebug.experiments.sweeps import read_values
-
         if list_saved:
             return experiment_output.list_saved(model, setup_file)
         edges = zip(BOUNDS, (min_pxcor, max_pxcor, min_pycor, max_pycor), strict=True)
-        settings = [*(settings or []), *(f"{edge}={at}" for edge, at in edges if at is not None)]
-        launch = options.launch_from(
-            model,
-            engine,
-            netlogo_home,
-            seed,
-            settings,
-            setup,
-            go,
-            classic,
-            netlogo_version,
-            parallel=parallel,
-            reseed=reseed,
-        )
-        varied = {}
-        for given in vary or []:
-            variable, _, values = (part.strip() for part in given.partition("="))
-            if not (variable and values):
-                raise BadInput(f"--vary takes NAME=VALUES, not {given}")
-            if variable in varied:
-                raise BadInput(f"{variable} is varied twice.")
-            varied[variable] = read_values(values)
+        bounds = [f"{edge}={at}" for edge, at in edges if at is not None]
+        settings = [*(launch_options.settings or []), *bounds]
+        launch = replace(launch_options, settings=settings).launch(model)
         request = Request(
             name=name,
             setup_file=setup_file,
-            vary=varied,
+            vary=_read_vary(vary or []),
             repetitions=repetitions,
             seeds=None if seeds is None else read_values(seeds),
             steps=steps,
@@ -157,3 +133,15 @@ def experiment(
         )
         status = experiment_output.run(launch, request, how, as_json, interruptions)
     raise typer.Exit(status)
+
+
+def _read_vary(vary: list[str]) -> dict[str, Any]:
+    varied = {}
+    for given in vary:
+        variable, _, values = (part.strip() for part in given.partition("="))
+        if not (variable and values):
+            raise BadInput(f"--vary takes NAME=VALUES, not {given}")
+        if variable in varied:
+            raise BadInput(f"{variable} is varied twice.")
+        varied[variable] = read_values(values)
+    return varied

@@ -8,10 +8,13 @@ from typer import Option
 
 from nldebug.cli import options, running
 from nldebug.cli.exit import ending_clearly
+from nldebug.cli.launch_options import LaunchOptions, expand_launch_options
 from nldebug.debugger.repeating import Scheduled, read_json
 
 
+@expand_launch_options
 def run(
+    *,
     model: options.Model,
     steps: options.Steps = None,
     until_time: options.UntilTime = None,
@@ -24,16 +27,7 @@ def run(
     realtime: Annotated[
         float | None, Option("--realtime", metavar="SCALE", help="Keep to real time times this.")
     ] = None,
-    seed: options.Seed = None,
-    settings: options.Settings = None,
-    setup: options.Setup = None,
-    go: options.Go = None,
-    engine: options.Engine = options.EngineName.auto,
-    netlogo_home: options.NetLogoHome = None,
-    netlogo_version: options.NetLogoVersion = None,
-    classic: options.Classic = False,
-    parallel: options.Parallel = False,
-    reseed: options.Reseed = False,
+    launch_options: LaunchOptions,
     as_run: options.AsRun = None,
     after: options.After = None,
     answers: options.Answers = None,
@@ -50,20 +44,7 @@ def run(
 ) -> None:
     """Run a model to its end or to a limit, and check assertions on the way."""
     with ending_clearly(as_json) as interruptions:
-        launch = options.launch_from(
-            model,
-            engine,
-            netlogo_home,
-            seed,
-            settings,
-            setup,
-            go,
-            classic,
-            netlogo_version,
-            as_run,
-            parallel=parallel,
-            reseed=reseed,
-        )
+        launch = launch_options.launch(model, as_run)
         plan = running.Plan(
             steps=steps,
             until_time=until_time,
