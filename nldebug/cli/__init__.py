@@ -10,12 +10,11 @@ import typer
 
 from nldebug.cli.compare import compare
 from nldebug.cli.dap import dap
-from nldebug.cli.debug import debug
+from nldebug.cli.debug import debug, replay
 from nldebug.cli.doctor import doctor
 from nldebug.cli.exit import refusal, try_writing
 from nldebug.cli.experiment import experiment
 from nldebug.cli.gui import gui
-from nldebug.cli.replay import replay
 from nldebug.cli.run import run
 from nldebug.errors import NldebugError
 

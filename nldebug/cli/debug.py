@@ -1,20 +1,27 @@
-"""`nldebug debug`: the prompt."""
+"""`nldebug debug` and `nldebug replay`: a session at the prompt."""
 
+import signal
 import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from nldebug import api
 from nldebug.cli import options
-from nldebug.cli.exit import ending_clearly
+from nldebug.cli.exit import TERMINATIONS, ending_clearly, handling
 from nldebug.cli.launch_options import LaunchOptions, expand_launch_options
 from nldebug.cli.scheduling import Schedule
-from nldebug.cli.terminal import Terminal
+from nldebug.cli.terminal import RUNNING, Terminal
+from nldebug.debugger.events import Event, Stop
 from nldebug.debugger.repeating import Scheduled, read_json
-from nldebug.outputs import check_writable, refuse_overwrites
-lazy from nldebug.cli.prompting import prompt
+from nldebug.debugger.session import Session
+from nldebug.errors import BadInput
+from nldebug.outputs import Attempts, check_writable, refuse_overwrites
 lazy from nldebug.prompt.dispatch import execute
+lazy from nldebug.prompt.reading import answer_questions, take_commands
 lazy from nldebug.prompt.shell import Shell
 
 
@@ -59,6 +66,90 @@ def debug(
         session.preset_answers(read_json(answers or "{}"))
         for condition in assertions or []:
             session.require(condition)
-        has_parted = prompt(session, terminal, begin, record)
+        has_parted = _prompt(session, terminal, begin, record)
     if has_parted and not sys.stdin.isatty():
         raise Exit(1)
+
+
+def replay(
+    file: Annotated[Path, Argument(metavar="FILE", help="From --record, or from `save`.")],
+    model: Annotated[
+        str | None, Option("--model", metavar="MODEL", help="Where the model is now.")
+    ] = None,
+    engine: options.Engine = options.EngineName.auto,
+    netlogo_home: options.NetLogoHome = None,
+) -> None:
+    """Open a recorded run at the prompt, where it stopped."""
+    terminal = Terminal(sys.stdout)
+    with ending_clearly():
+        session, recording = api.load_recorded(file, model, engine.value, netlogo_home, [terminal])
+        with session:
+            terminal.announce(session)
+            has_parted = _prompt(
+                session,
+                terminal,
+                lambda shell: shell.run_and_report(lambda: session.replay(recording)),
+            )
+    if has_parted:
+        raise Exit(1)
+
+
+class _Leave(SystemExit):
+    """The line editor lets this pass, and would take a KeyboardInterrupt as a new line."""
+
+
+def _prompt(
+    session: Session, terminal: Terminal, begin: Callable[[Shell], None], record: Path | None = None
+) -> bool:
+    """Take commands until the user leaves, and say whether a replay parted meanwhile.
+
+    Ctrl-C only pauses here. Being terminated ends the session, and still writes the record.
+    """
+    shell = Shell(session, terminal.say, terminal.warn)
+    was_terminated = False
+    has_parted = False
+
+    def note_parting(event: Event) -> None:
+        nonlocal has_parted
+        has_parted |= isinstance(event, Stop) and event.reason == "diverged"
+
+    def pause() -> None:
+        raise KeyboardInterrupt
+
+    def terminate() -> None:
+        nonlocal was_terminated
+        shell.is_open, was_terminated = False, True
+        raise KeyboardInterrupt if session.status.mode in RUNNING else _Leave
+
+    session.subscribe(note_parting)
+    if record:
+        session.protected.add(record)
+    try:
+        with suppress(_Leave), handling([signal.SIGINT], pause), handling(TERMINATIONS, terminate):
+            answer_questions(shell)
+            with session.time_limit(session.timeout_option):
+                begin(shell)
+            if shell.is_open:
+                take_commands(shell)
+    finally:
+        if record:
+            _save(shell, record, can_ask=sys.stdin.isatty() and not was_terminated)
+    if was_terminated:
+        raise KeyboardInterrupt
+    return has_parted
+
+
+def _save(shell: Shell, record: Path, *, can_ask: bool) -> None:
+    session = shell.session
+    session.protected.discard(record)
+    attempts = Attempts()
+    try:
+        session.save(attempts.sparing("--record", record, session.inputs()))
+    except BadInput as error:
+        if can_ask:
+            shell.warn(f"{error} `save FILE` can write it elsewhere before you leave.")
+            shell.is_open = True
+            take_commands(shell)
+        raise
+    if attempts.error:
+        raise attempts.error

@@ -13,9 +13,9 @@ from nldebug.cli.launch_options import LaunchOptions, expand_launch_options
 from nldebug.errors import BadInput
 lazy from nldebug.cli import experiment_output
 lazy from nldebug.experiments.behaviorspace.runs import BOUNDS
+lazy from nldebug.experiments.options import Options
 lazy from nldebug.experiments.planning import Request
 lazy from nldebug.experiments.results import Files
-lazy from nldebug.experiments.runner import Options
 lazy from nldebug.experiments.sweeps import read_values
 
 
