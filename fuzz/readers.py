@@ -20,7 +20,8 @@ from nldebug.errors import BadInput, NldebugError
 from nldebug.experiments import sweeps
 from nldebug.experiments.behaviorspace import saved
 from nldebug.experiments.design import Design
-from nldebug.netlogo.builtin import BuiltinEngine, primitives
+from nldebug.netlogo.builtin import BuiltinEngine
+from nldebug.netlogo.builtin.catalog import primitive_words
 from nldebug.netlogo.builtin.compiler import probed_program  # noqa: F401
 from nldebug.netlogo.builtin.extensions import csv  # noqa: F401
 from nldebug.netlogo.builtin.runtime import importing  # noqa: F401
@@ -36,7 +37,7 @@ from nldebug.prompt.shell import Shell
 from tests import modelling
 
 ROOT = Path(__file__).parents[1]
-PRIMITIVES = [word.encode() for word in primitives.vocabulary([], 7)]
+PRIMITIVES = [word.encode() for word in primitive_words([], 7)]
 MODELS = sorted(ROOT.glob("nlogo_models/*.nlogo"))
 WIDGETS = (
     modelling.slider("speed", 1),

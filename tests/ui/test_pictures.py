@@ -76,7 +76,7 @@ def test_the_drawing_is_cleared(world_of, command):
 
 
 def test_going_back_takes_back_the_trails(opened, model, monkeypatch):
-    monkeypatch.setattr("nldebug.netlogo.builtin.drawing.MOST_MARKS", 25)
+    monkeypatch.setattr("nldebug.netlogo.builtin.runtime.drawing.MOST_MARKS", 25)
     session = opened(model("to setup crt 4 [ pd ] end to go ask turtles [ rt 9 fd 0.5 ] end"))
     session.read(lambda target: target.keep_drawing()).result()
     session.reset()

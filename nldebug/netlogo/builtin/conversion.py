@@ -4,17 +4,13 @@ from typing import Any, cast
 
 from nldebug.errors import BadInput
 from nldebug.netlogo.builtin import types
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, Link, Patch
+from nldebug.netlogo.builtin.nobody import NOBODY
+from nldebug.netlogo.builtin.runtime.agents import Agent, Link, Patch
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
-from nldebug.netlogo.builtin.runtime.values import (
-    ExtensionObject,
-    from_utf16,
-    order_key,
-    text,
-    to_utf16,
-)
+from nldebug.netlogo.builtin.runtime.values import ExtensionObject, order_key, text
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import KIND_NAMES, Logo
+from nldebug.netlogo.builtin.utf16 import from_utf16, to_utf16
 from nldebug.netlogo.language import values
 from nldebug.netlogo.language.values import Kind, Value, ValueHandle
 

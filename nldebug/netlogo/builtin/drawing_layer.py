@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw
 
 from nldebug.debugger.display import Shape
 from nldebug.debugger.shapes import draw_shape, ink_of
-from nldebug.netlogo.builtin.drawing import Drawing, Mark
 from nldebug.netlogo.builtin.runtime.colors import packed
+from nldebug.netlogo.builtin.runtime.drawing import Drawing, Mark
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.files.shapes import ARROWHEAD
 

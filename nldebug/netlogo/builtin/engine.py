@@ -9,20 +9,22 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Literal, cast
+from typing import Literal, cast
 
 from nldebug.errors import BadInput, Failure, Halted, ModelError, OutOfMemory
+from nldebug.netlogo.builtin.catalog import vocabulary_of
 from nldebug.netlogo.builtin.compiler.program import Program
 from nldebug.netlogo.builtin.conversion import inward, outward
 from nldebug.netlogo.builtin.machine import Function, Machine, refusal
-from nldebug.netlogo.builtin.refusing import check_model, check_reach
-from nldebug.netlogo.builtin.runtime.failures import CAUGHT
+from nldebug.netlogo.builtin.runtime.errors import CAUGHT
 from nldebug.netlogo.builtin.runtime.model_io import ModelIO, encoded
-from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16, type_of
+from nldebug.netlogo.builtin.runtime.values import type_of
 from nldebug.netlogo.builtin.runtime.world import NO_TICKS, VERSIONS, World
 from nldebug.netlogo.builtin.syntax.lexer import CONSTANTS, CompileError, MissingFeature
 from nldebug.netlogo.builtin.syntax.nodes import Variable
 from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE, Logo
+from nldebug.netlogo.builtin.unsupported import check_model, check_reach
+from nldebug.netlogo.builtin.utf16 import from_utf16, to_utf16
 from nldebug.netlogo.files.includes import Includes
 from nldebug.netlogo.files.model import ModelFile, WidgetCode
 from nldebug.netlogo.language.declarations import Breed, Declarations
@@ -31,14 +33,16 @@ from nldebug.netlogo.language.source import Source
 from nldebug.netlogo.language.values import Arguments, Value, ValueHandle
 from nldebug.netlogo.model_files import ModelFiles
 from nldebug.netlogo.slices import MEMORY, Plan, SliceResult
-
-if TYPE_CHECKING:
-    from nldebug.debugger.capabilities import Snapshot
-    from nldebug.netlogo import probing
-    from nldebug.netlogo.builtin.probes import BuiltinProbes
-    from nldebug.netlogo.builtin.snapshots import Copier
-    from nldebug.netlogo.world_view import WorldReader
-
+lazy from nldebug.debugger.capabilities import Snapshot
+lazy from nldebug.netlogo import probing
+lazy from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
+lazy from nldebug.netlogo.builtin.frames import Executor
+lazy from nldebug.netlogo.builtin.netlogo5 import modernised
+lazy from nldebug.netlogo.builtin.probes import BuiltinProbes
+lazy from nldebug.netlogo.builtin.runtime.exporting import exported_world
+lazy from nldebug.netlogo.builtin.snapshots import Copier
+lazy from nldebug.netlogo.builtin.world_view import BuiltinWorldReader
+lazy from nldebug.netlogo.world_view import WorldReader
 
 _DEEPEST_RECURSION = 50_000
 _NO_ARGUMENTS: Arguments = MappingProxyType({})
@@ -55,7 +59,7 @@ def _compiled[P: Program](model: ModelFile, kind: type[P]) -> P:
         included = program.structure.included.items() if program else ()
         now = Includes(model)
         if not program or any(not now.exists(p) or now.text(p) != text for p, text in included):
-            program = kind(model)
+            program = kind(model, vocabulary_of)
         _programs[key] = program
         if len(_programs) > _KEPT_PROGRAMS:
             del _programs[next(iter(_programs))]
@@ -89,8 +93,6 @@ class BuiltinEngine:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST_RECURSION))
         with _compiling():
             if model.version < (6,):
-                from nldebug.netlogo.builtin.netlogo5 import modernised
-
                 model = modernised(model)
             self._program = program = _compiled(model, Program)
         self._files = ModelFiles(model, notice, lambda: self._machine.here())
@@ -220,9 +222,6 @@ class BuiltinEngine:
         return SliceResult(done, stopped, unsettled, rows, kept)
 
     def probes(self) -> probing.Probes:
-        from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
-        from nldebug.netlogo.builtin.probes import BuiltinProbes, Executor
-
         with _compiling():
             self._program = program = _compiled(self._model, ProbedProgram)
         listener = self._machine.plot_listener
@@ -255,13 +254,9 @@ class BuiltinEngine:
 
     @cached_property
     def _copier(self) -> Copier:
-        from nldebug.netlogo.builtin.snapshots import Copier
-
         return Copier(self._machine.world)
 
     def world_reader(self) -> WorldReader:
-        from nldebug.netlogo.builtin.world_view import BuiltinWorldReader
-
         return BuiltinWorldReader(lambda: self._machine.world)
 
     def label(self, run_number: int, experiment: str, updates_plots: bool) -> None:
@@ -273,8 +268,6 @@ class BuiltinEngine:
         return False  # The program is kept, so opening again costs no more.
 
     def export_world(self, path: Path) -> None:
-        from nldebug.netlogo.builtin.runtime.exporting import exported_world
-
         with self._executing():
             self._files.protect_model(path)
             path.write_bytes(encoded(exported_world(self._machine.world)))

@@ -1,27 +1,52 @@
 """The model's frames, read from Python's own, and code run in them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from itertools import chain, pairwise
 from types import FrameType, MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from nldebug.errors import Failure, ModelError
 from nldebug.netlogo.builtin.compiler.listing import Site, Standing
+from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
 from nldebug.netlogo.builtin.compiler.program import SHARED
 from nldebug.netlogo.builtin.conversion import inward, outward
-from nldebug.netlogo.builtin.machine import agent_name, kind_name
-from nldebug.netlogo.builtin.runtime.signals import TurnOver
-from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16, type_of
+from nldebug.netlogo.builtin.machine import Function, Machine, agent_name, kind_name
+from nldebug.netlogo.builtin.runtime.errors import TurnOver
+from nldebug.netlogo.builtin.runtime.values import type_of
 from nldebug.netlogo.builtin.syntax.nodes import Local
 from nldebug.netlogo.builtin.types import OBSERVER, Logo
+from nldebug.netlogo.builtin.utf16 import from_utf16, to_utf16
 from nldebug.netlogo.language.values import Arguments, Value, ValueHandle
-
-if TYPE_CHECKING:
-    from nldebug.netlogo.builtin.probes import BuiltinProbes
+from nldebug.netlogo.probing import Visit
+from nldebug.netlogo.slices import SliceResult
 
 _NO_ARGUMENTS: Arguments = MappingProxyType({})
+
+
+class Executor(NamedTuple):
+    """What the engine lends to its probes."""
+
+    function: Callable[..., Function]
+    executing: Callable[[], AbstractContextManager[None]]
+    aside: Callable[..., Logo]
+    suspended: Callable[[Callable[[Visit], None], Visit], None]
+    end_slice: Callable[[], SliceResult | None]
+
+
+class FrameHost(Protocol):
+    """What a frame needs in order to run code. `BuiltinProbes` is one."""
+
+    program: ProbedProgram
+    machine: Machine
+    executor: Executor
+
+    def running(self) -> AbstractContextManager[None]: ...
+
+    def demand_harmless(
+        self, code: str, kind: int, parameters: Mapping[str, Local | int]
+    ) -> None: ...
 
 
 class Call(NamedTuple):
@@ -66,7 +91,7 @@ def levels(calls: Iterable[Call]) -> Iterator[tuple[Call, Standing]]:
 
 class BuiltinFrame:
     def __init__(
-        self, probes: BuiltinProbes, call: Call, level: Standing, callers: Iterable[Call]
+        self, probes: FrameHost, call: Call, level: Standing, callers: Iterable[Call]
     ) -> None:
         self._probes, self._call, self._level, self._callers = probes, call, level, callers
         self._agent = call.value(level.agent)

@@ -12,11 +12,11 @@ from nldebug.netlogo.builtin.compiler.emitter import STOPPED
 from nldebug.netlogo.builtin.compiler.listing import Site
 from nldebug.netlogo.builtin.compiler.program import SNIPPET, Program
 from nldebug.netlogo.builtin.runtime.agents import Agent
-from nldebug.netlogo.builtin.runtime.failures import CAUGHT, message_of
-from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
+from nldebug.netlogo.builtin.runtime.errors import CAUGHT, message_of
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.lexer import MissingFeature
 from nldebug.netlogo.builtin.types import KIND_NAMES, OBSERVER, Logo
+from nldebug.netlogo.builtin.utf16 import from_utf16, to_utf16
 from nldebug.netlogo.files.model import Pen, Plot, WidgetCode, plot_code
 from nldebug.netlogo.model_files import Origin
 

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from nldebug.netlogo.builtin import primitives
-from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
+from nldebug.netlogo.builtin.catalog import primitive_words
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.lexer import WORD, CompileError, MissingFeature, Token, tokens
 from nldebug.netlogo.builtin.syntax.nodes import Node, Syntax, Word
@@ -17,6 +16,8 @@ from nldebug.netlogo.builtin.syntax.parser import Parser
 from nldebug.netlogo.builtin.syntax.structure import Structure
 from nldebug.netlogo.builtin.syntax.vocabulary import Vocabulary
 from nldebug.netlogo.builtin.types import ANY
+from nldebug.netlogo.builtin.unsupported import missing_feature
+from nldebug.netlogo.builtin.utf16 import from_utf16, to_utf16
 from nldebug.netlogo.files.model import ModelFile, Pen, Plot
 from nldebug.netlogo.language.lexer import words
 from nldebug.netlogo.language.source import Source
@@ -63,8 +64,8 @@ def _vocabulary(structure: Structure) -> Vocabulary:
     inputs = {
         name: Word(_INPUT, Syntax(result=ANY), "task input", n) for name, n in _INPUTS.items()
     }
-    known = primitives.vocabulary(structure.extensions, 6) | inputs
-    return Vocabulary(structure, known, primitives.lacking)
+    known = primitive_words(structure.extensions, 6) | inputs
+    return Vocabulary(structure, known, missing_feature)
 
 
 def _commands(code: str, vocabulary: Vocabulary) -> str:

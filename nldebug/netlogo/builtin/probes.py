@@ -3,38 +3,25 @@
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from types import FrameType, TracebackType
-from typing import NamedTuple
 
 from nldebug.errors import BadInput, NldebugError
 from nldebug.netlogo.builtin.compiler.probed_emitter import AFTER, BEFORE, VISIT
 from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
-from nldebug.netlogo.builtin.frames import BuiltinFrame, Call, levels
+from nldebug.netlogo.builtin.frames import BuiltinFrame, Call, Executor, levels
 from nldebug.netlogo.builtin.machine import Function, Machine, agent_name
 from nldebug.netlogo.builtin.runtime.agents import dead
-from nldebug.netlogo.builtin.runtime.failures import CAUGHT
-from nldebug.netlogo.builtin.runtime.signals import TurnOver
-from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
+from nldebug.netlogo.builtin.runtime.errors import CAUGHT, TurnOver
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure
 from nldebug.netlogo.builtin.types import MORTAL, Logo
+from nldebug.netlogo.builtin.utf16 import from_utf16, to_utf16
 from nldebug.netlogo.language.source import Source
 from nldebug.netlogo.probing import Activation, Filter, Site, Visit
-from nldebug.netlogo.slices import SliceResult
 
 MOST_FRAMES = 1000
-
-
-class Executor(NamedTuple):
-    """What the engine lends to its probes."""
-
-    function: Callable[..., Function]
-    executing: Callable[[], AbstractContextManager[None]]
-    aside: Callable[..., Logo]
-    suspended: Callable[[Callable[[Visit], None], Visit], None]
-    end_slice: Callable[[], SliceResult | None]
 
 
 class BuiltinProbes:

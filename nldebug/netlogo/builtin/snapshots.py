@@ -18,12 +18,13 @@ from typing import Any
 
 from nldebug import gc_policy
 from nldebug.debugger.capabilities import Snapshot
-from nldebug.netlogo.builtin.drawing import Drawing
-from nldebug.netlogo.builtin.primitives.files import OpenFile
+from nldebug.netlogo.builtin.nobody import Nobody
 from nldebug.netlogo.builtin.runtime.agent_classes import own_slots
-from nldebug.netlogo.builtin.runtime.agents import Nobody, Observer, Patch
+from nldebug.netlogo.builtin.runtime.agents import Observer, Patch
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
+from nldebug.netlogo.builtin.runtime.drawing import Drawing
 from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
+from nldebug.netlogo.builtin.runtime.model_io import OpenFile
 from nldebug.netlogo.builtin.runtime.ordered_agents import OrderedAgentSet
 from nldebug.netlogo.builtin.runtime.plots import Pen
 from nldebug.netlogo.builtin.runtime.values import Signature

@@ -19,6 +19,7 @@ COMMAND_BLOCK, BOOLEAN_BLOCK, NUMBER_BLOCK, OTHER_BLOCK = (1 << n for n in range
 REFERENCE, CODE_BLOCK, SYMBOL, REPEATABLE, OPTIONAL = (1 << n for n in range(19, 24))
 REPORTER_BLOCK = BOOLEAN_BLOCK | NUMBER_BLOCK | OTHER_BLOCK
 
+PLAIN_TYPES = {float: NUMBER, bool: BOOLEAN, str: STRING, list: LIST}
 KIND_NAMES = {OBSERVER: "observer", TURTLE: "turtle", PATCH: "patch", LINK: "link"}
 
 # In the order in which messages list them.

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from nldebug.netlogo.builtin.conversion import outward
-from nldebug.netlogo.builtin.drawing import Drawing
 from nldebug.netlogo.builtin.drawing_layer import FINENESS, DrawingLayer
 from nldebug.netlogo.builtin.runtime.colors import packed
+from nldebug.netlogo.builtin.runtime.drawing import Drawing
 from nldebug.netlogo.builtin.runtime.plots import Pen
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import TURTLE

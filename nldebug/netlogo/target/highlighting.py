@@ -3,7 +3,7 @@
 from functools import cache
 
 from nldebug.debugger.display import Span, SpanKind
-from nldebug.netlogo.builtin.primitives import vocabulary
+from nldebug.netlogo.builtin.catalog import primitive_words
 from nldebug.netlogo.builtin.syntax.lexer import CONSTANTS
 from nldebug.netlogo.language.lexer import is_number, words
 
@@ -15,7 +15,7 @@ _KEYWORDS = frozenset(
 
 @cache
 def _primitives() -> dict[str, SpanKind]:
-    known = vocabulary([], 6) | vocabulary([], 7)
+    known = primitive_words([], 6) | primitive_words([], 7)
     return {name: "reporter" if word.syntax.result else "command" for name, word in known.items()}
 
 

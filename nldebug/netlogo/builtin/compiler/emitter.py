@@ -2,22 +2,18 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import Code
+from nldebug.netlogo.builtin.compiler.context import ProgramContext
 from nldebug.netlogo.builtin.compiler.expressions import ExpressionEmitter, Runner
 from nldebug.netlogo.builtin.compiler.listing import Listing, Unit
+from nldebug.netlogo.builtin.compiler.printing import printed
 from nldebug.netlogo.builtin.runtime import values
-from nldebug.netlogo.builtin.runtime.failures import fail, halted
-from nldebug.netlogo.builtin.runtime.signals import Exit, TurnOver
+from nldebug.netlogo.builtin.runtime.errors import Exit, TurnOver, fail, halted
 from nldebug.netlogo.builtin.syntax import contexts, nodes
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure
-from nldebug.netlogo.builtin.syntax.printing import printed
 from nldebug.netlogo.builtin.types import ANY, MORTAL, within
-
-if TYPE_CHECKING:
-    from nldebug.netlogo.builtin.compiler.program import Program
 
 STOPPED = "stopped itself"
 """What a snippet of commands returns after a `stop` of its own."""
@@ -38,7 +34,7 @@ class Emitter(ExpressionEmitter):
     A command procedure returns True if it ended by `stop`, and a snippet passes that on.
     """
 
-    def __init__(self, program: Program, procedure: Procedure, unit: Unit) -> None:
+    def __init__(self, program: ProgramContext, procedure: Procedure, unit: Unit) -> None:
         super().__init__(program, procedure, unit)
         self.turns: list[Turn] = []
         self.may_die = False

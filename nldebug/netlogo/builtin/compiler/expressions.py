@@ -10,23 +10,20 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from math import inf
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import LARGEST, Code
+from nldebug.netlogo.builtin.compiler.context import ProgramContext
 from nldebug.netlogo.builtin.compiler.listing import Line, Listing, Site, Unit, unmarked
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.runtime import values
-from nldebug.netlogo.builtin.runtime.agents import NOBODY
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
-from nldebug.netlogo.builtin.runtime.failures import message_of
-from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.runtime.errors import LogoError, message_of
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.lexer import CompileError
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure, Slot, Variable
 from nldebug.netlogo.builtin.types import AGENT, AGENTSET, ANY, NUMBER, OBSERVER, PATCH, within
-
-if TYPE_CHECKING:
-    from nldebug.netlogo.builtin.compiler.program import Program
 
 FOLDING_FAILED = "Runtime error: "
 _PYTHON_TYPES = {NUMBER: "float", types.LIST: "list", types.BOOLEAN: "bool", types.STRING: "str"}
@@ -49,7 +46,7 @@ class Runner(NamedTuple):
 class ExpressionEmitter:
     """In generated code `w` is the world, `G` the observer, and `B2` and so on the breeds."""
 
-    def __init__(self, program: Program, procedure: Procedure, unit: Unit) -> None:
+    def __init__(self, program: ProgramContext, procedure: Procedure, unit: Unit) -> None:
         self.program, self.procedure, self.unit = program, procedure, unit
         self.listing = Listing()
         self.me, self.caller = Runner("a", procedure.agents), Runner("m", types.ANYONE)

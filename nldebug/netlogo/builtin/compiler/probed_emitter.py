@@ -5,17 +5,14 @@ globals are false until the site is armed.
 """
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
 
 from nldebug.netlogo.builtin.compiler.code import Code
+from nldebug.netlogo.builtin.compiler.context import ProbedContext
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.compiler.listing import Line, Site, Standing, Unit
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure, Slot, Variable
 from nldebug.netlogo.builtin.types import ANY
-
-if TYPE_CHECKING:
-    from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
 
 VISIT, BEFORE, AFTER = "VISIT", "P", "A"
 CAREFUL = "d"
@@ -27,9 +24,9 @@ _BIRTHS = frozenset(["create-turtles", "create-ordered-turtles", "hatch", "sprou
 
 
 class ProbedEmitter(Emitter):
-    program: ProbedProgram
+    program: ProbedContext
 
-    def __init__(self, program: ProbedProgram, procedure: Procedure, unit: Unit) -> None:
+    def __init__(self, program: ProbedContext, procedure: Procedure, unit: Unit) -> None:
         super().__init__(program, procedure, unit)
         self._careful = False
         """Whether it relies on no inferred type, so that a god event can store anything."""

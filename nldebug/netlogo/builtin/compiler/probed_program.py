@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from nldebug.netlogo.builtin.compiler.listing import Unit
 from nldebug.netlogo.builtin.compiler.probed_emitter import CAREFUL, ProbedEmitter
-from nldebug.netlogo.builtin.compiler.program import FURTHER_CODE, SNIPPET, Program
+from nldebug.netlogo.builtin.compiler.program import FURTHER_CODE, SNIPPET, Program, VocabularyMaker
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure, Slot, Variable
 from nldebug.netlogo.builtin.types import ANY
@@ -42,7 +42,7 @@ class _Trial:
 
 
 class ProbedProgram(Program):
-    def __init__(self, model: ModelFile) -> None:
+    def __init__(self, model: ModelFile, vocabulary_of: VocabularyMaker) -> None:
         self.statements: list[tuple[Node, Procedure]] = []
         """The sites, in order."""
         self.site_numbers: dict[Node, int] = {}
@@ -52,7 +52,7 @@ class ProbedProgram(Program):
         """By code that can be running at a visit."""
         self._is_inferring = True
         self._trial: _Trial | None = None
-        super().__init__(model)
+        super().__init__(model, vocabulary_of)
 
     def relies_on(self, slot: Slot, procedure: Procedure) -> None:
         super().relies_on(slot, procedure)

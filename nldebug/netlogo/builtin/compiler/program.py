@@ -5,12 +5,11 @@ that relied on the narrower type are compiled again. Later code, such as a god e
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import count
 from weakref import WeakValueDictionary
 
-from nldebug.netlogo.builtin import primitives
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.compiler.listing import Unit
 from nldebug.netlogo.builtin.runtime.agent_classes import AgentClasses
@@ -31,13 +30,15 @@ FURTHER_CODE = object()
 SHARED = "@"
 """Leads the name of a parameter that is given in a list of one item, where it can be set."""
 
+type VocabularyMaker = Callable[[Structure, int], Vocabulary]
+"""Gives the words of a model in a version of NetLogo. The compiler itself knows no primitives."""
+
 
 class Program:
-    def __init__(self, model: ModelFile) -> None:
+    def __init__(self, model: ModelFile, vocabulary_of: VocabularyMaker) -> None:
         self.structure = structure = Structure(model)
         self.version = 7 if model.is_xml else 6
-        words = primitives.vocabulary(structure.extensions, self.version)
-        self.vocabulary = Vocabulary(structure, words, primitives.lacking)
+        self.vocabulary = vocabulary_of(structure, self.version)
         self.blueprint = AgentClasses(structure)
         self.numbers = {procedure: n for n, procedure in enumerate(structure.procedures)}
         self.names: dict[str, object] = {}

@@ -1,7 +1,7 @@
 """The array extension."""
 
 from nldebug.netlogo.builtin.primitives.registry import primitive, template
-from nldebug.netlogo.builtin.runtime.signals import ExtensionError
+from nldebug.netlogo.builtin.runtime.errors import ExtensionError
 from nldebug.netlogo.builtin.runtime.values import ExtensionObject, text
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import Logo

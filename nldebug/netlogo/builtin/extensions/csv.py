@@ -7,8 +7,8 @@ from pathlib import Path
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.files import resolved
 from nldebug.netlogo.builtin.primitives.registry import form, primitive
+from nldebug.netlogo.builtin.runtime.errors import ExtensionError
 from nldebug.netlogo.builtin.runtime.model_io import encoded
-from nldebug.netlogo.builtin.runtime.signals import ExtensionError
 from nldebug.netlogo.builtin.runtime.values import text
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.lexer import read_number

@@ -15,7 +15,7 @@ from nldebug.netlogo.builtin.extensions.linear_algebra import (
 )
 from nldebug.netlogo.builtin.primitives.arithmetic import total
 from nldebug.netlogo.builtin.primitives.registry import primitive, template
-from nldebug.netlogo.builtin.runtime.signals import ExtensionError
+from nldebug.netlogo.builtin.runtime.errors import ExtensionError
 from nldebug.netlogo.builtin.runtime.values import Anonymous, ExtensionObject, checked, text
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import NUMBER, Logo

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.primitives.arithmetic import total
 from nldebug.netlogo.builtin.primitives.queries import AgentLoop
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
-from nldebug.netlogo.builtin.runtime.agents import NOBODY
+from nldebug.netlogo.builtin.runtime.errors import ExtensionError
 from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
-from nldebug.netlogo.builtin.runtime.signals import ExtensionError
 from nldebug.netlogo.builtin.runtime.values import Anonymous, text
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node

@@ -14,7 +14,7 @@ from nldebug.netlogo.builtin.primitives.files import resolved
 from nldebug.netlogo.builtin.primitives.queries import AgentLoop
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
-from nldebug.netlogo.builtin.runtime.signals import ExtensionError
+from nldebug.netlogo.builtin.runtime.errors import ExtensionError
 from nldebug.netlogo.builtin.runtime.values import (
     Anonymous,
     ExtensionObject,
@@ -22,11 +22,11 @@ from nldebug.netlogo.builtin.runtime.values import (
     finite,
     identity,
     text,
-    to_utf16,
 )
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import Logo
+from nldebug.netlogo.builtin.utf16 import to_utf16
 from nldebug.netlogo.language.numbers import double_text
 
 

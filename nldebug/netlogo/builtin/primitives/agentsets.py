@@ -3,13 +3,13 @@
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.primitives.queries import how_many
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, TurtleOrLink
+from nldebug.netlogo.builtin.runtime.agents import Agent, TurtleOrLink
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
-from nldebug.netlogo.builtin.runtime.failures import fail
+from nldebug.netlogo.builtin.runtime.errors import LogoError, fail
 from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
-from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import text, type_of, wrong_type
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node

@@ -1,24 +1,21 @@
 """Running anonymous procedures and strings. One that is written in place is compiled in place."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.compiler.expressions import FOLDING_FAILED
+from nldebug.netlogo.builtin.machine import Machine
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.java.timsort import timsort
-from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import Anonymous, checked
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.lexer import CompileError
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node
 from nldebug.netlogo.builtin.types import ANY, BOOLEAN, LIST, NUMBER, STRING, Logo
-
-if TYPE_CHECKING:
-    from nldebug.netlogo.builtin.machine import Machine
 
 
 def _stretch(node: Node, given: int) -> None:

@@ -8,10 +8,10 @@ from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
 from nldebug.netlogo.builtin.runtime.agents import heading_difference
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.grid import bearing
 from nldebug.netlogo.builtin.runtime.java import strictmath
 from nldebug.netlogo.builtin.runtime.rounding import rounded_in_binary, rounded_in_decimal
-from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import exact_whole, finite, kind_of_value, prose, text
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.nodes import Node

@@ -5,8 +5,8 @@ from struct import Struct
 
 from nldebug.netlogo.builtin.primitives.registry import primitive, template
 from nldebug.netlogo.builtin.runtime.colors import check_rgb, nearest_color, rgb_of, wrap_color
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.rounding import rounded_in_binary
-from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.types import Logo
 
 _SINGLE = Struct("f")

@@ -2,17 +2,17 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
+from nldebug.netlogo.builtin.machine import Machine
 from nldebug.netlogo.builtin.primitives.external_inputs import is_due
 from nldebug.netlogo.builtin.primitives.queries import agents_in_turn, check_not_everyone
 from nldebug.netlogo.builtin.primitives.registry import form, template
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
-from nldebug.netlogo.builtin.runtime.failures import CAUGHT, fail, message_of
+from nldebug.netlogo.builtin.runtime.errors import CAUGHT, fail, message_of
 from nldebug.netlogo.builtin.runtime.values import (
     exact_whole,
     text,
@@ -34,9 +34,6 @@ from nldebug.netlogo.builtin.types import (
     members_of,
     within,
 )
-
-if TYPE_CHECKING:
-    from nldebug.netlogo.builtin.machine import Machine
 
 
 def _condition(e: Emitter, node: Node) -> Code:

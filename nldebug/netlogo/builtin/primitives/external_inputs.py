@@ -9,7 +9,7 @@ from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.conversion import inward, outward
 from nldebug.netlogo.builtin.primitives.files import resolved
 from nldebug.netlogo.builtin.primitives.registry import form, template
-from nldebug.netlogo.builtin.runtime.failures import fail
+from nldebug.netlogo.builtin.runtime.errors import fail
 from nldebug.netlogo.builtin.runtime.model_io import new_seed
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node

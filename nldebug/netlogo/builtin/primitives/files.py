@@ -10,10 +10,8 @@ from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.interface import formatted
 from nldebug.netlogo.builtin.primitives.plots import named_plot
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
-from nldebug.netlogo.builtin.runtime.failures import fail
-from nldebug.netlogo.builtin.runtime.model_io import encoded
-from nldebug.netlogo.builtin.runtime.signals import LogoError
-from nldebug.netlogo.builtin.runtime.values import from_utf16
+from nldebug.netlogo.builtin.runtime.errors import LogoError, fail
+from nldebug.netlogo.builtin.runtime.model_io import OpenFile, encoded
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.lexer import (
     CompileError,
@@ -24,6 +22,9 @@ from nldebug.netlogo.builtin.syntax.lexer import (
 )
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import Logo
+from nldebug.netlogo.builtin.utf16 import from_utf16
+lazy from nldebug.netlogo.builtin.runtime.exporting import exported_plots, exported_world
+lazy from nldebug.netlogo.builtin.runtime.importing import Importer
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _SPACE = re.compile(r"\s*")
@@ -31,16 +32,6 @@ _ABORTED_IMPORT = (
     "got a fatal error Fatal Error- Invalid CSV File: At line 1: Quoted fields must be followed "
     "by comma or end of line\n\nThe import will now abort.\n"
 )
-
-
-class OpenFile:
-    """Its first use decides whether it is read or written."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.writing = False
-        self.text: str | None = None
-        self.position = 0
 
 
 def resolved(world: World, filename: str) -> Path:
@@ -163,8 +154,6 @@ def file_read_characters(world: World, count: int) -> str:
 
 
 def _braces(world: World) -> Callable[[Iterator[Token]], Logo]:
-    from nldebug.netlogo.builtin.runtime.importing import Importer
-
     return Importer(world).braces
 
 
@@ -206,16 +195,12 @@ def _export(world: World, name: str, filename: str, contents: str) -> None:
 
 @primitive("export-world", "string")
 def export_world(world: World, name: str, filename: str) -> None:
-    from nldebug.netlogo.builtin.runtime.exporting import exported_world
-
     _export(world, name, filename, exported_world(world))
 
 
 @primitive("export-plot", "string string")
 @primitive("export-all-plots", "string")
 def export_plots(world: World, name: str, *inputs: str) -> None:
-    from nldebug.netlogo.builtin.runtime.exporting import exported_plots
-
     *title, filename = inputs
     chosen = named_plot(world, *title) if title else None
     if not world.plots:
@@ -232,8 +217,6 @@ def export_output(world: World, name: str, filename: str) -> None:
 
 
 def load_world(world: World, filename: str) -> None:
-    from nldebug.netlogo.builtin.runtime.importing import Importer
-
     path = resolved(world, filename)
     with _failing_as_netlogo(path, "import-world: "):
         contents = world.outside.contents(path)

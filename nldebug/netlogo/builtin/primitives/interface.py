@@ -3,12 +3,12 @@
 from typing import NoReturn
 
 from nldebug.errors import Unsupported
-from nldebug.netlogo.builtin.primitives.lacking import PICTURES, no_pictures
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.primitives.registry import primitive, template
-from nldebug.netlogo.builtin.runtime.agents import NOBODY
 from nldebug.netlogo.builtin.runtime.values import text
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import OBSERVER, Logo
+from nldebug.netlogo.builtin.unsupported import PICTURES, no_pictures
 
 # These change only the picture, which no primitive can read back.
 template("display", "", "pass", switches=True)
@@ -24,7 +24,7 @@ def unavailable(name: str, *inputs: Logo) -> NoReturn:
     raise Unsupported(no_pictures(name.lower()))
 
 
-# Only a string given to `run` gets this far: see `refusing`.
+# Only a string given to `run` gets this far: see `unsupported`.
 template(" ".join(PICTURES), "string", "{unavailable}({name}, {0})", unavailable)
 
 _RIDE, _FOLLOW, _WATCH = 1, 2, 3

@@ -4,14 +4,15 @@ from collections import Counter
 from math import radians, sqrt
 
 from nldebug.errors import Unsupported
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.primitives.arithmetic import total
 from nldebug.netlogo.builtin.primitives.registry import primitive
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Turtle, direction
+from nldebug.netlogo.builtin.runtime.agents import Turtle, direction
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.grid import Grid
 from nldebug.netlogo.builtin.runtime.java import strictmath
 from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
-from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import Logo
 

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
-from nldebug.netlogo.builtin.primitives.variables import check_link_breed, set_tie_mode
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Link, Turtle
+from nldebug.netlogo.builtin.runtime.agents import Link, Turtle
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
-from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.runtime.errors import LogoError
+from nldebug.netlogo.builtin.runtime.setters import check_link_breed, set_tie_mode
 from nldebug.netlogo.builtin.runtime.values import wrong_type
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node

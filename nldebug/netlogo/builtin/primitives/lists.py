@@ -8,18 +8,15 @@ from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
-from nldebug.netlogo.builtin.runtime.agents import BY_KEY, Agent
-from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
-from nldebug.netlogo.builtin.runtime.failures import fail
-from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.runtime.agents import Agent
+from nldebug.netlogo.builtin.runtime.agentsets import BY_KEY, AgentSet
+from nldebug.netlogo.builtin.runtime.errors import LogoError, fail
 from nldebug.netlogo.builtin.runtime.values import (
     checked,
     equal,
-    from_utf16,
     identity,
     order_key,
     text,
-    to_utf16,
     wrong_type,
 )
 from nldebug.netlogo.builtin.syntax.nodes import Node
@@ -31,6 +28,7 @@ from nldebug.netlogo.builtin.types import (
     STRING,
     Logo,
 )
+from nldebug.netlogo.builtin.utf16 import from_utf16, to_utf16
 
 template("list", "any* -> list", "[{inputs}]", default=2, minimum=0)
 template("length", "list|string -> number", "len({0}) + 0.0", bound=1e16)

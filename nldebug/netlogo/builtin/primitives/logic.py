@@ -3,10 +3,10 @@
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.primitives.queries import compared_count
 from nldebug.netlogo.builtin.primitives.registry import form, template
-from nldebug.netlogo.builtin.runtime.agents import NOBODY
-from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.values import a_value, equal, ordered
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import AGENT, ANY, BOOLEAN, NUMBER, PATCH, STRING, Logo, within

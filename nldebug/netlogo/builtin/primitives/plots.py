@@ -8,9 +8,8 @@ from nldebug.netlogo.builtin.runtime.agents import (
     INFINITESIMAL,
 )
 from nldebug.netlogo.builtin.runtime.colors import packed
-from nldebug.netlogo.builtin.runtime.failures import fail
+from nldebug.netlogo.builtin.runtime.errors import LogoError, fail
 from nldebug.netlogo.builtin.runtime.plots import Axis, Pen, Plot
-from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.types import Logo
 from nldebug.netlogo.language.numbers import double_text, number_text

@@ -12,11 +12,12 @@ from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import LARGEST, Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.compiler.listing import unmarked
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.primitives.registry import form
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, Patch, dead
+from nldebug.netlogo.builtin.runtime.agents import Agent, Patch, dead
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
-from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import a_value, ordered, text, wrong_agent, wrong_type
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax import nodes

@@ -5,10 +5,9 @@ from math import ceil, copysign, inf, sqrt
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
-from nldebug.netlogo.builtin.runtime.failures import halted
+from nldebug.netlogo.builtin.runtime.errors import LogoError, halted
 from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
 from nldebug.netlogo.builtin.runtime.java.strictmath import exp, log, polynomial
-from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import exact_whole
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node

@@ -7,19 +7,13 @@ from typing import Any
 
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
-from nldebug.netlogo.builtin.primitives.variables import assign
-from nldebug.netlogo.builtin.runtime.agents import (
-    NOBODY,
-    Patch,
-    Turtle,
-    dead,
-    direction,
-    normal_heading,
-)
+from nldebug.netlogo.builtin.runtime.agents import Patch, Turtle, dead, direction, normal_heading
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.grid import PATCH_DIAGONAL, bearing
-from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.runtime.setters import assign
 from nldebug.netlogo.builtin.runtime.values import kind_of_value, prose, text, wrong_type
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax import nodes
@@ -35,6 +29,7 @@ from nldebug.netlogo.builtin.types import (
     Logo,
     sets_of,
 )
+lazy from nldebug.netlogo.builtin.runtime.diffusion import diffused
 
 
 def located(agent: Any) -> Any:
@@ -338,8 +333,6 @@ _measure("towardsxy-nowrap", "number number", "w.grid.towards({me}.x, {me}.y, {i
 
 
 def spread(world: World, variable: Variable, share: float, directions: int) -> None:
-    from nldebug.netlogo.builtin.runtime.diffusion import diffused
-
     if not 0 <= share <= 1:
         raise LogoError(f"{prose(share)} is not in the range 0.0 to 1.0")
     patches, slot = world.grid.patches, variable.slot

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
 from nldebug.netlogo.builtin.primitives.space import located, patch_variable
-from nldebug.netlogo.builtin.runtime.agents import INFINITESIMAL, NOBODY, Patch, Turtle, squashed
+from nldebug.netlogo.builtin.runtime.agents import INFINITESIMAL, Patch, Turtle, squashed
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.colors import wrap_color
-from nldebug.netlogo.builtin.runtime.failures import halted
+from nldebug.netlogo.builtin.runtime.errors import LogoError, halted
 from nldebug.netlogo.builtin.runtime.grid import wrap
-from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import exact_whole, prose
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node

@@ -1,7 +1,7 @@
 """The world as a whole: its size, its clock, and clearing it."""
 
 from nldebug.netlogo.builtin.primitives.registry import primitive, template
-from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.world import NO_TICKS, VERSIONS, World
 
 for _name, _attribute in {

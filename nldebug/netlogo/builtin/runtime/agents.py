@@ -5,31 +5,17 @@ A model's own variables are further slots, added by `blueprint`.
 """
 
 from math import floor, fmod, radians
-from operator import attrgetter
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from nldebug.netlogo.builtin import types
+from nldebug.netlogo.builtin.runtime.agentsets import Breed
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.java.strictmath import sin_cos
 from nldebug.netlogo.builtin.runtime.ordered_agents import FEW, OrderedAgentSet, left_by
-from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.types import Logo
-
-if TYPE_CHECKING:
-    from nldebug.netlogo.builtin.runtime.agentsets import Breed
-    from nldebug.netlogo.builtin.runtime.world import World
 
 INFINITESIMAL = 3.2e-15
 BEYOND_EDGE = "Cannot move turtle beyond the world's edge."
-BY_KEY = attrgetter("key")
-
-
-class Nobody:
-    __slots__ = ()
-    id = -1
-    kind = types.NOBODY
-
-
-NOBODY = Nobody()
 
 
 class Observer:
@@ -86,7 +72,8 @@ class TurtleOrLink(Agent):
     key: Any
     """Its place in the order of its breed."""
     shape: str
-    world: World
+    world: Any
+    """The `World` that it lives in, which is defined in terms of agents."""
 
     def join(self, breed: Breed) -> None:
         """Take on a breed's shape and variables, keeping those that the old breed shares."""

@@ -2,14 +2,14 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from operator import attrgetter
+from typing import Any
 
 from nldebug.netlogo.builtin import types
-from nldebug.netlogo.builtin.runtime.agents import BY_KEY, TurtleOrLink
+from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
 from nldebug.netlogo.builtin.runtime.ordered_agents import FEW
 
-if TYPE_CHECKING:
-    from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
+BY_KEY = attrgetter("key")
 
 
 class AgentSet:
@@ -76,13 +76,13 @@ class Breed(AgentSet):
         self.members: dict[Any, Any] = {}
         self._ordered = True
         """Whether `members` is in the order of its keys."""
-        self._newcomers: list[TurtleOrLink] | None = []
+        self._newcomers: list[Any] | None = []
         """Those that `agents` lacks. None if it also has some that have left."""
 
     def default_shape(self) -> str:
         return self.shape or (self.everyone.default_shape() if self.everyone else "default")
 
-    def add(self, agent: TurtleOrLink) -> None:
+    def add(self, agent: Any) -> None:
         members = self.members
         if self._ordered and members and agent.key < self._last:  # type: ignore[has-type]
             self._ordered = False
@@ -91,16 +91,16 @@ class Breed(AgentSet):
         if self._newcomers is not None:
             self._newcomers.append(agent)
 
-    def remove(self, agent: TurtleOrLink) -> None:
+    def remove(self, agent: Any) -> None:
         del self.members[agent.key]
         self._newcomers = None
 
-    def enrol(self, agent: TurtleOrLink) -> None:
+    def enrol(self, agent: Any) -> None:
         self.add(agent)
         if self.everyone:
             self.everyone.add(agent)
 
-    def discharge(self, agent: TurtleOrLink) -> None:
+    def discharge(self, agent: Any) -> None:
         self.remove(agent)
         if self.everyone:
             self.everyone.remove(agent)

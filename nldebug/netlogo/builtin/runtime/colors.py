@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 from math import fmod
 
-from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.types import Logo
 
 Rgb = tuple[int, int, int]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from nldebug.netlogo.builtin.runtime.agents import NOBODY
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.runtime.colors import unpacked
 from nldebug.netlogo.builtin.runtime.plots import Plot
 from nldebug.netlogo.builtin.runtime.values import ExtensionObject, text

@@ -5,9 +5,10 @@ from math import ceil, degrees, floor, fmod, pi, sqrt
 from typing import Any
 
 from nldebug.errors import Unsupported
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Patch, squashed
+from nldebug.netlogo.builtin.nobody import NOBODY
+from nldebug.netlogo.builtin.runtime.agents import Patch, squashed
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.java.strictmath import atan2
-from nldebug.netlogo.builtin.runtime.signals import LogoError
 from nldebug.netlogo.builtin.runtime.values import prose
 
 MOST_PATCHES = 2**24 - 1

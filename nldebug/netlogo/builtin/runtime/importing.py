@@ -3,13 +3,13 @@
 import csv
 import io
 from collections.abc import Iterator
-from importlib import import_module
 from typing import Any
 
-from nldebug.netlogo.builtin.primitives.variables import FIXED, assign, set_breed
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Turtle
+from nldebug.netlogo.builtin.nobody import NOBODY
+from nldebug.netlogo.builtin.runtime.agents import Turtle
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.colors import packed
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.exporting import (
     CELL_WIDTH,
     DIRECTIONS,
@@ -17,7 +17,7 @@ from nldebug.netlogo.builtin.runtime.exporting import (
     columns,
 )
 from nldebug.netlogo.builtin.runtime.plots import Pen, Plot
-from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.runtime.setters import FIXED, assign, set_breed
 from nldebug.netlogo.builtin.runtime.values import ExtensionObject
 from nldebug.netlogo.builtin.runtime.world import NO_TICKS, World
 from nldebug.netlogo.builtin.syntax.lexer import (
@@ -188,8 +188,8 @@ class Importer:
             raise CompileError("Expected a literal value.", opening)
         serial = int(number.text.rstrip(":"))
         if (name, serial) not in self._objects:
-            module = import_module(f"nldebug.netlogo.builtin.extensions.{name}")
-            made = self._objects[name, serial] = getattr(module, name.title())()
+            classes = {each.extension: each for each in ExtensionObject.__subclasses__()}
+            made = self._objects[name, serial] = classes[name]()
             made.serial, world.serials[name] = serial, max(serial + 1, world.serials.get(name, 0))
         items, _ = self._items(rest), next(rest)
         if items:

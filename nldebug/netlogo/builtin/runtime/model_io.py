@@ -8,14 +8,11 @@ import os
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from nldebug.errors import Halted
-from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
+from nldebug.netlogo.builtin.utf16 import from_utf16, to_utf16
 from nldebug.netlogo.model_files import ModelFiles
-
-if TYPE_CHECKING:
-    from nldebug.netlogo import probing
+lazy from nldebug.netlogo import probing
 
 
 def new_seed() -> int:
@@ -54,3 +51,13 @@ class ModelIO:
         """Most of NetLogo's readers take a byte-order mark for part of the text."""
         content = self.files.for_reading_text(path, skips_mark=skips_mark).read_bytes()
         return to_utf16(content.decode("utf-8-sig" if skips_mark else "utf-8", "replace"))
+
+
+class OpenFile:
+    """Its first use decides whether it is read or written."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.writing = False
+        self.text: str | None = None
+        self.position = 0

@@ -2,6 +2,7 @@
 
 from functools import cache
 from math import floor
+lazy from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Context, Decimal
 
 from nldebug.netlogo.builtin.runtime.java.strictmath import power
 from nldebug.netlogo.builtin.runtime.values import finite
@@ -35,8 +36,6 @@ def rounded_in_decimal(value: float, places: int) -> float:
         and abs(scaled % 1 - 0.5) > 1e-3
     ):
         return float(round(scaled) / 10**places)
-    from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Context, Decimal
-
     unit = Decimal(1).scaleb(-max(-400, min(places, 400)))
     rounding = ROUND_HALF_UP if value >= 0 else ROUND_HALF_DOWN
     return finite(float(Decimal(repr(value)).quantize(unit, rounding, Context(prec=800))) + 0.0)

@@ -6,10 +6,18 @@ from functools import lru_cache
 from typing import Any, ClassVar, NoReturn
 
 from nldebug.netlogo.builtin import types
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Agent, Nobody, dead
+from nldebug.netlogo.builtin.nobody import NOBODY, Nobody
+from nldebug.netlogo.builtin.runtime.agents import Agent, dead
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
-from nldebug.netlogo.builtin.runtime.signals import LogoError
-from nldebug.netlogo.builtin.types import KIND_NAMES, Logo, a_type, type_name, with_article
+from nldebug.netlogo.builtin.runtime.errors import LogoError
+from nldebug.netlogo.builtin.types import (
+    KIND_NAMES,
+    PLAIN_TYPES,
+    Logo,
+    a_type,
+    type_name,
+    with_article,
+)
 from nldebug.netlogo.language.numbers import LARGEST_WHOLE, double_text, number_text
 
 
@@ -76,11 +84,8 @@ class ExtensionObject:
         return equal(self.contents(), other.contents())
 
 
-_PLAIN_TYPES = {float: types.NUMBER, bool: types.BOOLEAN, str: types.STRING, list: types.LIST}
-
-
 def type_of(value: Logo) -> int:
-    if plain := _PLAIN_TYPES.get(type(value)):
+    if plain := PLAIN_TYPES.get(type(value)):
         return plain
     if isinstance(value, AgentSet):
         return value.kind << 3
@@ -258,16 +263,3 @@ def ordered(first: Logo, second: Logo) -> int | None:
     elif type(first) not in (float, str):
         return None
     return int(first > second) - int(first < second)
-
-
-def to_utf16(string: str) -> str:
-    """Strings in a run count and sort by UTF-16 units, as Java's do."""
-    if string.isascii() or max(string) <= "\uffff":
-        return string
-    return "".join(map(chr, memoryview(string.encode("utf-16", "surrogatepass")).cast("H")[1:]))
-
-
-def from_utf16(string: str) -> str:
-    if string.isascii():
-        return string
-    return string.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -2,22 +2,20 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.runtime.agent_classes import AgentClasses, own_slots
-from nldebug.netlogo.builtin.runtime.agents import NOBODY, Link, Patch, Turtle
+from nldebug.netlogo.builtin.runtime.agents import Link, Patch, Turtle
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
+from nldebug.netlogo.builtin.runtime.drawing import Drawing
 from nldebug.netlogo.builtin.runtime.grid import Grid
 from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
-from nldebug.netlogo.builtin.runtime.model_io import ModelIO, new_seed
+from nldebug.netlogo.builtin.runtime.model_io import ModelIO, OpenFile, new_seed
 from nldebug.netlogo.builtin.runtime.plots import Plot
 from nldebug.netlogo.builtin.runtime.values import ExtensionObject
 from nldebug.netlogo.builtin.types import OBSERVER, PATCH, TURTLE
 from nldebug.netlogo.files.model import ModelFile, Output
-
-if TYPE_CHECKING:
-    from nldebug.netlogo.builtin.drawing import Drawing
-    from nldebug.netlogo.builtin.primitives.files import OpenFile
 
 NO_TICKS = -1.0
 VERSIONS = {6: "6.4.0", 7: "7.0.4"}

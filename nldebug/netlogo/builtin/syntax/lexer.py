@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from math import e, isinf, pi
 from typing import NamedTuple
 
-from nldebug.netlogo.builtin.runtime.agents import NOBODY
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.types import Logo
 from nldebug.netlogo.language.lexer import TOKEN, folded, is_number
 from nldebug.netlogo.language.numbers import LARGEST_WHOLE

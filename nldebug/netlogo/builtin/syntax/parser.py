@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from nldebug.netlogo.builtin import types
-from nldebug.netlogo.builtin.runtime.values import type_of
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.lexer import (
     END,
@@ -363,7 +362,8 @@ class Parser:
 
 
 def _constant(token: Token, value: types.Logo) -> Node:
-    return Node(nodes.CONSTANT, token, [], type_of(value), value)
+    mask = types.PLAIN_TYPES.get(type(value), types.NOBODY)
+    return Node(nodes.CONSTANT, token, [], mask, value)
 
 
 def _lambda(token: Token, body: Node, subject: Lambda) -> Node:

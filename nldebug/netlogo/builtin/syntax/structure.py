@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from nldebug.inputs import why_missing
 from nldebug.netlogo.builtin import types
-from nldebug.netlogo.builtin.runtime.values import from_utf16, to_utf16
 from nldebug.netlogo.builtin.syntax.lexer import END, WORD, CompileError, Token, tokens
 from nldebug.netlogo.builtin.syntax.nodes import Local, Procedure, Variable
 from nldebug.netlogo.builtin.types import ANY, LINK, NUMBER, OBSERVER, PATCH, STRING, TURTLE
+from nldebug.netlogo.builtin.utf16 import from_utf16, to_utf16
 from nldebug.netlogo.files.includes import Includes
 from nldebug.netlogo.files.model import Control, ModelFile
 from nldebug.netlogo.language.lexer import folded

@@ -32,12 +32,12 @@ class Vocabulary:
         self,
         structure: Structure,
         primitives: Mapping[str, Word],
-        lacking: Callable[[str], str | None],
+        missing_feature: Callable[[str], str | None],
     ) -> None:
-        """`lacking` names the feature, if any, that the engine lacks for a word of NetLogo."""
+        """`missing_feature` names what the engine lacks, if anything, for a word of NetLogo."""
         self.words = dict(primitives)
         self.negation = primitives[NEGATION]
-        self._lacking = lacking
+        self._missing_feature = missing_feature
         for kind, variables in structure.variables.items():
             for variable in variables:
                 if variable.built_in and variable.name not in self.words:
@@ -54,7 +54,7 @@ class Vocabulary:
             self._add(procedure.token, Word(CALL, syntax, "procedure", procedure))
 
     def undefined(self, token: Token) -> CompileError:
-        if feature := self._lacking(token.value):
+        if feature := self._missing_feature(token.value):
             return MissingFeature(f"{feature} ({token.value})", token)
         return CompileError(f"Nothing named {token.name} has been defined.", token)
 

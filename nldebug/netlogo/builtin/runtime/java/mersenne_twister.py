@@ -5,7 +5,7 @@ from math import sqrt
 from random import Random
 from typing import Any
 
-from nldebug.netlogo.builtin.runtime.agents import NOBODY
+from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.runtime.java.strictmath import log
 from nldebug.netlogo.language.numbers import double_text
 

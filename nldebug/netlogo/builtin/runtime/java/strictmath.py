@@ -7,6 +7,7 @@ Thresholds that fdlibm tests on the upper word of a double are written as that w
 from functools import lru_cache
 from math import copysign, floor, fmod, frexp, inf, ldexp, nan, pi, sqrt, ulp
 from struct import Struct
+lazy from fractions import Fraction
 
 _DOUBLE, _WORDS = Struct(">d"), Struct(">II")
 
@@ -73,8 +74,6 @@ def _reduce(x: float) -> tuple[int, float, float]:
 
 
 def _reduce_exactly(x: float) -> tuple[int, float, float]:
-    from fractions import Fraction
-
     scale = 1 << 1300
 
     def arccot(n: int) -> int:

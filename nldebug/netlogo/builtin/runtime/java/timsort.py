@@ -6,7 +6,7 @@ comparison of `sort-by` draws random numbers or is not a strict order, as `<=` i
 
 from collections.abc import Callable
 
-from nldebug.netlogo.builtin.runtime.signals import LogoError
+from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.types import Logo
 
 Compare = Callable[[Logo, Logo], int]

@@ -6,12 +6,11 @@ a snapshot costs little and memory is bounded.
 
 import zlib
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from PIL.Image import Image
 
 from nldebug.netlogo.builtin.runtime.agents import Link, Turtle
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 MOST_MARKS = 20_000
 Mark = tuple[Any, ...]

@@ -1,0 +1,12 @@
+"""`nobody`, which is both a constant of the language and a value in a run."""
+
+from nldebug.netlogo.builtin import types
+
+
+class Nobody:
+    __slots__ = ()
+    id = -1
+    kind = types.NOBODY
+
+
+NOBODY = Nobody()
