@@ -70,4 +70,11 @@ def _leading_to(stop: Stop, journal: Journal, broke_assertion: bool) -> list[Ent
         return entries[: max(ends, default=len(entries))]
     if broke_assertion:
         return [entry for entry in entries if entry.step < stop.step]
+    if stop.reason == "error" and not stop.expression:
+        # A write that fails between steps is kept as a halt of the next, which no replay passes.
+        return [entry for entry in entries if not _is_halt_of_step(entry, stop.step)]
     return entries
+
+
+def _is_halt_of_step(entry: Entry, step: int) -> bool:
+    return entry.kind == "halt" and entry.step == step and not entry.is_intervention

@@ -51,6 +51,7 @@ class DevsTarget:
         self._model = LoadedModel(launch, console)
         self._runner = StepRunner(self._model)
         self._obstacle: str | None = None
+        self._is_replaying = False
 
     # Loading
 
@@ -59,6 +60,8 @@ class DevsTarget:
         return About("devs", "nldebug's DSDEVS kernel")
 
     def reset(self) -> None:
+        if self._is_replaying:
+            self._model.files.exit_handlers.discard()
         self._model.close()
         self._runner.fail()
         self._model.load()
@@ -326,6 +329,7 @@ class DevsTarget:
 
     def mute(self, muted: bool) -> None:
         """Python code cannot be kept from its files, so `risks` has the user asked first."""
+        self._is_replaying = muted
 
     def risks(self) -> Risks:
         return self._model.side_effects.risks(
@@ -360,16 +364,23 @@ class DevsTarget:
         if self._model.files.open_files.is_writing:  # A library, such as logging, holds it.
             self._obstacle = "The model has a file open for writing, which cannot be copied."
             return None
+        if self._model.files.exit_handlers.has_callbacks:
+            self._obstacle = "The model has registered an exit handler, which cannot be copied."
+            return None
         imported, names = holders.modules.imported(), self._model.scope.globals
-        state = frozen, holders, imported, names, self._model.context.randomness
+        folder = self._model.files.working_folder.path
+        state = frozen, holders, imported, names, self._model.context.randomness, folder
         return Snapshot(state, frozen.size + STATE_BYTES)
 
     def snapshot_obstacle(self) -> str | None:
         return self._obstacle
 
     def restore(self, snapshot: Snapshot) -> None:
-        frozen, holders, imported, names, randomness = cast(Any, snapshot.state)
+        frozen, holders, imported, names, randomness, folder = cast(Any, snapshot.state)
+        self._model.files.exit_handlers.discard()
         self.close()
+        self._model.files.exit_handlers.classes = holders.modules.classes
+        self._model.files.working_folder.path = folder
         self._model.modules = holders.modules
         holders.modules.return_to(imported)
         kernel = self._model.context.run_unhalted(lambda: frozen.thaw(holders))

@@ -62,6 +62,32 @@ DEVS_USES = {
             log.write("header\\n" * (log.tell() == 0) + f"{x}\\n")
             return log.tell()
     """,
+    "header by descriptor": """
+        with open("a.txt", "a") as a, open("b.txt", "ab") as b, open("c.txt", "a") as c:
+            sizes = [os.fstat(a.fileno()).st_size, b.seek(0, 2), os.lseek(c.fileno(), 0, 2)]
+            for file, size in zip((a, b, c), sizes):
+                os.write(file.fileno(), b"header\\n" * (size == 0) + b"%d\\n" % x)
+        return str(sizes)
+    """,
+    "at exit": """
+        import atexit, weakref
+        def save(name):
+            with open(name, "a") as file:
+                print(x, file=file)
+        class Saver:
+            def __del__(self):
+                save("deleted.txt")
+        atexit.register(save, "exit.txt")
+        weakref.finalize(self, save, "finalized.txt")
+        self.saver = Saver()
+        return x
+    """,
+    "own folder": """
+        if not self.state:
+            os.chdir("out")
+        with open("log.txt", "a") as log:
+            return log.write(f"{x}\\n")
+    """,
     "byte-order mark": """
         with open("log.txt", "a", encoding="utf-8-sig") as log:
             return log.write(f"{x}\\n")

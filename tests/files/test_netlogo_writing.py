@@ -68,8 +68,10 @@ def test_a_reload_leaves_the_files_as_a_new_run_would(model, opened, tmp_path, s
 
 def test_a_write_that_fails_after_the_last_step_blames_no_later_one(model, opened, full_disk):
     session = opened(model('to setup end to go file-open "full.txt" file-print 1 end'))
-    with pytest.raises(RunFailed, match="at step 1"):
+    with pytest.raises(RunFailed, match="at step 1") as raised:
         session.run(1)
+    assert "halted" not in session.repeat_command(raised.value.stop, "run")
+    assert "halted" not in str(raised.value)
 
 
 def test_going_back_from_a_failed_write(model, opened, full_disk):

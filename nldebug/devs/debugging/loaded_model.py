@@ -21,7 +21,7 @@ from nldebug.devs.loading.mode import choose_mode
 from nldebug.devs.loading.python_file import ModelFile, bad_syntax
 from nldebug.devs.loading.sources import Sources
 from nldebug.devs.loading.spelling import misspellings
-from nldebug.errors import BadInput, ModelError, NldebugError
+from nldebug.errors import BadInput, ModelError, NldebugError, WriteFailed
 lazy from nldebug.devs.debugging.reseeding import reseed
 
 
@@ -67,7 +67,7 @@ class LoadedModel:
     def load(self) -> None:
         """Run the model's code and build it. The last load must have been closed."""
         self.modules = modules = Modules(self.file.path.parent, self.sources)
-        self.files.prepare(modules.builtins)
+        self.files.prepare(modules.builtins, modules.classes)
         if self.launch.plain_sum:
             modules.builtins["sum"] = plain_sum
 
@@ -119,8 +119,13 @@ class LoadedModel:
             self.modules = self.scope_if_built = None
 
     def close_files(self) -> None:
-        if not self.files.open_files.is_empty:
-            self.context.run_unhalted(self.files.close)
+        handlers = self.files.exit_handlers
+        try:
+            if not handlers.is_empty and (error := self.context.run(handlers.run)):
+                raise WriteFailed(failure_of(error))
+        finally:
+            if not self.files.open_files.is_empty:
+                self.context.run_unhalted(self.files.close)
 
     @property
     def scope(self) -> Scope:

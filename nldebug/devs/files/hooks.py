@@ -9,6 +9,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+type Usual = Callable[..., Any]
+"""The function that a hook takes the place of."""
+
 type Handlers = Mapping[str, Callable[..., Any]]
 """By a hook's name, what to call instead. It is given the usual function, then the arguments."""
 

@@ -81,12 +81,14 @@ class OpenFiles:
 
     def close(self) -> None:
         """Raises WriteFailed for the first file that could not be written, after closing all."""
-        handlers, self._handlers = self._handlers, []
+        handlers = self._handlers
+        self._handlers = []
         for logger, handler in handlers:
             logger.removeHandler(handler)
             with suppress(OSError, ValueError):  # Closing its file will fail in the same way.
                 handler.flush()
-        files, self._files = self._files, []
+        files = self._files
+        self._files = []
         # Only binary files get wrappers that hold something back, and the search is slow.
         needs_search = any(
             f.is_written and isinstance(f.inner, io.FileIO) and f.layers() for f in files
@@ -99,7 +101,8 @@ class OpenFiles:
         for _, handler in handlers:
             with suppress(OSError, ValueError):
                 handler.close()
-        failure, self._failure = self._failure, None
+        failure = self._failure
+        self._failure = None
         if failure:
             raise WriteFailed(failure)
 

@@ -5,21 +5,33 @@ import errno
 import os
 import weakref
 from collections.abc import Callable, Iterator
-from functools import wraps
+from contextlib import suppress
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, Self
 
 from nldebug.debugger.file_system import FileSystem, WriteMode
 from nldebug.devs.files import hooks
-
-type Usual = Callable[..., Any]
+from nldebug.devs.files.hooks import Usual
 
 TESTS = ("exists", "lexists", "isfile", "isdir")
 """Of `os.path`."""
 _READS = ("listxattr", "getxattr")
 _UPDATES = ("chmod", "utime", "truncate")
 FUNCTIONS = (
-    *("open", "stat", "lstat", "access", "remove", "unlink", "rmdir", "mkdir", "rename"),
+    *(
+        "open",
+        "stat",
+        "lstat",
+        "fstat",
+        "lseek",
+        "access",
+        "remove",
+        "unlink",
+        "rmdir",
+        "mkdir",
+        "rename",
+    ),
     *("replace", "listdir", "scandir", *_READS, *_UPDATES),
 )
 """Of `os`. Not every system has them all."""
@@ -69,10 +81,13 @@ class Redirection:
 
     def __init__(self, files: FileSystem) -> None:
         self._files = files
+        self._appended: dict[Path, Path] = {}
+        """The model's path for each location that holds only the end of a file."""
 
     def handlers(self) -> dict[str, Callable[..., Any]]:
         """What the file system leaves as it is needs none."""
         found = {"os.open": self._open, "os.stat": self._stat, "os.lstat": self._stat}
+        found |= {"os.fstat": self._fstat, "os.lseek": self._lseek}
         found |= {f"os.{name}": self._test for name in (*TESTS, "access")}
         found |= {f"os.{name}": self._read for name in _READS}
         found |= {f"os.{name}": self._update for name in _UPDATES}
@@ -116,18 +131,41 @@ class Redirection:
                 error.filename = os.fspath(file)
                 raise
         if "a" in mode and "+" not in mode and not needs_content and locations[0] != path:
-            opened.tell = self._size_teller(weakref.proxy(opened), path)
+            # Weak, so that a file which the model drops is closed at once, as usual.
+            opened.tell = partial(self._tell, weakref.ref(opened), path)
+            opened.seek = partial(self._seek, weakref.ref(opened), path)
         return opened
 
-    def _size_teller(self, file: Any, path: Path) -> Callable[[], int]:
+    def _tell(self, reference: Callable[[], Any], path: Path) -> int:
         """Models ask `file.tell() == 0` before writing a header. Only the whole file can say."""
+        reference().flush()
+        with hooks.using(None):
+            return self._files.for_status(path).stat().st_size
 
-        def tell() -> int:
-            file.flush()
-            with hooks.using(None):
-                return self._files.for_status(path).stat().st_size
+    def _seek(self, reference: Callable[[], Any], path: Path, offset: int, whence: int = 0) -> int:
+        file = reference()
+        position: int = type(file).seek(file, offset, whence)
+        return position if whence == os.SEEK_SET else self._tell(reference, path) + offset
 
-        return tell
+    def _fstat(self, usual: Usual, fd: int) -> Any:
+        return self._status_of_whole(usual(fd))
+
+    def _lseek(self, usual: Usual, fd: int, position: int, whence: int, /) -> Any:
+        reached = usual(fd, position, whence)
+        if whence == os.SEEK_SET:
+            return reached
+        with hooks.using(None):
+            part = os.fstat(fd)
+        return reached + self._status_of_whole(part).st_size - part.st_size
+
+    def _status_of_whole(self, status: os.stat_result) -> os.stat_result:
+        """That of the whole file, if this is the status of what a run has appended to it."""
+        with hooks.using(None):
+            for location, path in self._appended.items():
+                with suppress(FileNotFoundError):
+                    if os.path.samestat(status, location.stat()):
+                        return self._files.for_status(path).stat()
+        return status
 
     def _location(self, path: Path, flags: int, *, needs_content: bool = False) -> Path:
         if not flags & (_WRITING | os.O_CREAT):
@@ -138,7 +176,10 @@ class Redirection:
                 mode = "replace"
             elif flags & os.O_APPEND and not flags & os.O_RDWR:
                 mode = "append"
-        return self._files.for_writing(path, mode)
+        location = self._files.for_writing(path, mode)
+        if mode == "append" and location != path:
+            self._appended[location] = path
+        return location
 
     @_on_path
     def _open(
@@ -188,7 +229,8 @@ class Redirection:
         self._files.make_directory(path)
 
     def _rename(self, usual: Usual, src: Any, dst: Any, **options: Any) -> None:
-        source, target = models_path(src), models_path(dst)
+        source = models_path(src)
+        target = models_path(dst)
         if source is None or target is None or any(fd is not None for fd in options.values()):
             usual(src, dst, **options)
             return
