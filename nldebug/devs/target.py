@@ -384,7 +384,7 @@ class DevsTarget:
         self._model.modules = holders.modules
         holders.modules.return_to(imported)
         kernel = self._model.context.run_unhalted(lambda: frozen.thaw(holders))
-        kernel.agenda.now = kernel.instant  # Idling is no part of a step. The journal has it.
+        kernel.scheduler.now = kernel.instant  # Idling is no part of a step. The journal has it.
         self._model.adopt(kernel, holders.modules, names)
         self._model.context.randomness = randomness
         self._runner.reset()

@@ -69,9 +69,9 @@ def simulated(name):
             bags = [*(node.inputs or {}).values(), *(node.output or {}).values()]
             messages = bags if kernel.classic else [each for bag in bags for each in bag]
             # A model that leaves in this step is not scheduled again.
-            due = node.next if node.kernel else kernel.agenda.now + node.model.timeAdvance()
+            due = node.next if node.kernel else kernel.scheduler.now + node.model.timeAdvance()
             yield (
-                f"{kernel.agenda.now:.2f}",
+                f"{kernel.scheduler.now:.2f}",
                 "EXTERNAL" if node.output is None else kind,
                 node.model.getModelFullName(),
                 str(node.model.state),

@@ -127,7 +127,7 @@ def test_the_kernel_follows_the_textbook(seed, classic):
     for step, expected in enumerate(textbook(Net("root", seed, classic), classic)):
         assert step == 0 or kernel.step()
         found = {cell.getModelFullName(): (cell.state, cell.time_next[0]) for cell in cells(root)}
-        assert (kernel.agenda.now, found) == expected
+        assert (kernel.scheduler.now, found) == expected
         if step == 120:
             return
     assert not kernel.step()

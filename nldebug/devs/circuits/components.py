@@ -54,7 +54,7 @@ class Component(AtomicDEVS):
     @property
     def now(self) -> float:
         kernel = self._devs.kernel
-        return 0.0 if kernel is None else kernel.agenda.now
+        return 0.0 if kernel is None else kernel.scheduler.now
 
     def require(self, name: str, zero: bool = False) -> float:
         """A variable of the state that must be a number above zero, or may be zero too."""
@@ -118,7 +118,7 @@ class Digital(Component):
             self._plan(wanted)
         if self._due == INFINITY:
             return INFINITY
-        wait: float = self._due - self._devs.kernel.agenda.now  # type: ignore[union-attr]
+        wait: float = self._due - self._devs.kernel.scheduler.now  # type: ignore[union-attr]
         return wait if wait > 0 else 0.0
 
     def outputFnc(self) -> dict[Port, Any]:
@@ -149,7 +149,7 @@ class Digital(Component):
     def _plan(self, wanted: tuple[Any, ...]) -> None:
         self._planned, pending = wanted, self._pending
         flips = {}
-        time = self._devs.kernel.agenda.now + self.state.delay  # type: ignore[union-attr]
+        time = self._devs.kernel.scheduler.now + self.state.delay  # type: ignore[union-attr]
         for pin, port in self._out_pins:
             if self._driven[port] is (not wanted[pin]):
                 if port not in pending:

@@ -210,7 +210,7 @@ class Scope:
         }
         self.kernel, self.globals, self._compiled = kernel, names, compiled
         self._providers: dict[str, Callable[[], Any]] = {
-            "time": lambda: kernel.agenda.now,
+            "time": lambda: kernel.scheduler.now,
             "model": lambda: kernel.root.model,
             "transitioned": self._transitioned,
             "outputs": lambda: self._messages(0),

@@ -18,9 +18,8 @@ from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.loading.imports import Modules, plain_sum
 from nldebug.devs.loading.mode import choose_mode
-from nldebug.devs.loading.python_file import ModelFile, bad_syntax
+from nldebug.devs.loading.python_file import ModelFile, bad_syntax, misspellings
 from nldebug.devs.loading.sources import Sources
-from nldebug.devs.loading.spelling import misspellings
 from nldebug.errors import BadInput, ModelError, NldebugError, WriteFailed
 lazy from nldebug.devs.debugging.reseeding import reseed
 
@@ -62,7 +61,7 @@ class LoadedModel:
 
     @property
     def time(self) -> float:
-        return self.scope_if_built.kernel.agenda.now if self.scope_if_built else 0.0
+        return self.scope_if_built.kernel.scheduler.now if self.scope_if_built else 0.0
 
     def load(self) -> None:
         """Run the model's code and build it. The last load must have been closed."""

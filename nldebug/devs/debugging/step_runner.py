@@ -96,9 +96,9 @@ class StepRunner:
                 horizon = later
             if kernel.finished:
                 return True, False
-            reached = not not_after(kernel.agenda.next_time(), end)
+            reached = not not_after(kernel.scheduler.next_time(), end)
             if reached and not findings and kernel.steps < last:
-                kernel.agenda.idle_until(end)
+                kernel.scheduler.idle_until(end)
                 return False, True
             return False, False
 
@@ -139,12 +139,12 @@ class StepRunner:
         mid_step = self._stepper.position is not None
         return Pace(
             self._model.time,
-            self._model.time if mid_step else self._model.kernel.agenda.next_time(),
+            self._model.time if mid_step else self._model.kernel.scheduler.next_time(),
         )
 
     def idle_until(self, seconds: float) -> None:
         if self._stepper.position is None and not self._stepper.broken:
-            self._model.kernel.agenda.idle_until(min(seconds, self._model.kernel.end_time))
+            self._model.kernel.scheduler.idle_until(min(seconds, self._model.kernel.end_time))
 
     def reset(self) -> None:
         """The model stands between two steps, and can go on."""

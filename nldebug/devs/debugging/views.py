@@ -26,7 +26,7 @@ def variables(kernel: Kernel, node: Node) -> dict[str, Any]:
     if node.children is None:
         state = node.model.state
         found |= {f"state.{k}": v for k, v in attributes(state).items()} or {"state": state}
-        found |= {"elapsed": kernel.agenda.now - node.last, "time_next": node.next}
+        found |= {"elapsed": kernel.scheduler.now - node.last, "time_next": node.next}
     for name, value in attributes(node.model).items():
         if name not in ("name", "state", "elapsed") and not isinstance(value, Port | BaseDEVS):
             found[name] = value
@@ -69,7 +69,7 @@ def found_by(kernel: Kernel, phase: str) -> dict[str, Any]:
     found: dict[str, Any] = {}
     match phase:
         case "imminent":
-            found = {"time": kernel.agenda.now, "imminent": paths(kernel, kernel.imminents)}
+            found = {"time": kernel.scheduler.now, "imminent": paths(kernel, kernel.imminents)}
             if injected := [n.model.port.path for n in kernel.imminents if n in kernel.injections]:
                 found["injected"] = injected
         case "select":

@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 from nldebug.debugger.target import RawValue
-from nldebug.devs.esiml.classes import DEEPEST, Classes, ItemClass
+from nldebug.devs.esiml.classes import MAX_DEPTH, Classes, ItemClass
 from nldebug.devs.esiml.datatypes import attribute, conformed, parsed
 from nldebug.devs.esiml.document import Element, hint
 from nldebug.devs.esiml.items import BasicItem, CompositeItem, Properties
@@ -16,7 +16,7 @@ from nldebug.devs.kernel.model import CoupledDEVS
 from nldebug.devs.kernel.structure import INFINITY, Port, link
 from nldebug.errors import BadInput
 
-MOST_ITEMS = 100_000
+MAX_ITEMS = 100_000
 
 
 class Builder:
@@ -49,14 +49,16 @@ class Builder:
         if batches < 1:
             raise scenario.fault(f"Batches must be at least 1, not {batches}.")
         size, self._depth = self._size(self._top, ())
-        if size * batches > MOST_ITEMS:
-            raise scenario.fault(f"That is {size * batches:,} items. The limit is {MOST_ITEMS:,}.")
+        if size * batches > MAX_ITEMS:
+            raise scenario.fault(f"That is {size * batches:,} items. The limit is {MAX_ITEMS:,}.")
         if batches == 1:
             root = self._make(self._batch, name, self._top.defaults, (), ())
         else:
             root = CoupledDEVS(name)
             for number in range(1, batches + 1):
-                _adopt(root, self._make(self._batch, f"batch{number}", self._top.defaults, (), ()))
+                _add_child(
+                    root, self._make(self._batch, f"batch{number}", self._top.defaults, (), ())
+                )
         for name in self._settings:
             if name not in self._settable:
                 raise BadInput(f"Cannot set {name}: no such property. {hint(name, self._settable)}")
@@ -89,8 +91,8 @@ class Builder:
                 part, _ = self._classes.of(item)
                 if part in (*within, kind):
                     raise item.fault(f"{part.name} contains itself.")
-                if len(within) + self._sizes.get(part, (0, 0))[1] >= DEEPEST:
-                    raise item.fault(f"Items can be nested only {DEEPEST} levels deep.")
+                if len(within) + self._sizes.get(part, (0, 0))[1] >= MAX_DEPTH:
+                    raise item.fault(f"Items can be nested only {MAX_DEPTH} levels deep.")
                 parts.append(self._size(part, (*within, kind)))
             self._sizes[kind] = 1 + sum(n for n, _ in parts), 1 + max(d for _, d in parts)
         return self._sizes[kind]
@@ -136,7 +138,7 @@ class Builder:
                     raise item.fault(
                         f"The name {key} is taken. Give the item an ItemID of its own."
                     )
-            _adopt(model, child)
+            _add_child(model, child)
         self._wire(model, members, kind.all("Link") + kind.all("Event"), None)
         for item in kind.all("Item"):
             self._wire(
@@ -217,7 +219,7 @@ def _label(item: Element) -> str:
     return item["Name"] or item["ItemID"] or item["ItemClass"] or item["ItemPrototype"]
 
 
-def _adopt(parent: CoupledDEVS, child: Any) -> None:
+def _add_child(parent: CoupledDEVS, child: Any) -> None:
     parent.addSubModel(child)
     if child.name.isidentifier() and not hasattr(parent, child.name):
         setattr(parent, child.name, child)
@@ -226,6 +228,6 @@ def _adopt(parent: CoupledDEVS, child: Any) -> None:
 def _deliver(port: Port, event: dict[str, Any]) -> None:
     """Schedule an event at each basic item that the sink leads to."""
     if port.node.children is None:
-        port.node.model._book("schedule", port.name, deepcopy(event))
+        port.node.model._schedule("schedule", port.name, deepcopy(event))
     for target in port.targets:
         _deliver(target, event)

@@ -7,7 +7,7 @@ from typing import Any
 from nldebug.devs.esiml.datatypes import DEFAULTS, attribute, conformed, type_of
 from nldebug.devs.esiml.document import Element, hint
 
-DEEPEST = 50
+MAX_DEPTH = 50
 
 
 @dataclass(eq=False)
@@ -100,8 +100,8 @@ class Classes:
                 raise top.unknown("ItemClass", parent, self._elements)
             if self._elements[parent] in kind.lineage:
                 raise top.fault(f"{parent} inherits from itself.")
-            if len(kind.lineage) > DEEPEST:
-                raise element.fault(f"Inheritance is limited to {DEEPEST} levels.")
+            if len(kind.lineage) > MAX_DEPTH:
+                raise element.fault(f"Inheritance is limited to {MAX_DEPTH} levels.")
             kind.lineage.insert(0, self._elements[parent])
         for each in kind.lineage:
             kind.declare(each)

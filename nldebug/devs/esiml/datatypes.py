@@ -14,7 +14,7 @@ DEFAULTS: dict[str, Any] = {
     "String": "",
     "Object": None,
 }
-DEEPEST_OBJECT = 100
+MAX_OBJECT_DEPTH = 100
 _SYNONYMS = {"Float": "Double", "Int": "Integer", "Long": "Integer", "Bool": "Boolean"}
 
 
@@ -27,8 +27,8 @@ def type_of(declaration: Element) -> str:
 
 def conformed(value: Any, kind: str, name: str) -> Any:
     """The value as that type holds it. Raises ValueError if it is of another."""
-    if kind == "Object" and _is_deeper(value, DEEPEST_OBJECT):
-        raise ValueError(f"{name} may be nested {DEEPEST_OBJECT} levels deep at most.")
+    if kind == "Object" and _is_deeper(value, MAX_OBJECT_DEPTH):
+        raise ValueError(f"{name} may be nested {MAX_OBJECT_DEPTH} levels deep at most.")
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     with suppress(TypeError, ValueError, OverflowError):
         if kind == "Double" and is_number:

@@ -87,11 +87,11 @@ class BasicItem(AtomicDEVS):
             for event in events:
                 if kernel.injected:
                     event = self._completed(port.name, event)
-                self._run(port.name, event, kernel.agenda.now)
+                self._run(port.name, event, kernel.scheduler.now)
         return self.state
 
     def _now(self) -> float:
-        return self._devs.kernel.agenda.now  # type: ignore[union-attr]
+        return self._devs.kernel.scheduler.now  # type: ignore[union-attr]
 
     def _run(self, sink: str | None, event: Event, now: float) -> None:
         """Call a sink's handler, or with None the top-level code, and do what it asked for."""
@@ -104,32 +104,32 @@ class BasicItem(AtomicDEVS):
             self.variables = variables
         for verb, interface, sent in actions:
             if verb == "broadcast":
-                interface = self._antenna(interface, sent["EventClass"])
+                interface = self._broadcast_dispatcher(interface, sent["EventClass"])
                 verb = "post" if sent["Time"] > now else "send"
             if verb == "send":
                 self._sent.setdefault(self._dispatchers[interface], []).append(sent)
             elif verb == "log":
                 print(sent)
             else:
-                self._book(verb, interface, sent)
+                self._schedule(verb, interface, sent)
 
     def _ignores(self, name: str, other: Any, now: float) -> bool:
         """Whether the top-level code gives the same item if this property has the other value."""
         if None not in self._routines or vars(self.state)[name] == other:
             return False
         outcomes = []
-        chance = random.getstate()
+        random_state = random.getstate()
         for properties in (vars(self.state), vars(self.state) | {name: other}):
             try:
                 changes, *rest = self._routines[None].run(self, [now, "{}", *properties.values()])
             except ModelError:
                 return False
             finally:
-                random.setstate(chance)
+                random.setstate(random_state)
             outcomes.append((properties | changes, rest))
         return outcomes[0] == outcomes[1]
 
-    def _book(self, verb: str, interface: str, event: Event) -> None:
+    def _schedule(self, verb: str, interface: str, event: Event) -> None:
         insort(self.agenda, (event["Time"], verb, interface, event), key=_time)
 
     def _completed(self, sink: str, given: Any) -> Event:
@@ -149,12 +149,12 @@ class BasicItem(AtomicDEVS):
             raise DEVSException(f"The event for {sink} does not fit: {error}") from None
         return event
 
-    def _antenna(self, direction: str, event_class: str) -> str:
+    def _broadcast_dispatcher(self, direction: str, event_class: str) -> str:
         """The dispatcher for a kind of broadcast, which is wired up when it is first used."""
         name = f"{event_class} {direction}"
         if name not in self._dispatchers:
             port = self._dispatchers[name] = self.addOutPort(name)
-            for node in self._audience(direction):
+            for node in self._broadcast_receivers(direction):
                 if node.children is None and node is not self._devs:
                     for sink, each in node.model._kind.sinks.items():
                         is_wired = attribute(each, "LinkFixed", "Boolean", False)
@@ -162,7 +162,7 @@ class BasicItem(AtomicDEVS):
                             link(port, node.model._sinks[sink], None)
         return name
 
-    def _audience(self, direction: str) -> Iterator[Node]:
+    def _broadcast_receivers(self, direction: str) -> Iterator[Node]:
         *outer, home, _ = self._devs.lineage()
         if direction == "down":
             yield from home.walk()

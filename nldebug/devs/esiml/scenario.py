@@ -36,8 +36,8 @@ class Batch(CompositeItem):
         if self._condition is None or self.ended is not None:
             return
         items = {name: _properties(self._devs_children[name]) for name in self._named}
-        if self._condition.run(self, [kernel.agenda.now, json.dumps([vars(self.state), items])]):
-            self.ended = kernel.agenda.now
+        if self._condition.run(self, [kernel.scheduler.now, json.dumps([vars(self.state), items])]):
+            self.ended = kernel.scheduler.now
             for node in self._devs.walk():
                 if node.children is None:
                     node.model._stopped = True
@@ -59,7 +59,7 @@ class ScenarioKernel(Kernel):
         models = [node.model for node in self.root.walk()]
         for model in models:
             if isinstance(model, BasicItem) and model._routines:
-                model._run(None, {}, self.agenda.now)
+                model._run(None, {}, self.scheduler.now)
         super().start()
         for model in models:
             if isinstance(model, Batch):
@@ -80,7 +80,7 @@ class ScenarioKernel(Kernel):
         self.selected = chosen
         if len(chosen) < len(due):
             going = set(chosen)
-            self.agenda.due |= {node: None for node in due if node not in going}
+            self.scheduler.due |= {node: None for node in due if node not in going}
 
 
 class ScenarioSimulator(Simulator):
@@ -91,5 +91,5 @@ class ScenarioSimulator(Simulator):
             raise BadInput("--classic is for DEVS models in Python. ESimL has Priority instead.")
         if self._kernel is None:
             self._kernel = ScenarioKernel(self.model)
-            self._kernel.agenda.now = self._kernel.instant = self.start_time
+            self._kernel.scheduler.now = self._kernel.instant = self.start_time
         return super().kernel()

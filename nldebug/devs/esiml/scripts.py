@@ -17,7 +17,7 @@ from nldebug.devs.esiml.source import Source, check_syntax, declarations
 from nldebug.errors import BadInput, Failure, Frame, ModelError, number_text
 
 MEMORY = 256 * 2**20
-ALLOWANCES = (0.25, 1, 5)
+TIME_LIMITS = (0.25, 1, 5)
 """Seconds. Python can be halted only between attempts, and a pure call can be begun again."""
 
 _decode = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
@@ -45,11 +45,11 @@ class Routine:
         try:
             return _decode(self._function(*arguments), 0)[0]
         except quickjs.JSException as error:
-            return self._persist(model, error, arguments)
+            return self._retry_or_fail(model, error, arguments)
 
-    def _persist(self, model: Any, error: Exception, arguments: list[Any]) -> Any:
+    def _retry_or_fail(self, model: Any, error: Exception, arguments: list[Any]) -> Any:
         engine = self._engine
-        for seconds in ALLOWANCES[1:]:
+        for seconds in TIME_LIMITS[1:]:
             if str(error).startswith("InternalError: interrupted"):
                 try:
                     engine.context.set_time_limit(seconds)
@@ -57,10 +57,10 @@ class Routine:
                 except quickjs.JSException as again:
                     error = again
                 finally:
-                    engine.context.set_time_limit(ALLOWANCES[0])
+                    engine.context.set_time_limit(TIME_LIMITS[0])
         message, frames = engine.source.explain(error)
         if message == "InternalError: interrupted":
-            message = f"The script was stopped after {ALLOWANCES[-1]} seconds. Is a loop endless?"
+            message = f"The script was stopped after {TIME_LIMITS[-1]} seconds. Is a loop endless?"
         places: Sequence[tuple[str, int | None]] = frames or [(self._name, self._line)]
         stack = tuple(
             Frame(self._name if name in ("", "<anonymous>") else name, engine.file, line)
@@ -95,7 +95,7 @@ class Engine:
             message, frames = self.source.explain(error)
             line = frames[0][1] if frames else scenario.line
             raise BadInput(f"{self.file}:{line}: {message}") from None
-        self.context.set_time_limit(ALLOWANCES[0])
+        self.context.set_time_limit(TIME_LIMITS[0])
         self.routines: dict[ItemClass | None, dict[str | None, Routine]] = {}
         """By class and sink. None stands for the scenario, and for top-level code."""
         for number, ((owner, sink), entry) in enumerate(self._entries.items()):
@@ -110,11 +110,11 @@ class Engine:
                 place = f"{self.file}:{function.lines[0]}"
                 raise BadInput(f"{place}: A script cannot be async. Use ScheduleEvent to wait.")
         kept, types = f"{{{', '.join(variables)}}}", list(kind.types.values())
-        answer = _answer(kind, "$variablesIn($kept)" if variables else "0")
+        answer = _return_code(kind, "$variablesIn($kept)" if variables else "0")
         add(f"{{ const This = $record({json.dumps(kind.name)}, {json.dumps([*kind.types])});")
         add(f"const $own = {_interfaces(kind)};")
 
-        add(f"$routines.push({_opening(kind, None)} const $kept = (() => {{")
+        add(f"$routines.push({_function_start(kind, None)} const $kept = (() => {{")
         self.source.extend(script)
         add(f"return {kept}; }})(); {answer} }});")
         self._entries[kind, None] = "top level", kind.all("Script")[-1].line, types
@@ -131,7 +131,7 @@ class Engine:
                 event, call = self._events[sink["EventClass"]], f"{handler}.call(This, $event);"
                 if variables:
                     call = f"({kept} = $read($variables)); {call} const $kept = {kept};"
-                add(f"$routines.push({_opening(kind, event)} {call} {answer} }});")
+                add(f"$routines.push({_function_start(kind, event)} {call} {answer} }});")
                 taken = [*types, "String", *event.types.values()]
                 self._entries[kind, name] = handler, functions[handler].lines[0], taken
         add("})(); }")
@@ -152,7 +152,7 @@ class Engine:
         self._entries[None, None] = "EndCondition", scenario.line, []
 
 
-def _opening(kind: ItemClass, event: Record | None) -> str:
+def _function_start(kind: ItemClass, event: Record | None) -> str:
     """The start of a function of the time, variables, properties, an event and the chance."""
     parameters = [f"$p{n}" for n in range(len(kind.types))]
     code = _assignments("This", kind, "$p")
@@ -173,7 +173,7 @@ def _assignments(owner: str, kind: Record, prefix: str) -> str:
     )
 
 
-def _answer(kind: ItemClass, kept: str) -> str:
+def _return_code(kind: ItemClass, kept: str) -> str:
     """Code that gives `[changed properties, variables, actions]`."""
     code = "let $changes = '';"
     for n, (name, datatype) in enumerate(kind.types.items()):

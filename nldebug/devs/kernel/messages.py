@@ -52,7 +52,7 @@ def duplicate(value: Any) -> Any:
         return clone
     try:
         data, shared = freeze(value)
-        return _Thawer(data, shared).load()
+        return _MessageUnpickler(data, shared).load()
     except Exception as error:
         raise DEVSException(
             f"A message of type {kind.__name__} cannot be copied for its receiver: {error}"
@@ -62,9 +62,9 @@ def duplicate(value: Any) -> Any:
 def freeze(value: Any) -> tuple[bytes, dict[int, Any]]:
     """A value's content as bytes, and the objects in it that stand for themselves."""
     file = io.BytesIO()
-    freezer = _Freezer(file)
-    freezer.dump(value)
-    return file.getvalue(), freezer.shared
+    pickler = _MessagePickler(file)
+    pickler.dump(value)
+    return file.getvalue(), pickler.shared
 
 
 @lru_cache(maxsize=256)
@@ -78,7 +78,7 @@ def _is_record(kind: type) -> bool:
     )
 
 
-class _Freezer(pickle.Pickler):
+class _MessagePickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         reducer = REDUCERS.get(type(value))
         return NotImplemented if reducer is None else reducer(value)
@@ -94,7 +94,7 @@ class _Freezer(pickle.Pickler):
         return id(value)
 
 
-class _Thawer(pickle.Unpickler):
+class _MessageUnpickler(pickle.Unpickler):
     def __init__(self, data: bytes, shared: dict[int, Any]) -> None:
         super().__init__(io.BytesIO(data))
         self._shared = shared

@@ -207,7 +207,7 @@ class CoupledDEVS(BaseDEVS):
 
     def connectPorts(self, p1: Port, p2: Port, z: Transfer | None = None) -> None:
         """Couple two ports. Coupling them again replaces the transfer function `z`."""
-        if (reason := self._devs_objection(p1, p2, z)) is not None:
+        if (reason := self._devs_coupling_error(p1, p2, z)) is not None:
             source, target = (p.path if isinstance(p, Port) else repr(p) for p in (p1, p2))
             raise DEVSException(
                 f"Illegal coupling in {self._devs.path}, from {source} to {target}: {reason}."
@@ -231,7 +231,7 @@ class CoupledDEVS(BaseDEVS):
         children = self._devs_children.values()
         return _listed(self._devs, "children", (child.model for child in children))
 
-    def _devs_objection(self, source: Port, target: Port, transfer: object) -> str | None:
+    def _devs_coupling_error(self, source: Port, target: Port, transfer: object) -> str | None:
         if not isinstance(source, Port) or not isinstance(target, Port):
             return "both ends must be ports"
         if transfer is not None and not callable(transfer):

@@ -35,7 +35,8 @@ class Kernel(ModelRegistry):
 
     __slots__ = tuple(
         """end_time end_condition recording steps instant shared imminents selected external
-        transitioning record _steps_at_instant _allowance _patience _extended _warned""".split()
+        transitioning record _steps_at_instant _models_step_limit _step_limit _extended_step_limit
+        _warned""".split()
     )
 
     shareable: ClassVar[frozenset[type]] = IMMUTABLE
@@ -50,7 +51,7 @@ class Kernel(ModelRegistry):
 
         self.steps = 0
         self.instant = 0.0
-        """The time of the last step. The agenda's clock may have idled on from there."""
+        """The time of the last step. The scheduler's clock may have idled on from there."""
         self.shared: dict[Any, Any] = {}
         """The argument of every `modelTransition`."""
 
@@ -62,21 +63,21 @@ class Kernel(ModelRegistry):
         self.record: tuple[Bags, Bags] | None = None
 
         self._steps_at_instant = 0
-        self._allowance: int | None = getattr(root, "max_steps_per_instant", None)
-        self._patience = self._allowance or _STEPS_PER_INSTANT
-        self._extended = 0
+        self._models_step_limit: int | None = getattr(root, "max_steps_per_instant", None)
+        self._step_limit = self._models_step_limit or _STEPS_PER_INSTANT
+        self._extended_step_limit = 0
         self._warned: dict[str, None] = {}
 
     def start(self) -> None:
         """Schedule the initial models."""
-        self.instant = self.agenda.now
+        self.instant = self.scheduler.now
         self.admit(self.root)
         self.settle()
         self.changes = []
 
     @property
     def finished(self) -> bool:
-        time = self.agenda.next_time()
+        time = self.scheduler.next_time()
         return time == INFINITY or not not_after(time, self.end_time) or self._ended()
 
     @property
@@ -111,22 +112,22 @@ class Kernel(ModelRegistry):
 
     def imminent(self, limit: float) -> bool:
         """1. Move to the time of the next event, and find the models that are due."""
-        agenda = self.agenda
+        scheduler = self.scheduler
         if self.end_condition is not None and self._ended():
             return False
-        if agenda.due:
-            if agenda.now > limit and not not_after(agenda.now, limit):
+        if scheduler.due:
+            if scheduler.now > limit and not not_after(scheduler.now, limit):
                 return False
             # A cascade within one instant often keeps the order that it began with.
-            due = agenda.take_due(not self.external and self.selected is self.imminents)
-        elif not (due := agenda.move_on(limit)):
+            due = scheduler.take_due(not self.external and self.selected is self.imminents)
+        elif not (due := scheduler.move_on(limit)):
             return False
-        if agenda.now == self.instant:
-            if self._steps_at_instant >= self._patience:
-                self._doubt_progress(due)
+        if scheduler.now == self.instant:
+            if self._steps_at_instant >= self._step_limit:
+                self._check_progress(due)
             self._steps_at_instant += 1
         else:
-            self.instant = agenda.now
+            self.instant = scheduler.now
             self._steps_at_instant = 1
 
         for previous in self.transitioning:
@@ -158,7 +159,7 @@ class Kernel(ModelRegistry):
                     )
         winner = lineages[0][-1]
         self.selected = [winner]
-        self.agenda.due |= dict.fromkeys(each for each in self.imminents if each is not winner)
+        self.scheduler.due |= dict.fromkeys(each for each in self.imminents if each is not winner)
 
     def output(self) -> None:
         """3. Call their output functions."""
@@ -236,9 +237,9 @@ class Kernel(ModelRegistry):
                 model.state = model.extTransition(node.inputs)
         for node in self.external:
             if node.next != INFINITY:
-                self.agenda.cancel(node)
+                self.scheduler.cancel(node)
             model = node.model
-            model.elapsed = self.agenda.now - node.last
+            model.elapsed = self.scheduler.now - node.last
             model.state = model.extTransition(node.inputs)
 
     def structure(self) -> None:
@@ -260,22 +261,22 @@ class Kernel(ModelRegistry):
 
     def schedule(self) -> None:
         """8. Find the time of the next event of each model that changed or is new."""
-        agenda = self.agenda
-        now = agenda.now
-        for node in self._staying() if self._left else self.transitioning:
+        scheduler = self.scheduler
+        now = scheduler.now
+        for node in self._not_removed() if self._left else self.transitioning:
             advance = node.model.timeAdvance()
             node.last = now
             if type(advance) is not float and type(advance) is not int:
-                agenda.add(node, rules.next_event(node, advance, now))
+                scheduler.add(node, rules.next_event(node, advance, now))
             elif advance == 0.0:
                 node.next = now
-                agenda.due[node] = None
+                scheduler.due[node] = None
             elif advance == INFINITY:
                 node.next = advance
             elif advance > 0.0:
-                agenda.add(node, now + advance)
+                scheduler.add(node, now + advance)
             else:
-                agenda.add(node, rules.next_event(node, advance, now))
+                scheduler.add(node, rules.next_event(node, advance, now))
         if self.changes:
             self.settle()
         self.steps += 1
@@ -287,7 +288,7 @@ class Kernel(ModelRegistry):
             {n: {p: copy(v) for p, v in n.inputs.items()} for n in self.receivers if n.inputs},
         )
 
-    def _staying(self) -> list[Node]:
+    def _not_removed(self) -> list[Node]:
         return [*filterfalse(self._left.__contains__, self.transitioning)]
 
     def _unbag(self) -> None:
@@ -299,24 +300,24 @@ class Kernel(ModelRegistry):
                     self._warned[port.path] = None
                     self.notice(
                         f"{port.path} got {len(bag)} messages in one step, at time "
-                        f"{number_text(self.agenda.now)}. Classic DEVS delivers only the last."
+                        f"{number_text(self.scheduler.now)}. Classic DEVS delivers only the last."
                     )
 
     def _ended(self) -> bool:
         condition, clock = self.end_condition, (self.instant, self._steps_at_instant)
         return condition is not None and bool(condition(clock, self.root.model))
 
-    def _doubt_progress(self, due: list[Node]) -> None:
-        # A big classic model needs a step per component. The allowance grows only once per
+    def _check_progress(self, due: list[Node]) -> None:
+        # A big classic model needs a step per component. The limit grows only once per
         # instant, or a loop that creates models would stay ahead of it.
         steps = self._steps_at_instant
-        if self._allowance is None and steps == _STEPS_PER_INSTANT:
-            self._extended = steps + 10 * len(self.atomics)
-        if self._allowance is not None or steps >= self._extended:
+        if self._models_step_limit is None and steps == _STEPS_PER_INSTANT:
+            self._extended_step_limit = steps + 10 * len(self.atomics)
+        if self._models_step_limit is not None or steps >= self._extended_step_limit:
             self._steps_at_instant = 0
             for each in due:  # The run can go on from here.
-                self.agenda.add(each, self.agenda.now)
-            raise rules.TimeStandsStill(self.transitioning, steps, self.agenda.now)
+                self.scheduler.add(each, self.scheduler.now)
+            raise rules.TimeStandsStill(self.transitioning, steps, self.scheduler.now)
 
 
 def _copy_for_record(bag: Any) -> Any:

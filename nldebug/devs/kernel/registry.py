@@ -1,4 +1,4 @@
-"""Who takes part in a run: models that join, leave or are changed from outside, and injections."""
+"""The models of a run: those that join, leave or are changed from outside, and injections."""
 
 from collections.abc import Callable
 from typing import Any
@@ -31,14 +31,14 @@ class Injection(AtomicDEVS):
 
 
 class ModelRegistry:
-    """The models of one run, and the agenda of their events.
+    """The models of one run, and the scheduler of their events.
 
     Here and in the phases, the model at work is named `node`: failures are attributed by that name.
     """
 
     __slots__ = tuple(
-        """root classic notice agenda atomics injections changes _ranks may_restructure _joined
-        _left""".split()
+        """root classic notice scheduler atomics injections changes _next_rank may_restructure
+        _joined _left""".split()
     )
 
     def __init__(self, root: BaseDEVS, classic: bool) -> None:
@@ -47,12 +47,12 @@ class ModelRegistry:
             raise DEVSException(f"{self.root.path} is already being simulated.")
         self.classic = classic
         self.notice: Callable[[str], None] = lambda text: None
-        self.agenda = Scheduler()
+        self.scheduler = Scheduler()
         self.atomics: dict[Node, None] = {}
         self.injections: dict[Node, None] = {}
         self.changes: list[tuple[str, Any]] = []
         """Of the structure, since the last step began."""
-        self._ranks = 0
+        self._next_rank = 0
         self.may_restructure = False
         self._joined: dict[Node, None] = {}
         self._left: dict[Node, None] = {}
@@ -63,8 +63,8 @@ class ModelRegistry:
             node.kernel = self
             self.changes.append(("added", node))
             if node.children is None:
-                node.rank = self._ranks
-                self._ranks += 1
+                node.rank = self._next_rank
+                self._next_rank += 1
                 self.atomics[node] = self._joined[node] = None
                 self.examine(node)
 
@@ -89,15 +89,15 @@ class ModelRegistry:
                     node.model.elapsed = 0.0
 
     def settle(self) -> None:
-        """Bring the agenda in line with the structure."""
-        agenda = self.agenda
+        """Schedule the models that have joined, and cancel those that have left."""
+        scheduler = self.scheduler
         while self._left or self._joined:
             for node in self._left:
-                agenda.cancel(node)
+                scheduler.cancel(node)
             joined, self._joined, self._left = self._joined, {}, {}
             for node in joined:
-                node.last = agenda.now - (node.model.elapsed or 0.0)
-                agenda.add(node, rules.next_event(node, node.model.timeAdvance(), agenda.now))
+                node.last = scheduler.now - (node.model.elapsed or 0.0)
+                scheduler.add(node, rules.next_event(node, node.model.timeAdvance(), scheduler.now))
         if self.injections:
             self._drop_orphaned_injections()
 
@@ -105,29 +105,29 @@ class ModelRegistry:
         """After a god event: no time has elapsed in the model's state, and it is rescheduled."""
         self.examine(node)
         before = node.last, node.model.elapsed
-        node.last, node.model.elapsed = self.agenda.now, 0.0
+        node.last, node.model.elapsed = self.scheduler.now, 0.0
         try:
-            time = rules.next_event(node, node.model.timeAdvance(), self.agenda.now)
+            time = rules.next_event(node, node.model.timeAdvance(), self.scheduler.now)
         except BaseException:
             node.last, node.model.elapsed = before
             raise
-        self.agenda.cancel(node)
-        self.agenda.add(node, time)
+        self.scheduler.cancel(node)
+        self.scheduler.add(node, time)
 
     def inject(self, port: Port, value: Any, time: float) -> None:
         value = duplicate(value)
         node = node_of(Injection(port, value if self.classic else [value]))
-        node.kernel, node.rank = self, self._ranks
-        self._ranks += 1
+        node.kernel, node.rank = self, self._next_rank
+        self._next_rank += 1
         self.injections[node] = None
-        self.agenda.add(node, time)
+        self.scheduler.add(node, time)
 
     def _drop_orphaned_injections(self) -> None:
         for node in [*self.injections]:
             port = node.model.port
             if port.node.kernel is None or not node.model.out.targets:
                 del self.injections[node]
-                self.agenda.cancel(node)
+                self.scheduler.cancel(node)
                 isolate(node.model.out)
                 self.notice(
                     f"Dropped the injection for time {number_text(node.next)}: "

@@ -97,7 +97,7 @@ class Simulator:
             kernel.start()
         kernel.run(INFINITY, sys.maxsize)
         if kernel.end_time < INFINITY:
-            kernel.agenda.idle_until(kernel.end_time)
+            kernel.scheduler.idle_until(kernel.end_time)
 
     def _restart(self, model: BaseDEVS) -> None:
         node = node_of(model)

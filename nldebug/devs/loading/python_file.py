@@ -4,17 +4,21 @@ import ast
 import inspect
 import re
 import sys
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
+from difflib import get_close_matches
 from functools import cached_property
+from inspect import isfunction
 from itertools import takewhile
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy
 
 from nldebug.debugger.file_system import DISK, FileSystem
 from nldebug.debugger.target import Launch, RawValue
-from nldebug.devs.kernel.model import BaseDEVS, CoupledDEVS
+from nldebug.devs.kernel.model import AtomicDEVS, BaseDEVS, CoupledDEVS
 from nldebug.devs.kernel.simulator import HandOver, Simulator, loading
 from nldebug.devs.loading.arguments import argument_names
 from nldebug.devs.loading.global_settings import GlobalSettings
@@ -59,13 +63,13 @@ class ModelFile:
             names |= {name: settings[name] for name in for_globals}
             for_globals = []
         if missing := [name for name in _required(source) if name not in arguments]:
-            self._demand_effect(for_globals, global_settings, source)
+            self._require_effect(for_globals, global_settings, source)
             raise BadInput(
                 f"{source.__name__} needs {', '.join(missing)}: add --set {missing[0]}=VALUE."
             )
         model = self._build(source, arguments)
         global_settings.is_loading = False
-        self._demand_effect(for_globals, global_settings, source)
+        self._require_effect(for_globals, global_settings, source)
         simulator = script if script and model is script.model else Simulator(model)
         if script:
             simulator.setClassicDEVS(simulator.classic or script.classic)
@@ -171,7 +175,7 @@ class ModelFile:
             if name in named or (takes_any and name not in names and "." not in name)
         }
 
-    def _demand_effect(self, names: list[str], settings: GlobalSettings, source: Any) -> None:
+    def _require_effect(self, names: list[str], settings: GlobalSettings, source: Any) -> None:
         for name in names:
             if settings.has_set(name):
                 settings.check(name)
@@ -215,3 +219,24 @@ def bad_syntax(error: Exception) -> BadInput:
     if isinstance(error, SyntaxError) and error.filename:
         return BadInput(f"{error.filename}:{error.lineno}: {error.msg}{hint}")
     return BadInput(f"The model is not Python source: {error}{hint}")
+
+
+_METHODS = (
+    "timeAdvance outputFnc intTransition extTransition confTransition modelTransition".split()
+)
+
+
+def misspellings(modules: Iterable[ModuleType]) -> Iterator[str]:
+    kinds = {
+        kind: None
+        for module in modules
+        for kind in vars(module).values()
+        if isinstance(kind, type) and issubclass(kind, BaseDEVS)
+    }
+    for kind in kinds:
+        for name, member in vars(kind).items():
+            if not isfunction(member) or name in _METHODS or name[0] == "_":
+                continue
+            for meant in get_close_matches(name, _METHODS, 1, 0.85):
+                if getattr(kind, meant, None) is getattr(AtomicDEVS, meant):
+                    yield f"{kind.__name__} has {name}, but no {meant}. Is it misspelt?"
