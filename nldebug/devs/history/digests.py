@@ -153,8 +153,11 @@ class Digest:
             return value.dtype, value.shape, items if isinstance(items, tuple) else items.digest()
         return self._reduced(value)
 
+    def _variables(self, holder: Any) -> dict[str, Any]:
+        return self._holders.digested(holder) or {}
+
     def _held(self, holder: Any) -> tuple[Any, ...]:
-        held = self._holders.held(holder) or {}
+        held = self._variables(holder)
         if isinstance(holder, ModuleType):
             held = {name: held[name] for name in held if name in self._used}
         if isinstance(holder, Enum):

@@ -1,5 +1,6 @@
 """State that hides in a model's code: globals, class attributes, closures and default arguments."""
 
+import dataclasses
 import io
 import random
 import sys
@@ -20,6 +21,9 @@ _KINDS: Any = (ModuleType, type, FunctionType, CellType, Enum, *_WRAPPERS, *_DEC
 _COPY_HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__getnewargs__")
 _ANNOTATORS = ("__annotate__", "__annotate_func__")
 """Python makes these from a class's annotations. Their closures hold its whole namespace."""
+_CONSTRUCTORS = ("__init__", "__new__")
+"""A library that writes these for a class puts its fields' defaults and factories in them."""
+_FIELD_PARTS = ("default", "default_factory")
 _FILES = (io.TextIOWrapper, io.BufferedReader, io.BufferedWriter)
 _WRAPPED = ("__func__", "func", "fget", "fset")
 _GLOBAL_GENERATORS = (random.random.__self__, numpy.random.random.__self__)  # type: ignore[attr-defined]
@@ -72,6 +76,17 @@ class HiddenState:
 
     def held(self, holder: Any) -> dict[str, Any] | None:
         """What it holds now, by name. None if that is not the model's business."""
+        held = self.digested(holder)
+        if held is None:
+            return None
+        if isinstance(holder, ModuleType):
+            return held | {n: v for n, v in vars(holder).items() if n[:2] == "__" != n[-2:]}
+        if isinstance(holder, type):
+            return held | _field_defaults(holder)
+        return held
+
+    def digested(self, holder: Any) -> dict[str, Any] | None:
+        """The part of `held` that digests cover. Replay files need it to stay as it is."""
         if id(holder) in self.modules.borrowed:
             return None
         if isinstance(holder, ModuleType):
@@ -102,6 +117,9 @@ class HiddenState:
         for name, value in held.items():
             if name == "__globals__":
                 holder.__globals__.update(value)
+            elif isinstance(holder, type) and "." in name:
+                field, _, part = name.partition(".")
+                setattr(vars(holder)["__dataclass_fields__"][field], part, value)
             elif name not in ("__bases__", "__closure__") and now.get(name, self) is not value:
                 setattr(holder, name, value)
 
@@ -124,3 +142,14 @@ class HiddenState:
             return name not in _ANNOTATORS and self.is_modellers(value)
         is_field = hasattr(type(value), "__set__") and not isinstance(value, property)
         return not (is_field and type(value).__module__ not in self._names)
+
+
+def _field_defaults(kind: type) -> dict[str, Any]:
+    """Where a dataclass, a named tuple or the like keeps what its new instances start from."""
+    members = vars(kind)
+    found = {}
+    for name, field in members.get("__dataclass_fields__", {}).items():
+        for part in _FIELD_PARTS:
+            if (value := getattr(field, part)) is not dataclasses.MISSING:
+                found[f"{name}.{part}"] = value
+    return found | {name: members[name] for name in _CONSTRUCTORS if name in members}
