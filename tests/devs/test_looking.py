@@ -32,17 +32,19 @@ UNDONE_IN_PLACE = [
     "counted()",
     "defaulted()",
     "remembered(5.0)",
-    "unbounded(5.0)",
     "till.groups['new']",
     "till.numbers['new']",
     "till.through_alias()",
     "till.through_view()",
+    "till.through_flat()",
+    "till.through_buffer()",
+    "till.through_record()",
+    "till.grid.flat.__setitem__(1, 5)",
     "till.grow_job()",
     "till.take_job()",
     "till.swallow()",
     "till.ticket",
     "getattr(till, 'tick' + 'et')",
-    "till.first_state",
     "[each.ticket for each in atomics]",
     "sorted(atomics, key=lambda each: each.ticket)",
     "statistics.mean(each.ticket for each in atomics)",
@@ -67,12 +69,13 @@ UNDONE_IN_PLACE = [
 UNDONE_BY_REPLAY = [
     "next(till.squares)",
     "till.seen.add(99)",
-    "bounded(5.0)",
     "till.buffer.append(1)",
     "till.intTransition()",
 ]
 HARMLESS = [
     "till.doubled",
+    "till.first_state",
+    "unbounded(5.0), unbounded(time + 1), bounded(5.0), bounded(time + 1), bounded(0.0)",
     "till.summary()",
     "till.restoring()",
     "till.timeAdvance()",
@@ -205,6 +208,122 @@ def test_a_replay_returns_to_the_past_to_a_phase_and_to_an_idle_time(start, stra
     assert session.evaluate("next(till.squares), time") == (36, 6.5)
     assert session.evaluate("next(till.squares), time") == (36, 6.5)
     assert finish(session) == straight[-1]
+
+
+@pytest.mark.parametrize(
+    ("expression", "place"),
+    [
+        ("till.ticket", "shop.till.reads"),
+        ("till.draw()", "shop.till.rng"),
+        ("till.through_flat()", "shop.till.grid"),
+        ("till.seen.add(99)", "shop.till.seen"),
+        ("counted()", "calls"),
+        ("remembered(5.0)", "CACHE"),
+        ("Numbered()", "Numbered.made"),
+    ],
+)
+def test_a_refusal_names_what_would_change(start, expression, place):
+    with pytest.raises(BadInput, match=f"the model, in {place},"):
+        start(SHOP, history_mb=None).break_if(f"{expression} is None")
+
+
+CACHING = """\
+import functools, random
+from pypdevs.DEVS import AtomicDEVS
+@{cache}
+def cost(n, scale=1): return scale * random.random()
+@{cache}
+def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)
+halved = functools.partial(cost, scale=0.5)
+class One(AtomicDEVS):
+    def __init__(self):
+        super().__init__("one")
+        self.state, self.log = 0, open("log.txt", "w")
+        self.costs = [cost(0), cost(1.5, 2), halved("a")]
+    @functools.cached_property
+    def limits(self): return [self.state + 10]
+    @property
+    @{cache}
+    def size(self): return self.state
+    @{cache}
+    def scaled(self, n): return n * self.state
+    def timeAdvance(self): return 1
+    def intTransition(self): return self.state + 1
+"""
+
+
+@pytest.mark.parametrize(
+    "cache", ["functools.cache", "functools.lru_cache", "functools.lru_cache(3, typed=True)"]
+)
+def test_a_condition_reads_caches_and_fills_none(start, tmp_path, monkeypatch, cache):
+    monkeypatch.chdir(tmp_path)
+    (path := tmp_path / "one.py").write_text(CACHING.format(cache=cache))
+    session = start(path)
+    caches = "[f.cache_info() for f in (cost, fib, One.scaled, One.size.fget)], [*vars(model)]"
+    before = session.evaluate(caches)
+    for condition in (
+        "[cost(0), cost(1.5, 2), halved('a')] == model.costs",
+        "cost(model.state + 1) == cost(model.state + 1) and fib(40) == 102334155",
+        "max([1, 2], key=fib) == 1 and sum(map(fib, range(5))) == 7",
+        "model.limits == [model.state + 10]",
+        "model.size == model.state and model.scaled(2) == 2 * model.state",
+    ):
+        session.require(condition)
+    assert session.run(4).step == 4
+    assert all(each.enabled for each in session.breakpoints)
+    assert session.evaluate(caches) == before
+
+
+FIELDS = """\
+import dataclasses, itertools, random, typing, numpy
+from dataclasses import dataclass, field
+from pypdevs.DEVS import AtomicDEVS
+rng, __ids = random.Random(3), itertools.count()
+def next_id(): return next(__ids)
+{definition}
+class One(AtomicDEVS):
+    def __init__(self):
+        super().__init__("one")
+        self.state = 0
+    def new_id(self):
+        made = Job().id
+        return made.random() if isinstance(made, random.Random) else made
+    def timeAdvance(self): return 1
+    def intTransition(self): return self.new_id()
+"""
+FACTORY = "@dataclass\nclass Job: id: int = field(default_factory={})"
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        FACTORY.format("itertools.count(1).__next__"),
+        FACTORY.format("rng.random"),
+        FACTORY.format("numpy.random.default_rng(1).random"),
+        FACTORY.format("lambda ids=itertools.count(): next(ids)"),
+        FACTORY.format("next_id"),
+        FACTORY.format("rng.random") + "; noise: float = field(default_factory=numpy.random.rand)",
+        FACTORY.format("rng.random") + "\n@dataclass\nclass Job(Job): size: int = 0",
+        "@dataclass(slots=True, frozen=True, kw_only=True)\nclass Job: id: object = rng",
+        "class Job(typing.NamedTuple): id: object = rng",
+    ],
+)
+def test_the_state_behind_a_fields_default_is_the_models(start, tmp_path, events, definition):
+    (path := tmp_path / "one.py").write_text(FIELDS.format(definition=definition))
+    expected = start(path).record("model.state", steps=6)["model.state"].tolist()
+    session = start(path)
+    session.advance(3)
+    snapshot = session.read(lambda target: target.snapshot()).result()
+    assert session.evaluate("model.new_id()") == expected[4]
+    with pytest.raises(BadInput, match="changes the model"):
+        session.break_if("model.new_id() < 0")
+    session.advance(3)
+    session.read(lambda target: target.restore(snapshot)).result()
+    assert session.evaluate("model.new_id()") == expected[4]
+    session.goto(3)
+    session.advance(3)
+    assert session.evaluate("model.state") == expected[6]
+    assert not notices(events)
 
 
 LIBRARIES = """\

@@ -8,11 +8,10 @@ import sys
 from abc import ABC
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Iterable
-from types import BuiltinFunctionType, FunctionType, MethodType, MethodWrapperType
+from types import BuiltinFunctionType, FunctionType, MethodWrapperType
 from typing import Any, Generic
 
 from nldebug.devs.effects.hooks import PASSIVE
-from nldebug.devs.effects.layers import is_bounded_cache
 from nldebug.devs.kernel.messages import IMMUTABLE
 from nldebug.devs.kernel.model import AtomicDEVS, BaseDEVS, CoupledDEVS
 from nldebug.devs.loading.imports import is_models_own
@@ -80,20 +79,6 @@ def writes_to_file(function: Any, arguments: Iterable[Any]) -> bool:
     if _is_open_for_writing(owner):
         return function.__name__ not in _HARMLESS_FOR_FILES
     return any(map(_is_open_for_writing, arguments))
-
-
-def missing_cache(function: Any, arguments: tuple[Any, ...], has_keywords: bool) -> Any:
-    """The `lru_cache` of bounded size to which this call may add an entry, or else None."""
-    if isinstance(function, MethodType):
-        arguments = (function.__self__, *arguments)
-        function = function.__func__
-    if not is_bounded_cache(function):
-        return None
-    is_own_key = len(arguments) == 1 and type(arguments[0]) in (int, str)
-    key = arguments[0] if is_own_key else arguments
-    tables = [each for each in gc.get_referents(function) if type(each) is dict]
-    is_hit = not has_keywords and any(key in each for each in tables if each is not vars(function))
-    return None if is_hit else function
 
 
 def _is_open_for_writing(value: Any) -> bool:

@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from logging import Logger
 from types import CodeType, FrameType, FunctionType, ModuleType
@@ -11,13 +12,17 @@ from typing import Any
 import numpy
 
 from nldebug.devs.effects import layers
+from nldebug.devs.effects.caches import is_bounded_cache
 from nldebug.devs.effects.layers import Content, Layer
 from nldebug.devs.history.hidden_state import HiddenState
+from nldebug.devs.history.snapshots import attributes_of
 from nldebug.devs.kernel.messages import IMMUTABLE
+from nldebug.devs.kernel.model import BaseDEVS
 from nldebug.devs.kernel.structure import Node, Port
 from nldebug.devs.loading.imports import is_models_own
 
 _METHODS = (FunctionType, staticmethod, classmethod)
+_VIEWS = (numpy.ndarray, numpy.flatiter, numpy.void, memoryview)
 _NO_STATE = (Logger, CodeType, FrameType)
 
 
@@ -25,8 +30,8 @@ _NO_STATE = (Logger, CodeType, FrameType)
 class Change:
     """An expression changed the model's state."""
 
-    kind: str
-    """The type of one of the objects that it changed."""
+    place: str
+    """One of the things that it changed, in words that follow "in"."""
     is_undone: bool
 
 
@@ -56,10 +61,11 @@ class Footprint:
         self._has_everything = False
 
     def save(self, subject: Any) -> None:
-        """Save this object alone."""
-        if isinstance(subject, numpy.ndarray):
-            while isinstance(subject.base, numpy.ndarray):
-                subject = subject.base
+        """Save this object alone, or the one whose memory it is a view of."""
+        if isinstance(subject, _VIEWS) and (viewed := _viewed(subject)) is not None:
+            self.save(viewed)
+            if not isinstance(subject, numpy.flatiter):  # That has a position too.
+                return
         subject = self._holders.module_of(subject) or subject
         if id(subject) not in self._saved and (own := layers.layers_of(subject)):
             getattr(subject, "__dict__", None)  # It is made on first use, which is no change.
@@ -99,12 +105,36 @@ class Footprint:
     def is_state(self, subject: Any) -> bool:
         return any(each is subject for each in _walk(self._roots, self._referents))
 
+    def place_of(self, subject: Any, variable: str | None = None) -> str:
+        """The name by which the modeller knows an object of the state, or one of its variables."""
+        names: dict[int, str] = {}
+
+        def naming_referents(value: Any) -> list[Any]:
+            for name, each in self._variables(value).items():
+                if name[-2:] != "__":
+                    names.setdefault(id(each), _qualified(value, names.get(id(value)), name))
+            referents = self._referents(value)
+            if id(value) in names:
+                for each in referents:
+                    names.setdefault(id(each), names[id(value)])
+            return referents
+
+        for value in _walk(self._roots, naming_referents):
+            if value is subject:
+                break
+        name = names.get(id(subject))
+        if variable in self._variables(subject) or (isinstance(subject, BaseDEVS) and variable):
+            return _qualified(subject, name, str(variable))
+        return name or f"an object of type {type(subject).__name__}"
+
     def undo(self) -> Change | None:
         """Put back what can be put back."""
         self._explored.clear()
+        self._empty_filled_properties()
         self._saved = {key: saved for key, saved in self._saved.items() if self._differs(saved)}
         self._forget_garbage()
-        change = None
+        blamed = None
+        is_undone = True
         # The earliest content of an object goes in last, as two layers may share a dictionary.
         for saved in reversed(self._in_state()):
             for layer, before in saved.contents:
@@ -113,10 +143,33 @@ class Footprint:
                     continue
                 if not layer.matters(saved.subject, before, after):
                     continue
-                is_undone = layer.write(saved.subject, before, self._holders)
-                if change is None or change.is_undone:
-                    change = Change(type(saved.subject).__name__, is_undone)
-        return change
+                is_written = layer.write(saved.subject, before, self._holders)
+                if is_undone:
+                    blamed = saved.subject, layer.changed_name(before, after)
+                    is_undone = is_written
+        if blamed is None:
+            return None
+        return Change(self.place_of(*blamed), is_undone)
+
+    def _empty_filled_properties(self) -> None:
+        """To fill a cached property is no change, as long as the model does not find it filled."""
+        for saved in self._saved.values():
+            for layer, before in saved.contents:
+                if layer is layers.ATTRIBUTES:
+                    after = layer.read(saved.subject, self._holders)
+                    if len(after) > len(before):
+                        for name in layers.ATTRIBUTES.filled_properties(before, after):
+                            del vars(saved.subject)[name]
+
+    def _variables(self, value: Any) -> dict[str, Any]:
+        """Those that the modeller may have named."""
+        value = self._holders.module_of(value) or value
+        if isinstance(value, ModuleType | type):
+            return self._holders.held(value) or {}
+        if isinstance(value, BaseDEVS) or is_models_own(type(value)):
+            named, slots = attributes_of(value)
+            return {name: each for name, each in (named | slots).items() if name != "_devs"}
+        return {}
 
     def _differs(self, saved: _Saved) -> bool:
         for layer, before in saved.contents:
@@ -153,7 +206,7 @@ class Footprint:
         self.save(value)
         own = layers.layers_of(value)
         referents = self._referents(value)
-        if layers.PICKLED in own:
+        if layers.PICKLED in own and id(value) in self._saved:
             # It may be a passing view of the state, as `frame.loc` is. The rest may be its caches.
             for each in referents:
                 if layers.is_opaque(each) and not self._holders.is_fixture(each):
@@ -173,7 +226,9 @@ class Footprint:
         value = holders.module_of(value) or value
         if isinstance(value, numpy.ndarray):
             return [value.base, *(value.flat if value.dtype == object else ())]
-        if layers.is_bounded_cache(value):  # Its dictionary must not be restored without its order.
+        if isinstance(value, _VIEWS):
+            return [_viewed(value)]
+        if is_bounded_cache(value):  # Its dictionary must not be restored without its order.
             return [each for each in gc.get_referents(value) if type(each) is not dict]
         if isinstance(value, ModuleType | type):
             return [*(holders.held(value) or {}).values()]
@@ -183,6 +238,25 @@ class Footprint:
         if type(value).__dictoffset__:
             referents += [vars(value), *vars(value).values()]
         return referents
+
+
+def _viewed(view: Any) -> Any:
+    """The object that a write through this view changes. None if that is the view itself."""
+    if isinstance(view, memoryview):
+        with suppress(ValueError):  # It has been released.
+            return view.obj
+        return None
+    return view.base if isinstance(view.base, numpy.ndarray) else None
+
+
+def _qualified(owner: Any, owners_name: str | None, variable: str) -> str:
+    if isinstance(owner, BaseDEVS) and hasattr(owner, "_devs"):
+        return f"{owner._devs.path}.{variable}"
+    if isinstance(owner, type):
+        return f"{owner.__name__}.{variable}"
+    if owners_name is None or isinstance(owner, ModuleType):
+        return variable
+    return f"{owners_name}.{variable}"
 
 
 def _walk(starts: Iterable[Any], following: Callable[[Any], list[Any]]) -> Iterator[Any]:

@@ -5,50 +5,21 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
-from pathlib import Path
 from types import CodeType, FunctionType, GeneratorType, LazyImportType, MethodType
-from typing import Any, Protocol
+from typing import Any
 
 from nldebug.devs.effects import calls
+from nldebug.devs.effects.caches import ReadOnlyCaches, is_cached
 from nldebug.devs.effects.footprint import Change, Footprint
 from nldebug.devs.effects.hooks import HOOKS, INERT, PASSIVE, current
 from nldebug.devs.effects.implicit import ImplicitFunctions
-from nldebug.devs.effects.instrumenting import Instrumented, instrument_file
 from nldebug.devs.effects.plain_hooks import WITH_OPERATORS, WITHOUT_OPERATORS, NeedsGuard
+from nldebug.devs.effects.protocols import Compiled, Host
+from nldebug.devs.effects.swapping import Swaps
 from nldebug.devs.history import side_effects
-from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.kernel.phases import Kernel
 from nldebug.devs.loading.imports import Modules
 from nldebug.errors import HasEffects
-
-
-class Host(Protocol):
-    """What a guard needs from the target."""
-
-    def holders(self, modules: Modules) -> HiddenState: ...
-
-    def can_replay(self) -> bool:
-        """Whether a change that cannot be put back can be undone by running to here again."""
-
-    def borrow_randomness(self) -> Callable[[], None]:
-        """Gives the way to put the global generators back as they are now."""
-
-    def unhalted(self, work: Callable[[], None]) -> None: ...
-
-
-class Compiled(Protocol):
-    """An expression, as a guard needs it."""
-
-    quoted: str
-    attributes: set[str]
-    """The names of those that it reads."""
-    may_give_code: bool
-    """Whether its value may hold a function or a generator of its own."""
-
-    def code(self, hooks: object) -> CodeType: ...
-
-    @property
-    def code_without_hooks(self) -> CodeType: ...
 
 
 class _Refusal(BaseException):
@@ -67,7 +38,6 @@ class Guard:
         self._host = host
         self._modules = modules
         self._roots = [kernel, names]
-        self._copies: dict[int, tuple[CodeType, Instrumented | None]] = {}
         self._revision = -1
         self._holders = host.holders(modules)
         self._loaded = 0
@@ -76,7 +46,8 @@ class Guard:
         self._is_busy = False
         self._has_operators = False
         self._has_implicit = False
-        self._swapped: list[tuple[Any, str, Any]] = []
+        self._swaps = Swaps(modules)
+        self._caches = ReadOnlyCaches()
         self._footprint: Footprint | None = None
         self._new: set[int] = set()
         self._exits: list[Callable[[], None]] = []
@@ -179,6 +150,8 @@ class Guard:
         elif function is eval or function is exec:  # They need their caller's frame.
             self._save_everything()
             return function
+        elif is_cached(function):
+            return self._without_filling(function)
         return partial(self._call_library, function)
 
     def before_reading(self, value: Any) -> None:
@@ -251,8 +224,11 @@ class Guard:
     def _prepare(self, function: Any) -> None:
         """For a function that will be called with no hook before it."""
         if isinstance(function, cached_property):
-            if not isinstance(function.func, _CacheFiller):
-                self._swap(function, "func", _CacheFiller(function.func))
+            self._is_busy = True
+            self._swaps.report_filling(function)
+        elif isinstance(function, property):
+            if is_cached(function.fget):
+                self._swaps.swap_getter(function, self._without_filling(function.fget))
         elif type(function) is not FunctionType or not self._instrument(function):
             self._explore([function])
 
@@ -261,9 +237,10 @@ class Guard:
         code = function.__code__
         if _is_instrumented(code):
             return True
-        if (copy := self._copy_of(code)) is None:
+        if (copy := self._swaps.copy_of(code)) is None:
             return False
-        self._swap(function, "__code__", copy.code)
+        self._is_busy = True
+        self._swaps.swap(function, "__code__", copy.code)
         if copy.sets_globals:
             self._saving().save(function.__globals__)
         if copy.sets_cells:
@@ -274,19 +251,11 @@ class Guard:
             self._instrument_attributes(copy.names)
         return True
 
-    def _copy_of(self, code: CodeType) -> Instrumented | None:
-        if id(code) not in self._copies:
-            files, file = self._modules.files, code.co_filename
-            copies = (
-                instrument_file(HOOKS, file, files.read(Path(file))) if files.has_code(file) else {}
-            )
-            self._copies[id(code)] = code, copies.get(code)
-        return self._copies[id(code)][1]
-
-    def _swap(self, owner: Any, name: str, value: Any) -> None:
+    def _without_filling(self, function: Any) -> Any:
+        """What to call in place of a function that has a cache."""
         self._is_busy = True
-        self._swapped.append((owner, name, getattr(owner, name)))
-        setattr(owner, name, value)
+        self.instrument_operators()  # A look-up hashes the arguments.
+        return self._caches.substitute(function)
 
     def _call_reader(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         for value in (*arguments, *keywords.values()):
@@ -314,8 +283,6 @@ class Guard:
         values = [*arguments, *keywords.values()]
         if calls.writes_to_file(function, values):
             self._refuse("writes to a file")
-        if (cache := calls.missing_cache(function, arguments, bool(keywords))) is not None:
-            self._before_lasting_change(cache)
         for value in (getattr(function, "__self__", None), *values):
             if type(value) is GeneratorType:
                 self.before_reading(value)
@@ -325,7 +292,11 @@ class Guard:
 
     def _passed(self, value: Any) -> Any:
         """What a generator yields to a library is as much at risk as an argument."""
-        return self._exploring(value) if _is_own_generator(value) else value
+        if _is_own_generator(value):
+            return self._exploring(value)
+        if is_cached(value):
+            return self._without_filling(value)
+        return value
 
     def _exploring(self, items: Iterator[Any]) -> Iterator[Any]:
         for item in items:
@@ -391,7 +362,8 @@ class Guard:
         if id(value) in self._new or self._host.can_replay():
             return
         if self._saving().is_state(value):
-            self._refuse(f"would change the model's {type(value).__name__}, which cannot be undone")
+            place = self._saving().place_of(value)
+            self._refuse(f"would change the model, in {place}, and that cannot be undone")
         self.note_new(value)
 
     def _refuse(self, reason: str) -> None:
@@ -410,16 +382,15 @@ class Guard:
             raise HasEffects(f"{text} {refusal}. Use do for that.") from None
         if change is None:
             return
-        what = f"{text} changes the model, in an object of type {change.kind}"
+        what = f"{text} changes the model, in {change.place}"
         if not change.is_undone and not self._host.can_replay():
             raise HasEffects(f"{what}, and that cannot be undone here.") from None
         if not once:
             raise HasEffects(f"{what}, so it cannot be asked at every step.") from None
 
     def _restore(self) -> None:
-        for owner, name, value in reversed(self._swapped):
-            setattr(owner, name, value)
-        self._swapped.clear()
+        self._swaps.restore()
+        self._caches.clear()
         while self._exits:
             self._exits.pop()()
         if self._footprint is not None:
@@ -427,22 +398,12 @@ class Guard:
             self._footprint = None
         if self._revision != self._modules.revision:
             if self._loaded != len(self._modules.loaded()):
-                self._change = Change("module", is_undone=False)
+                self._change = Change("the modules that it has imported", is_undone=False)
             self._survey()
         if self._change is not None and not self._change.is_undone:
             self.is_disturbed = True
         self._new.clear()
         self._is_busy = self._has_operators = self._has_implicit = False
-
-
-class _CacheFiller:
-    """Stands for the function of a cached property, whose value goes into the instance."""
-
-    def __init__(self, function: Any) -> None:
-        self._function = function
-
-    def __call__(self, instance: Any) -> Any:
-        return HOOKS.callee(self._function)(HOOKS.owner(instance))
 
 
 def _is_instrumented(code: CodeType) -> bool:

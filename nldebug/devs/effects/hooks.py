@@ -3,14 +3,11 @@
 import math
 import threading
 from collections import Counter, OrderedDict, deque
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy
 
 from nldebug.devs.kernel.messages import IMMUTABLE
-
-if TYPE_CHECKING:
-    from nldebug.devs.effects.guard import Guard
 
 _VIEWS = (type({0: 0}.keys()), type({0: 0}.values()), type({0: 0}.items()))
 _CONTAINERS = (list, tuple, dict, set, frozenset, frozendict, deque, Counter, OrderedDict)
@@ -32,10 +29,26 @@ def passive[T: type](kind: T) -> T:
     return kind
 
 
+class HookListener(Protocol):
+    """What the hooks need from a guard."""
+
+    def before_call(self, function: Any) -> Any: ...
+
+    def before_reading(self, value: Any) -> None: ...
+
+    def before_writing(self, value: Any) -> None: ...
+
+    def note_new(self, value: Any) -> None: ...
+
+    def instrument_operators(self) -> None: ...
+
+    def instrument_implicit(self) -> None: ...
+
+
 class _Current(threading.local):
     """The guard of the expression that this thread is evaluating."""
 
-    guard: Guard | None = None
+    guard: HookListener | None = None
 
 
 current = _Current()

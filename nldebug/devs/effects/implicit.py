@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from nldebug.devs.effects.caches import is_cached
 from nldebug.devs.history.hidden_state import HiddenState
 
 _FOR_ANY_ATTRIBUTE = ("__getattr__", "__getattribute__", "__get__")
@@ -18,11 +19,12 @@ class ImplicitFunctions:
         self.operators: list[Any] = []
         """All other special methods, such as `__len__` and `__repr__`."""
         self.by_attribute: dict[str, list[Any]] = {}
-        """The accessors of properties, and cached properties themselves."""
+        """The accessors of properties, or a property itself if it has a cache."""
         for kind in classes:
             for name, member in vars(kind).items():
                 if isinstance(member, property):
-                    accessors = filter(None, (member.fget, member.fset, member.fdel))
+                    getter = member if is_cached(member.fget) else member.fget
+                    accessors = filter(None, (getter, member.fset, member.fdel))
                     self.by_attribute.setdefault(name, []).extend(accessors)
                 elif isinstance(member, cached_property):
                     self.by_attribute.setdefault(name, []).append(member)

@@ -11,7 +11,7 @@ import io
 import pickle
 from collections import OrderedDict, deque
 from enum import Enum
-from functools import cache, lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain, count, cycle, islice, repeat
 from operator import is_
 from types import CellType, FunctionType, LazyImportType, MethodType, ModuleType, SimpleNamespace
@@ -19,14 +19,13 @@ from typing import Any
 
 import numpy
 
+from nldebug.devs.effects.caches import CachedFunction, is_bounded_cache
 from nldebug.devs.history.digests import is_library_cache
 from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.history.snapshots import attributes_of, refill
 from nldebug.devs.kernel.messages import IMMUTABLE, freeze
 from nldebug.devs.kernel.structure import Node
 from nldebug.devs.loading.imports import is_models_own
-
-CachedFunction = type(cache(id))
 
 type Content = list[Any]
 """What a layer holds. It is unchanged if it has the same objects, or equal immutable ones."""
@@ -46,6 +45,10 @@ class Layer:
         """Whether a difference is a change of state, and not only of a cache."""
         return True
 
+    def changed_name(self, before: Content, after: Content) -> str | None:
+        """One of the variables that differ, if they have names."""
+        return None
+
 
 class _Attributes(Layer):
     """An instance's class, dictionary and slots."""
@@ -63,11 +66,23 @@ class _Attributes(Layer):
     def matters(self, subject: Any, before: Content, after: Content) -> bool:
         return not is_same(self._without_caches(before), self._without_caches(after))
 
+    def changed_name(self, before: Content, after: Content) -> str | None:
+        return _first_difference(self._state(before), self._state(after))
+
+    def filled_properties(self, before: Content, after: Content) -> list[str]:
+        """The cached properties of the model's classes that have gained a value."""
+        added = self._state(after).keys() - self._state(before).keys()
+        kind = after[0]
+        return [name for name in added if isinstance(_member(kind, name), cached_property)]
+
     def _without_caches(self, content: Content) -> Content:
+        return [content[0], *chain.from_iterable(self._state(content).items())]
+
+    def _state(self, content: Content) -> dict[str, Any]:
         kind, _, *rest = content
         half = len(rest) // 2
         pairs = zip(rest[:half], rest[half:], strict=True)
-        return [kind, *chain.from_iterable(p for p in pairs if not _is_cache(kind, p[0]))]
+        return {name: value for name, value in pairs if not _is_cache(kind, name)}
 
 
 class _Namespace(Layer):
@@ -77,8 +92,14 @@ class _Namespace(Layer):
         return [*chain.from_iterable((holders.held(subject) or {}).items())]
 
     def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
-        holders.put_back(subject, dict(zip(content[::2], content[1::2], strict=True)))
+        holders.put_back(subject, self._variables(content))
         return True
+
+    def changed_name(self, before: Content, after: Content) -> str | None:
+        return _first_difference(self._variables(before), self._variables(after))
+
+    def _variables(self, content: Content) -> dict[str, Any]:
+        return dict(zip(content[::2], content[1::2], strict=True))
 
     def matters(self, subject: Any, before: Content, after: Content) -> bool:
         """Using a lazy import puts what it imports in its place."""
@@ -290,10 +311,6 @@ def is_opaque(subject: Any) -> bool:
     return isinstance(subject, numpy.ndarray) or PICKLED in layers_of(subject)
 
 
-def is_bounded_cache(function: Any) -> bool:
-    return isinstance(function, CachedFunction) and function.cache_info().maxsize is not None
-
-
 def is_same(before: Content, after: Content) -> bool:
     if len(before) != len(after):
         return False
@@ -310,6 +327,17 @@ def cached_values(subject: Any) -> list[Any]:
 
 def _is_equal(old: Any, new: Any) -> bool:
     return old is new or (type(old) is type(new) and type(old) in IMMUTABLE and old == new)
+
+
+def _first_difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
+    for name in old | new:
+        if name not in old or name not in new or not _is_equal(old[name], new[name]):
+            return name
+    return None
+
+
+def _member(kind: type, name: str) -> Any:
+    return next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), None)
 
 
 def _is_cache(kind: type, name: str) -> bool:

@@ -121,6 +121,7 @@ class Till(AtomicDEVS):
         self.recent = OrderedDict(a=1, b=2)
         self.tally = Counter()
         self.grid = numpy.zeros(4)
+        self.records = numpy.zeros(2, [("size", int)])
         self.buffer = bytearray(2)
         self.noisy = Noisy()
         self.reads = 0
@@ -150,6 +151,15 @@ class Till(AtomicDEVS):
         view = self.grid[1:]
         view[0] += 1
         return view[0]
+
+    def through_flat(self):
+        self.grid[1:].flat[0] += 5
+
+    def through_buffer(self):
+        self.grid.data[0] += 5
+
+    def through_record(self):
+        self.records[0]["size"] += 5
 
     def grow_job(self):
         self.jobs[0].notes += [1]
@@ -206,6 +216,7 @@ class Till(AtomicDEVS):
             *(remembered(step), unbounded(step), bounded(step), self.numbers[step]),
             *(len(self.groups), len(self.queue), len(self.seen), len(self.tally), self.reads),
             *(self.jobs[-1].size, len(self.jobs[0].notes), [*self.recent.values()][0]),  # noqa: RUF015
+            self.records["size"].sum(),
             *(self.grid.sum(), sum(self.buffer), self.noisy.uses, Numbered.made),
             *(self.first_state if step > 4 else 0, len(self.parent.component_set), len(self.ports)),
         ]
