@@ -1,6 +1,6 @@
 """The optional protocols of targets that can go back in time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
@@ -179,3 +179,11 @@ class SupportsSeedChecks(Protocol):
 
     def generator_states(self) -> Sequence[object]:
         """One value for each source that the run's seed sets. Drawing on it changes the value."""
+
+
+@runtime_checkable
+class SupportsOwnGenerators(Protocol):
+    """A target whose model can make random generators of its own."""
+
+    def own_generator_states(self) -> Set[object]:
+        """Those of the generators that it holds now. `world_digest` leaves them out."""

@@ -2,7 +2,7 @@
 
 import math
 import pickle
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -41,6 +41,7 @@ lazy from nldebug.debugger.display import StructurePicture
 lazy from nldebug.debugger.session import Session
 lazy from nldebug.devs.debugging import fixed_seeds, picture
 lazy from nldebug.devs.debugging.value_parts import DevsValueParts
+lazy from nldebug.devs.history.generators import DigestWithoutGenerators
 lazy from nldebug.devs.history.legacy_digests import LegacyDigest
 
 
@@ -405,14 +406,20 @@ class DevsTarget:
         return True  # Any library could draw on a global generator.
 
     def world_digest(self) -> str:
-        own = self._model.context.randomness
-        self._model.context.randomness = randomness.neutral()
-        try:
-            return self.digest()
-        finally:
-            self._model.context.randomness = own
+        return self._without_generators().text
+
+    def own_generator_states(self) -> Set[object]:
+        return self._without_generators().generators
 
     def generator_states(self) -> Sequence[object]:
         state = self._model.context.randomness
         assert state is not None
         return state.python, pickle.dumps(state.numpy), state.entropy
+
+    def _without_generators(self) -> DigestWithoutGenerators:
+        model = self._model
+        return model.run(
+            lambda: DigestWithoutGenerators(
+                model.kernel, model.hidden_state(), randomness.neutral()
+            )
+        )

@@ -1,12 +1,12 @@
 """Refusing repetitions that cannot differ, because the model overrides their seeds."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from nldebug.debugger.capabilities import SupportsSeedChecks
+from nldebug.debugger.capabilities import SupportsOwnGenerators, SupportsSeedChecks
 from nldebug.debugger.target import Launch, Target
 from nldebug.errors import BadInput, NldebugError
 from nldebug.experiments.design import SEED, Design, Run, seed_after
@@ -25,7 +25,7 @@ type Opener = Callable[[Launch], Target]
 
 def refuse_identical_repetitions(work: ExperimentSpec, open_target: Opener) -> None:
     """Raise BadInput if the seed makes no difference. `open_target` gives a freshly opened one."""
-    if work.launch.reseed or not _has_repetitions(work.design):
+    if not _has_repetitions(work.design):
         return
     target = open_target(work.launch_of(next(work.design.runs(work.launch.seed))))
     if not isinstance(target, SupportsSeedChecks) or not target.may_fix_seed():
@@ -34,11 +34,11 @@ def refuse_identical_repetitions(work: ExperimentSpec, open_target: Opener) -> N
     for settings in _combinations(work.design):
         finding = _Trial(work, open_target, settings).judge()
         if finding and finding.fixes_shared_generator:
-            raise finding.refusal()
+            raise _refusal(work, open_target, finding)
         findings.append(finding)
     # A model with a seeded layout may be rightly deterministic where a sweep has no noise.
     if findings[0] and all(findings):
-        raise findings[0].refusal()
+        raise _refusal(work, open_target, findings[0])
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,19 @@ class _Finding:
     settings: dict[str, Any]
     fixes_shared_generator: bool
 
-    def refusal(self) -> BadInput:
-        values = ", ".join(f"{name}={value}" for name, value in self.settings.items())
-        which = f" with {values}" if values else ""
-        return BadInput(
-            f"The repetitions{which} cannot differ: every seed gives the same run, because of "
-            f"{' and '.join(self.places[:MOST_PLACES])}. Remove that, or give --reseed to seed "
-            "again after setup."
-        )
+
+def _refusal(work: ExperimentSpec, open_target: Opener, finding: _Finding) -> BadInput:
+    """It advises `--reseed` only after trying that."""
+    values = ", ".join(f"{name}={value}" for name, value in finding.settings.items())
+    which = f" with {values}" if values else ""
+    reseeded = replace(work, launch=replace(work.launch, reseed=True))
+    advice = "Remove that, or give --reseed to seed again after setup."
+    if work.launch.reseed or _Trial(reseeded, open_target, finding.settings).judge():
+        advice = "Remove that. Seeding again after setup makes no difference to this model."
+    return BadInput(
+        f"The repetitions{which} cannot differ: every seed gives the same run, because of "
+        f"{' and '.join(finding.places[:MOST_PLACES])}. {advice}"
+    )
 
 
 @dataclass(frozen=True)
@@ -65,10 +70,16 @@ class _State:
 
     world: str
     generators: Sequence[object]
+    """The states of those that the run's seed sets."""
+    own_generators: Set[object]
 
     @classmethod
     def of(cls, target: SupportsSeedChecks) -> _State:
-        return cls(target.world_digest(), target.generator_states())
+        return cls(target.world_digest(), target.generator_states(), _own_generators(target))
+
+    def agreement(self, other: _State) -> list[bool]:
+        """For each of the generators that the seed sets, whether its state is the same."""
+        return [a == b for a, b in zip(self.generators, other.generators, strict=True)]
 
 
 class _Trial:
@@ -100,14 +111,13 @@ class _Trial:
         second = self._set_up(2)
         if first.world != second.world:
             return None
-        is_fixed = [a == b for a, b in zip(first.generators, second.generators, strict=True)]
-        if may_vary_later:
-            outcome = self._run(1, first, is_fixed)
-            if outcome is None or outcome != self._run(2, second, is_fixed):
+        if may_vary_later or self._work.launch.reseed:
+            outcome = self._run(1, first, second)
+            if outcome is None or outcome != self._run(2, second, first):
                 return None
         if any(self._set_up(number).world != first.world for number in range(3, SEEDS_TRIED + 1)):
             return None
-        return _Finding(places, self._settings, any(is_fixed))
+        return _Finding(places, self._settings, any(first.agreement(second)))
 
     def _open(self, number: int) -> SupportsSeedChecks:
         run = Run(number, self._seeds[number - 1], self._settings)
@@ -119,22 +129,33 @@ class _Trial:
         self._in_time(cast(Target, target).reset)
         return _State.of(target)
 
-    def _run(self, number: int, start: _State, is_fixed: Sequence[bool]) -> object | None:
+    def _run(self, number: int, start: _State, other_start: _State) -> object | None:
         """All that a run gives. None as soon as it draws on a generator that follows the seed."""
         target = self._open(number)
 
+        is_fixed = start.agreement(other_start)
+        following_seed = start.own_generators - other_start.own_generators
+        next_search = 1
+
         def has_drawn() -> bool:
+            nonlocal next_search
+            steps = cast(Target, target).steps
+            if following_seed and steps >= next_search:
+                next_search = 2 * steps  # Finding them takes a walk over the whole model.
+                if not following_seed <= _own_generators(target):
+                    return True
             states = zip(is_fixed, start.generators, target.generator_states(), strict=True)
             return any(not fixed and before != now for fixed, before, now in states)
 
         course = SingleRun(cast(Target, target), is_late=lambda: self._is_late or has_drawn())
         rows = self._in_time(lambda: repr(list(MetricRecorder(self._work, course).rows())))
-        if has_drawn():
-            return None
         end = _State.of(target)
+        if has_drawn() or not following_seed <= end.own_generators:
+            return None
         return (
             rows,
             end.world,
+            end.own_generators - following_seed,
             [s for s, fixed in zip(end.generators, is_fixed, strict=True) if fixed],
         )
 
@@ -153,6 +174,12 @@ class _Trial:
     def _halt(self) -> None:
         self._is_late = True
         cast(Target, self._target).halt()
+
+
+def _own_generators(target: SupportsSeedChecks) -> Set[object]:
+    if isinstance(target, SupportsOwnGenerators):
+        return target.own_generator_states()
+    return frozenset()
 
 
 def _has_repetitions(design: Design) -> bool:

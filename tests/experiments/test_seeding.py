@@ -7,11 +7,11 @@ import pytest
 import nldebug
 from nldebug import BadInput
 from nldebug.debugger.target import Launch
+from nldebug.experiments.behaviorspace.runs import with_netlogo_variables
 from nldebug.experiments.design import Design
 from nldebug.experiments.messages import ExperimentSpec
 from nldebug.experiments.run_executor import RunExecutor
 from nldebug.experiments.seeding import refuse_identical_repetitions
-from nldebug.netlogo.files import read_model
 from tests.modelling import slider, switch
 
 WALK = """\
@@ -69,6 +69,9 @@ def design(**changes):
         ("from random import seed as sow; sow(1)", "random.random()", "walk.py:3"),
         ("random.setstate(random.Random(1).getstate())", "random.random()", "walk.py:3"),
         ("rng = RandomGenerator(42)", "rng.random()", "RandomGenerator() at {}walk.py:3"),
+        ("random.seed(1); spare = random.Random()", "spare and random.random()", "walk.py:3"),
+        ("random.seed(1); a = [np.random.default_rng()]", "len(a) * random.random()", "walk.py:3"),
+        ("rng = random.Random(1); a = np.random.RandomState()", "a and rng.random()", "walk.py:3"),
         ("import helper", "random.random()", "helper.py:2"),
         ("rng = random.Random(42)", "rng.random()", "Random() at {}walk.py:3"),
         ("rng = np.random.default_rng(42)", "rng.random()", "default_rng() at {}walk.py:3"),
@@ -104,10 +107,28 @@ def test_a_constant_seed_is_refused_with_its_line(walk, tmp_path, top, draw, bla
         ("random.seed(42)", "random.SystemRandom().random()"),
         ("layout = random.Random(42).random()", "random.random() < 1e-9 if self.state > 8 else 1"),
         ("random.seed(42)", "1 / 0"),
+        ("random.seed(1); a = random.Random()", "a.random() < 1e-9 if self.state > 8 else 1"),
+        ("random.seed(1); a = np.random.default_rng()", "a.spawn(1)[0].random() < 1e-9"),
     ],
 )
 def test_a_model_that_the_seed_may_change_or_that_fixes_none_is_not_refused(walk, top, draw):
     assert refusal(ExperimentSpec(Launch(str(walk(top, draw)), 2), design())) is None
+
+
+@pytest.mark.parametrize(
+    ("top", "draw", "helps"),
+    [
+        ("drawn = iter(np.random.default_rng(1).random(10).tolist())", "next(drawn)", False),
+        ("random.seed(1); drawn = [random.random() for _ in range(10)]", "drawn.pop()", False),
+        ("rng = np.random.default_rng(1)", "rng.random()", True),
+        ("random.seed(1); spare = random.Random()", "spare and random.random()", True),
+    ],
+)
+def test_reseed_is_advised_and_accepted_only_where_it_helps(walk, top, draw, helps):
+    path = str(walk(top, draw))
+    assert ("--reseed" in refusal(ExperimentSpec(Launch(path, 1), design()))) == helps
+    reseeded = refusal(ExperimentSpec(Launch(path, 1, reseed=True), design()))
+    assert reseeded is None if helps else "walk.py:3" in reseeded
 
 
 def test_two_seeds_that_agree_by_chance_are_not_enough(walk):
@@ -139,10 +160,7 @@ def netlogo(model, engine, version):
         code = NETLOGO.format(setup=setup, go=go) + more
         path = model(code, slider("own-seed", 1), switch("fixed?", False))
         launch = Launch(str(path), 1, engine=engine, netlogo_version=version)
-        mentions = frozenset(["behaviorspace-run-number"])
-        return path, refusal(
-            ExperimentSpec(launch, design(**changes), read_model(path).view, mentions)
-        )
+        return path, refusal(with_netlogo_variables(ExperimentSpec(launch, design(**changes))))
 
     return judge
 
@@ -160,6 +178,7 @@ def netlogo(model, engine, version):
 def test_a_constant_seed_in_netlogo_is_refused(netlogo, line_of, setup, go, blamed):
     path, message = netlogo(setup, go)
     assert f"{path.name}:{line_of(path, blamed)}" in message
+    assert "--reseed" in message
 
 
 def test_an_imported_world_is_refused(netlogo, opened, line_of, tmp_path):
