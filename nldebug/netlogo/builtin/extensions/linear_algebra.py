@@ -1,4 +1,4 @@
-"""Textbook decompositions, adding in the order of the JAMA library that NetLogo uses."""
+"""Decompositions, adding in the order of the JAMA library that NetLogo uses. See NOTICE."""
 
 from collections.abc import Iterable
 from math import sqrt
@@ -26,30 +26,26 @@ def product(left: Rows, right: Rows) -> Rows:
 
 def _lower_upper(rows: Rows) -> tuple[Rows, list[int], float]:
     """Crout's method with partial pivoting: both triangles, the order of the rows, and its sign."""
-    lu, order, sign = [row[:] for row in rows], list(range(len(rows))), 1.0
-    for j in range(len(lu)):
-        for i, row in enumerate(lu):
-            row[j] -= dot(row[: min(i, j)], (above[j] for above in lu))
-        sizes = [abs(row[j]) for row in lu[j:]]
-        if (pivot := j + sizes.index(max(sizes))) != j:
-            lu[j], lu[pivot], order[j], order[pivot], sign = (
-                lu[pivot],
-                lu[j],
-                order[pivot],
-                order[j],
-                -sign,
-            )
-        if lu[j][j]:
-            for row in lu[j + 1 :]:
-                row[j] /= lu[j][j]
-    return lu, order, sign
+    factors, order, sign = [row[:] for row in rows], list(range(len(rows))), 1.0
+    for column in range(len(factors)):
+        for index, row in enumerate(factors):
+            row[column] -= dot(row[: min(index, column)], (above[column] for above in factors))
+        sizes = [abs(row[column]) for row in factors[column:]]
+        if (pivot := column + sizes.index(max(sizes))) != column:
+            factors[column], factors[pivot] = factors[pivot], factors[column]
+            order[column], order[pivot] = order[pivot], order[column]
+            sign = -sign
+        if factors[column][column]:
+            for row in factors[column + 1 :]:
+                row[column] /= factors[column][column]
+    return factors, order, sign
 
 
 def determinant(rows: Rows) -> float:
     if len(rows) != len(rows[0]):
         raise ValueError("Matrix must be square.")
-    lu, _, result = _lower_upper(rows)
-    for index, row in enumerate(lu):
+    factors, _, result = _lower_upper(rows)
+    for index, row in enumerate(factors):
         result *= row[index]
     return result
 
@@ -58,11 +54,13 @@ def _less(row: list[float], other: list[float], factor: float) -> list[float]:
     return [a - b * factor for a, b in zip(row, other, strict=True)]
 
 
-def _back_substituted(upper: Rows, x: Rows) -> Rows:
-    for k in reversed(range(len(x))):
-        x[k] = [value / upper[k][k] for value in x[k]]
-        x[:k] = [_less(x[i], x[k], upper[i][k]) for i in range(k)]
-    return x
+def _back_substituted(upper: Rows, unknowns: Rows) -> Rows:
+    for solved in reversed(range(len(unknowns))):
+        unknowns[solved] = [value / upper[solved][solved] for value in unknowns[solved]]
+        unknowns[:solved] = [
+            _less(unknowns[row], unknowns[solved], upper[row][solved]) for row in range(solved)
+        ]
+    return unknowns
 
 
 def _hypotenuse(a: float, b: float) -> float:
@@ -73,18 +71,18 @@ def _hypotenuse(a: float, b: float) -> float:
 def _least_squares(rows: Rows, targets: Rows) -> Rows:
     """By Householder reflections."""
     width, columns = len(rows[0]), transposed(rows) + transposed(targets)
-    for k in range(width):
+    for step in range(width):
         norm = 0.0
-        for value in columns[k][k:]:
+        for value in columns[step][step:]:
             norm = _hypotenuse(norm, value)
         if not norm:
             raise ArithmeticError("Matrix is rank deficient.")
-        norm = -norm if columns[k][k] < 0 else norm
-        mirror = [value / norm for value in columns[k][k:]]
+        norm = -norm if columns[step][step] < 0 else norm
+        mirror = [value / norm for value in columns[step][step:]]
         mirror[0] += 1.0
-        columns[k][k] = -norm
-        for column in columns[k + 1 :]:
-            column[k:] = _less(column[k:], mirror, dot(mirror, column[k:]) / mirror[0])
+        columns[step][step] = -norm
+        for column in columns[step + 1 :]:
+            column[step:] = _less(column[step:], mirror, dot(mirror, column[step:]) / mirror[0])
     return _back_substituted(transposed(columns[:width]), transposed(columns[width:])[:width])
 
 
@@ -93,10 +91,13 @@ def solution(rows: Rows, targets: Rows) -> Rows:
         raise ValueError("Matrix row dimensions must agree.")
     if len(rows) != len(rows[0]):
         return _least_squares(rows, targets)
-    lu, order, _ = _lower_upper(rows)
-    if not all(row[index] for index, row in enumerate(lu)):
+    factors, order, _ = _lower_upper(rows)
+    if not all(row[index] for index, row in enumerate(factors)):
         raise ArithmeticError("Matrix is singular.")
-    x = [targets[index] for index in order]
-    for k in range(len(x)):
-        x[k + 1 :] = [_less(x[i], x[k], lu[i][k]) for i in range(k + 1, len(x))]
-    return _back_substituted(lu, x)
+    unknowns = [targets[index] for index in order]
+    for solved in range(len(unknowns)):
+        unknowns[solved + 1 :] = [
+            _less(unknowns[row], unknowns[solved], factors[row][solved])
+            for row in range(solved + 1, len(unknowns))
+        ]
+    return _back_substituted(factors, unknowns)

@@ -1,4 +1,4 @@
-"""The rnd extension: weighted choices by Vose's alias method."""
+"""The rnd extension: weighted choices by the alias method."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -20,25 +20,42 @@ from nldebug.netlogo.language.numbers import double_text
 _MOST_REPEATS = 64
 
 
+def _equal_bins(probabilities: list[float]) -> list[tuple[float, int]]:
+    """Spread probabilities over as many bins of one size, with at most two outcomes in each.
+
+    Bin n is given as the part of it that outcome n fills, and the outcome that fills the rest.
+    NetLogo's draws depend on the last outcomes being dealt with first.
+    """
+    size = len(probabilities)
+    capacity = 1.0 / size
+    bins = [(1.0, outcome) for outcome in range(size)]
+    unfilled = [(n, mass) for n, mass in enumerate(probabilities) if mass < capacity]
+    donors = [(n, mass) for n, mass in enumerate(probabilities) if mass >= capacity]
+    for donor, mass in reversed(donors):
+        while unfilled and mass >= capacity:
+            outcome, held = unfilled.pop()
+            bins[outcome] = held * size, donor
+            mass = mass + held - capacity
+        if mass < capacity:
+            unfilled.append((donor, mass))
+    return bins
+
+
 def _picker(
     rng: MersenneTwister, weights: list[float], indices: Sequence[int]
 ) -> Callable[[], int]:
-    count, whole = len(indices), total(weights[index] for index in indices)
-    if whole == 0:
-        return lambda: indices[rng.below(count)]
-    shares, average = [weights[index] / whole for index in indices], 1.0 / count
-    small = [column for column in range(count) if shares[column] < average]
-    large = [column for column in range(count) if shares[column] >= average]
-    chance, alias = [1.0] * count, [0] * count
-    while small and large:
-        less, more = small.pop(), large.pop()
-        chance[less], alias[less] = shares[less] * count, more
-        shares[more] = shares[more] + shares[less] - average
-        (large if shares[more] >= average else small).append(more)
+    """A function that draws one of the indices, in proportion to its weight."""
+    all_weight = total(weights[index] for index in indices)
+    if all_weight == 0:
+        return lambda: indices[rng.below(len(indices))]
+    bins = _equal_bins([weights[index] / all_weight for index in indices])
 
     def pick() -> int:
-        column = rng.below(count)
-        return indices[column if rng.fraction() < chance[column] else alias[column]]
+        outcome = rng.below(len(bins))
+        own_part, donor = bins[outcome]
+        if rng.fraction() >= own_part:
+            outcome = donor
+        return indices[outcome]
 
     return pick
 

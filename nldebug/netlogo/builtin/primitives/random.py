@@ -95,51 +95,84 @@ def _small_gamma(rng: MersenneTwister, shape: float) -> float:
     limit = 1.0 + 0.36788794412 * shape
     while True:
         point = limit * rng.fraction()
-        value = exp(log(point) / shape) if point <= 1 else -log((limit - point) / shape)
-        if log(rng.fraction()) <= (-value if point <= 1 else (shape - 1.0) * log(value)):
+        if point <= 1:
+            value = exp(log(point) / shape)
+            log_acceptance = -value
+        else:
+            value = -log((limit - point) / shape)
+            log_acceptance = (shape - 1.0) * log(value)
+        if log(rng.fraction()) <= log_acceptance:
             return value
 
 
-_Q = (
+_PEAK_SERIES = (
     0.0416666664, 0.0208333723, 0.0079849875, 0.0015746717, -0.0003349403, 0.0003340332,
     0.0006053049, -0.0004701849, 0.0001710320,
 )  # fmt: skip
-_A = (
+_LOG_SERIES = (
     0.333333333, -0.249999949, 0.199999867, -0.166677482, 0.142873973, -0.124385581, 0.110368310,
     -0.112750886, 0.104089866,
 )  # fmt: skip
-_E = (1.0, 0.499999994, 0.166666848, 0.041664508, 0.008345522, 0.001353826, 0.000247453)
+_EXPM1_SERIES = (1.0, 0.499999994, 0.166666848, 0.041664508, 0.008345522, 0.001353826, 0.000247453)
 
 
 def _large_gamma(rng: MersenneTwister, shape: float) -> float:
-    """Algorithm GD of Ahrens and Dieter (1982), in their notation."""
-    s2 = shape - 0.5
-    s = sqrt(s2)
+    """Algorithm GD of Ahrens and Dieter (1982), with their constants.
 
-    def quotient(t: float) -> float:
-        v, q0 = t / (s + s), polynomial(1.0 / shape, *_Q) * (1.0 / shape)
-        if abs(v) > 0.25:
-            return q0 - s * t + 0.25 * t * t + (s2 + s2) * log(1.0 + v)
-        return q0 + 0.5 * t * t * polynomial(v, *_A) * v
+    The square root of a gamma variate is nearly normal. So a normal deviate is tried first, and
+    if that is rejected, one is drawn from where the true density exceeds the normal one.
+    """
+    centre = sqrt(shape - 0.5)
+    x, _, square = rng.point_in_disc()
+    deviate = x * sqrt(-2.0 * log(square) / square)
+    root = centre + 0.5 * deviate
+    if deviate >= 0:
+        return root * root
+    uniform = rng.fraction()
+    if (5.656854249 - 12.0 * centre) * uniform <= deviate * deviate * deviate:
+        return root * root
+    if root <= 0 or log(1.0 - uniform) > _log_density_ratio(shape, deviate):
+        root = centre + 0.5 * _deviate_from_excess(rng, shape)
+    return root * root
 
-    normal, _, square = rng.point_in_disc()
-    t = normal * sqrt(-2.0 * log(square) / square)
-    x = s + 0.5 * t
-    if t >= 0:
-        return x * x
-    u = rng.fraction()
-    if (5.656854249 - 12.0 * s) * u <= t * t * t or (x > 0 and log(1.0 - u) <= quotient(t)):
-        return x * x
+
+def _log_density_ratio(shape: float, deviate: float) -> float:
+    """The logarithm of the true density of a deviate over its normal density."""
+    centre_squared = shape - 0.5
+    centre = sqrt(centre_squared)
+    at_peak = polynomial(1.0 / shape, *_PEAK_SERIES) * (1.0 / shape)
+    relative = deviate / (centre + centre)
+    if abs(relative) <= 0.25:
+        return at_peak + 0.5 * deviate * deviate * polynomial(relative, *_LOG_SERIES) * relative
+    quadratic = at_peak - centre * deviate + 0.25 * deviate * deviate
+    return quadratic + (centre_squared + centre_squared) * log(1.0 + relative)
+
+
+def _laplace_envelope(shape: float) -> tuple[float, float, float]:
+    """The middle, width and height of a double exponential that covers the excess density."""
+    centre_squared = shape - 0.5
+    centre = sqrt(centre_squared)
     if shape > 13.022:
-        b, sigma, c = 1.77, 0.75, 0.1515 / s
-    elif shape > 3.686:
-        b, sigma, c = 1.654 + 0.0076 * s2, 1.68 / s + 0.275, 0.062 / s + 0.024
-    else:
-        b, sigma, c = 0.463 + s - 0.178 * s2, 1.235, 0.195 / s - 0.079 + 0.016 * s
+        return 1.77, 0.75, 0.1515 / centre
+    if shape > 3.686:
+        return 1.654 + 0.0076 * centre_squared, 1.68 / centre + 0.275, 0.062 / centre + 0.024
+    return 0.463 + centre - 0.178 * centre_squared, 1.235, 0.195 / centre - 0.079 + 0.016 * centre
+
+
+def _deviate_from_excess(rng: MersenneTwister, shape: float) -> float:
+    middle, width, height = _laplace_envelope(shape)
     while True:
-        e, u = -log(rng.fraction()), 2 * rng.fraction() - 1.0
-        t = b + e * sigma if u > 0 else b - e * sigma
-        if t > -0.71874483771719 and (q := quotient(t)) > 0:
-            w = exp(q) - 1.0 if q > 0.5 else polynomial(q, *_E) * q
-            if c * abs(u) <= w * exp(e - 0.5 * t * t):
-                return (s + 0.5 * t) * (s + 0.5 * t)
+        distance = -log(rng.fraction())
+        side = 2 * rng.fraction() - 1.0
+        deviate = middle + distance * width if side > 0 else middle - distance * width
+        if deviate <= -0.71874483771719:
+            continue
+        log_ratio = _log_density_ratio(shape, deviate)
+        if log_ratio <= 0:
+            continue
+        if log_ratio > 0.5:
+            excess = exp(log_ratio) - 1.0
+        else:
+            excess = polynomial(log_ratio, *_EXPM1_SERIES) * log_ratio
+        if height * abs(side) <= excess * exp(distance - 0.5 * deviate * deviate):
+            return deviate

@@ -28,8 +28,12 @@ def wrap_color(color: float) -> float:
 def _shade(tenths: int) -> Rgb:
     if tenths in (0, 99):
         return (255, 255, 255) if tenths else (0, 0, 0)
-    step = (tenths % 100 - 50) / 50.48 + 0.012
-    red, green, blue = (c + int((c if step < 0 else 255 - c) * step) for c in _HUES[tenths // 100])
+    lightness = (tenths % 100 - 50) / 50.48 + 0.012
+    hue = _HUES[tenths // 100]
+    if lightness < 0:
+        red, green, blue = (part + int(part * lightness) for part in hue)
+    else:
+        red, green, blue = (part + int((255 - part) * lightness) for part in hue)
     return red, green, blue
 
 

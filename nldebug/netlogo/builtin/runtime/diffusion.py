@@ -1,6 +1,6 @@
 """`diffuse`, on arrays. Floating-point sums depend on their order, so the order is NetLogo's.
 
-It adds neighbours four at a time, as two pairs whose make-up differs at the edges of the world.
+The four sides of a patch are added apart from its four corners.
 """
 
 from typing import Any
@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 
 from nldebug.netlogo.builtin.runtime.grid import Grid
+
+_HALVING_NETWORK = (0, 1), (2, 3), (0, 3), (1, 2)
+"""Putting these pairs in order leaves the smaller two of four in front. It beats `np.sort`."""
 
 
 def _partners(grid: Grid) -> Any:
@@ -24,23 +27,19 @@ def _partners(grid: Grid) -> Any:
         index = (row + down * inward_y) % height * width + (column + across * inward_x) % width
         return np.where(blocked, own, index)
 
-    side_by_side = [at(1, 0), at(-1, 0), at(0, 1), at(0, -1)]
-    crossed = [at(1, 0), at(0, 1), at(-1, 0), at(0, -1)]
-    by_column = [at(1, 1), at(1, -1), at(-1, 1), at(-1, -1)]
-    by_row = [at(1, 1), at(-1, 1), at(1, -1), at(-1, -1)]
-    sides = np.where(edge_x & edge_y & (wall_x | wall_y), crossed, side_by_side)
-    return np.concatenate([sides, np.where(edge_y & ~wall_x, by_row, by_column)])
+    sides = [at(1, 0), at(-1, 0), at(0, 1), at(0, -1)]
+    corners = [at(1, 1), at(1, -1), at(-1, 1), at(-1, -1)]
+    return np.array(sides + corners)
 
 
-def _sum_of_four(a: Any, b: Any, c: Any, d: Any) -> Any:
-    low1, high1, low2, high2 = (
-        np.minimum(a, b),
-        np.maximum(a, b),
-        np.minimum(c, d),
-        np.maximum(c, d),
-    )
-    overlap = (low2 < high1) & (low1 < high2)
-    return np.where(overlap, (low1 + low2) + (high1 + high2), (low1 + high1) + (low2 + high2))
+def _sum_of_four(terms: Any) -> Any:
+    """In each column of four terms, the sum of the two smallest plus that of the two largest."""
+    rows = list(terms)
+    for upper, lower in _HALVING_NETWORK:
+        smaller = np.minimum(rows[upper], rows[lower])
+        rows[lower] = np.maximum(rows[upper], rows[lower])
+        rows[upper] = smaller
+    return (rows[0] + rows[1]) + (rows[2] + rows[3])
 
 
 def diffused(grid: Grid, amounts: list[float], share: float, directions: int) -> list[float]:
@@ -49,8 +48,8 @@ def diffused(grid: Grid, amounts: list[float], share: float, directions: int) ->
     old = np.array(amounts)
     around = old[grid.derived["partners"][:directions]]
     with np.errstate(all="ignore"):
-        total = _sum_of_four(*around[:4])
+        total = _sum_of_four(around[:4])
         if directions == 8:
-            total += _sum_of_four(*around[4:])
+            total += _sum_of_four(around[4:])
         new: list[float] = (old + share * (total / directions - old)).tolist()
     return new

@@ -16,7 +16,8 @@ _SHORTEST_MERGE, _GALLOP = 32, 7
 def timsort(items: list[Logo], compare: Compare) -> list[Logo]:
     length, odd = len(items), 0
     while length >= _SHORTEST_MERGE:
-        length, odd = length >> 1, odd | length & 1
+        odd |= length & 1
+        length >>= 1
     merger, start = _Merger(compare), 0
     runs: list[list[Logo]] = []
     while start < len(items):
@@ -45,17 +46,20 @@ def _next_run(items: list[Logo], start: int, shortest: int, compare: Compare) ->
         low, high = 0, len(run)
         while low < high:
             middle = (low + high) >> 1
-            low, high = (low, middle) if compare(item, run[middle]) < 0 else (middle + 1, high)
+            if compare(item, run[middle]) < 0:
+                high = middle
+            else:
+                low = middle + 1
         run.insert(low, item)
     return run
 
 
 class _Merger:
     def __init__(self, compare: Compare) -> None:
-        self._compare, self._patience = compare, _GALLOP
+        self._compare, self._gallop_after = compare, _GALLOP
 
     def _place(self, key: Logo, run: list[Logo], past_equals: bool, from_end: bool) -> int:
-        """Where a key belongs in a run, found by ever longer strides from one end."""
+        """Where a key belongs in a run, found by ever longer steps from one end."""
 
         def goes_after(index: int) -> bool:
             return self._compare(key, run[index]) > -past_equals
@@ -63,18 +67,23 @@ class _Merger:
         start, sign = (len(run) - 1, -1) if from_end else (0, 1)
         if goes_after(start) == from_end:
             return len(run) if from_end else 0
-        passed, stride = 0, 1
-        while stride < len(run) and goes_after(start + sign * stride) != from_end:
-            passed, stride = stride, stride * 2 + 1
-        low, high = sorted((start + sign * passed, start + sign * min(stride, len(run))))
+        passed, reach = 0, 1
+        while reach < len(run) and goes_after(start + sign * reach) != from_end:
+            passed, reach = reach, reach * 2 + 1
+        low, high = sorted((start + sign * passed, start + sign * min(reach, len(run))))
         low += 1
         while low < high:
             middle = (low + high) >> 1
-            low, high = (middle + 1, high) if goes_after(middle) else (low, middle)
+            if goes_after(middle):
+                low = middle + 1
+            else:
+                high = middle
         return high
 
     def merge_top(self, runs: list[list[Logo]]) -> None:
-        at = len(runs) - 2 - (len(runs) > 2 and len(runs[-3]) < len(runs[-1]))
+        at = len(runs) - 2
+        if len(runs) > 2 and len(runs[-3]) < len(runs[-1]):
+            at -= 1
         left, right = runs[at], runs.pop(at + 1)
         settled = self._place(right[0], left, True, False)
         head, left = left[:settled], left[settled:]
@@ -85,7 +94,8 @@ class _Merger:
     def _merge(self, left: list[Logo], right: list[Logo]) -> list[Logo]:
         """From the front if the left run is no longer than the right, and else from the back."""
         backwards = len(left) > len(right)
-        end, (short, long) = -backwards, (right, left) if backwards else (left, right)
+        end = -1 if backwards else 0
+        short, long = sorted((left, right), key=len)
         merged: list[Logo] = []
 
         def take(run: list[Logo], count: int) -> bool:
@@ -102,18 +112,18 @@ class _Merger:
         done = take(long, 1)
         while not done:
             streak, winner = 0, None
-            while not done and streak < self._patience:
+            while not done and streak < self._gallop_after:
                 run = long if self._compare(right[end], left[end]) < 0 else short
                 streak, winner, done = streak + 1 if run is winner else 1, run, take(run, 1)
             while not done:
                 from_left, done = gallop(left, right)
                 from_right, done = (0, True) if done else gallop(right, left)
                 if not done:
-                    self._patience -= 1
+                    self._gallop_after -= 1
                     if max(from_left, from_right) < _GALLOP:
-                        self._patience = max(self._patience, 0) + 2
+                        self._gallop_after = max(self._gallop_after, 0) + 2
                         break
-        self._patience = max(self._patience, 1)
+        self._gallop_after = max(self._gallop_after, 1)
         if not short:
             raise LogoError(
                 "predicate is not a strictly-less-than or strictly-greater than relation"
