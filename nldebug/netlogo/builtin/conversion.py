@@ -30,7 +30,7 @@ def _key(key: Value) -> object:
     return tuple(map(_key, key)) if isinstance(key, list) else key
 
 
-def outward(value: Logo) -> Value:
+def to_python(value: Logo) -> Value:
     kind = type(value)
     if kind is float:
         return values.number(value)
@@ -39,7 +39,7 @@ def outward(value: Logo) -> Value:
     if kind is str:
         return from_utf16(value)
     if kind is list:
-        return [outward(item) for item in value]
+        return [to_python(item) for item in value]
     if value is NOBODY or isinstance(value, Agent):
         return _agent(value) if value.id >= 0 else None
     if isinstance(value, AgentSet):
@@ -48,11 +48,11 @@ def outward(value: Logo) -> Value:
     if not isinstance(value, ExtensionObject):
         return values.Opaque(from_utf16(text(value)))
     if value.extension == "table":
-        return {_key(outward(key)): outward(item) for key, item in value.contents()}
-    return outward(value.contents())
+        return {_key(to_python(key)): to_python(item) for key, item in value.contents()}
+    return to_python(value.contents())
 
 
-def inward(world: World, value: Value | ValueHandle) -> Logo:
+def to_logo(world: World, value: Value | ValueHandle) -> Logo:
     if isinstance(value, ValueHandle):
         return value.native
     if value is None:
@@ -66,7 +66,7 @@ def inward(world: World, value: Value | ValueHandle) -> Logo:
     if isinstance(value, str):
         return to_utf16(str(value))
     if isinstance(value, list | tuple):
-        return [inward(world, item) for item in value]
+        return [to_logo(world, item) for item in value]
     if isinstance(value, values.Agent):
         return _find(world, value)
     if isinstance(value, values.AgentSet):

@@ -16,7 +16,7 @@ from nldebug.netlogo.files.shapes import ARROWHEAD
 FINENESS = 2
 """Pixels to one of NetLogo's, each way. Averaging them smooths the edges."""
 LONGEST_SIDE = 2400
-MOST_LAPS = 100
+MOST_WRAPS = 100
 """Of one line around the world."""
 
 
@@ -74,10 +74,10 @@ class DrawingLayer:
         if not math.isfinite(right + down):
             return
         radius = width / 2
-        laps = int(max(abs(right) / wide, abs(down) / high)) + 1
-        right, down = right / laps / 2, down / laps / 2
-        for lap in range(1, 2 * min(laps, MOST_LAPS), 2):
-            middle = (x + lap * right) % wide, (y + lap * down) % high
+        pieces = int(max(abs(right) / wide, abs(down) / high)) + 1
+        right, down = right / pieces / 2, down / pieces / 2
+        for piece in range(1, 2 * min(pieces, MOST_WRAPS), 2):
+            middle = (x + piece * right) % wide, (y + piece * down) % high
             for a, b in self._copies(*middle, abs(right) + radius, abs(down) + radius):
                 ends = (a - right, b - down), (a + right, b + down)
                 self._draw.line(ends, color, round(width))

@@ -14,7 +14,7 @@ from typing import Literal, cast
 from nldebug.errors import BadInput, Failure, Halted, ModelError, OutOfMemory
 from nldebug.netlogo.builtin.catalog import vocabulary_of
 from nldebug.netlogo.builtin.compiler.program import Program
-from nldebug.netlogo.builtin.conversion import inward, outward
+from nldebug.netlogo.builtin.conversion import to_logo, to_python
 from nldebug.netlogo.builtin.machine import Function, Machine, refusal
 from nldebug.netlogo.builtin.runtime.errors import CAUGHT
 from nldebug.netlogo.builtin.runtime.model_io import ModelIO, encoded
@@ -40,7 +40,7 @@ lazy from nldebug.netlogo.builtin.frames import Executor
 lazy from nldebug.netlogo.builtin.netlogo5 import modernised
 lazy from nldebug.netlogo.builtin.probes import BuiltinProbes
 lazy from nldebug.netlogo.builtin.runtime.exporting import exported_world
-lazy from nldebug.netlogo.builtin.snapshots import Copier
+lazy from nldebug.netlogo.builtin.snapshots import Snapshotter
 lazy from nldebug.netlogo.builtin.world_view import BuiltinWorldReader
 lazy from nldebug.netlogo.world_view import WorldReader
 
@@ -96,16 +96,16 @@ class BuiltinEngine:
                 model = modernised(model)
             self._program = program = _compiled(model, Program)
         self._files = ModelFiles(model, notice, lambda: self._machine.here())
-        world = World(model, program.blueprint, ModelIO(model.path, output, self._files))
+        world = World(model, program.agent_classes, ModelIO(model.path, output, self._files))
         self._machine = Machine(program, world)
         self._interrupted = self._running = False
         self._halt_lock = threading.Lock()
         self._model = model
         self._probes: BuiltinProbes | None = None
-        self._lap_so_far: Callable[[], SliceResult] | None = None
+        self._slice_so_far: Callable[[], SliceResult] | None = None
         for variable in program.structure.variables[OBSERVER]:
             if variable.control:
-                setattr(world.observer, variable.slot, inward(world, variable.control.value))
+                setattr(world.observer, variable.slot, to_logo(world, variable.control.value))
         self._outline = Outline(self.sources)
         check_reach(self._outline, "startup")
         self._plots_epoch: int | None = None
@@ -171,23 +171,23 @@ class BuiltinEngine:
 
     def run(self, commands: str, arguments: Arguments = _NO_ARGUMENTS) -> None:
         function, world = self._function(commands, False, *arguments), self._machine.world
-        inputs = [inward(world, value) for value in arguments.values()]
+        inputs = [to_logo(world, value) for value in arguments.values()]
         if self._probes:
             given = dict(zip(arguments, map(type_of, inputs), strict=True))
-            self._probes.demand_harmless(commands, OBSERVER, given)
+            self._probes.require_type_safe(commands, OBSERVER, given)
         with self._executing(), self._changing():
             function(world.observer, world.observer, *inputs)
 
     def observe(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> Value:
         value = self.hold(reporter, arguments).native
         with self._executing():
-            return outward(value)
+            return to_python(value)
 
     def hold(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> ValueHandle:
         function = self._function(reporter, True, *arguments)
-        inputs = [inward(self._machine.world, value) for value in arguments.values()]
+        inputs = [to_logo(self._machine.world, value) for value in arguments.values()]
         with self._executing():
-            return ValueHandle(self._aside(function, *inputs))
+            return ValueHandle(self._run_as_observation(function, *inputs))
 
     def repeat(
         self,
@@ -199,9 +199,9 @@ class BuiltinEngine:
         self._interrupted = False
         go, guards, sampled = self._prepared(plan)
         observer, deadline = self._machine.world.observer, time.monotonic() + wall_seconds
-        kept, done, stopped, unsettled = list(memories), 0, False, False
+        kept, done, stopped, needs_attention = list(memories), 0, False, False
         rows: list[list[Value]] = []
-        self._lap_so_far = lambda: SliceResult(done, False, False, rows[:], kept[:])
+        self._slice_so_far = lambda: SliceResult(done, False, False, rows[:], kept[:])
         try:
             with self._executing(), self._changing():
                 while True:
@@ -209,17 +209,19 @@ class BuiltinEngine:
                     stopped = bool(go(observer, observer))
                     done += 1
                     # After a stop inside the step, the guards may rely on outdated types.
-                    unsettled = stopped or self._interrupted
-                    unsettled = unsettled or not self._settle(guards, sampled, kept, rows)
-                    if unsettled or done == steps:
+                    needs_attention = stopped or self._interrupted
+                    needs_attention = needs_attention or not self._check_and_sample(
+                        guards, sampled, kept, rows
+                    )
+                    if needs_attention or done == steps:
                         break
                     if time.monotonic() >= deadline:
                         break
         except (ModelError, Halted) as error:
             return SliceResult(done, False, False, rows, kept, error)
         finally:
-            self._lap_so_far = None
-        return SliceResult(done, stopped, unsettled, rows, kept)
+            self._slice_so_far = None
+        return SliceResult(done, stopped, needs_attention, rows, kept)
 
     def probes(self) -> probing.Probes:
         with _compiling():
@@ -228,13 +230,19 @@ class BuiltinEngine:
         self._machine = Machine(program, self._machine.world)
         self._machine.plot_listener = listener
         self._plots_epoch = None
-        lent = self._function, self._executing, self._aside, self._suspended, self._end_slice
-        self._probes = BuiltinProbes(program, self._machine, Executor(*lent))
+        methods = (
+            self._function,
+            self._executing,
+            self._run_as_observation,
+            self._suspended,
+            self._end_slice,
+        )
+        self._probes = BuiltinProbes(program, self._machine, Executor(*methods))
         self._compile_plots()
         return self._probes
 
-    def connect(self, outside: probing.ExternalInputs) -> None:
-        self._machine.world.outside.surroundings = outside
+    def connect(self, inputs: probing.ExternalInputs) -> None:
+        self._machine.world.model_io.external_inputs = inputs
 
     def mute(self, muted: bool) -> None:
         self._files.close_all()
@@ -247,14 +255,14 @@ class BuiltinEngine:
         self._files.close_all()
 
     def snapshot(self) -> Snapshot | None:
-        return self._copier.snapshot()
+        return self._snapshotter.snapshot()
 
     def restore(self, snapshot: Snapshot) -> None:
-        self._copier.restore(snapshot)
+        self._snapshotter.restore(snapshot)
 
     @cached_property
-    def _copier(self) -> Copier:
-        return Copier(self._machine.world)
+    def _snapshotter(self) -> Snapshotter:
+        return Snapshotter(self._machine.world)
 
     def world_reader(self) -> WorldReader:
         return BuiltinWorldReader(lambda: self._machine.world)
@@ -281,7 +289,7 @@ class BuiltinEngine:
 
     def _end_slice(self) -> SliceResult | None:
         self._interrupted = True
-        return self._lap_so_far() if self._lap_so_far else None
+        return self._slice_so_far() if self._slice_so_far else None
 
     def _changing(self) -> AbstractContextManager[None]:
         return self._probes.running() if self._probes else nullcontext()
@@ -291,7 +299,7 @@ class BuiltinEngine:
         machine, world = self._machine, self._machine.world
         rng, last_times, world.last_times = world.rng, world.last_times, {}
         with self._halt_lock:
-            halting, self._running = world.outside.halting, False
+            halting, self._running = world.model_io.halting, False
             machine.set_halting(False)
         world.rng = world.main_rng
         try:
@@ -331,7 +339,7 @@ class BuiltinEngine:
             if epoch == self._program.epoch:
                 return go, guards, sampled
 
-    def _settle(
+    def _check_and_sample(
         self,
         guards: Sequence[tuple[Function, Function | None]],
         sampled: Sequence[Function],
@@ -341,33 +349,35 @@ class BuiltinEngine:
         """Remember and sample a step, unless it needs attention."""
         remembered = []
         try:
-            for (alarm, remember), memory in zip(guards, memories, strict=True):
+            for (condition, saved_expression), memory in zip(guards, memories, strict=True):
                 before = memory.native if memory else False
-                if self._aside(alarm, before) is not False:
+                if self._run_as_observation(condition, before) is not False:
                     return False
                 remembered.append(
-                    ValueHandle(self._aside(remember, before)) if remember else memory
+                    ValueHandle(self._run_as_observation(saved_expression, before))
+                    if saved_expression
+                    else memory
                 )
-            row = [self._aside(function) for function in sampled]
+            row = [self._run_as_observation(function) for function in sampled]
         except CAUGHT:
             return False
         if row:
             if any(type(value) not in (float, str, bool) for value in row):
                 return False
-            rows.append([outward(value) for value in row])
+            rows.append([to_python(value) for value in row])
         memories[:] = remembered
         return True
 
-    def _aside(self, function: Function, *inputs: Logo) -> Logo:
+    def _run_as_observation(self, function: Function, *inputs: Logo) -> Logo:
         """Evaluate with a copy of the run's generator."""
         world = self._machine.world
         world.rng = world.main_rng.borrow()
-        was_observed, world.outside.is_observed = world.outside.is_observed, True
+        was_observed, world.model_io.is_observed = world.model_io.is_observed, True
         try:
             return function(world.observer, world.observer, *inputs)
         finally:
             world.rng = world.main_rng
-            world.outside.is_observed = was_observed
+            world.model_io.is_observed = was_observed
 
     @contextmanager
     def _executing(self) -> Iterator[None]:

@@ -8,10 +8,10 @@ from types import FrameType, MappingProxyType
 from typing import NamedTuple, Protocol
 
 from nldebug.errors import Failure, ModelError
-from nldebug.netlogo.builtin.compiler.listing import Site, Standing
+from nldebug.netlogo.builtin.compiler.listing import ActiveStatement, Site
 from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
 from nldebug.netlogo.builtin.compiler.program import SHARED
-from nldebug.netlogo.builtin.conversion import inward, outward
+from nldebug.netlogo.builtin.conversion import to_logo, to_python
 from nldebug.netlogo.builtin.machine import Function, Machine, agent_name, kind_name
 from nldebug.netlogo.builtin.runtime.errors import TurnOver
 from nldebug.netlogo.builtin.runtime.values import type_of
@@ -30,7 +30,7 @@ class Executor(NamedTuple):
 
     function: Callable[..., Function]
     executing: Callable[[], AbstractContextManager[None]]
-    aside: Callable[..., Logo]
+    run_as_observation: Callable[..., Logo]
     suspended: Callable[[Callable[[Visit], None], Visit], None]
     end_slice: Callable[[], SliceResult | None]
 
@@ -44,7 +44,7 @@ class FrameHost(Protocol):
 
     def running(self) -> AbstractContextManager[None]: ...
 
-    def demand_harmless(
+    def require_type_safe(
         self, code: str, kind: int, parameters: Mapping[str, Local | int]
     ) -> None: ...
 
@@ -54,28 +54,28 @@ class Call(NamedTuple):
 
     python: FrameType
     site: Site
-    standing: Standing
+    active: ActiveStatement
 
     def value(self, variable: str) -> Logo:
         return self.python.f_locals.get(variable)
 
-    def levels(self) -> Iterator[Standing]:
-        level: Standing | None = self.standing
+    def levels(self) -> Iterator[ActiveStatement]:
+        level: ActiveStatement | None = self.active
         while level:
             yield level
             level = level.outer
 
     def is_block_of(self, caller: Call) -> bool:
         """Whether it is an anonymous procedure, called in the procedure that holds its text."""
-        return self.standing.is_anonymous and self.site.routine == caller.site.routine
+        return self.active.is_anonymous and self.site.routine == caller.site.routine
 
     @property
     def is_for_another(self) -> bool:
         """Whether it is in the block of `of`, `with` or the like."""
-        return self.site.agent != self.standing.agent
+        return self.site.agent != self.active.agent
 
 
-def levels(calls: Iterable[Call]) -> Iterator[tuple[Call, Standing]]:
+def levels(calls: Iterable[Call]) -> Iterator[tuple[Call, ActiveStatement]]:
     """One for each frame, innermost first."""
     callee = None
     for call, caller in pairwise(chain(calls, [None])):
@@ -91,7 +91,7 @@ def levels(calls: Iterable[Call]) -> Iterator[tuple[Call, Standing]]:
 
 class BuiltinFrame:
     def __init__(
-        self, probes: FrameHost, call: Call, level: Standing, callers: Iterable[Call]
+        self, probes: FrameHost, call: Call, level: ActiveStatement, callers: Iterable[Call]
     ) -> None:
         self._probes, self._call, self._level, self._callers = probes, call, level, callers
         self._agent = call.value(level.agent)
@@ -107,7 +107,7 @@ class BuiltinFrame:
         return None if self._agent.kind == OBSERVER else agent_name(self._asker)
 
     def locals(self) -> Mapping[str, Value]:
-        return {from_utf16(local.name): outward(box[0]) for local, box in self._boxes().items()}
+        return {from_utf16(local.name): to_python(box[0]) for local, box in self._boxes().items()}
 
     def compile(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> None:
         self._probes.executor.function(
@@ -121,7 +121,7 @@ class BuiltinFrame:
         parameters.update(zip(arguments, map(type_of, given), strict=True))
         self.compile(commands, reporter=False, parameters=list(arguments))
         probes.program.let_be_set(to_utf16(commands), kind, parameters)
-        probes.demand_harmless(commands, kind, parameters)
+        probes.require_type_safe(commands, kind, parameters)
         function = probes.executor.function(commands, False, *parameters, kind=kind)
         try:
             with probes.executor.executing(), probes.running(), suppress(TurnOver):
@@ -134,7 +134,7 @@ class BuiltinFrame:
     def observe(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> Value:
         value = self.hold(reporter, arguments).native
         with self._probes.executor.executing():
-            return outward(value)
+            return to_python(value)
 
     def hold(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> ValueHandle:
         executor, kind = self._probes.executor, self._agent.kind
@@ -142,13 +142,13 @@ class BuiltinFrame:
         inputs = [*self._boxes().values(), *self._given(arguments)]
         with executor.executing():
             return ValueHandle(
-                executor.aside(lambda *_: function(self._agent, self._asker, *inputs))
+                executor.run_as_observation(lambda *_: function(self._agent, self._asker, *inputs))
             )
 
     def _given(self, arguments: Arguments) -> list[Logo]:
         if self._agent.id < 0:
             raise ModelError(Failure(f"That {kind_name(self._agent)} is dead."))
-        return [inward(self._probes.machine.world, value) for value in arguments.values()]
+        return [to_logo(self._probes.machine.world, value) for value in arguments.values()]
 
     @cached_property
     def _asker(self) -> Logo:
@@ -156,17 +156,17 @@ class BuiltinFrame:
         asker = self._call.value(self._level.asker)
         if asker is self._agent and self._level.outer is None:
             for caller in self._callers:
-                if caller.is_for_another or caller.value(caller.standing.agent) is not self._agent:
+                if caller.is_for_another or caller.value(caller.active.agent) is not self._agent:
                     break
-                asker = caller.value(caller.standing.asker)
-                if asker is not self._agent or caller.standing.outer:
+                asker = caller.value(caller.active.asker)
+                if asker is not self._agent or caller.active.outer:
                     break
         return asker
 
     @cached_property
     def _locals(self) -> list[Local]:
         level, bound = self._level, self._call.python.f_locals
-        node = self._call.site.node if level is self._call.standing else level.node
+        node = self._call.site.node if level is self._call.active else level.node
         scope = getattr(node, "scope", None) or getattr(level.node, "scope", {})
         return [local for local in scope.values() if level.names.get(local) in bound]
 

@@ -35,7 +35,7 @@ def refusal(error: MissingFeature) -> Unsupported:
 class Machine:
     def __init__(self, program: Program, world: World) -> None:
         self.program = program
-        self.namespace: dict[str, Any] = {"HALT": False, "DETOUR": False, "M": self}
+        self.namespace: dict[str, Any] = {"HALT": False, "USE_CAREFUL": False, "M": self}
         self._is_armed, self._signalling = False, threading.Lock()
         self._installed = self._known_names = 0
         self.broken_plot_code: dict[str, Failure] = {}
@@ -52,12 +52,12 @@ class Machine:
 
     def set_halting(self, halting: bool) -> None:
         with self._signalling:
-            self.namespace["HALT"] = self.world.outside.halting = halting
-            self.namespace["DETOUR"] = halting or self._is_armed
+            self.namespace["HALT"] = self.world.model_io.halting = halting
+            self.namespace["USE_CAREFUL"] = halting or self._is_armed
 
     def set_armed(self, armed: bool) -> None:
         with self._signalling:
-            self._is_armed, self.namespace["DETOUR"] = armed, armed or self.namespace["HALT"]
+            self._is_armed, self.namespace["USE_CAREFUL"] = armed, armed or self.namespace["HALT"]
 
     def function(
         self, text: str, reporter: bool, kind: int = OBSERVER, parameters: tuple[str, ...] = ()

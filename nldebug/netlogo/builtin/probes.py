@@ -16,7 +16,7 @@ from nldebug.netlogo.builtin.machine import Function, Machine, agent_name
 from nldebug.netlogo.builtin.runtime.agents import dead
 from nldebug.netlogo.builtin.runtime.errors import CAUGHT, TurnOver
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure
-from nldebug.netlogo.builtin.types import MORTAL, Logo
+from nldebug.netlogo.builtin.types import TURTLE_OR_LINK, Logo
 from nldebug.netlogo.builtin.utf16 import from_utf16, to_utf16
 from nldebug.netlogo.language.source import Source
 from nldebug.netlogo.probing import Activation, Filter, Site, Visit
@@ -77,7 +77,9 @@ class BuiltinProbes:
             self._failure = error.__traceback__
             raise
 
-    def demand_harmless(self, code: str, kind: int, parameters: Mapping[str, Local | int]) -> None:
+    def require_type_safe(
+        self, code: str, kind: int, parameters: Mapping[str, Local | int]
+    ) -> None:
         """Refuse a god event that could give fast code a value of a type that it does not check."""
         if not self._is_in_fast_code:
             return
@@ -103,7 +105,9 @@ class BuiltinProbes:
 
     @property
     def _is_in_fast_code(self) -> bool:
-        return any(call.standing.trusting for visit in self._visits for call in visit.calls())
+        return any(
+            call.active.uses_inferred_types for visit in self._visits for call in visit.calls()
+        )
 
     def _adopt_types(self) -> None:
         """No fast code is running, so any that starts will rely only on the present types."""
@@ -114,8 +118,8 @@ class BuiltinProbes:
     def _calls(self, places: Iterable[tuple[FrameType, int]]) -> Iterator[Call]:
         for frame, instruction in places:
             site = self.machine.site_of(frame, instruction)
-            if site and site.standing:
-                yield Call(frame, site, site.standing)
+            if site and site.active:
+                yield Call(frame, site, site.active)
 
     def _set(self, guard: str, value: object) -> None:
         with self._arming:
@@ -124,7 +128,7 @@ class BuiltinProbes:
             self.machine.set_armed(bool(self._armed))
 
     def _visit(self, site: int, agent: Logo, is_after: bool = False) -> None:
-        if self.machine.world.outside.is_observed:
+        if self.machine.world.model_io.is_observed:
             return
         visit = _Visit(self, site, is_after, agent, sys._getframe(1))
         self._visits.append(visit)
@@ -135,25 +139,25 @@ class BuiltinProbes:
         finally:
             self._visits.pop()
         if visit.has_intervened:
-            _mourn(visit)
+            _check_for_deaths(visit)
 
     def _filtered(self, site: int, only: Filter) -> Callable[..., None]:
         """A probe that is given the agent, its asker and its locals, and visits if it must."""
-        program, machine, outside = self.program, self.machine, self.machine.world.outside
+        program, machine, model_io = self.program, self.machine, self.machine.world.model_io
         names = tuple(program.statements[site][0].scope)
         tests: dict[int, Function] = {}
         epoch, uses_myself = program.epoch, only.uses_myself
 
         def probe(agent: Logo, asker: Logo, *values: Logo) -> None:
             nonlocal epoch
-            if outside.is_observed:
+            if model_io.is_observed:
                 return
             if epoch != program.epoch or agent.kind not in tests:
                 test = self._test(only, agent.kind, names)
                 if epoch != program.epoch:
                     tests.clear()
                 tests[agent.kind], epoch = test, program.epoch
-            rng, outside.is_observed = machine.world.rng, True
+            rng, model_io.is_observed = machine.world.rng, True
             try:
                 # Only a frame can tell who asked an agent that is within `carefully`.
                 is_wanted = (uses_myself and asker is agent) or tests[agent.kind](
@@ -162,7 +166,7 @@ class BuiltinProbes:
             except CAUGHT:
                 is_wanted = True
             finally:
-                machine.world.rng, outside.is_observed = rng, False
+                machine.world.rng, model_io.is_observed = rng, False
             if is_wanted is not False:
                 self._visit(site, agent)
 
@@ -174,7 +178,7 @@ class BuiltinProbes:
         except NldebugError:
             return lambda *_: True  # The visit will meet the same error, and report it.
         if only.draws:
-            return lambda *inputs: self.executor.aside(lambda *_: test(*inputs))
+            return lambda *inputs: self.executor.run_as_observation(lambda *_: test(*inputs))
         return test
 
 
@@ -199,7 +203,7 @@ class _Visit:
     def frame(self) -> Activation:
         calls = self.calls()
         call = next(calls)
-        return BuiltinFrame(self._probes, call, call.standing, calls)
+        return BuiltinFrame(self._probes, call, call.active, calls)
 
     def frames(self) -> Sequence[Activation]:
         return self._all_frames
@@ -209,12 +213,12 @@ class _Visit:
         return self._probes.frames(self.calls())
 
 
-def _mourn(visit: _Visit) -> None:
+def _check_for_deaths(visit: _Visit) -> None:
     """A god event may have killed agents that are running. Those that wait in `ask` notice."""
     for call in visit.calls():
-        if call.is_for_another and (waiting := call.value(call.standing.agent)).id < 0:
+        if call.is_for_another and (waiting := call.value(call.active.agent)).id < 0:
             raise dead(waiting)
-    if visit.agent.kind & MORTAL and visit.agent.id < 0:
+    if visit.agent.kind & TURTLE_OR_LINK and visit.agent.id < 0:
         raise TurnOver
 
 

@@ -35,7 +35,7 @@ from nldebug.netlogo.files import model
 _UNCHANGING = (type, FunctionType, Signature, PurePath, Nobody, model.Plot, model.Pen)
 _RESTORED_IN_PLACE = (World, Observer, Breed)
 """Compiled code refers to these directly."""
-_NOT_COPIED = frozenset(["blueprint", "outside", "grid", "patches", "last_times", "deaths"])
+_NOT_COPIED = frozenset(["agent_classes", "model_io", "grid", "patches", "last_times", "deaths"])
 _LOGS = {World: "output", Pen: "points", OpenFile: "text", Drawing: "marks"}
 """Attributes that at most grow, so that a snapshot needs only their length."""
 _POINTER, _POINT, _OVERHEAD = 8, 140, 1000
@@ -58,12 +58,12 @@ class _Copy:
     shared: list[object]
 
 
-class Copier:
+class Snapshotter:
     def __init__(self, world: World) -> None:
         self._world = world
         self._counted: dict[int, _Prefix] = {}
         """By identity, how much of each log is in the size of an earlier snapshot."""
-        self._recut: set[int] = set()
+        self._restored_logs: set[int] = set()
         """Logs that a restore made: new lists of items that have been counted."""
 
     @gc_policy.suspended()
@@ -78,14 +78,14 @@ class Copier:
         copy = _Copy(grid.bounds, (grid.wraps_x, grid.wraps_y), file.getvalue(), writer.shared)
         logs = [each for each in copy.shared if isinstance(each, _Prefix)]
         size = len(copy.data) + sys.getsizeof(copy.shared) + sum(map(self._growth, logs))
-        self._counted, self._recut = {id(each.log): each for each in logs}, set()
+        self._counted, self._restored_logs = {id(each.log): each for each in logs}, set()
         return Snapshot(copy, size + _OVERHEAD)
 
     @gc_policy.suspended()
     def restore(self, snapshot: Snapshot) -> None:
         world, copy = self._world, snapshot.state
         assert isinstance(copy, _Copy)
-        world.outside.files.close_all()
+        world.model_io.files.close_all()
         world.clear_turtles()
         if copy.bounds != world.grid.bounds:
             world.lay_patches(copy.bounds, copy.wraps)
@@ -94,7 +94,7 @@ class Copier:
         reader = _Reader(copy, world)
         reader.read()
         self._counted = {id(log): _Prefix(log, len(log)) for log in reader.logs}
-        self._recut = {id(log) for log in reader.logs if isinstance(log, list)}
+        self._restored_logs = {id(log) for log in reader.logs if isinstance(log, list)}
 
     def _growth(self, prefix: _Prefix) -> int:
         log, counted = prefix.log, self._counted.get(id(prefix.log))
@@ -103,7 +103,7 @@ class Copier:
         new = log[counted.length if counted else 0 :]
         is_text = bool(new) and isinstance(new[0], str)
         items = sum(map(sys.getsizeof, new)) if is_text else _POINT * len(new)
-        return items + _POINTER * len(log if id(log) in self._recut else new)
+        return items + _POINTER * len(log if id(log) in self._restored_logs else new)
 
 
 def _shared(index: int) -> None:
@@ -128,7 +128,7 @@ class _Writer(pickle.Pickler):
     def __init__(self, file: io.BytesIO, world: World) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self._world, self._patches = world, world.grid.patches
-        self._mortals = world.blueprint.turtle, world.blueprint.link
+        self._turtle_and_link_classes = world.agent_classes.turtle, world.agent_classes.link
         self._unfilled: list[object] = [world, world.observer, *world.breeds]
         self.shared: list[object] = []
 
@@ -147,7 +147,7 @@ class _Writer(pickle.Pickler):
     def reducer_override(self, thing: Any) -> Any:
         """Called once for each object that is not a number, string or plain container."""
         kind = type(thing)
-        if kind in self._mortals and thing.id >= 0:
+        if kind in self._turtle_and_link_classes and thing.id >= 0:
             return _blank, (kind,)  # Filled from the columns.
         if isinstance(thing, Patch) and self._patches[thing.id : thing.id + 1] == [thing]:
             return _patch, (thing.id,)
@@ -204,12 +204,12 @@ class _Reader(pickle.Unpickler):
 
 def _tables(world: World) -> Iterator[tuple[_Agents, Iterable[str]]]:
     """The living agents, in groups with the slots that all of them have."""
-    blueprint, variables = world.blueprint, world.blueprint.structure.variables
+    agent_classes, variables = world.agent_classes, world.agent_classes.structure.variables
     yield world.patches, ("color", "label", "label_color", *own_slots(variables[PATCH]))
     yield list(dict.fromkeys(map(attrgetter("patch"), world.turtles.living()))), ["turtles"]
-    for everyone, kind in (world.turtles, blueprint.turtle), (world.links, blueprint.link):
+    for superset, kind in (world.turtles, agent_classes.turtle), (world.links, agent_classes.link):
         built_in = [slot for base in kind.__mro__[1:-1] for slot in base.__slots__]
-        yield everyone.living(), (*built_in, *own_slots(variables[everyone.kind]))
+        yield superset.living(), (*built_in, *own_slots(variables[superset.kind]))
     for breed in world.breeds:
         yield breed.living(), breed.slots
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
-from nldebug.netlogo.builtin.conversion import outward
+from nldebug.netlogo.builtin.conversion import to_python
 from nldebug.netlogo.builtin.drawing_layer import FINENESS, DrawingLayer
 from nldebug.netlogo.builtin.runtime.colors import packed
 from nldebug.netlogo.builtin.runtime.drawing import Drawing
@@ -27,7 +27,7 @@ def _numbers(values: list[Any]) -> NDArray[np.float64]:
     return np.frombuffer(struct.pack(f"{len(values)}d", *values))
 
 
-def _dealt(looks: list[Any]) -> list[list[Any]]:
+def _six_columns(looks: list[Any]) -> list[list[Any]]:
     """Six values for each agent, as six columns."""
     return [looks[start::6] for start in range(6)]
 
@@ -40,8 +40,8 @@ class BuiltinWorldReader:
         self._last_drawing: tuple[object, int, Image | None] = None, 0, None
 
     def keep_drawing(self, model: ModelFile) -> None:
-        easel = DrawingLayer(self._world(), read_shapes(model))
-        self._world().drawing = Drawing(lambda drawing: easel.painted(drawing))
+        layer = DrawingLayer(self._world(), read_shapes(model))
+        self._world().drawing = Drawing(lambda drawing: layer.painted(drawing))
 
     def world_arrays(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> WorldArrays:
         world, patches = self._world(), self._world().grid.patches
@@ -95,7 +95,7 @@ class BuiltinWorldReader:
             places += (it.x, it.y, it.heading)
             looks += (it.size, it.hidden, it.color, it.breed, it.shape, it.label)
         x, y, heading = _numbers(places).reshape(-1, 3).T.copy()
-        size, hidden, color, breed, shape, label = converted("turtles", looks, _dealt)
+        size, hidden, color, breed, shape, label = converted("turtles", looks, _six_columns)
         breeds = [each for each in world.breeds if each.kind == TURTLE]
         return {
             "who": converted("who", turtles, lambda _: _numbers([it.who for it in turtles])),
@@ -114,7 +114,7 @@ class BuiltinWorldReader:
         looks: list[Any] = []
         for it in links:
             looks += (it.thickness, it.hidden, it.color, it.breed, it.shape, it.label)
-        thickness, hidden, color, breed, shape, label = converted("links", looks, _dealt)
+        thickness, hidden, color, breed, shape, label = converted("links", looks, _six_columns)
         breeds = [each for each in world.breeds if each.kind != TURTLE]
         places = converted("link breed", breed, lambda _: _places(breed, breeds))
         return {
@@ -170,7 +170,7 @@ def _labels(agents: Sequence[Any], labels: list[Any]) -> list[tuple[int, str, in
         return []
     found = []
     for index in islice(compress(count(), (each != "" for each in labels)), MOST_LABELS):
-        value = outward(labels[index])
+        value = to_python(labels[index])
         text = value if isinstance(value, str) else written(value)
         found.append((index, text, packed(agents[index].label_color)))
     return found

@@ -30,7 +30,7 @@ class ProgramContext(Protocol):
     def revisit(self, procedure: Procedure) -> None:
         """Have the procedure compiled again."""
 
-    def distrust(self) -> None:
+    def drop_inferred_types(self) -> None:
         """Give up all inferred types."""
 
     def note_every(self) -> None:

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.context import ProgramContext
-from nldebug.netlogo.builtin.compiler.expressions import ExpressionEmitter, Runner
+from nldebug.netlogo.builtin.compiler.expressions import AgentVariable, ExpressionEmitter
 from nldebug.netlogo.builtin.compiler.listing import Listing, Unit
 from nldebug.netlogo.builtin.compiler.printing import printed
 from nldebug.netlogo.builtin.runtime import values
 from nldebug.netlogo.builtin.runtime.errors import Exit, TurnOver, fail, halted
 from nldebug.netlogo.builtin.syntax import contexts, nodes
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure
-from nldebug.netlogo.builtin.types import ANY, MORTAL, within
+from nldebug.netlogo.builtin.types import ANY, TURTLE_OR_LINK, within
 
 STOPPED = "stopped itself"
 """What a snippet of commands returns after a `stop` of its own."""
@@ -113,7 +113,7 @@ class Emitter(ExpressionEmitter):
                 self.program.revisit(self.procedure)
         inner = self.inner(concurrent=concurrent)
         inner.names, inner.listing, inner.node = self.names, Listing(), self.node
-        inner.me, inner.error_message = Runner("a", kinds), self.error_message
+        inner.me, inner.error_message = AgentVariable("a", kinds), self.error_message
         inner.escaping, inner.own_locals = True, own
         inner.concurrent, inner.exclusive = concurrent, not concurrent
         name = self.program.fresh_name()
@@ -190,7 +190,7 @@ class Emitter(ExpressionEmitter):
             kind = f"{self.me.name}.kind"
             complaint = self.call(values.wrong_agent, self.program.version, kind, agents)
             self.line(f"if not {kind} & {agents}: {complaint}")
-            self.me = Runner(self.me.name, self.me.kinds & agents)
+            self.me = AgentVariable(self.me.name, self.me.kinds & agents)
 
     def bind(self, local: Local, code: Code) -> None:
         self.program.widen(local, code.type)
@@ -248,7 +248,7 @@ class Emitter(ExpressionEmitter):
 
     def may_end_turn(self) -> None:
         """Note that TurnOver can be raised here."""
-        if self.me.kinds & MORTAL:
+        if self.me.kinds & TURTLE_OR_LINK:
             if self.turns:
                 self.turns[-1].catches = True
             else:
@@ -267,7 +267,7 @@ class Emitter(ExpressionEmitter):
             self.line(self._turn_ending())
 
     def end_turn_if_dead(self) -> None:
-        if self.me.kinds & MORTAL and not self.last:
+        if self.me.kinds & TURTLE_OR_LINK and not self.last:
             self.line(f"if {self.me.name}.id < 0: {self._turn_ending()}")
 
     def stop(self) -> None:

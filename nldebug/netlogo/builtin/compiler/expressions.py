@@ -32,7 +32,7 @@ _VARIABLE = re.compile(r"\(?[\w.]+(\[0\])?\)?")
 _BOUNDS = {"x": 1e9, "y": 1e9, "heading": 360.0, "who": 1e19, "color": 140.0}
 
 
-class Runner(NamedTuple):
+class AgentVariable(NamedTuple):
     """An agent as generated code knows it."""
 
     name: str
@@ -49,7 +49,10 @@ class ExpressionEmitter:
     def __init__(self, program: ProgramContext, procedure: Procedure, unit: Unit) -> None:
         self.program, self.procedure, self.unit = program, procedure, unit
         self.listing = Listing()
-        self.me, self.caller = Runner("a", procedure.agents), Runner("m", types.ANYONE)
+        self.me, self.caller = (
+            AgentVariable("a", procedure.agents),
+            AgentVariable("m", types.ANYONE),
+        )
         self.node = Node(nodes.COMMANDS, procedure.token, [], 0)
         self.exclusive = procedure.is_reporter
         self.escaping = False
@@ -245,8 +248,8 @@ class ExpressionEmitter:
     def shuffled(self, agents: Code) -> str:
         """An agentset's members, in the random order of `ask`."""
         if agents.kind:
-            return f"w.rng.turns({agents}, {agents.type != types.PATCHSET})"
-        return f"{agents}.turns(w.rng)"
+            return f"w.rng.shuffled({agents}, {agents.type != types.PATCHSET})"
+        return f"{agents}.shuffled(w.rng)"
 
     def needs_statements(self, node: Node) -> bool:
         return bool(self.detached(lambda: self.value(node))[0])
@@ -290,7 +293,7 @@ class ExpressionEmitter:
     @contextmanager
     def running_as(self, agent: str, kinds: int) -> Iterator[None]:
         saved = self.me, self.caller
-        self.me, self.caller = Runner(agent, kinds), self.me
+        self.me, self.caller = AgentVariable(agent, kinds), self.me
         yield
         self.me, self.caller = saved
 

@@ -13,16 +13,16 @@ _MARK = re.compile("\x01([0-9]+)\x02|\x03")
 _NUMBERS = count()
 
 
-class Standing(NamedTuple):
+class ActiveStatement(NamedTuple):
     """The statement that one of the model's frames is in the middle of."""
 
     node: Node
     agent: str
     asker: str
-    outer: Standing | None
+    outer: ActiveStatement | None
     """The statement in the same function whose block this is, if another agent runs that."""
     names: Mapping[Local, str]
-    trusting: bool
+    uses_inferred_types: bool
     """Whether the function relies on inferred types."""
     is_anonymous: bool = False
 
@@ -37,7 +37,7 @@ class Site(NamedTuple):
     """The Python variable that holds the running agent."""
     exclusive: bool
     """Whether it is within `ask` or the like, where `ask-concurrent` takes no turns."""
-    standing: Standing | None = None
+    active: ActiveStatement | None = None
     """Only in code that has probes."""
 
 

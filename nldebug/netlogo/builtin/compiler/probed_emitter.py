@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.context import ProbedContext
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
-from nldebug.netlogo.builtin.compiler.listing import Line, Site, Standing, Unit
+from nldebug.netlogo.builtin.compiler.listing import ActiveStatement, Line, Site, Unit
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure, Slot, Variable
 from nldebug.netlogo.builtin.types import ANY
@@ -17,7 +17,7 @@ from nldebug.netlogo.builtin.types import ANY
 VISIT, BEFORE, AFTER = "VISIT", "P", "A"
 CAREFUL = "d"
 """Procedure `p7` hands over to its careful version `d7` while any site is armed, or to halt."""
-_HEADER_AND_DETOUR = 2
+_HEADER_AND_REDIRECT = 2
 _LEAVING = frozenset(["die", "stop", "report"])
 _BIRTHS = frozenset(["create-turtles", "create-ordered-turtles", "hatch", "sprout"])
 """NetLogo drops their block if it is empty."""
@@ -30,29 +30,29 @@ class ProbedEmitter(Emitter):
         super().__init__(program, procedure, unit)
         self._careful = False
         """Whether it relies on no inferred type, so that a god event can store anything."""
-        self._hands_over_to: str | None = None
+        self._redirects_to: str | None = None
         last = procedure.body[-1] if procedure.is_reporter and procedure.body else self.node
-        self._standing = Standing(last, "a", "m", None, self.names, trusting=True)
-        self._around: Standing | None = None
+        self._active = ActiveStatement(last, "a", "m", None, self.names, uses_inferred_types=True)
+        self._around: ActiveStatement | None = None
 
     @property
     def site(self) -> Site:
         routine = self.procedure.name or None
-        return Site(self.node, routine, self.me.name, self.exclusive, self._standing)
+        return Site(self.node, routine, self.me.name, self.exclusive, self._active)
 
     def define_fast(self, name: str, careful_name: str | None) -> None:
-        self._hands_over_to = careful_name
+        self._redirects_to = careful_name
         self.define(name)
 
     def define_careful(self, name: str, *, concurrent: bool = False) -> None:
-        self._careful, self._standing = True, self._standing._replace(trusting=False)
+        self._careful, self._active = True, self._active._replace(uses_inferred_types=False)
         self.define(name, concurrent=concurrent)
 
     def enter(self, parameters: str) -> None:
-        if not self._hands_over_to:
+        if not self._redirects_to:
             super().enter(parameters)
             return
-        text = f"if DETOUR: return {self._hands_over_to}({parameters})"
+        text = f"if USE_CAREFUL: return {self._redirects_to}({parameters})"
         self.listing.lines.append(Line(self.listing.depth, text, Site(self.node, None, "a", False)))
 
     def read(self, slot: Slot) -> int:
@@ -73,14 +73,14 @@ class ProbedEmitter(Emitter):
     def inner(self, *, concurrent: bool) -> Emitter:
         inner = ProbedEmitter(self.program, self.procedure, self.unit)
         inner._careful = True
-        inner._standing = Standing(
-            self._standing.node, "a", "m", None, self.names, False, is_anonymous=not concurrent
+        inner._active = ActiveStatement(
+            self._active.node, "a", "m", None, self.names, False, is_anonymous=not concurrent
         )
         return inner
 
     def captures(self, body: Node, own: Collection[Local]) -> list[Local]:
         """All that is in scope, and boxed: any of it can be shown, and set."""
-        scopes = [getattr(node, "scope", {}) for node in (self._standing.node, *body.walk())]
+        scopes = [getattr(node, "scope", {}) for node in (self._active.node, *body.walk())]
         visible = [local for scope in scopes for local in scope.values() if local not in own]
         captured = list(dict.fromkeys([*visible, *super().captures(body, own)]))
         for local in captured:
@@ -89,20 +89,20 @@ class ProbedEmitter(Emitter):
 
     def own_turn(self, block: Node, *, is_loop: bool = False) -> None:
         around = self._around
-        if self.me.name != self._standing.agent:
-            self._around = self._standing
+        if self.me.name != self._active.agent:
+            self._around = self._active
         super().own_turn(block, is_loop=is_loop)
         self._around = around
 
     def statements(self, body: Sequence[Node], last: bool = False) -> None:
-        standing = self._standing
+        active = self._active
         super().statements(body, last)
-        self._standing = standing
+        self._active = active
 
     def statement(self, node: Node) -> None:
-        self._stand_at(node)
+        self._activate(node)
         is_visited_inside = node.op in ("while", "loop")
-        has_just_looked = self._hands_over_to and len(self.listing.lines) == _HEADER_AND_DETOUR
+        has_just_looked = self._redirects_to and len(self.listing.lines) == _HEADER_AND_REDIRECT
         if not (is_visited_inside or has_just_looked):
             self.probe(node)
         super().statement(node)
@@ -120,12 +120,12 @@ class ProbedEmitter(Emitter):
 
     def step_to(self, node: Node) -> None:
         super().step_to(node)
-        self._stand_at(node)
+        self._activate(node)
 
-    def _stand_at(self, node: Node) -> None:
-        self._standing = self._standing._replace(node=node, outer=self._around)
-        if self.me.name != self._standing.agent:
-            self._standing = self._standing._replace(agent=self.me.name, asker=self.caller.name)
+    def _activate(self, node: Node) -> None:
+        self._active = self._active._replace(node=node, outer=self._around)
+        if self.me.name != self._active.agent:
+            self._active = self._active._replace(agent=self.me.name, asker=self.caller.name)
 
     def _guarded_visit(self, node: Node) -> tuple[str, str] | None:
         number = self.program.site_numbers.get(node)
@@ -136,7 +136,7 @@ class ProbedEmitter(Emitter):
         if not self._careful:
             return guard, f"{VISIT}({number}, {self.me.name})"
         places = [self.name(local) + "[0]" * local.boxed for local in node.scope.values()]
-        return guard, f"{guard}({', '.join([self.me.name, self._standing.asker, *places])})"
+        return guard, f"{guard}({', '.join([self.me.name, self._active.asker, *places])})"
 
 
 def _is_followed(node: Node) -> bool:

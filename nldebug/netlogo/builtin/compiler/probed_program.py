@@ -16,7 +16,7 @@ from nldebug.netlogo.builtin.types import ANY
 from nldebug.netlogo.files.model import ModelFile
 
 
-class _Trial:
+class _TrialInference:
     """Inference for some commands, starting from earlier types, which it leaves as they were."""
 
     def __init__(self, commands: Procedure, earlier: Mapping[Slot, int]) -> None:
@@ -51,7 +51,7 @@ class ProbedProgram(Program):
         self._relied_on: set[Slot] = set()
         """By code that can be running at a visit."""
         self._is_inferring = True
-        self._trial: _Trial | None = None
+        self._trial: _TrialInference | None = None
         super().__init__(model, vocabulary_of)
 
     def relies_on(self, slot: Slot, procedure: Procedure) -> None:
@@ -69,12 +69,12 @@ class ProbedProgram(Program):
             self.widenings.append((slot, slot.type))
         super().widen(slot, mask)
 
-    def distrust(self) -> None:
+    def drop_inferred_types(self) -> None:
         if self._trial:
             for _, variable, _ in self.structure.declared:
                 self.widen(variable, variable.declared_type)
         elif self._is_inferring:
-            super().distrust()
+            super().drop_inferred_types()
 
     def let_be_set(self, code: str, kind: int, parameters: Mapping[str, Local | int]) -> None:
         """Be ready for commands to give new values to the locals that are their parameters."""
@@ -94,7 +94,7 @@ class ProbedProgram(Program):
         """
         with self.lock:
             commands = self._parsed(code, False, kind, tuple(parameters))
-            self._trial = trial = _Trial(commands, dict(reversed(self.widenings[since:])))
+            self._trial = trial = _TrialInference(commands, dict(reversed(self.widenings[since:])))
             for copy, given in zip(commands.inputs, parameters.values(), strict=True):
                 copy.type = given.type if isinstance(given, Local) else given
             try:

@@ -39,7 +39,7 @@ class Program:
         self.structure = structure = Structure(model)
         self.version = 7 if model.is_xml else 6
         self.vocabulary = vocabulary_of(structure, self.version)
-        self.blueprint = AgentClasses(structure)
+        self.agent_classes = AgentClasses(structure)
         self.numbers = {procedure: n for n, procedure in enumerate(structure.procedures)}
         self.names: dict[str, object] = {}
         """The functions and constants that generated code refers to."""
@@ -55,7 +55,7 @@ class Program:
         self._serials = count()
         self._concurrent: set[Procedure] = set()
         self._stale = dict.fromkeys(reversed(structure.procedures))
-        self._trusting = True
+        self._uses_inferred_types = True
         self.uses_every = False
         self._parse_procedures()
         self._settle()
@@ -97,10 +97,10 @@ class Program:
     def revisit(self, procedure: Procedure) -> None:
         self._stale[procedure] = None
 
-    def distrust(self) -> None:
+    def drop_inferred_types(self) -> None:
         """Code that is not known yet will run amid the model's own: assume nothing of it."""
-        if self._trusting:
-            self._trusting = False
+        if self._uses_inferred_types:
+            self._uses_inferred_types = False
             for _, variable, _ in self.structure.declared:
                 self.widen(variable, variable.declared_type)
             for procedure in self.structure.procedures:

@@ -44,7 +44,7 @@ def from_row(source: str, *delimiter: str) -> Logo:
 def from_file(world: World, filename: str, *delimiter: str) -> list[Logo]:
     path = resolved(world, filename)
     try:
-        return from_string(world.outside.contents(path), *delimiter)
+        return from_string(world.model_io.contents(path), *delimiter)
     except OSError:
         raise ExtensionError(f"Couldn't find file: {path}") from None
 
@@ -81,7 +81,7 @@ def to_string(rows: list[Logo], *delimiter: str) -> str:
 
 def write_rows(world: World, path: Path, rows: list[Logo], *delimiter: str) -> None:
     try:
-        world.outside.files.replace(path, encoded(to_string(rows, *delimiter) + "\n" * bool(rows)))
+        world.model_io.files.replace(path, encoded(to_string(rows, *delimiter) + "\n" * bool(rows)))
     except OSError:
         raise ExtensionError(f"Couldn't create file: {path}") from None
 

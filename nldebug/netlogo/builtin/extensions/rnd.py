@@ -47,13 +47,13 @@ def _picker(
     """A function that draws one of the indices, in proportion to its weight."""
     all_weight = total(weights[index] for index in indices)
     if all_weight == 0:
-        return lambda: indices[rng.below(len(indices))]
+        return lambda: indices[rng.next_int(len(indices))]
     bins = _equal_bins([weights[index] / all_weight for index in indices])
 
     def pick() -> int:
-        outcome = rng.below(len(bins))
+        outcome = rng.next_int(len(bins))
         own_part, donor = bins[outcome]
-        if rng.fraction() >= own_part:
+        if rng.next_double() >= own_part:
             outcome = donor
         return indices[outcome]
 

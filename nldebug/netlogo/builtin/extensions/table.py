@@ -154,9 +154,9 @@ def group_items(
 
 @form("table:group-agents", "agentset reporter_block -> any", block="TPL")
 def group_agents(e: Emitter, node: Node) -> Code:
-    survey = AgentLoop(e, node.args[0], node.args[1], shuffled=True)
+    agent_loop = AgentLoop(e, node.args[0], node.args[1], shuffled=True)
     return Code(
-        e.call(grouped, "w", survey.pairs(), e.call(partial, e.use(AgentSet), survey.kind)),
+        e.call(grouped, "w", agent_loop.pairs(), e.call(partial, e.use(AgentSet), agent_loop.kind)),
         types.OBJECT,
     )
 
@@ -196,7 +196,7 @@ def from_json(world: World, source: str) -> Logo:
 @primitive("table:from-json-file", "string -> any")
 def from_json_file(world: World, filename: str) -> Logo:
     try:
-        return from_json(world, world.outside.contents(resolved(world, filename), skips_mark=True))
+        return from_json(world, world.model_io.contents(resolved(world, filename), skips_mark=True))
     except OSError:
         raise ExtensionError(f"{filename} does not exist.") from None
 

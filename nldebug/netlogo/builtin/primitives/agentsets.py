@@ -93,9 +93,9 @@ def who_are_not(agents: AgentSet, unwanted: Logo) -> AgentSet:
 
 def _some_agents(rng: MersenneTwister, agents: list[Agent], count: int) -> list[Agent]:
     if count == 1:
-        return [agents[rng.below(len(agents))]]
+        return [agents[rng.next_int(len(agents))]]
     if count == 2:
-        first, second = rng.below(len(agents)), rng.below(len(agents) - 1)
+        first, second = rng.next_int(len(agents)), rng.next_int(len(agents) - 1)
         return [agents[index] for index in sorted((first, second + (second >= first)))]
     return rng.sample(agents, count)
 

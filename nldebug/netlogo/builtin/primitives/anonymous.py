@@ -18,7 +18,7 @@ from nldebug.netlogo.builtin.syntax.nodes import Local, Node
 from nldebug.netlogo.builtin.types import ANY, BOOLEAN, LIST, NUMBER, STRING, Logo
 
 
-def _stretch(node: Node, given: int) -> None:
+def _add_variadic_inputs(node: Node, given: int) -> None:
     """A primitive such as `word`, standing for an anonymous procedure, takes all it is given."""
     if node.op == nodes.LAMBDA and node.subject.heading is None:
         call = next(inner for inner in node.args[0].walk() if inner.op != nodes.COMMANDS)
@@ -27,11 +27,11 @@ def _stretch(node: Node, given: int) -> None:
             call.args.append(Node(nodes.LOCAL, call.token, [], ANY, local))
 
 
-class Applied:
+class AnonymousCall:
     """The anonymous procedure that a primitive is given, ready to be applied to some inputs."""
 
     def __init__(self, e: Emitter, node: Node, wanted: int, given: int) -> None:
-        _stretch(node, given)
+        _add_variadic_inputs(node, given)
         self._e, self._node = e, node
         self._inline = node.op == nodes.LAMBDA and len(node.subject.inputs) <= given
         if not self._inline:
@@ -85,13 +85,13 @@ def _loop_over(e: Emitter, lists: Sequence[Node]) -> tuple[str, list[Code]]:
 
 @form("foreach", "list* command")
 def foreach(e: Emitter, node: Node) -> None:
-    command = Applied(e, node.args[-1], types.COMMAND, len(node.args) - 1)
+    command = AnonymousCall(e, node.args[-1], types.COMMAND, len(node.args) - 1)
     header, items = _loop_over(e, node.args[:-1])
     with e.loop(header):
         command.perform(*items)
 
 
-def _collect(e: Emitter, header: str, reporter: Applied, inputs: Sequence[Code]) -> Code:
+def _collect(e: Emitter, header: str, reporter: AnonymousCall, inputs: Sequence[Code]) -> Code:
     result = e.store("[]")
     with e.loop(header):
         item = reporter.report(*inputs)
@@ -103,7 +103,7 @@ def _collect(e: Emitter, header: str, reporter: Applied, inputs: Sequence[Code])
 def map_(e: Emitter, node: Node) -> Code:
     if len(node.args) == 1:
         return e.constant([])
-    reporter = Applied(e, node.args[0], types.REPORTER, len(node.args) - 1)
+    reporter = AnonymousCall(e, node.args[0], types.REPORTER, len(node.args) - 1)
     header, items = _loop_over(e, node.args[1:])
     return _collect(e, header, reporter, items)
 
@@ -117,13 +117,13 @@ def counting(name: str, count: float) -> Iterable[float]:
 @form("n-values", "number reporter -> list")
 def n_values(e: Emitter, node: Node) -> Code:
     indices = e.store(e.call(counting, e.title, e.operand(node.args[0], NUMBER)))
-    reporter, index = Applied(e, node.args[1], types.REPORTER, 1), e.temporary()
+    reporter, index = AnonymousCall(e, node.args[1], types.REPORTER, 1), e.temporary()
     return _collect(e, f"for {index} in {indices}:", reporter, [Code(index, NUMBER)])
 
 
 @form("filter", "reporter list -> list")
 def filter_(e: Emitter, node: Node) -> Code:
-    reporter = Applied(e, node.args[0], types.REPORTER, 1)
+    reporter = AnonymousCall(e, node.args[0], types.REPORTER, 1)
     header, (item,) = _loop_over(e, node.args[1:])
     result = e.store("[]")
     with e.loop(header):
@@ -133,7 +133,7 @@ def filter_(e: Emitter, node: Node) -> Code:
 
 @form("reduce", "reporter list -> any")
 def reduce(e: Emitter, node: Node) -> Code:
-    reporter = Applied(e, node.args[0], types.REPORTER, 2)
+    reporter = AnonymousCall(e, node.args[0], types.REPORTER, 2)
     items, item = e.settled(e.operand(node.args[1], LIST)), e.temporary()
     with e.block(f"if not {items}:"):
         e.fail("The list argument to reduce must not be empty.")
@@ -154,7 +154,7 @@ def sort_by(world: World, me: Logo, myself: Logo, reporter: Anonymous, items: Lo
             return -int(checked(answer, "SORT-BY", BOOLEAN))
         return 0
 
-    return timsort(items if type(items) is list else list(items.turns(world.rng)), compare)
+    return timsort(items if type(items) is list else list(items.shuffled(world.rng)), compare)
 
 
 def _compiled(
@@ -190,7 +190,7 @@ def run(e: Emitter, node: Node) -> Code:
     """A string gets copies of the variables that NetLogo keeps with the procedure."""
     inputs, visible = e.inputs(node), []
     if inputs[0].type & STRING:
-        e.program.distrust()
+        e.program.drop_inferred_types()
         if not e.escaping and e.turns_outside_lambda is None:
             visible = [local for local in node.scope.values() if local.shallow]
     scope = ", ".join(f"{local.name!a}: {e.name(local)}{'[0]' * local.boxed}" for local in visible)

@@ -12,7 +12,13 @@ from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.grid import bearing
 from nldebug.netlogo.builtin.runtime.java import strictmath
 from nldebug.netlogo.builtin.runtime.rounding import rounded_in_binary, rounded_in_decimal
-from nldebug.netlogo.builtin.runtime.values import exact_whole, finite, kind_of_value, prose, text
+from nldebug.netlogo.builtin.runtime.values import (
+    exact_whole,
+    finite,
+    kind_of_value,
+    number_in_message,
+    text,
+)
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.syntax.vocabulary import NEGATION
@@ -96,14 +102,14 @@ def round_(version: int, number: float) -> float:
 @primitive("sqrt", "number -> number", bound=1e155)
 def square_root(number: float) -> float:
     if number < 0:
-        raise LogoError(f"The square root of {prose(number)} is an imaginary number.")
+        raise LogoError(f"The square root of {number_in_message(number)} is an imaginary number.")
     return sqrt(number)
 
 
 @primitive("ln", "number -> number", bound=1e3)
 def natural_log(number: float) -> float:
     if number <= 0:
-        raise LogoError(f"Can't take logarithm of {prose(number)}.")
+        raise LogoError(f"Can't take logarithm of {number_in_message(number)}.")
     return strictmath.log(number)
 
 
@@ -111,7 +117,7 @@ def natural_log(number: float) -> float:
 def logarithm(number: float, base: float) -> float:
     above = natural_log(number)
     if base <= 0:
-        raise LogoError(f"{prose(base)} isn't a valid base for a logarithm.")
+        raise LogoError(f"{number_in_message(base)} isn't a valid base for a logarithm.")
     return above / strictmath.log(base) if base != 1 else finite(above * inf)
 
 

@@ -165,7 +165,7 @@ template("__patchcode", "", "pass", agents="P")
 template("__linkcode", "", "pass", agents="L")
 
 
-def _alone(e: Emitter, block: Node) -> None:
+def _as_own_job(e: Emitter, block: Node) -> None:
     """NetLogo runs such a block as a job of its own, in which `myself` is the same agent."""
     with e.running_as(e.me.name, e.me.kinds):
         e.own_turn(block)
@@ -176,7 +176,7 @@ def carefully(e: Emitter, node: Node) -> None:
     message, outer = Local("error-message", shallow=False), e.error_message
     with e.block("try:"):
         if e.program.version == 6:
-            _alone(e, node.args[0])
+            _as_own_job(e, node.args[0])
         else:
             e.own_turn(node.args[0])
     with e.block(f"except {e.use(CAUGHT)} as error:"):
@@ -196,7 +196,7 @@ def error_message(e: Emitter, node: Node) -> Code:
 
 @form("without-interruption", "commands", own_turn=True)
 def without_interruption(e: Emitter, node: Node) -> None:
-    _alone(e, node.args[0])
+    _as_own_job(e, node.args[0])
     e.end_turn_if_dead()
 
 
@@ -204,7 +204,7 @@ def without_interruption(e: Emitter, node: Node) -> None:
 def with_local_randomness(e: Emitter, node: Node) -> None:
     before = e.store("w.rng")
     e.line("w.rng = w.main_rng.copy()")
-    _alone(e, node.args[0])
+    _as_own_job(e, node.args[0])
     e.line(f"w.rng = {before}")
     e.end_turn_if_dead()
 
@@ -235,7 +235,7 @@ def interleave(
 ) -> None:
     """Each agent runs up to its next command that changes the world, round and round."""
     check_not_everyone(machine.world, me, agents)
-    running = ((agent, start(agent, me, captured)) for agent in agents.turns(machine.world.rng))
+    running = ((agent, start(agent, me, captured)) for agent in agents.shuffled(machine.world.rng))
     if any(site.exclusive for site in machine.sites(sys._getframe())):
         for _, turn in running:
             for _ in turn:

@@ -6,7 +6,7 @@ from functools import partial
 
 from nldebug.netlogo.builtin.compiler.code import Code
 from nldebug.netlogo.builtin.compiler.emitter import Emitter
-from nldebug.netlogo.builtin.conversion import inward, outward
+from nldebug.netlogo.builtin.conversion import to_logo, to_python
 from nldebug.netlogo.builtin.primitives.files import resolved
 from nldebug.netlogo.builtin.primitives.registry import form, template
 from nldebug.netlogo.builtin.runtime.errors import fail
@@ -21,17 +21,17 @@ def read(
     world: World, name: str, usual: Callable[..., Logo], in_model: bool, *inputs: Logo
 ) -> Logo:
     """`usual` takes the world and the inputs, and gives the answer of a headless NetLogo."""
-    outside = world.outside
-    if outside.surroundings is None:
+    model_io = world.model_io
+    if model_io.external_inputs is None:
         return usual(world, *inputs)
     # Real NetLogo compiles a plot's own code out of our reach, and replay files serve both engines.
-    only_looks = outside.is_observed or (not in_model and world.rng is world.plot_rng)
-    ask = outside.surroundings.peek if only_looks else outside.surroundings.read
-    details = [outward(each) for each in inputs]
-    answer = ask(name, details, lambda: outward(usual(world, *inputs)))
+    only_looks = model_io.is_observed or (not in_model and world.rng is world.plot_rng)
+    ask = model_io.external_inputs.peek if only_looks else model_io.external_inputs.read
+    details = [to_python(each) for each in inputs]
+    answer = ask(name, details, lambda: to_python(usual(world, *inputs)))
     if name == "user-one-of":
         return inputs[1][index_of_choice(answer, details)]
-    return inward(world, answer)
+    return to_logo(world, answer)
 
 
 def _declare(name: str, signature: str, usual: Callable[..., Logo]) -> None:
@@ -62,7 +62,7 @@ def _date_and_time(world: World) -> str:
 
 
 def _file_exists(world: World, filename: str) -> bool:
-    return world.outside.files.exists(resolved(world, filename))
+    return world.model_io.files.exists(resolved(world, filename))
 
 
 _declare("timer", "-> number", _timer)
@@ -81,7 +81,7 @@ _declare("user-file", "-> string|boolean", _no_user)
 _declare("user-new-file", "-> string|boolean", _no_user)
 _declare("user-directory", "-> string|boolean", _no_user)
 template("reset-timer", "", "w.timer_start = {monotonic}()", time.monotonic)
-template("__nano-time", "-> number", "w.outside.nanoseconds()")
+template("__nano-time", "-> number", "w.model_io.nanoseconds()")
 
 
 def is_due(world: World, place: int, agent: Logo, in_model: bool, seconds: float) -> Logo:

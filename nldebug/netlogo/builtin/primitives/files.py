@@ -57,7 +57,7 @@ def _reading(world: World, more: bool = True) -> tuple[OpenFile, str]:
         raise LogoError("You can only use WRITING primitives with this file")
     if file.text is None:
         try:
-            file.text = world.outside.contents(file.path)
+            file.text = world.model_io.contents(file.path)
         except OSError:
             raise LogoError(f"The file {file.path} cannot be found") from None
     if more and file.position >= len(file.text):
@@ -70,7 +70,7 @@ def append(world: World, printed: str) -> None:
     if file.text is not None:
         raise LogoError("You can only use READING primitives with this file")
     try:
-        world.outside.files.append(file.path, encoded(printed))
+        world.model_io.files.append(file.path, encoded(printed))
     except OSError:
         raise LogoError(f"The file {file.path} cannot be found") from None
     file.writing = True
@@ -97,13 +97,13 @@ def file_open(world: World, filename: str) -> None:
 @primitive("file-flush")
 def file_flush(world: World) -> None:
     if world.file:
-        world.outside.files.flush(world.file.path)
+        world.model_io.files.flush(world.file.path)
 
 
 @primitive("file-close")
 def file_close(world: World) -> None:
     if world.file:
-        world.outside.files.close(world.file.path)
+        world.model_io.files.close(world.file.path)
         del world.files[world.file.path]
     world.file = None
 
@@ -121,14 +121,14 @@ def file_delete(world: World, filename: str) -> None:
     if path in world.files:
         raise LogoError("You need to close the file before deletion")
     with _failing_as_netlogo(path):
-        world.outside.files.delete(path)
+        world.model_io.files.delete(path)
 
 
 @primitive("__mkdir", "string")
 def make_directory(world: World, filename: str) -> None:
     path = resolved(world, filename)
     with _failing_as_netlogo(path):
-        world.outside.files.make_directories(path)
+        world.model_io.files.make_directories(path)
 
 
 @primitive("file-at-end?", "-> boolean")
@@ -190,7 +190,7 @@ def read_from_string(world: World, source: str) -> Logo:
 def _export(world: World, name: str, filename: str, contents: str) -> None:
     path = resolved(world, filename)
     with _failing_as_netlogo(path, f"{name.lower()}: "):
-        world.outside.files.replace(path, encoded(contents))
+        world.model_io.files.replace(path, encoded(contents))
 
 
 @primitive("export-world", "string")
@@ -219,22 +219,22 @@ def export_output(world: World, name: str, filename: str) -> None:
 def load_world(world: World, filename: str) -> None:
     path = resolved(world, filename)
     with _failing_as_netlogo(path, "import-world: "):
-        contents = world.outside.contents(path)
+        contents = world.model_io.contents(path)
     if contents.startswith('\ufeff"'):  # NetLogo gives up with no runtime error.
         world.clear_all()
-        world.outside.show(_ABORTED_IMPORT)
+        world.model_io.show(_ABORTED_IMPORT)
     else:
         Importer(world).load(contents)
 
 
 @form("import-world", "string", agents="O")
 def import_world(e: Emitter, node: Node) -> None:
-    e.program.distrust()
+    e.program.drop_inferred_types()
     e.line(e.call(load_world, "w", *e.inputs(node)))
 
 
 @primitive("import-drawing", "string", agents="O")
 def import_drawing(world: World, version: int, filename: str) -> None:
     """In NetLogo 7 the name can also be that of a picture saved within the model."""
-    if version == 6 and not world.outside.files.exists(path := resolved(world, filename)):
+    if version == 6 and not world.model_io.files.exists(path := resolved(world, filename)):
         raise LogoError(f"import-drawing: {path} (No such file or directory)")

@@ -28,16 +28,25 @@ def unavailable(name: str, *inputs: Logo) -> NoReturn:
 template(" ".join(PICTURES), "string", "{unavailable}({name}, {0})", unavailable)
 
 _RIDE, _FOLLOW, _WATCH = 1, 2, 3
-template("reset-perspective rp", "", "w.observe()", switches=True)
+template("reset-perspective rp", "", "w.reset_perspective()", switches=True)
 for _name, _perspective, _kinds in (
     ("ride", _RIDE, "T"),
     ("follow", _FOLLOW, "T"),
     ("watch", _WATCH, "TPL"),
 ):
     template(
-        _name, "turtle" if _kinds == "T" else "agent", f"w.look({_perspective}, {{0}})", agents="O"
+        _name,
+        "turtle" if _kinds == "T" else "agent",
+        f"w.set_perspective({_perspective}, {{0}})",
+        agents="O",
     )
-    template(f"{_name}-me", "", f"w.look({_perspective}, {{me}})", agents=_kinds, switches=True)
+    template(
+        f"{_name}-me",
+        "",
+        f"w.set_perspective({_perspective}, {{me}})",
+        agents=_kinds,
+        switches=True,
+    )
 
 
 @primitive("subject", "-> agent|nobody")
@@ -45,8 +54,8 @@ def subject(world: World) -> Logo:
     return world.subject if world.subject.id >= 0 else NOBODY
 
 
-template("__stdout __stderr", "any", "w.outside.show({text}({0}) + '\\n')", text)
-template("wait", "number", "w.outside.sleep({0})", switches=True)
+template("__stdout __stderr", "any", "w.model_io.show({text}({0}) + '\\n')", text)
+template("wait", "number", "w.model_io.sleep({0})", switches=True)
 template("clear-output", "", "w.output = []")
 
 
@@ -59,12 +68,12 @@ def formatted(style: str, me: Logo, value: Logo) -> str:
 def to_output_area(world: World, printed: str) -> None:
     if world.has_output_area:
         world.output.append(printed)
-    world.outside.show(printed)
+    world.model_io.show(printed)
 
 
 for _style in "print", "show", "type", "write":
     _text = f"{{formatted}}({_style!r}, {{me}}, {{0}})"
-    template(_style, "any", f"w.outside.show({_text})", formatted)
+    template(_style, "any", f"w.model_io.show({_text})", formatted)
     template(
         f"output-{_style}", "any", f"{{to_output_area}}(w, {_text})", formatted, to_output_area
     )

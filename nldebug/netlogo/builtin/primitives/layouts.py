@@ -30,7 +30,9 @@ def layout_circle(world: World, members: Logo, radius: float) -> None:
     grid = world.grid
     count = len(members) if type(members) is list else members.count()
     centre = grid.patch_at(grid.min_x + grid.width // 2, grid.min_y + grid.height // 2)
-    for index, turtle in enumerate(members if type(members) is list else members.turns(world.rng)):
+    for index, turtle in enumerate(
+        members if type(members) is list else members.shuffled(world.rng)
+    ):
         if isinstance(turtle, Turtle) and turtle.id >= 0:
             heading = index * 360.0 / count
             if grid.patch_along(centre, direction(heading), radius) is NOBODY:
@@ -50,7 +52,7 @@ def layout_spring(
     repulsion: float,
 ) -> None:
     grid, rng = world.grid, world.rng
-    movers = list(turtles.turns(rng))
+    movers = list(turtles.shuffled(rng))
     number = {turtle: index for index, turtle in enumerate(movers)}
     degree = Counter(
         end for link in links.living() for end in (link.end1, link.end2) if end in number
@@ -76,8 +78,8 @@ def layout_spring(
     _repel(rng, [(t.x, t.y, degree[t] / 2.0) for t in movers], repulsion, push_x, push_y)
     if len(movers) > 1:
         nudge = (grid.width + grid.height) / 1.0e10
-        push_x[0] += rng.fraction() * nudge - nudge / 2.0
-        push_y[0] += rng.fraction() * nudge - nudge / 2.0
+        push_x[0] += rng.next_double() * nudge - nudge / 2.0
+        push_y[0] += rng.next_double() * nudge - nudge / 2.0
     most = (grid.width + grid.height) / 50.0
     for turtle, dx, dy in zip(movers, push_x, push_y, strict=True):
         _place_inside(
@@ -105,7 +107,7 @@ def _repel(
                 force = strength / (distance * distance) / share
                 dx, dy = force * east / distance, force * north / distance
             else:
-                sine, cosine = strictmath.sin_cos(radians(360 * rng.fraction()))
+                sine, cosine = strictmath.sin_cos(radians(360 * rng.next_double()))
                 dx, dy = strength / share * sine, strength / share * cosine
             total_x -= dx
             total_y -= dy
@@ -121,9 +123,9 @@ def layout_tutte(world: World, turtles: AgentSet, links: AgentSet, radius: float
     ends = (end for link in links.living() for end in (link.end1, link.end2))
     layout_circle(world, [end for end in dict.fromkeys(ends) if end not in free], radius)
     moves = []
-    for turtle in list(turtles.turns(world.rng)):
+    for turtle in list(turtles.shuffled(world.rng)):
         x = y = degree = 0.0
-        for link in world.links.turns(world.rng):
+        for link in world.links.shuffled(world.rng):
             if link in used and turtle in (link.end1, link.end2):
                 x, y, degree = x + link.other(turtle).x, y + link.other(turtle).y, degree + 1
         if not degree:

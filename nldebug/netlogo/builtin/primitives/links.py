@@ -57,7 +57,7 @@ def create_links(e: Emitter, node: Node) -> None:
         connect, "w", e.breed(node, LINK), e.me.name, repr(node.op.split("-")[-1]), others
     )
     if node.args[1].args:
-        e.ask(f"w.rng.turns({made})", LINK, node.args[1])
+        e.ask(f"w.rng.shuffled({made})", LINK, node.args[1])
     else:
         e.line(made)
 
@@ -70,7 +70,7 @@ for _way, _breed in ("with", "undirected-link"), ("to", "directed-link"), ("from
 
 def attached(me: Turtle, breed: Breed, way: str) -> list[Link]:
     """A turtle's links of a breed. An undirected one leads both in and out."""
-    links = [link for link in me.links if link.breed is breed] if breed.everyone else [*me.links]
+    links = [link for link in me.links if link.breed is breed] if breed.superset else [*me.links]
     if way == "in":
         return [link for link in links if link.end2 is me or not link.breed.directed]
     if way == "out":
@@ -81,7 +81,7 @@ def attached(me: Turtle, breed: Breed, way: str) -> list[Link]:
 def far_ends(me: Turtle, breed: Breed, way: str) -> list[Turtle]:
     """With one link breed or none, NetLogo lists a turtle twice if links lead both ways."""
     ends = [link.end2 if link.end1 is me else link.end1 for link in attached(me, breed, way)]
-    if not breed.everyone and me.world.link_breed_count > 1:
+    if not breed.superset and me.world.link_breed_count > 1:
         return list(dict.fromkeys(ends))
     return ends
 
@@ -95,7 +95,11 @@ def between(me: Turtle, breed: Breed, way: str, other: Turtle) -> list[Link]:
 def link_between(me: Turtle, breed: Breed, way: str, other: Turtle) -> Logo:
     links = between(me, breed, way, other)
     return (
-        links[me.world.rng.below(len(links))] if len(links) > 1 else links[0] if links else NOBODY
+        links[me.world.rng.next_int(len(links))]
+        if len(links) > 1
+        else links[0]
+        if links
+        else NOBODY
     )
 
 

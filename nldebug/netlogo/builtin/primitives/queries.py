@@ -51,7 +51,7 @@ def agents_in_turn(world: World, me: Logo, target: Logo, name: str) -> Iterable[
     if isinstance(target, AgentSet):
         if target.name:
             check_not_everyone(world, me, target)
-        return target.turns(world.rng)
+        return target.shuffled(world.rng)
     if not isinstance(target, Agent):
         wrong_type(target, name, AGENT | AGENTSET)
     if target.id < 0:
@@ -199,10 +199,10 @@ def line_of_patches(world: World, coordinate: str, value: float) -> list[Patch]:
 @form("other", "agentset -> agentset")
 def select(e: Emitter, node: Node) -> Code:
     if selection := _selection(node):
-        survey, result = AgentLoop(e, selection.source, selection.block), e.store("[]")
-        with survey.where("WITH", selection.others_only):
-            e.line(f"{result}.append({survey.agent})")
-        return survey.gathered(result)
+        agent_loop, result = AgentLoop(e, selection.source, selection.block), e.store("[]")
+        with agent_loop.where("WITH", selection.others_only):
+            e.line(f"{result}.append({agent_loop.agent})")
+        return agent_loop.gathered(result)
     if node.op == "other" and node.args[0].op == "turtles":
         others = f"{e.breed(node.args[0])}.others({e.me.name})"
         return Code(others, types.TURTLESET, kind=str(types.TURTLE))
@@ -233,19 +233,19 @@ def _size(e: Emitter, node: Node) -> str:
 
 
 def _first(
-    e: Emitter, survey: AgentLoop, name: str, others_only: bool = False, truth: bool = True
+    e: Emitter, agent_loop: AgentLoop, name: str, others_only: bool = False, truth: bool = True
 ) -> str:
     found = e.store(e.use(NOBODY))
-    with survey.where(name, others_only, truth):
-        e.line(f"{found} = {survey.agent}; break")
+    with agent_loop.where(name, others_only, truth):
+        e.line(f"{found} = {agent_loop.agent}; break")
     return found
 
 
 @form("count", "agentset -> number")
 def count(e: Emitter, node: Node) -> Code:
     if selection := _selection(node.args[0]):
-        survey, total = AgentLoop(e, selection.source, selection.block), e.store("0.0")
-        with survey.where("WITH", selection.others_only):
+        agent_loop, total = AgentLoop(e, selection.source, selection.block), e.store("0.0")
+        with agent_loop.where("WITH", selection.others_only):
             e.line(f"{total} += 1.0")
         return Code(total, NUMBER, bound=1e10)
     return Code(f"({_size(e, node.args[0])} + 0.0)", NUMBER, bound=1e10)
@@ -289,12 +289,12 @@ def compared_count(e: Emitter, node: Node) -> Code | None:
 
 @form("all?", "agentset boolean_block -> boolean", block="?")
 def all_(e: Emitter, node: Node) -> Code:
-    dissenter = _first(e, AgentLoop(e, *node.args), "ALL?", truth=False)
-    return Code(f"({dissenter} is {e.use(NOBODY)})", BOOLEAN)
+    counterexample = _first(e, AgentLoop(e, *node.args), "ALL?", truth=False)
+    return Code(f"({counterexample} is {e.use(NOBODY)})", BOOLEAN)
 
 
 def one_agent(rng: MersenneTwister, agents: Sequence[Agent]) -> Logo:
-    return agents[rng.below(len(agents))] if agents else NOBODY
+    return agents[rng.next_int(len(agents))] if agents else NOBODY
 
 
 def one_item(rng: MersenneTwister, items: Logo) -> Logo:
@@ -302,15 +302,15 @@ def one_item(rng: MersenneTwister, items: Logo) -> Logo:
         return one_agent(rng, items.living())
     if not items:
         raise LogoError("ONE-OF got an empty list as input.")
-    return items[rng.below(len(items))]
+    return items[rng.next_int(len(items))]
 
 
 @form("one-of", "list|agentset -> any")
 def one_of(e: Emitter, node: Node) -> Code:
     selection = _selection(node.args[0])
     if selection and not selection.others_only:
-        survey = AgentLoop(e, selection.source, selection.block, shuffled=True)
-        return Code(_first(e, survey, "WITH"), members_of(survey.type) | types.NOBODY)
+        agent_loop = AgentLoop(e, selection.source, selection.block, shuffled=True)
+        return Code(_first(e, agent_loop, "WITH"), members_of(agent_loop.type) | types.NOBODY)
     source = e.checked(e.expression(node.args[0]), LIST | AGENTSET)
     agents = members_of(source.type) | types.NOBODY * bool(source.type & AGENTSET)
     if source.type & LIST:
@@ -319,19 +319,19 @@ def one_of(e: Emitter, node: Node) -> Code:
 
 
 def _answers_of(e: Emitter, agents: Code, block: Node) -> Code:
-    survey, result = AgentLoop(e, agents, block, shuffled=True), e.store("[]")
-    with survey.answers() as answer:
+    agent_loop, result = AgentLoop(e, agents, block, shuffled=True), e.store("[]")
+    with agent_loop.answers() as answer:
         e.line(f"{result}.append({answer})")
     return Code(result, LIST, items=answer.type)
 
 
-def unanswerable(target: Logo, wanted: int) -> NoReturn:
+def bad_target_of(target: Logo, wanted: int) -> NoReturn:
     raise dead(target) if isinstance(target, Agent) else wrong_type(target, "OF", wanted)
 
 
 def _no_answer(e: Emitter, target: Code, block: Node) -> str:
     kinds = block.agents if _variable_owners(e, block) else AGENT
-    return e.call(unanswerable, target, kinds | sets_of(kinds))
+    return e.call(bad_target_of, target, kinds | sets_of(kinds))
 
 
 def _answer_of(e: Emitter, agent: Code, block: Node) -> Code:
@@ -367,17 +367,17 @@ def of(e: Emitter, node: Node) -> Code:
 @form("min-one-of", "agentset number_block -> agent|nobody", block="?")
 @form("max-one-of", "agentset number_block -> agent|nobody", block="?")
 def extremes(e: Emitter, node: Node) -> Code:
-    survey, beats = AgentLoop(e, *node.args), "<" if "min" in node.op else ">"
+    agent_loop, beats = AgentLoop(e, *node.args), "<" if "min" in node.op else ">"
     best, winners = e.store(LARGEST if beats == "<" else -LARGEST), e.store("[]")
-    with survey.answers() as answer:
+    with agent_loop.answers() as answer:
         value = e.settled(answer)
         if not within(value.type, NUMBER):
             e.line(f"if type({value}) is not float: continue")
-        e.line(f"if {value} {beats} {best}: {best} = {value}; {winners} = [{survey.agent}]")
-        e.line(f"elif {value} == {best}: {winners}.append({survey.agent})")
+        e.line(f"if {value} {beats} {best}: {best} = {value}; {winners} = [{agent_loop.agent}]")
+        e.line(f"elif {value} == {best}: {winners}.append({agent_loop.agent})")
     if node.op.startswith("with"):
-        return survey.gathered(winners)
-    return Code(e.call(one_agent, "w.rng", winners), members_of(survey.type) | types.NOBODY)
+        return agent_loop.gathered(winners)
+    return Code(e.call(one_agent, "w.rng", winners), members_of(agent_loop.type) | types.NOBODY)
 
 
 def how_many(name: str, wanted: float, available: int | None = None) -> int:
@@ -400,9 +400,11 @@ def ranked(answers: list[tuple[Logo, Agent]], count: int, descending: bool) -> l
 @form("max-n-of", "number agentset number_block -> agentset", block="?")
 def extreme_few(e: Emitter, node: Node) -> Code:
     wanted = e.store(e.operand(node.args[0], NUMBER))
-    survey = AgentLoop(e, node.args[1], node.args[2], shuffled=True)
-    e.line(f"{wanted} = {e.call(how_many, e.title, wanted, f'len({e.members(survey.source)})')}")
-    return survey.gathered(e.call(ranked, survey.pairs(), wanted, node.op == "max-n-of"))
+    agent_loop = AgentLoop(e, node.args[1], node.args[2], shuffled=True)
+    e.line(
+        f"{wanted} = {e.call(how_many, e.title, wanted, f'len({e.members(agent_loop.source)})')}"
+    )
+    return agent_loop.gathered(e.call(ranked, agent_loop.pairs(), wanted, node.op == "max-n-of"))
 
 
 def sorted_on(answers: list[tuple[Logo, Agent]]) -> list[Agent]:
@@ -424,5 +426,5 @@ def sorted_on(answers: list[tuple[Logo, Agent]]) -> list[Agent]:
 
 @form("sort-on", "reporter_block agentset -> list", block="?")
 def sort_on(e: Emitter, node: Node) -> Code:
-    survey = AgentLoop(e, node.args[1], node.args[0], shuffled=True)
-    return Code(e.call(sorted_on, survey.pairs()), LIST, items=members_of(survey.type))
+    agent_loop = AgentLoop(e, node.args[1], node.args[0], shuffled=True)
+    return Code(e.call(sorted_on, agent_loop.pairs()), LIST, items=members_of(agent_loop.type))

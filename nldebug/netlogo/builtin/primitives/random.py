@@ -14,34 +14,38 @@ from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import NUMBER, Logo
 from nldebug.netlogo.language.numbers import number_text
 
-_FRACTION = "((w.rng.bits(26) * 134217728.0 + w.rng.bits(27)) * 1.1102230246251565e-16)"
+_NEXT_DOUBLE = "((w.rng.bits(26) * 134217728.0 + w.rng.bits(27)) * 1.1102230246251565e-16)"
 
-template("random-xcor", "-> number", f"w.grid.left + {_FRACTION} * w.grid.width", bound=1e9)
-template("random-ycor", "-> number", f"w.grid.bottom + {_FRACTION} * w.grid.height", bound=1e9)
-template("random-pxcor", "-> number", "w.grid.min_x + w.rng.below(int(w.grid.width))", bound=1e9)
-template("random-pycor", "-> number", "w.grid.min_y + w.rng.below(int(w.grid.height))", bound=1e9)
-template("random-exponential", "number -> number", f"-{{0}} * {{log}}({_FRACTION})", log, bound=inf)
+template("random-xcor", "-> number", f"w.grid.left + {_NEXT_DOUBLE} * w.grid.width", bound=1e9)
+template("random-ycor", "-> number", f"w.grid.bottom + {_NEXT_DOUBLE} * w.grid.height", bound=1e9)
+template("random-pxcor", "-> number", "w.grid.min_x + w.rng.next_int(int(w.grid.width))", bound=1e9)
+template(
+    "random-pycor", "-> number", "w.grid.min_y + w.rng.next_int(int(w.grid.height))", bound=1e9
+)
+template(
+    "random-exponential", "number -> number", f"-{{0}} * {{log}}({_NEXT_DOUBLE})", log, bound=inf
+)
 template("__random-state", "-> string", "w.main_rng.save()")
 
 
 @form("random-float", "number -> number")
 def random_float(e: Emitter, node: Node) -> Code:
     (limit,) = e.inputs(node)
-    return Code(f"({limit} * {_FRACTION})", NUMBER, bound=limit.bound)
+    return Code(f"({limit} * {_NEXT_DOUBLE})", NUMBER, bound=limit.bound)
 
 
 def random_whole(world: World, limit: float) -> float:
     if 0 < limit < 1e15:
-        return world.rng.whole(ceil(limit))
+        return world.rng.next_long(ceil(limit))
     exact_whole(limit)
-    return copysign(world.rng.whole(ceil(abs(limit))), limit) + 0.0 if limit else 0.0
+    return copysign(world.rng.next_long(ceil(abs(limit))), limit) + 0.0 if limit else 0.0
 
 
 @form("random", "number -> number")
 def random(e: Emitter, node: Node) -> Code:
     (limit,) = e.inputs(node)
     if limit.is_constant and 0 < limit.value < 1e15:
-        return Code(f"w.rng.whole({ceil(limit.value)})", NUMBER, bound=limit.bound)
+        return Code(f"w.rng.next_long({ceil(limit.value)})", NUMBER, bound=limit.bound)
     return Code(e.call(random_whole, "w", limit), NUMBER, bound=1e16)
 
 
@@ -61,24 +65,24 @@ def random_seed(world: World, seed: float) -> None:
 def random_normal(world: World, mean: float, deviation: float) -> float:
     if deviation < 0:
         raise LogoError("random-normal's second input can't be negative.")
-    return mean + deviation * world.rng.gaussian()
+    return mean + deviation * world.rng.next_gaussian()
 
 
 @primitive("random-poisson", "number -> number", bound=1e16)
 def random_poisson(world: World, mean: float) -> float:
-    count, waited = 0.0, -log(1 - world.rng.fraction())
+    count, waited = 0.0, -log(1 - world.rng.next_double())
     while waited <= mean:
-        if world.outside.halting:
+        if world.model_io.halting:
             halted()
-        count, waited = count + 1, waited - log(1 - world.rng.fraction())
+        count, waited = count + 1, waited - log(1 - world.rng.next_double())
     return count
 
 
 @primitive("shuffle", "list -> list")
 def shuffle(world: World, items: list[Logo]) -> list[Logo]:
-    items, below = items[:], world.rng.below
+    items, next_int = items[:], world.rng.next_int
     for last in range(len(items) - 1, 0, -1):
-        other = below(last + 1)
+        other = next_int(last + 1)
         items[last], items[other] = items[other], items[last]
     return items
 
@@ -94,14 +98,14 @@ def _small_gamma(rng: MersenneTwister, shape: float) -> float:
     """Algorithm GS of Ahrens and Dieter (1974)."""
     limit = 1.0 + 0.36788794412 * shape
     while True:
-        point = limit * rng.fraction()
+        point = limit * rng.next_double()
         if point <= 1:
             value = exp(log(point) / shape)
             log_acceptance = -value
         else:
             value = -log((limit - point) / shape)
             log_acceptance = (shape - 1.0) * log(value)
-        if log(rng.fraction()) <= log_acceptance:
+        if log(rng.next_double()) <= log_acceptance:
             return value
 
 
@@ -128,7 +132,7 @@ def _large_gamma(rng: MersenneTwister, shape: float) -> float:
     root = centre + 0.5 * deviate
     if deviate >= 0:
         return root * root
-    uniform = rng.fraction()
+    uniform = rng.next_double()
     if (5.656854249 - 12.0 * centre) * uniform <= deviate * deviate * deviate:
         return root * root
     if root <= 0 or log(1.0 - uniform) > _log_density_ratio(shape, deviate):
@@ -162,8 +166,8 @@ def _laplace_envelope(shape: float) -> tuple[float, float, float]:
 def _deviate_from_excess(rng: MersenneTwister, shape: float) -> float:
     middle, width, height = _laplace_envelope(shape)
     while True:
-        distance = -log(rng.fraction())
-        side = 2 * rng.fraction() - 1.0
+        distance = -log(rng.next_double())
+        side = 2 * rng.next_double() - 1.0
         deviate = middle + distance * width if side > 0 else middle - distance * width
         if deviate <= -0.71874483771719:
             continue

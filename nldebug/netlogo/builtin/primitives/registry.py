@@ -108,7 +108,7 @@ def _declare(
         return e.folded(code, inputs) if pure else code
 
 
-def _surroundings(e: Emitter, node: Node) -> dict[str, str]:
+def _context_values(e: Emitter, node: Node) -> dict[str, str]:
     return {
         "world": "w",
         "machine": "M",
@@ -130,7 +130,7 @@ def primitive[F: Callable[..., object]](
 ) -> Callable[[F], F]:
     """The function takes the inputs, with their types checked.
 
-    Before them it can ask, by the names of its parameters, for any of `_surroundings`.
+    Before them it can ask, by the names of its parameters, for any of `_context_values`.
     """
 
     def declare(function: F) -> F:
@@ -138,7 +138,7 @@ def primitive[F: Callable[..., object]](
         context = [name for name in code.co_varnames[: code.co_argcount] if name in _CONTEXT]
 
         def write(e: Emitter, node: Node, inputs: list[str]) -> str:
-            given = _surroundings(e, node) if context else {}
+            given = _context_values(e, node) if context else {}
             return e.call(function, *[given[name] for name in context], *inputs)
 
         pure = {"name", "version"}.issuperset(context) and ":" not in names
@@ -153,12 +153,12 @@ def template(
 ) -> None:
     """Python with `{0}`, `{1}` for the inputs, each used once and in order.
 
-    It can also use `{inputs}`, the `_surroundings`, and the helpers by their names.
+    It can also use `{inputs}`, the `_context_values`, and the helpers by their names.
     """
 
     def write(e: Emitter, node: Node, inputs: list[str]) -> str:
         named = {helper.__name__: e.use(helper) for helper in helpers}  # type: ignore[attr-defined]
-        text = python.format(*inputs, inputs=", ".join(inputs), **named, **_surroundings(e, node))
+        text = python.format(*inputs, inputs=", ".join(inputs), **named, **_context_values(e, node))
         return f"({text})" if node.type else text
 
     pure = (

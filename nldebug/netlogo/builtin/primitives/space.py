@@ -14,7 +14,12 @@ from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.grid import PATCH_DIAGONAL, bearing
 from nldebug.netlogo.builtin.runtime.setters import assign
-from nldebug.netlogo.builtin.runtime.values import kind_of_value, prose, text, wrong_type
+from nldebug.netlogo.builtin.runtime.values import (
+    kind_of_value,
+    number_in_message,
+    text,
+    wrong_type,
+)
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.lexer import CompileError
@@ -190,7 +195,7 @@ def _nearby(
     if radius > 2 and size < radius * radius:
         return AgentSet(agents.kind, _in_scanning_order(agents.kind, keep(agents.living())))
     return AgentSet(
-        agents.kind, keep(_among(world, agents, world.grid.surroundings(me.patch, radius)))
+        agents.kind, keep(_among(world, agents, world.grid.patches_around(me.patch, radius)))
     )
 
 
@@ -334,7 +339,7 @@ _measure("towardsxy-nowrap", "number number", "w.grid.towards({me}.x, {me}.y, {i
 
 def spread(world: World, variable: Variable, share: float, directions: int) -> None:
     if not 0 <= share <= 1:
-        raise LogoError(f"{prose(share)} is not in the range 0.0 to 1.0")
+        raise LogoError(f"{number_in_message(share)} is not in the range 0.0 to 1.0")
     patches, slot = world.grid.patches, variable.slot
     before = list(map(attrgetter(slot), patches))
     if set(map(type, before)) != {float}:

@@ -6,12 +6,12 @@ from nldebug.netlogo.builtin.compiler.emitter import Emitter
 from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.primitives.registry import form, primitive, template
 from nldebug.netlogo.builtin.primitives.space import located, patch_variable
-from nldebug.netlogo.builtin.runtime.agents import INFINITESIMAL, Patch, Turtle, squashed
+from nldebug.netlogo.builtin.runtime.agents import INFINITESIMAL, Patch, Turtle, snap_to_zero
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
 from nldebug.netlogo.builtin.runtime.colors import wrap_color
 from nldebug.netlogo.builtin.runtime.errors import LogoError, halted
 from nldebug.netlogo.builtin.runtime.grid import wrap
-from nldebug.netlogo.builtin.runtime.values import exact_whole, prose
+from nldebug.netlogo.builtin.runtime.values import exact_whole, number_in_message
 from nldebug.netlogo.builtin.runtime.world import World
 from nldebug.netlogo.builtin.syntax.nodes import Node
 from nldebug.netlogo.builtin.types import KIND_NAMES, LINK, NUMBER, TURTLE, Logo
@@ -19,16 +19,17 @@ from nldebug.netlogo.language.numbers import double_text
 
 
 def create(world: World, breed: Breed, patch: Patch, count: float) -> list[Turtle]:
-    below, new = world.rng.below, world.new_turtle
+    next_int, new = world.rng.next_int, world.new_turtle
     return [
-        new(breed, patch, 5.0 + 10 * below(14), float(below(360))) for _ in _births(world, count)
+        new(breed, patch, 5.0 + 10 * next_int(14), float(next_int(360)))
+        for _ in _births(world, count)
     ]
 
 
 def _births(world: World, count: float) -> Iterable[int]:
     if count < 1000:
         return range(int(count))
-    return (halted() if world.outside.halting else n for n in range(int(count)))
+    return (halted() if world.model_io.halting else n for n in range(int(count)))
 
 
 def create_ordered(world: World, breed: Breed, patch: Patch, count: float) -> list[Turtle]:
@@ -42,7 +43,7 @@ def hatch(world: World, breed: Breed, parent: Turtle, count: float) -> list[Turt
     children = []
     for _ in _births(world, count):
         child = parent.clone()
-        if breed.everyone and breed is not parent.breed:
+        if breed.superset and breed is not parent.breed:
             child.join(breed)
         children.append(world.admit(child))
     return children
@@ -67,7 +68,7 @@ def birth(e: Emitter, node: Node) -> None:
     origin = "w.grid.columns[0][0]" if node.op.startswith("create") else e.me.name
     born = e.call(make, "w", e.breed(node), origin, e.operand(node.args[0], NUMBER))  # type: ignore[arg-type]
     if node.args[1].args:
-        e.ask(f"w.rng.turns({born})", TURTLE, node.args[1])
+        e.ask(f"w.rng.shuffled({born})", TURTLE, node.args[1])
     else:
         e.line(born)
 
@@ -86,7 +87,7 @@ def turtle(world: World, breed: Breed, who: float) -> Logo:
         if exact_whole(who) != who:
             raise LogoError(f"{double_text(who)} is not an integer")
         return NOBODY
-    if breed.everyone and found.breed is not breed:
+    if breed.superset and found.breed is not breed:
         raise LogoError(f"{found} is not a {breed.singular.upper()}")
     return found
 
@@ -131,8 +132,8 @@ _action("show-turtle st", "", "{me}.hidden = False")
 _action("pen-down pd pendown", "", "{me}.pen_mode = 'down'")
 _action("pen-up pu penup", "", "{me}.pen_mode = 'up'")
 _action("pen-erase pe", "", "{me}.pen_mode = 'erase'")
-template("dx", "-> number", "{squashed}({me}.ahead()[0])", squashed, agents="T", bound=1.0)
-template("dy", "-> number", "{squashed}({me}.ahead()[1])", squashed, agents="T", bound=1.0)
+template("dx", "-> number", "{snap_to_zero}({me}.ahead()[0])", snap_to_zero, agents="T", bound=1.0)
+template("dy", "-> number", "{snap_to_zero}({me}.ahead()[1])", snap_to_zero, agents="T", bound=1.0)
 
 
 def _nearest_image(start: float, end: float, low: float, size: float) -> float:
@@ -150,7 +151,8 @@ def set_xy(me: Turtle, x: float, y: float) -> None:
         y = _nearest_image(me.y, y, grid.bottom, grid.height) if grid.wraps_y else y
     if not me.place(x, y):
         raise LogoError(
-            f"The point [ {prose(x)} , {prose(y)} ] is outside of the boundaries "
+            f"The point [ {number_in_message(x)} , {number_in_message(y)} ] "
+            "is outside of the boundaries "
             "of the world and wrapping is not permitted in one or both directions."
         )
 
@@ -193,7 +195,7 @@ def climb(me: Turtle, around: list[Patch], slot: str, sign: float) -> None:
         top, own = max(height for height, _ in heights), getattr(here, slot)
         if type(own) is not float or top > sign * own:
             peaks = [patch for height, patch in heights if height == top]
-            peak = peaks[me.world.rng.below(len(peaks))]
+            peak = peaks[me.world.rng.next_int(len(peaks))]
             face(me, peak)
             move_to(me, peak)
 

@@ -10,7 +10,7 @@ from nldebug.netlogo.builtin.types import LINK, OBSERVER, PATCH, TURTLE
 
 _INHERITED = (
     "world", "x", "y", "heading", "patch", "color", "shape", "label", "label_color", "breed",
-    "hidden", "size", "pen_size", "pen_mode", "aim", "step",
+    "hidden", "size", "pen_size", "pen_mode", "step_heading", "step",
 )  # fmt: skip
 
 

@@ -1,7 +1,7 @@
 """The observer, turtles, patches and links.
 
 Turtles and patches share `x`, `y` and `patch`, so that most primitives need not tell them apart.
-A model's own variables are further slots, added by `blueprint`.
+A model's own variables are further slots, added by `agent_classes`.
 """
 
 from math import floor, fmod, radians
@@ -11,7 +11,7 @@ from nldebug.netlogo.builtin import types
 from nldebug.netlogo.builtin.runtime.agentsets import Breed
 from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.java.strictmath import sin_cos
-from nldebug.netlogo.builtin.runtime.ordered_agents import FEW, OrderedAgentSet, left_by
+from nldebug.netlogo.builtin.runtime.ordered_agents import FEW, OrderedAgentSet, without_member
 from nldebug.netlogo.builtin.types import Logo
 
 INFINITESIMAL = 3.2e-15
@@ -97,7 +97,7 @@ def heading_difference(first: float, second: float) -> float:
     return difference - 360 if difference > 0 else difference + 360
 
 
-def squashed(value: float) -> float:
+def snap_to_zero(value: float) -> float:
     return 0.0 if -INFINITESIMAL < value < INFINITESIMAL else value
 
 
@@ -110,13 +110,23 @@ def direction(heading: float) -> tuple[float, float]:
     if step is None:
         step = sin_cos(radians(heading))
         if not heading % 1.0:
-            step = _WHOLE_DIRECTIONS[heading] = squashed(step[0]), squashed(step[1])
+            step = _WHOLE_DIRECTIONS[heading] = snap_to_zero(step[0]), snap_to_zero(step[1])
     return step
 
 
 class Turtle(TurtleOrLink):
     __slots__ = (
-        "aim", "heading", "links", "patch", "pen_mode", "pen_size", "size", "step", "who", "x", "y",
+        "heading",
+        "links",
+        "patch",
+        "pen_mode",
+        "pen_size",
+        "size",
+        "step",
+        "step_heading",
+        "who",
+        "x",
+        "y",
     )  # fmt: skip
     kind = types.TURTLE
     who: float
@@ -129,16 +139,16 @@ class Turtle(TurtleOrLink):
     pen_mode: str
     links: list[Link] | OrderedAgentSet[Link]
     """In order of attachment."""
-    aim: float
+    step_heading: float
     step: tuple[float, float]
-    """The `direction` of `aim`, the heading at the last move."""
+    """The `direction` of `step_heading`, the heading at the last move."""
 
     def clone(self) -> Turtle:
         raise NotImplementedError
 
     def ahead(self) -> tuple[float, float]:
-        if self.heading != self.aim:
-            self.aim, self.step = self.heading, direction(self.heading)
+        if self.heading != self.step_heading:
+            self.step_heading, self.step = self.heading, direction(self.heading)
         return self.step
 
     def place(self, x: float, y: float, moved: set[Turtle] | None = None) -> bool:
@@ -154,10 +164,10 @@ class Turtle(TurtleOrLink):
         else:
             return False
         if patch is not self.patch:
-            if len(company := self.patch.turtles) < FEW:
-                company.remove(self)
+            if len(occupants := self.patch.turtles) < FEW:
+                occupants.remove(self)
             else:
-                self.patch.turtles = left_by(self, company)
+                self.patch.turtles = without_member(self, occupants)
             patch.turtles.append(self)
             self.patch = patch
         if world.drawing and self.pen_mode != "up":
@@ -170,8 +180,11 @@ class Turtle(TurtleOrLink):
 
     def jump(self, distance: float) -> bool:
         heading = self.heading
-        if heading != self.aim:
-            self.aim, self.step = heading, _WHOLE_DIRECTIONS.get(heading) or direction(heading)
+        if heading != self.step_heading:
+            self.step_heading, self.step = (
+                heading,
+                _WHOLE_DIRECTIONS.get(heading) or direction(heading),
+            )
         east, north = self.step
         return self.place(self.x + distance * east, self.y + distance * north)
 
@@ -179,7 +192,7 @@ class Turtle(TurtleOrLink):
         before = self.heading
         self.heading = heading if 0.0 <= heading < 360.0 else normal_heading(heading)
         if self.world.has_ties:
-            self._swing_followers(heading_difference(heading, before), moved)
+            self._rotate_followers(heading_difference(heading, before), moved)
 
     def _followers(self, moved: set[Turtle] | None) -> tuple[list[Turtle], set[Turtle]]:
         moved = moved or {self}
@@ -187,14 +200,14 @@ class Turtle(TurtleOrLink):
         followers = [turtle for turtle in dict.fromkeys(tied) if turtle not in moved]
         return followers, moved.union(followers)
 
-    def _swing_followers(self, turn: float, moved: set[Turtle] | None) -> None:
+    def _rotate_followers(self, turn: float, moved: set[Turtle] | None) -> None:
         grid, x, y = self.world.grid, self.x, self.y
         followers, moved = self._followers(moved)
         for turtle in followers:
             if radius := grid.distance(self.x, self.y, turtle.x, turtle.y):
                 angle = radians(grid.towards(self.x, self.y, turtle.x, turtle.y) + turn)
                 sine, cosine = sin_cos(abs(angle))
-                east, north = squashed(-sine if angle < 0 else sine), squashed(cosine)
+                east, north = snap_to_zero(-sine if angle < 0 else sine), snap_to_zero(cosine)
                 if not turtle.place(x + radius * east, y + radius * north, moved):
                     continue
             if any(
@@ -207,8 +220,8 @@ class Turtle(TurtleOrLink):
         if self.id >= 0:
             for link in list(self.links):
                 link.die()
-            self.patch.turtles = left_by(self, self.patch.turtles)
-            self.breed.discharge(self)
+            self.patch.turtles = without_member(self, self.patch.turtles)
+            self.breed.unregister(self)
             self.id, self.who = -1, -1.0
             self.world.deaths += 1
 
@@ -232,14 +245,14 @@ class Link(TurtleOrLink):
 
     def attach(self) -> None:
         self.key = (self.end1.id, self.end2.id, self.breed.index)
-        self.breed.enrol(self)
+        self.breed.register(self)
         self.end1.links.append(self)
         self.end2.links.append(self)
 
     def detach(self) -> None:
-        self.breed.discharge(self)
+        self.breed.unregister(self)
         for end in self.end1, self.end2:
-            end.links = left_by(self, end.links)
+            end.links = without_member(self, end.links)
         links = self.world.links
         if self.breed is links and not links.members:
             links.directed = None

@@ -48,16 +48,24 @@ class AgentSet:
             return agent.kind == self.kind  # type: ignore[no-any-return]
         return agent.id >= 0 and agent in (self.agents if len(self.agents) < 64 else self.lookup())
 
-    def turns(self, generator: MersenneTwister) -> Iterator[Any]:
-        return generator.turns(self.agents, self.kind != types.PATCH)
+    def shuffled(self, generator: MersenneTwister) -> Iterator[Any]:
+        return generator.shuffled(self.agents, self.kind != types.PATCH)
 
 
 class Breed(AgentSet):
     """A set that follows births and deaths: a breed, or all turtles, or all links."""
 
     __slots__ = (
-        "_last", "_newcomers", "_ordered", "directed", "everyone", "index", "members", "shape",
-        "singular", "slots",
+        "_last",
+        "_newcomers",
+        "_ordered",
+        "directed",
+        "index",
+        "members",
+        "shape",
+        "singular",
+        "slots",
+        "superset",
     )  # fmt: skip
     name: str
 
@@ -67,10 +75,10 @@ class Breed(AgentSet):
         names: tuple[str, str],
         index: int,
         slots: tuple[str, ...],
-        everyone: Breed | None,
+        superset: Breed | None,
     ) -> None:
         super().__init__(kind, [], names[0])
-        self.singular, self.index, self.slots, self.everyone = names[1], index, slots, everyone
+        self.singular, self.index, self.slots, self.superset = names[1], index, slots, superset
         self.directed: bool | None = None
         self.shape: str | None = None
         self.members: dict[Any, Any] = {}
@@ -80,7 +88,7 @@ class Breed(AgentSet):
         """Those that `agents` lacks. None if it also has some that have left."""
 
     def default_shape(self) -> str:
-        return self.shape or (self.everyone.default_shape() if self.everyone else "default")
+        return self.shape or (self.superset.default_shape() if self.superset else "default")
 
     def add(self, agent: Any) -> None:
         members = self.members
@@ -95,15 +103,15 @@ class Breed(AgentSet):
         del self.members[agent.key]
         self._newcomers = None
 
-    def enrol(self, agent: Any) -> None:
+    def register(self, agent: Any) -> None:
         self.add(agent)
-        if self.everyone:
-            self.everyone.add(agent)
+        if self.superset:
+            self.superset.add(agent)
 
-    def discharge(self, agent: Any) -> None:
+    def unregister(self, agent: Any) -> None:
         self.remove(agent)
-        if self.everyone:
-            self.everyone.remove(agent)
+        if self.superset:
+            self.superset.remove(agent)
 
     def clear(self) -> None:
         for agent in self.members.values():
@@ -136,5 +144,5 @@ class Breed(AgentSet):
     def has(self, agent: Any) -> bool:
         return agent.kind == self.kind and self.members.get(agent.key) is agent
 
-    def turns(self, generator: MersenneTwister) -> Iterator[Any]:
-        return generator.turns(self.living(), False)
+    def shuffled(self, generator: MersenneTwister) -> Iterator[Any]:
+        return generator.shuffled(self.living(), False)

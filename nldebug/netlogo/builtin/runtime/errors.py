@@ -50,7 +50,7 @@ def message_of(error: BaseException) -> str:
     if isinstance(error, AttributeError) and hasattr(error.obj, "breed"):
         agent: Logo = error.obj
         # An agent has slots for the variables of all breeds, but only those of its own are filled.
-        for _, variable, _ in agent.world.blueprint.structure.declared:
+        for _, variable, _ in agent.world.agent_classes.structure.declared:
             if variable.slot == error.name:
                 breed = agent.breed.name.upper()
                 return f"{breed} breed does not own variable {variable.name.upper()}"

@@ -35,12 +35,12 @@ def _data(*values: Logo) -> str:
 def _file(world: World, kind: str, body: Iterable[str]) -> str:
     heading = f"export-{kind} data (NetLogo {VERSIONS[world.version]})"
     written = time.strftime("%m/%d/%Y %H:%M:%S:000 %z")
-    lines = [*map(_quoted, (heading, world.outside.model.name, written)), "", *body]
+    lines = [*map(_quoted, (heading, world.model_io.model.name, written)), "", *body]
     return "\n".join(lines) + "\n"
 
 
 def columns(world: World, kind: int) -> list[Variable]:
-    structure = world.blueprint.structure
+    structure = world.agent_classes.structure
     of_breeds = (v for breed in structure.breeds if breed.kind == kind for v in breed.variables)
     return list(dict.fromkeys([*structure.variables[kind], *of_breeds]))
 
@@ -100,7 +100,7 @@ def exported_world(world: World) -> str:
 
 def _extensions(world: World, stored: list[Logo]) -> Iterator[str]:
     found: dict[ExtensionObject, None] = {}
-    waiting = [stored] if world.blueprint.structure.extensions else []
+    waiting = [stored] if world.agent_classes.structure.extensions else []
     while waiting:
         for value in waiting.pop():
             if type(value) is list:

@@ -6,10 +6,10 @@ from typing import Any
 
 from nldebug.errors import Unsupported
 from nldebug.netlogo.builtin.nobody import NOBODY
-from nldebug.netlogo.builtin.runtime.agents import Patch, squashed
+from nldebug.netlogo.builtin.runtime.agents import Patch, snap_to_zero
 from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.runtime.java.strictmath import atan2
-from nldebug.netlogo.builtin.runtime.values import prose
+from nldebug.netlogo.builtin.runtime.values import number_in_message
 
 MOST_PATCHES = 2**24 - 1
 _CACHED_PATCHES = 4_000_000
@@ -103,7 +103,7 @@ class Grid:
     def patch_along(self, origin: Any, step: tuple[float, float], distance: float) -> Any:
         east, north = step
         if -1e-14 < east * north < 1e-14:
-            east, north = squashed(east), squashed(north)
+            east, north = snap_to_zero(east), snap_to_zero(north)
         return self.patch_at(origin.x + distance * east, origin.y + distance * north)
 
     def _offset(self, patch: Patch, offsets: tuple[tuple[int, int], ...]) -> list[Patch]:
@@ -134,7 +134,7 @@ class Grid:
 
     def towards(self, x1: float, y1: float, x2: float, y2: float, wrapping: bool = True) -> float:
         if x1 == x2 and y1 == y2:
-            point = f"({prose(x1)},{prose(y1)})"
+            point = f"({number_in_message(x1)},{number_in_message(y1)})"
             raise LogoError(f"No heading is defined from a point {point} to that same point.")
         east, north = x2 - x1, y2 - y1
         if wrapping and (self.wraps_x or self.wraps_y):
@@ -146,7 +146,7 @@ class Grid:
                 return 90.0 if east > 0 else 270.0
         return bearing(east, north)
 
-    def surroundings(self, centre: Patch, radius: float) -> list[Patch]:
+    def patches_around(self, centre: Patch, radius: float) -> list[Patch]:
         """The patches that a circle about a point of the centre may touch, in NetLogo's order."""
         reach = ceil(min(radius, self.width + self.height) * 2) / 2 or 2.0
         found: list[Patch] | None = self.derived.get((centre.id, reach))

@@ -90,7 +90,7 @@ class Importer:
         world.links.directed = next(
             (way for way, name in DIRECTIONS.items() if name == written), None
         )
-        world.look(
+        world.set_perspective(
             int(settings.get("perspective", 0)), self._value(settings.get("subject", "nobody"))
         )
         self._fill(world.observer, settings)
@@ -117,7 +117,7 @@ class Importer:
         try:
             return read_whole_literal(cell, self.braces)
         except CompileError as error:
-            self._world.outside.show(f"import-world: {cell} is read as 0: {error}\n")
+            self._world.model_io.show(f"import-world: {cell} is read as 0: {error}\n")
             return 0.0
 
     def _fill(self, agent: Any, record: dict[str, str]) -> None:
@@ -180,7 +180,7 @@ class Importer:
     def _extension_object(self, opening: Token, rest: Iterator[Token]) -> ExtensionObject:
         """`{{table: 3}}` refers to an object, and `{{table: 3: ...}}` also gives its contents."""
         world, name, number = self._world, str(next(rest).value).removesuffix(":"), next(rest)
-        declared = {token.value for token in world.blueprint.structure.extensions}
+        declared = {token.value for token in world.agent_classes.structure.extensions}
         if (
             name not in declared & {"array", "matrix", "table"}
             or not number.text.rstrip(":").isdigit()

@@ -1,6 +1,6 @@
 """The one door between a run and everything around it.
 
-What a model reads from the clock, the mouse and the user is put to `surroundings`. Whatever it
+What a model reads from the clock, the mouse and the user is put to `external_inputs`. Whatever it
 leaves behind passes through `files` or `show`.
 """
 
@@ -29,7 +29,7 @@ class ModelIO:
     def __init__(self, model: Path, output: Callable[[str], None], files: ModelFiles) -> None:
         self.model, self._output = model, output
         self.files = files
-        self.surroundings: probing.ExternalInputs | None = None
+        self.external_inputs: probing.ExternalInputs | None = None
         self.is_observed = False
         """Whether the running code only looks at the world, so that its reads are not recorded."""
         self.halting = False

@@ -21,7 +21,9 @@ class OrderedAgentSet[T](dict[T, None]):
         del self[member]
 
 
-def left_by[T](member: T, group: list[T] | OrderedAgentSet[T]) -> list[T] | OrderedAgentSet[T]:
+def without_member[T](
+    member: T, group: list[T] | OrderedAgentSet[T]
+) -> list[T] | OrderedAgentSet[T]:
     """The group once a member has left, in the form that suits its size."""
     if type(group) is list and len(group) > _MANY:
         group = OrderedAgentSet(dict.fromkeys(group))

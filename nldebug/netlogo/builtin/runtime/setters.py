@@ -25,7 +25,7 @@ from nldebug.netlogo.builtin.utf16 import to_utf16
 from nldebug.netlogo.language.numbers import double_text
 
 
-def _unfit(agent: Any, variable: Variable, value: Logo) -> NoReturn:
+def _wrong_variable_type(agent: Any, variable: Variable, value: Logo) -> NoReturn:
     owner = "patch" if variable.owners == PATCH else agent.breed.singular
     wanted = {BOOLEAN: "true/false", STRING: "string"}.get(variable.type, "number")
     wanted = "agentset" if variable.name == "breed" else wanted
@@ -82,9 +82,9 @@ def set_breed(agent: Any, breed: Logo) -> None:
         agent.join(breed)
         agent.attach()
     elif breed is not agent.breed:
-        if agent.breed.everyone:
+        if agent.breed.superset:
             agent.breed.remove(agent)
-        if breed.everyone:
+        if breed.superset:
             breed.add(agent)
         agent.join(breed)
 
@@ -136,7 +136,7 @@ def assign(agent: Any, variable: Variable, value: Logo) -> None:
     elif variable.name in FIXED:
         raise LogoError(FIXED[variable.name])
     elif not type_of(value) & (AGENTSET if variable.name == "breed" else variable.type):
-        _unfit(agent, variable, value)
+        _wrong_variable_type(agent, variable, value)
     elif variable.slot in SETTERS:
         SETTERS[variable.slot](agent, value)
     else:

@@ -131,7 +131,7 @@ def wrong_agent(version: int, kind: int, allowed: int) -> NoReturn:
     raise LogoError(f"this code can't be run by {named(kind)}{only}")
 
 
-def prose(number: float) -> str:
+def number_in_message(number: float) -> str:
     """A number as most of NetLogo's messages give it: `1,234.568`."""
     return f"{number:,.3f}".rstrip("0").removesuffix(".")
 
@@ -195,7 +195,7 @@ def _agentset_summary(agents: AgentSet) -> str:
 
 
 def _exported_agentset(agents: AgentSet) -> str:
-    if isinstance(agents, Breed) and agents.everyone:
+    if isinstance(agents, Breed) and agents.superset:
         return f"{{breed {agents.name}}}"
     if agents.name:
         return f"{{all-{agents.name}}}"

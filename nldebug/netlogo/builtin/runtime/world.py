@@ -22,22 +22,22 @@ VERSIONS = {6: "6.4.0", 7: "7.0.4"}
 
 
 class World:
-    """Plain data, but for `blueprint` and `outside`, which `snapshots` leaves out."""
+    """Plain data, but for `agent_classes` and `model_io`, which `snapshots` leaves out."""
 
-    def __init__(self, model: ModelFile, blueprint: AgentClasses, outside: ModelIO) -> None:
-        self.blueprint, self.outside = blueprint, outside
+    def __init__(self, model: ModelFile, agent_classes: AgentClasses, model_io: ModelIO) -> None:
+        self.agent_classes, self.model_io = agent_classes, model_io
         self.version = 7 if model.is_xml else 6
         self.main_rng = MersenneTwister(new_seed(), signed_words=self.version == 6)
         self.plot_rng = MersenneTwister(new_seed(), signed_words=self.version == 6)
         self.rng = self.main_rng
         """The generator of the code that is running."""
-        self.observer = blueprint.observer()
+        self.observer = agent_classes.observer()
         self.observer.reset()
         self.breeds: list[Breed] = []
-        for declared in blueprint.structure.breeds:
-            everyone = None if declared.index < 2 else self.breeds[declared.kind != TURTLE]
+        for declared in agent_classes.structure.breeds:
+            superset = None if declared.index < 2 else self.breeds[declared.kind != TURTLE]
             names, slots = (declared.plural, declared.singular), own_slots(declared.variables)
-            self.breeds.append(Breed(declared.kind, names, declared.index, slots, everyone))
+            self.breeds.append(Breed(declared.kind, names, declared.index, slots, superset))
             self.breeds[-1].directed = declared.directed
         self.turtles, self.links = self.breeds[:2]
         self.link_breed_count = sum(breed.kind != TURTLE for breed in self.breeds[2:])
@@ -71,7 +71,7 @@ class World:
         """How many objects each extension has made."""
 
     def lay_patches(self, bounds: tuple[int, int, int, int], wraps: tuple[bool, bool]) -> None:
-        self.grid = Grid(bounds, wraps, self.blueprint.patch)
+        self.grid = Grid(bounds, wraps, self.agent_classes.patch)
         self.patches = AgentSet(PATCH, self.grid.patches, "patches")
 
     def resize(self, bounds: tuple[int, int, int, int]) -> None:
@@ -95,19 +95,24 @@ class World:
                 patch.id = -1
         self.lay_patches(bounds, (self.grid.wraps_x, self.grid.wraps_y))
         self.clear_drawing()
-        self.observe()
+        self.reset_perspective()
 
-    def observe(self) -> None:
-        self.look(0, NOBODY)
+    def reset_perspective(self) -> None:
+        self.set_perspective(0, NOBODY)
 
-    def look(self, perspective: int, subject: Any) -> None:
+    def set_perspective(self, perspective: int, subject: Any) -> None:
         self.perspective, self.subject = perspective, subject
 
     def new_turtle(self, breed: Breed, patch: Patch, color: float, heading: float) -> Turtle:
-        turtle: Turtle = self.blueprint.turtle()
+        turtle: Turtle = self.agent_classes.turtle()
         turtle.world, turtle.breed, turtle.shape = self, breed, breed.default_shape()
         turtle.patch, turtle.x, turtle.y = patch, patch.x, patch.y
-        turtle.color, turtle.heading, turtle.aim, turtle.step = color, heading, 0.0, (0.0, 1.0)
+        turtle.color, turtle.heading, turtle.step_heading, turtle.step = (
+            color,
+            heading,
+            0.0,
+            (0.0, 1.0),
+        )
         turtle.label, turtle.label_color, turtle.hidden = "", 9.9, False
         turtle.size, turtle.pen_size, turtle.pen_mode = 1.0, 1.0, "up"
         turtle.reset()
@@ -120,12 +125,12 @@ class World:
         turtle.id = turtle.key = self.next_who
         turtle.who, turtle.links = float(self.next_who), []
         self.next_who += 1
-        turtle.breed.enrol(turtle)
+        turtle.breed.register(turtle)
         turtle.patch.turtles.append(turtle)
         return turtle
 
     def new_link(self, breed: Breed, end1: Turtle, end2: Turtle) -> Link:
-        link: Link = self.blueprint.link()
+        link: Link = self.agent_classes.link()
         link.id, link.world, link.breed, link.end1, link.end2 = 0, self, breed, end1, end2
         link.color, link.label, link.label_color, link.hidden = 5.0, "", 9.9, False
         link.shape, link.thickness, link.tie_mode = breed.default_shape(), 0.0, "none"
@@ -169,7 +174,7 @@ class World:
             patch.clear()
 
     def clear_globals(self) -> None:
-        for variable in self.blueprint.structure.variables[OBSERVER]:
+        for variable in self.agent_classes.structure.variables[OBSERVER]:
             if variable.control is None:
                 setattr(self.observer, variable.slot, 0.0)
 
@@ -187,5 +192,5 @@ class World:
         self.clear_patches()
         self.clear_globals()
         self.clear_plots()
-        self.observe()
+        self.reset_perspective()
         self.ticks, self.output, self.serials = NO_TICKS, [], {}

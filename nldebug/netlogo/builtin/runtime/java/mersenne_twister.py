@@ -81,7 +81,7 @@ class MersenneTwister:
         _, _, _, index, spare, flag, *words = text.split()
         self._load([int(w) & 0xFFFFFFFF for w in words], int(index), float(spare), flag == "true")
 
-    def below(self, bound: int) -> int:
+    def next_int(self, bound: int) -> int:
         """Java's `nextInt`."""
         draw = self.bits(31)
         if not bound & (bound - 1):
@@ -91,9 +91,9 @@ class MersenneTwister:
         return draw % bound
 
     def _redraw(self, draw: int, bound: int) -> int:
-        return self.below(bound) if draw - draw % bound + bound > 0x80000000 else draw % bound
+        return self.next_int(bound) if draw - draw % bound + bound > 0x80000000 else draw % bound
 
-    def whole(self, bound: int) -> float:
+    def next_long(self, bound: int) -> float:
         """Java's `nextLong`, as `random` uses it."""
         bits = self.bits
         while True:
@@ -104,17 +104,17 @@ class MersenneTwister:
             if high < 0xFF000000 or draw - draw % bound + bound <= 1 << 63:
                 return float(draw % bound)
 
-    def fraction(self) -> float:
+    def next_double(self) -> float:
         return (self.bits(26) * 134217728.0 + self.bits(27)) / 9007199254740992.0
 
     def point_in_disc(self) -> tuple[float, float, float]:
         """Its coordinates, and its squared distance from the centre."""
         while True:
-            x, y = 2 * self.fraction() - 1, 2 * self.fraction() - 1
+            x, y = 2 * self.next_double() - 1, 2 * self.next_double() - 1
             if 0 < (square := x * x + y * y) < 1:
                 return x, y, square
 
-    def gaussian(self) -> float:
+    def next_gaussian(self) -> float:
         if self.has_spare:
             self.has_spare = False
             return self.spare
@@ -125,21 +125,21 @@ class MersenneTwister:
 
     def sample[T](self, items: Sequence[T], count: int) -> list[T]:
         """Some of the items, in their own order."""
-        chosen, left, below = [], len(items), self.below
+        chosen, left, next_int = [], len(items), self.next_int
         for item in items:
             if not count:
                 break
-            if below(left) < count:
+            if next_int(left) < count:
                 chosen.append(item)
                 count -= 1
             left -= 1
         return chosen
 
-    def turns(self, agents: Sequence[Any], passes_dead: bool = True) -> Iterator[Any]:
+    def shuffled(self, agents: Sequence[Any], skips_dead: bool = True) -> Iterator[Any]:
         """The living agents in the order of `ask`, always drawn one agent ahead.
 
         The draws interleave with those of the agents' own code, so the timing matters. A stored
-        agentset `passes_dead` members at once; a breed notices them only when their turn comes.
+        agentset `skips_dead` members at once; a breed notices them only when their turn comes.
         """
         pool = [*agents]
         bits, waiting, position, left = self.bits, NOBODY, 0, len(pool)
@@ -156,7 +156,7 @@ class MersenneTwister:
             agent = pool[index]
             pool[index] = first
             position, left = position + 1, fewer
-            if passes_dead and agent.id < 0:
+            if skips_dead and agent.id < 0:
                 continue
             if waiting.id >= 0:
                 yield waiting
