@@ -4,6 +4,8 @@ statechart:
     Controls every session, whatever the target. Events are the user's commands, which carry a
     request, and two from the session's loop: `wake` before a command that ends a wait, and
     `turn` when no command waits. A command that no transition takes is refused.
+    The controller sends `changed` after a god event, `travel planned` once nothing stands in the
+    way of going back, and the events of `history` when a replay starts, ends or leaves its record.
   root state:
     name: debugger
     parallel states:
@@ -14,16 +16,17 @@ statechart:
             initial: not set up
             transitions:
               - event: travel
+                action: debugger.plan_travel(event.request)
+              - event: travel planned
                 target: travelling
-                action: debugger.begin_journey(event.request)
+              - event: changed
+                target: stopping
               - event: reset done
                 target: stopping
             states:
               - name: not set up
-                transitions:
-                  - event: changed
-                    target: paused
               - name: paused
+                initial: between steps
                 transitions:
                   - event: run
                     target: flat out
@@ -34,19 +37,26 @@ statechart:
                   - event: small step
                     target: small step
                     action: debugger.begin(event.request)
+                states:
+                  - name: between steps
+                  - name: inside a step
+                  - name: failed
               - name: stopping
                 transitions:
                   - guard: not debugger.is_set_up()
                     target: not set up
-                    priority: high
+                    priority: 4
                   - guard: debugger.model_finished()
                     target: finished
-                  - target: paused
-                    priority: low
+                    priority: 3
+                  - guard: debugger.has_failed()
+                    target: failed
+                    priority: 2
+                  - guard: debugger.is_inside_step()
+                    target: inside a step
+                    priority: 1
+                  - target: between steps
               - name: finished
-                transitions:
-                  - event: changed
-                    target: paused
           - name: running
             initial: flat out
             on exit: debugger.end_run()
@@ -126,25 +136,35 @@ statechart:
             action: event.request.answer(debugger.reply)
 
       - name: injection
-        initial: untouched
+        transitions:
+          - event: god event
+            guard: not active('travelling')
+            action: event.request.answer(debugger.intervene)
+          - event: inject
+            guard: not active('travelling')
+            action: event.request.answer(debugger.intervene)
+
+      - name: history
+        initial: present
         states:
-          - name: untouched
+          - name: present
             transitions:
-              - event: god event
-                guard: not active('travelling')
-                target: touched
-                action: event.request.answer(debugger.intervene)
-              - event: inject
-                guard: not active('travelling')
-                target: touched
-                action: event.request.answer(debugger.intervene)
-          - name: touched
+              - event: is past
+                target: past
+              - event: is diverged
+                target: diverged
+          - name: past
             transitions:
-              - guard: debugger.has_intervened()
-                target: untouched
-                action: send('changed')
-                priority: high
-              - target: untouched
+              - event: is present
+                target: present
+              - event: is diverged
+                target: diverged
+          - name: diverged
+            transitions:
+              - event: is past
+                target: past
+              - event: is present
+                target: present
 
       - name: reset
         initial: standing by

@@ -2,7 +2,7 @@ statechart:
   name: window
   description: |
     The modes of the debugging window. Events are the user's commands, and the session's reports
-    of its own mode, which start with `is`. A toolbar button is enabled exactly when an active
+    of its own states, which start with `is`. A toolbar button is enabled exactly when an active
     state takes its command.
   root state:
     name: window
@@ -56,8 +56,12 @@ statechart:
                       - event: reset
                         target: resetting
                         action: driver.reset()
-                      - event: is paused
-                        target: paused
+                      - event: is between steps
+                        target: between steps
+                      - event: is inside a step
+                        target: inside a step
+                      - event: is failed
+                        target: failed
                       - event: is finished
                         target: finished
                       - event: is not set up
@@ -107,6 +111,7 @@ statechart:
                             action: window.save(event.path)
                         states:
                           - name: paused
+                            initial: between steps
                             transitions:
                               - event: run
                                 target: flat out
@@ -125,10 +130,15 @@ statechart:
                                 guard: driver.has_statements()
                                 target: stepping
                                 action: driver.small_step('next')
-                              - event: finish
-                                guard: driver.has_statements() and driver.is_inside()
-                                target: stepping
-                                action: driver.small_step('finish')
+                            states:
+                              - name: between steps
+                              - name: inside a step
+                                transitions:
+                                  - event: finish
+                                    guard: driver.has_statements()
+                                    target: stepping
+                                    action: driver.small_step('finish')
+                              - name: failed
                           - name: finished
                           - name: not set up
                       - name: running
@@ -157,7 +167,28 @@ statechart:
                     transitions:
                       - event: was reset
                         target: known
-                        action: window.report_mode()
+                        action: window.report_status()
+              - name: history
+                initial: present
+                states:
+                  - name: present
+                    transitions:
+                      - event: is past
+                        target: past
+                      - event: is diverged
+                        target: diverged
+                  - name: past
+                    transitions:
+                      - event: is diverged
+                        target: diverged
+                      - event: is present
+                        target: present
+                  - name: diverged
+                    transitions:
+                      - event: is past
+                        target: past
+                      - event: is present
+                        target: present
               - name: target
                 initial: answering
                 states:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from concurrent.futures import Future
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -55,7 +56,7 @@ class Configuration(Arguments):
     allow_repeated_effects: bool = False
     no_debug: bool = False
 
-    def open(self, editor: Editor, folder: Path) -> tuple[Session, Callable[[], Stop]]:
+    def open(self, editor: Editor, folder: Path) -> tuple[Session, Callable[[], Future[Stop]]]:
         """The session, and what sets it up or takes it to the recorded moment."""
         self._warn_of_typos(editor)
         if self.cwd:
@@ -74,7 +75,7 @@ class Configuration(Arguments):
             session.allow_repeated_effects()
         return session, begin
 
-    def _load(self, editor: Editor) -> tuple[Session, Callable[[], Stop]]:
+    def _load(self, editor: Editor) -> tuple[Session, Callable[[], Future[Stop]]]:
         home = Path(self.netlogo_home).expanduser() if self.netlogo_home else None
         model = str(Path(self.model).expanduser().absolute()) if self.model else None
         if self.replay:
@@ -82,7 +83,7 @@ class Configuration(Arguments):
                 raise BadInput(f"`{name}` cannot go with `replay`: the replay file decides it.")
             file = Path(self.replay).expanduser()
             session, recording = api.load_recorded(file, model, self.engine, home, [editor.listen])
-            return session, lambda: session.replay(recording)
+            return session, lambda: session.start_replay(recording)
         if model is None:
             raise BadInput("The launch configuration needs a `model`, or a `replay` file.")
         launch = Launch(
@@ -101,7 +102,7 @@ class Configuration(Arguments):
         if not self.no_debug:
             launch = api.interactive(launch, self.history_mb)
         session = api.load(launch, [editor.listen])
-        return session, session.reset
+        return session, session.start_reset
 
     def _warn_of_typos(self, editor: Editor) -> None:
         known = [field.alias or name for name, field in Configuration.model_fields.items()]

@@ -1,4 +1,4 @@
-"""Moves one session, on a thread of its own, and tells the editor where it came to rest."""
+"""Moves one session, and tells the editor where it came to rest."""
 
 import threading
 from collections.abc import Callable
@@ -15,7 +15,8 @@ from nldebug.dap.configuration import Configuration
 from nldebug.dap.editor import THREAD, Editor, words_for
 from nldebug.dap.variable_tree import VariableTree
 from nldebug.debugger.events import Stop
-from nldebug.debugger.session import RunFailed, Session
+from nldebug.debugger.request import future_of
+from nldebug.debugger.session import Session
 from nldebug.debugger.statements import SupportsStatements
 from nldebug.errors import BadInput, WriteFailed
 from nldebug.prompt.shell import Shell
@@ -23,7 +24,6 @@ from nldebug.prompt.shell import Shell
 MOMENT = 0.5
 """Seconds after which something is no longer taken to be about to end."""
 MOMENTS_TO_PAUSE = 4
-_AT_REST = ("not set up", "paused", "finished")
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Driver:
     def __init__(
         self,
         session: Session,
-        begin: Callable[[], Stop],
+        begin: Callable[[], Future[Stop]],
         configuration: Configuration,
         editor: Editor,
         points: BreakpointMap,
@@ -55,7 +55,9 @@ class Driver:
         self.questions, self._post = ConsoleUser(session, editor), post
         self._view = VariableTree(session, editor)
         self._job: _Job | None = None
-        self._runner, self._errands = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        # Commands of the prompt and the editor's questions block. Runs and going back do not.
+        self._runner = ThreadPoolExecutor(1)
+        self._errands = ThreadPoolExecutor(1)
         session.user = self.questions
 
     @property
@@ -78,9 +80,9 @@ class Driver:
         if self.session.status.mode in ("finished", "not set up"):
             self._end()
         else:
-            self._start(partial(self.session.run, steps), self._ran).can_resume = steps is None
+            self._start(partial(self.session.start, steps), self._ran).can_resume = steps is None
 
-    def motion(self, work: Callable[[], Stop]) -> Callable[[], object]:
+    def motion(self, work: Callable[[], Future[Stop]]) -> Callable[[], object]:
         """What starts the work, which is refused now if it cannot start."""
         self.demand_rest()
         return partial(self._start, work, self._arrived)
@@ -113,12 +115,12 @@ class Driver:
         if (job := self._job) is None:
             return
         insists, job.is_pausing = job.is_pausing, True
-        for _ in range(MOMENTS_TO_PAUSE):  # The run may not have reached the session yet.
+        for _ in range(MOMENTS_TO_PAUSE):  # A command may not have reached the session yet.
             self.session.pause()
             self.questions.answer(None)
             if wait([job.work], MOMENT).done:
                 return
-            if insists or self.session.status.mode in _AT_REST:
+            if insists or self.session.status.mode.is_at_rest:
                 self.session.halt()
         if not job.work.done():
             self._editor.warn("The step has not ended yet. Pause again to abandon it.")
@@ -152,9 +154,9 @@ class Driver:
         for pool in (self._runner, self._errands):
             pool.shutdown(wait=False)
 
-    def _start(self, work: Callable[[], Stop], then: Callable[[_Job], None]) -> _Job:
+    def _start(self, work: Callable[[], Future[Stop]], then: Callable[[_Job], None]) -> _Job:
         def ended(job: _Job, error: Exception | None) -> None:
-            if error is None or isinstance(error, RunFailed):
+            if error is None:
                 then(job)
             elif self.session.status.mode == "not set up":
                 self._editor.warn(words_for(error))
@@ -163,7 +165,7 @@ class Driver:
                 self._editor.warn(words_for(error))
                 self._stopped(is_explained=True)
 
-        job = self._job = _Job(self._runner.submit(work))
+        job = self._job = _Job(future_of(work))
         self._when_done(job, ended)
         return job
 
@@ -204,7 +206,7 @@ class Driver:
     def _enter(self, reason: str) -> None:
         """On to the next step's first statement, so that the editor has a line to show."""
         if self.session.can(SupportsStatements):
-            self._start(self.session.small_step, partial(self._arrived, reason=reason))
+            self._start(self.session.start_small_step, partial(self._arrived, reason=reason))
         else:
             self._stopped(reason)
 

@@ -7,7 +7,16 @@ from typing import Any, cast, get_args
 
 from nldebug.debugger.breakpoints import Breakpoints
 from nldebug.debugger.capabilities import SupportsIdleTime, SupportsReplay
-from nldebug.debugger.events import Event, Mode, Notice, Sampled, Status, Stop
+from nldebug.debugger.events import (
+    Event,
+    HistoryState,
+    Mode,
+    Notice,
+    PausedState,
+    Sampled,
+    Status,
+    Stop,
+)
 from nldebug.debugger.history.journal import Entry
 from nldebug.debugger.history.reverse import ReplayTask, ReverseExecution, SeekResult
 from nldebug.debugger.history.timeline import Timeline
@@ -22,15 +31,27 @@ from nldebug.errors import BadInput, Diverged, Failure, Halted, HasEffects, Mode
 LONGEST_WAIT = 0.1
 """A real-time wait is broken up, so that listeners see time move on."""
 
-_MODES = frozenset(get_args(Mode.__value__))
+type TravelPlan = Callable[[Controller], ReplayTask[SeekResult]]
+"""Gives the task that goes to another moment, or raises if that is refused."""
+
+_MODES = frozenset(Mode)
+_PAUSED_STATES = frozenset(get_args(PausedState.__value__))
+_HISTORY_STATES = frozenset(get_args(HistoryState.__value__))
 _REFUSALS: dict[Mode, str] = {
-    "not set up": "Setup did not complete. Mend the model or its settings, then reset.",
-    "paused": "The model is not running.",
-    "finished": "The model has finished. Reset it, or change it with a god event to go on.",
+    Mode.NOT_SET_UP: "Setup did not complete. Mend the model or its settings, then reset.",
+    Mode.PAUSED: "The model is not running.",
+    Mode.FINISHED: "The model has finished. Reset it, or change it with a god event to go on.",
 }
 
 
+def _one_of(wanted: frozenset[str], states: Sequence[str]) -> Any:
+    """The active state among those wanted, or None."""
+    return next((state for state in states if state in wanted), None)
+
+
 class Controller:
+    """Runs statecharts/debugger.yaml for one target, and supplies its guards and actions."""
+
     def __init__(self, timeline: Timeline, clock: Clock, publish: Callable[[Event], None]) -> None:
         def warn(text: str) -> None:
             publish(Notice(text))
@@ -46,14 +67,13 @@ class Controller:
         """How long a step took lately, to tell a slow step from an endless one."""
         self._clock, self._publish, self.warn, self._pacer = clock, publish, warn, Pacer(clock)
         self._run = Run(self.stride, self.breakpoints, StopCondition())
-        self._journeys = ReverseExecution(timeline, self.breakpoints, warn)
+        self.reverse = ReverseExecution(timeline, self.breakpoints, warn)
         self._journey: ReplayTask[SeekResult] | None = None
         self.requests: list[Request] = []
         """Those that have not been answered yet."""
         self._run_request = self._reset_request = Request("none")
         self._verdict: Stop | Exception | None = None
         self._stops: list[Stop] = []
-        self._intervened = False
         self._lag = 0.0
         self._meter = SpeedMeter(clock)
         self._chart = start_chart(
@@ -95,8 +115,11 @@ class Controller:
     def is_set_up(self) -> bool:
         return self.stride.is_set_up
 
-    def has_intervened(self) -> bool:
-        return self._intervened
+    def has_failed(self) -> bool:
+        return self.timeline.has_failed
+
+    def is_inside_step(self) -> bool:
+        return self.stride.is_inside
 
     def is_due(self) -> bool:
         return self._pacer.wait_for(self._due()) <= 0
@@ -111,9 +134,15 @@ class Controller:
             self.stride.statements.set_step_request(goal.motion)
         self._decide(self._run.before_start)
 
-    def begin_journey(self, request: Request) -> None:
+    def plan_travel(self, request: Request) -> None:
+        plan: TravelPlan = request.arguments[0]
+        try:
+            self._journey = plan(self)
+        except Exception as refusal:
+            request.fail(refusal)
+            return
         self._begin(request, StopCondition())
-        self._journey = request.arguments[0](self._journeys)
+        self._chart.queue("travel planned")
 
     def advance(self, due_by: float | None = None) -> None:
         self._decide(lambda: self._slice(due_by))
@@ -171,9 +200,10 @@ class Controller:
             self.timeline.intervene(entry)
         finally:
             # One that failed may have done part of its work.
-            self._intervened = journal.cursor > before
-            for made in journal.interventions()[-1:] if self._intervened else []:
-                self._publish(made)
+            if journal.cursor > before:
+                self._chart.queue("changed")
+                for made in journal.interventions()[-1:]:
+                    self._publish(made)
 
     def prepare_reset(self, request: Request) -> None:
         request.taken = True
@@ -190,6 +220,13 @@ class Controller:
         self.sampled, self.samples_must_succeed = tuple(expressions), must_succeed
         if self.sampled and self.stride.is_set_up:
             self._publish(Sampled(self.sampled, [self.stride.sample(self.sampled)]))
+
+    def anchored(self, expression: str, frame: int | None) -> str:
+        """An expression to follow over time. An agent's own variable stays that agent's."""
+        if self.stride.statements is None:
+            return expression
+        with self.timeline.in_frame(frame):
+            return self.stride.statements.anchored(expression)
 
     def _begin(self, request: Request, goal: StopCondition) -> None:
         request.taken = True
@@ -263,19 +300,35 @@ class Controller:
         return pace.due if math.isfinite(pace.due) else pace.now
 
     def _mode(self) -> Mode:
-        return cast(Mode, next(s for s in self._chart.configuration if s in _MODES))
+        return Mode(_one_of(_MODES, self._chart.configuration))
+
+    def _follow_history(self) -> None:
+        """Tell the statechart where the timeline has got to, if that is news."""
+        if self.timeline.has_diverged:
+            state = "diverged"
+        elif self.timeline.is_replaying:
+            state = "past"
+        else:
+            state = "present"
+        if state not in self._chart.configuration:
+            self._chart.queue(f"is {state}").execute()
 
     def _report(self) -> None:
         """Tell listeners and callers, now that the statechart has settled."""
-        mode, steps = self._mode(), self.target.steps
+        self._follow_history()
+        states = self._chart.configuration
+        mode = Mode(_one_of(_MODES, states))
+        steps = self.target.steps
         self.status = Status(
             mode=mode,
             step=steps,
             time=self.target.time,
-            steps_per_second=0 if mode in _REFUSALS else self._meter.read(steps),
+            steps_per_second=0 if mode.is_at_rest else self._meter.read(steps),
             scale=self._pacer.scale,
             lag=self._lag,
             furthest=self.timeline.furthest,
+            paused=_one_of(_PAUSED_STATES, states),
+            history=_one_of(_HISTORY_STATES, states),
         )
         self._publish(self.status)
         while self._stops:

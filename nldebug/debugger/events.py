@@ -2,15 +2,37 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Literal
 
 from nldebug.debugger.statements import Place
 from nldebug.debugger.target import Check, Sample, SmallStep
 from nldebug.errors import Failure
 
-type Mode = Literal[
-    "not set up", "paused", "finished", "flat out", "real time", "small step", "travelling"
-]
+
+class Mode(StrEnum):
+    """The states of the region `mode` in statecharts/debugger.yaml. Each equals its text."""
+
+    NOT_SET_UP = "not set up"
+    PAUSED = "paused"
+    FINISHED = "finished"
+    FLAT_OUT = "flat out"
+    REAL_TIME = "real time"
+    SMALL_STEP = "small step"
+    TRAVELLING = "travelling"
+
+    @property
+    def is_at_rest(self) -> bool:
+        return self in (Mode.NOT_SET_UP, Mode.PAUSED, Mode.FINISHED)
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+type PausedState = Literal["between steps", "inside a step", "failed"]
+"""The states under `paused`. In `failed`, an error or a halt has left a step half done."""
+type HistoryState = Literal["present", "past", "diverged"]
+"""The states of the region `history`. In `diverged`, a replay has left the recorded run."""
 type Reason = Literal[
     "reset",
     "steps",
@@ -95,7 +117,7 @@ class Stop:
 class Status:
     """Sent after each command and each slice of a run."""
 
-    mode: Mode = "not set up"
+    mode: Mode = Mode.NOT_SET_UP
     step: int = 0
     time: float | None = None
     steps_per_second: float = 0
@@ -104,6 +126,9 @@ class Status:
     """How many seconds late the last step of a real-time run began."""
     furthest: int = 0
     """The present, which is later than `step` while the session is in the past."""
+    paused: PausedState | None = None
+    """None unless the mode is `paused`."""
+    history: HistoryState = "present"
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
+from nldebug.errors import NldebugError
+
 
 class Request:
     def __init__(self, event: str, *arguments: Any) -> None:
@@ -37,3 +39,13 @@ class Request:
         else:
             self.future.set_exception(error)
         return True
+
+
+def future_of[T](start: Callable[[], Future[T]]) -> Future[T]:
+    """Start a command. One that is refused at once gives a failed future, as any other does."""
+    try:
+        return start()
+    except NldebugError as refusal:
+        refused: Future[T] = Future()
+        refused.set_exception(refusal)
+        return refused

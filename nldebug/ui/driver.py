@@ -1,12 +1,14 @@
 """What the window's statechart does to the session."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
 from nldebug.debugger.capabilities import SupportsReplay, SupportsSmallSteps
 from nldebug.debugger.events import Stop
 from nldebug.debugger.history.replay_file import Recording
+from nldebug.debugger.request import future_of
 from nldebug.debugger.session import RunFailed
 from nldebug.debugger.statements import StepKind, SupportsStatements
 from nldebug.ui.bus import Refused
@@ -29,15 +31,13 @@ class Driver:
     def has_statements(self) -> bool:
         return self._session.can(SupportsStatements)
 
-    def is_inside(self) -> bool:
-        return self._session.last_stop.inside is not None
-
     def rewinds(self) -> bool:
         return self._session.can(SupportsReplay)
 
     def has_past(self) -> bool:
-        stop = self._session.last_stop
-        return self.rewinds() and bool(stop.step or stop.inside or stop.abandoned)
+        status = self._link.status
+        is_past_start = status.step > 0 or status.paused in ("inside a step", "failed")
+        return self.rewinds() and (is_past_start or status.mode == "not set up")
 
     def is_edited(self) -> bool:
         return bool(self.edits.edited())
@@ -59,25 +59,25 @@ class Driver:
         self._link.when_done(run, lambda _: None, self._refused)
 
     def back(self) -> None:
-        self._travel(self._session.back)
+        self._travel(self._session.start_back)
 
     def small_back(self) -> None:
-        self._travel(lambda: self._session.step_back(follow=self._link.follows))
+        self._travel(lambda: self._session.start_step_back(follow=self._link.follows))
 
     def reverse(self) -> None:
-        self._travel(self._session.reverse_continue)
+        self._travel(self._session.start_reverse_continue)
 
     def goto(self, step: int) -> None:
-        self._travel(lambda: self._session.goto(step))
+        self._travel(lambda: self._session.start_goto(step))
 
     def why(self, expression: str) -> None:
-        self._travel(lambda: self._session.why(expression))
+        self._travel(lambda: self._session.start_why(expression))
 
     def replay(self, recording: Recording) -> None:
-        self._travel(lambda: self._session.replay(recording))
+        self._travel(lambda: self._session.start_replay(recording))
 
     def reload(self) -> None:
-        self._link.call(self._session.reload, lambda _: self.edits.were_read(), self._refused)
+        self._travel(self._session.start_reload, lambda _: self.edits.were_read())
 
     def save(self, path: Path, done: Callable[[], object]) -> None:
         self._link.call(lambda: self._session.save(path), lambda _: done(), self._refused)
@@ -108,10 +108,17 @@ class Driver:
 
         self._link.call(reset, done, failed, in_turn=False)
 
-    def _travel(self, journey: Callable[[], Stop]) -> None:
-        self._link.call(journey, failed=self._refused)
+    def report_status(self) -> None:
+        """Tell the window's statechart which states the session's is in."""
+        status = self._link.status
+        self._send(f"is {status.history}")
+        self._send(f"is {status.paused or status.mode}")
+
+    def _travel(
+        self, start: Callable[[], Future[Stop]], done: Callable[[Stop], object] | None = None
+    ) -> None:
+        self._link.follow(future_of(start), done, self._refused)
 
     def _refused(self, error: BaseException) -> None:
-        if not isinstance(error, RunFailed):
-            self._send(f"is {self._link.status.mode}")
-            self._link.bus.publish(Refused(str(error)))
+        self.report_status()
+        self._link.bus.publish(Refused(str(error)))

@@ -21,7 +21,6 @@ from nldebug.ui.user import WindowUser
 Failed = Callable[[BaseException], object]
 Complaint = Callable[[BaseException | None], object]
 """Shows an error, or with None stops showing it."""
-AT_REST = ("not set up", "paused", "finished")
 
 
 class Feed[T]:
@@ -119,7 +118,7 @@ class SessionLink:
 
     @property
     def is_running(self) -> bool:
-        return self.status.mode not in AT_REST
+        return not self.status.mode.is_at_rest
 
     @property
     def is_settled(self) -> bool:
@@ -154,6 +153,16 @@ class SessionLink:
         in_turn: bool = True,
     ) -> None:
         """Do something that waits for the session: after earlier calls, or else alongside them."""
+        submit = self._commands.submit if in_turn else in_background
+        self.follow(submit(work), done, failed)
+
+    def follow[T](
+        self,
+        command: Future[T],
+        done: Callable[[T], object] | None = None,
+        failed: Failed | None = None,
+    ) -> None:
+        """As `when_done`, for a command that may change the model."""
 
         def finished(result: T) -> None:
             self.touch()
@@ -164,9 +173,7 @@ class SessionLink:
             self.touch()
             (failed or self.complain)(error)
 
-        self.when_done(
-            (self._commands.submit if in_turn else in_background)(work), finished, refused
-        )
+        self.when_done(command, finished, refused)
 
     def when_done[T](
         self, future: Future[T], done: Callable[[T], object], failed: Failed | None = None

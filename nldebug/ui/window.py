@@ -10,7 +10,7 @@ from typing import Any
 import ttkbootstrap as ttk
 
 from nldebug import api
-from nldebug.debugger.events import Notice, Status, Stop
+from nldebug.debugger.events import Mode, Notice, Status, Stop
 from nldebug.debugger.pacer import checked_scale
 from nldebug.debugger.statecharts import start_chart
 from nldebug.debugger.statements import SupportsStatements
@@ -26,7 +26,7 @@ from nldebug.ui.driver import Driver
 from nldebug.ui.loading import Loaded, load
 from nldebug.ui.panes import PANES
 from nldebug.ui.parts import panel
-from nldebug.ui.session_link import AT_REST, SessionLink
+from nldebug.ui.session_link import SessionLink
 from nldebug.ui.start_screens import OpenErrorScreen, Welcome
 from nldebug.ui.theme import Theme
 from nldebug.ui.threads import in_background
@@ -41,10 +41,17 @@ a model that runs flat out would make each repaint take seconds."""
 PATIENCE_AT_EXIT = 20.0
 """Java cannot be left while it starts, and on a busy machine that takes many seconds."""
 FILE_TYPES = [("Models and replays", "*.nlogo *.nlogox *.esiml *.py *.nlreplay"), ("All", "*")]
-_MODES = (*AT_REST, "flat out", "real time", "stepping", "travelling", "pausing", "resetting")
+_MODES = frozenset([*Mode, "stepping", "pausing", "resetting"])
+"""The states of the window that the status bar names."""
+
+
+def _states_in(status: Status) -> tuple[object, ...]:
+    return status.mode, status.paused, status.history
 
 
 class Window:
+    """The main window, with the guards and actions of its statechart that need no session."""
+
     def __init__(
         self,
         template: Launch,
@@ -82,7 +89,9 @@ class Window:
         self._offered: set[str] | None = None
         self._endings: list[Future[Any]] = []
         self._news, self._notice = ("", "faint"), ""
-        self._reported, self._status_due, self._is_executing = "", 0.0, False
+        self._reported: Status | None = None
+        self._status_due = 0.0
+        self._is_executing = False
         self._chart = start_chart("window", window=self)
         root.protocol("WM_DELETE_WINDOW", lambda: self.send("quit"))
         bind_keys(root, self.command)
@@ -197,10 +206,10 @@ class Window:
     def resume(self) -> None:
         self.send("was reset")
 
-    def report_mode(self) -> None:
+    def report_status(self) -> None:
         assert self.link is not None
-        self._reported = self.link.status.mode
-        self.send(f"is {self._reported}")
+        self._reported = self.link.status
+        self._chart.context["driver"].report_status()
 
     def close(self) -> None:
         self.root.tk.call("after", "cancel", self._timer)
@@ -276,12 +285,14 @@ class Window:
         }
 
     def _status_came(self, status: Status) -> None:
-        if status.mode != self._reported:
+        before = self._reported
+        if before is None or status.mode != before.mode:
             if status.mode == "travelling":
                 self._news = "Going there. Pause gives up.", "faint"
-            elif status.mode not in AT_REST and "stepping" not in self.states:
+            elif not status.mode.is_at_rest and "stepping" not in self.states:
                 self._news = "Running. Pause, or wait for a breakpoint.", "faint"
-            self.report_mode()
+        if before is None or _states_in(status) != _states_in(before):
+            self.report_status()
 
     def _stopped(self, stop: Stop) -> None:
         assert self.link is not None
@@ -300,7 +311,7 @@ class Window:
             culprits = [self.link.selected[0], *culprits]  # Keep the value that was asked about.
         if culprits:
             self.link.select(*dict.fromkeys(culprits))
-        self.report_mode()
+        self.report_status()
 
     def _asked(self, asked: Asked) -> None:
         assert self.link is not None and self.workspace is not None

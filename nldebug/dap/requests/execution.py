@@ -32,18 +32,18 @@ def step_out(adapter: Adapter, _: Arguments) -> None:
     if driver.session.last_stop.inside:
         _small_step(adapter, "finish")
     else:
-        adapter.after_response(driver.motion(driver.session.advance))
+        adapter.after_response(driver.motion(lambda: driver.session.start(1)))
 
 
 @GROUP.request("stepBack")
 def step_back(adapter: Adapter, _: Arguments) -> None:
     driver, follow = adapter.driver, adapter.driver.shell.follows
-    adapter.after_response(driver.motion(lambda: driver.session.step_back(follow=follow)))
+    adapter.after_response(driver.motion(lambda: driver.session.start_step_back(follow=follow)))
 
 
 @GROUP.request("reverseContinue")
 def reverse_continue(adapter: Adapter, _: Arguments) -> None:
-    adapter.after_response(adapter.driver.motion(adapter.driver.session.reverse_continue))
+    adapter.after_response(adapter.driver.motion(adapter.driver.session.start_reverse_continue))
 
 
 @GROUP.request("pause")
@@ -53,4 +53,6 @@ def pause(adapter: Adapter, _: Arguments) -> None:
 
 def _small_step(adapter: Adapter, kind: StepKind) -> None:
     driver, follow = adapter.driver, adapter.driver.shell.follows
-    adapter.after_response(driver.motion(lambda: driver.session.small_step(kind, follow=follow)))
+    adapter.after_response(
+        driver.motion(lambda: driver.session.start_small_step(kind, follow=follow))
+    )

@@ -37,7 +37,10 @@ class Timeline:
         self.digests, self._saved = self.upkeep.digests, self.upkeep.saved
         self.keeps_history = self.upkeep.rewinds is not None
         self._finished_at: set[int] = set()
-        self._failed = self._diverged = False
+        self.has_failed = False
+        """The last advance ended in an error or a halt."""
+        self.has_diverged = False
+        """The world is not the recorded one, until a rewind or a new branch."""
         self._has_warned = False
         """That running on from here gives up the recorded future."""
         self._checked_until: int | None = None
@@ -75,7 +78,7 @@ class Timeline:
         return self.step in self._finished_at and not changed and not self.stride.is_inside
 
     def here(self) -> Moment:
-        if self._failed:
+        if self.has_failed:
             failures = (e for e in reversed(self.journal.entries[: self.journal.cursor]))
             return Moment(
                 next(e.step for e in failures if e.kind in ("error", "halt")), failed=True
@@ -84,7 +87,7 @@ class Timeline:
 
     def present(self) -> Entry:
         # No replay leads to a halted step's world, and memory may be too short for a digest.
-        is_halted = self._failed and self.journal.entries[self.journal.cursor - 1].kind == "halt"
+        is_halted = self.has_failed and self.journal.entries[self.journal.cursor - 1].kind == "halt"
         is_lost = is_halted or self._is_disturbed()
         digest = self._digest() if self._rewinds and not is_lost else None
         return self._stamped(Entry("present", (digest,)))
@@ -117,7 +120,10 @@ class Timeline:
         saved = self._saved.last_until(step)
         can_go_on = self.step < step or (self.step == step and not self.stride.is_inside)
         is_stale = (
-            anew or self._diverged or self._is_disturbed() or (self._failed and step <= self.step)
+            anew
+            or self.has_diverged
+            or self._is_disturbed()
+            or (self.has_failed and step <= self.step)
         )
         if can_go_on and not is_stale and (saved is None or saved.step <= self.step):
             if through > step or not self.journal.ends_in_halt():
@@ -151,7 +157,7 @@ class Timeline:
         return advance
 
     def can_replay_to_here(self) -> bool:
-        if not self.keeps_history or self._diverged or self.journal.first("halt"):
+        if not self.keeps_history or self.has_diverged or self.journal.first("halt"):
             return False
         risks = cast(SupportsReplay, self._rewinds).risks()
         return risks.writes is None and not risks.is_unrepeatable
@@ -188,7 +194,7 @@ class Timeline:
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str], small: bool
     ) -> AdvanceResult:
         ahead = self.journal.ahead
-        if self._diverged or (ahead and ahead.kind == "halt" and ahead.step == self.step):
+        if self.has_diverged or (ahead and ahead.kind == "halt" and ahead.step == self.step):
             self._leave_record()
             ahead = None
         started, wanted = self.step, len(limit.marks)
@@ -196,7 +202,7 @@ class Timeline:
         limit = replace(limit, steps=self._steps_allowed(limit.steps), marks=(*limit.marks, *marks))
         self._digested = None
         advance = self.stride.advance(limit, checks, sampled, small=small)
-        self._failed = False  # Not before, as the target may refuse to go on from a failure.
+        self.has_failed = False  # Not before, as the target may refuse to go on from a failure.
         if advance.finished:
             self._finished_at.add(self.step)
         if advance.error is not None:
@@ -245,9 +251,9 @@ class Timeline:
 
     def branch(self) -> None:
         """Make this the present."""
-        if self._diverged:
+        if self.has_diverged:
             self._forget_after(SETUP)
-        self._diverged = self._has_warned = False
+        self.has_diverged = self._has_warned = False
         self.journal.cut()
         self._forget_after(self.step)
         self._set_muted()
@@ -269,7 +275,7 @@ class Timeline:
         self._rejoin_record(checked_until=None)
 
     def _rejoin_record(self, checked_until: int | None) -> None:
-        self._failed = self._diverged = self._has_warned = False
+        self.has_failed = self.has_diverged = self._has_warned = False
         self._checked_until, self._digested = checked_until, None
 
     def _refuse_halts(self, cursor: int, end: int) -> None:
@@ -281,10 +287,10 @@ class Timeline:
 
     def _leave_record(self) -> None:
         """The record does not go on from here. What followed is given up at the second try."""
-        is_harmless = self.journal.ends_in_halt() and not self._diverged
+        is_harmless = self.journal.ends_in_halt() and not self.has_diverged
         if self.journal.ahead and not (self._has_warned or is_harmless):
             self._has_warned = True
-            halt = Entry("halt", step=self.step) if self._diverged else self.journal.ahead
+            halt = Entry("halt", step=self.step) if self.has_diverged else self.journal.ahead
             raise Diverged(
                 f"{halt.halt_in_words()}. Running on from here starts a new future, "
                 f"and forgets the one that reached step {self.furthest}."
@@ -318,17 +324,17 @@ class Timeline:
         elif ahead and isinstance(advance.error, ModelError):
             self._part(f"in step {step + 1}, which now fails ({advance.error})")
         elif ahead:
-            self._diverged = True  # Halted in a replay: only a rewind leads back to the record.
+            self.has_diverged = True  # Halted in a replay: only a rewind leads back to the record.
             return
         else:
             is_unrepeatable = isinstance(advance.error, Halted | OutOfMemory | WriteFailed)
             kind: Any = "halt" if is_unrepeatable else "error"
             self.journal.add(Entry(kind, step=step))
-        self._failed = True
+        self.has_failed = True
 
     def _catch_up(self, at_mark: bool = False) -> None:
         """Replay the entries that belong to this very moment."""
-        if self._diverged:
+        if self.has_diverged:
             return
         if question := self.journal.tape.ran_out:
             self._part(f"by step {max(self.step, 0)}: it reads {question} more often")
@@ -396,7 +402,7 @@ class Timeline:
             self._part(f"after step {since or 0} and by step {step}")
 
     def _part(self, where: str) -> None:
-        self._diverged = self._has_warned = True
+        self.has_diverged = self._has_warned = True
         self._saved.drop_unchecked()
         risk = self._rewinds.risks().reads if self._rewinds else None
         raise Diverged(
@@ -418,7 +424,7 @@ class Timeline:
 
     def _stamped(self, entry: Entry) -> Entry:
         idle = self.target.time if isinstance(self.target, SupportsIdleTime) else None
-        frame = entry.frame if self._failed or self.stride.is_inside else None
+        frame = entry.frame if self.has_failed or self.stride.is_inside else None
         return replace(entry, step=self.step, mark=self.stride.mark(), frame=frame, idle=idle)
 
     def _forget_after(self, step: int) -> None:

@@ -17,7 +17,6 @@ from nldebug.ui.painting.diagram import Diagram, Pin
 from nldebug.ui.painting.frames import Camera, Frame
 from nldebug.ui.pane import Pane
 from nldebug.ui.parts import Field, Words, fitted, icon_button, on_enter, panel
-from nldebug.ui.session_link import AT_REST
 from nldebug.ui.theme import BODY, SMALL, STRONG
 from nldebug.ui.zoom_canvas import ZoomCanvas
 
@@ -85,7 +84,7 @@ class StructurePane(Pane):
     def _read(self, target: Any) -> StructurePicture:
         wanted = self.link.selected[:MOST_COMPONENTS]
         stop = self.session.last_stop
-        is_fresh = self.session.status.mode in AT_REST and not stop.abandoned
+        is_fresh = self.session.status.mode.is_at_rest and not stop.abandoned
         after = stop.small_step.name if stop.small_step and is_fresh else None
         picture: StructurePicture = target.structure(MOST_COMPONENTS, wanted, self._folded, after)
         return picture
