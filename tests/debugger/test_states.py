@@ -63,9 +63,8 @@ def test_a_paused_session_is_between_steps_inside_one_or_failed(python_model):
     assert states(session) == ("paused", "between steps", "present")
 
 
-def test_a_god_event_leaves_a_netlogo_step_where_it_was(start, tmp_path):
-    (path := tmp_path / "model.nlogo").write_text(NETLOGO + "@#$#@#$#@\n" * 4 + "NetLogo 6.4.0\n")
-    session = start(path, engine="builtin")
+def test_a_god_event_leaves_a_netlogo_step_where_it_was(opened, model):
+    session = opened(model(NETLOGO))
     session.small_step()
     session.do("set n 1")
     assert session.status.paused == "inside a step"

@@ -216,3 +216,15 @@ def test_a_full_album_keeps_both_ends_and_is_thinned_evenly():
     nearest = [album.around(step)[0][0] for step in range(2000)]
     assert (nearest[0], nearest[-1], len(set(nearest))) == (0, 1999, MOST_PAGES)
     assert max(abs(step - kept) for step, kept in enumerate(nearest)) < 2000 / MOST_PAGES * 2
+
+
+def test_the_window_is_told_the_states_of_the_session(desk, model):
+    desk = desk(model(COUNTER.replace("size n", "size 1 / (3 - n)")), engine="builtin")
+    for line, states in [
+        ("step", {"inside a step", "present"}),
+        ("advance 2", {"between steps", "present"}),
+        ("advance", {"failed", "present"}),
+        ("back", {"between steps", "past"}),
+    ]:
+        desk.command(line)
+        assert states <= set(desk.window.states)
