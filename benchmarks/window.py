@@ -70,12 +70,12 @@ def answering(what: str, model: Path, **options: str) -> None:
 
 def rates(desk: WindowDriver) -> tuple[float, float]:
     """Frames and steps a second."""
-    stage = desk.pane(WorldPane).stage
+    canvas = desk.pane(WorldPane).canvas
     desk.wait(0.5)
-    frames, steps, started = stage.frames_shown, desk.session.step, time.perf_counter()
+    frames, steps, started = canvas.frames_shown, desk.session.step, time.perf_counter()
     desk.wait(SECONDS)
     elapsed = time.perf_counter() - started
-    return (stage.frames_shown - frames) / elapsed, (desk.session.step - steps) / elapsed
+    return (canvas.frames_shown - frames) / elapsed, (desk.session.step - steps) / elapsed
 
 
 def drawing(engine: str, model: Path) -> None:
@@ -85,9 +85,9 @@ def drawing(engine: str, model: Path) -> None:
     frames, _ = rates(desk)
     show(f"{engine}, 10,000 turtles, real time: frames/s", f"{frames:.1f}", ">= 30", frames >= 30)
     desk.window.command("run")
-    shown, used = desk.pane(WorldPane).stage.frames_shown, time.process_time()
+    shown, used = desk.pane(WorldPane).canvas.frames_shown, time.process_time()
     frames, drawn = rates(desk)
-    shown, used = desk.pane(WorldPane).stage.frames_shown - shown, time.process_time() - used
+    shown, used = desk.pane(WorldPane).canvas.frames_shown - shown, time.process_time() - used
     show(f"{engine}, 10,000 turtles, flat out: frames/s", f"{frames:.1f}", ">= 30", frames >= 30)
     print(f"  processor time of all threads, steps included: {1000 * used / shown:.0f} ms a frame")
     show_answers(f"{engine}, flat out", answer_times(desk))
@@ -110,7 +110,7 @@ def table(model: Path) -> None:
     pane, times = desk.pane(EntitiesPane), []
     for place in range(50):
         started = time.perf_counter()
-        desk.root.tk.call(pane.listing.bar["command"], "moveto", place / 50)
+        desk.root.tk.call(pane.list_view.bar["command"], "moveto", place / 50)
         desk.root.update_idletasks()
         times.append(1000 * (time.perf_counter() - started))
     show("100,000 entities: ms to scroll, worst", f"{max(times):.0f}", "<= 100", max(times) <= 100)

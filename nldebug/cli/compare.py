@@ -9,13 +9,13 @@ import typer
 from typer import Argument, Option
 
 from nldebug.cli import options
-from nldebug.cli.exit import as_error, ending_clearly
+from nldebug.cli.exit import as_error, clean_exit
 from nldebug.cli.launch_options import LaunchOptions, expand_launch_options, read_setting
 from nldebug.cli.options import EngineName
 from nldebug.cli.terminal import Terminal
 from nldebug.errors import BadInput
 from nldebug.outputs import STANDARD_OUTPUT, Attempts, refuse_overwrites
-lazy from nldebug.cli.progress import Comparing, aligned
+lazy from nldebug.cli.progress import ComparisonProgress, aligned
 lazy from nldebug.comparing import api
 lazy from nldebug.comparing.verdicts import Comparison
 
@@ -112,7 +112,7 @@ def compare(
             "reseed": launch_options.reseed or None,
         } | devs_mode
 
-    with ending_clearly(as_json) as interruptions:
+    with clean_exit(as_json) as interruptions:
         if lockstep and distribution:
             raise BadInput("Give either --lockstep or --distribution.")
         results = {"--json": STANDARD_OUTPUT if as_json else None, "--html": html}
@@ -139,7 +139,7 @@ def compare(
             "margin": margin,
             "timeout": timeout,
         }
-        with Comparing() as progress:
+        with ComparisonProgress() as progress:
             plan = api.plan_for(mapping, changes, html, progress)
             comparison = api.carry_out(plan, threads, scheduler, progress)
         interruptions.finish_first()

@@ -3,10 +3,10 @@
 import os
 import threading
 
-from nldebug.cli.exit import ending_clearly
+from nldebug.cli.exit import clean_exit
 lazy from nldebug.dap.server import serve
 
-LONGEST_EXIT = 3.0
+EXIT_WAIT_SECONDS = 3.0
 
 
 def dap() -> None:
@@ -16,12 +16,12 @@ def dap() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     # Nobody is left to end this process, should a model be beyond halting.
-    last_resort = threading.Timer(LONGEST_EXIT, os._exit, [1])
-    last_resort.daemon = True
+    exit_timer = threading.Timer(EXIT_WAIT_SECONDS, os._exit, [1])
+    exit_timer.daemon = True
     try:
-        with ending_clearly():  # Being terminated still closes the model's files.
+        with clean_exit():  # Being terminated still closes the model's files.
             is_at_rest = serve(incoming, outgoing)
         if not is_at_rest:
             os._exit(0)  # Python aborts if it exits while a thread is inside Java.
     finally:
-        last_resort.start()
+        exit_timer.start()

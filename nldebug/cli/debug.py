@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option
 
 from nldebug import api
 from nldebug.cli import options
-from nldebug.cli.exit import TERMINATIONS, ending_clearly, handling
+from nldebug.cli.exit import TERMINATIONS, clean_exit, handling_signals
 from nldebug.cli.launch_options import LaunchOptions, expand_launch_options
 from nldebug.cli.scheduling import Schedule
 from nldebug.cli.terminal import RUNNING, Terminal
@@ -59,15 +59,15 @@ def debug(
     launch = launch_options.launch(model, as_run)
     if record:
         check_writable(record)
-    with ending_clearly(), api.load(api.interactive(launch, history_mb), [terminal]) as session:
+    with clean_exit(), api.load(api.interactive(launch, history_mb), [terminal]) as session:
         terminal.announce(session)
         refuse_overwrites({"--record": record}, session.inputs() if record else [])
         session.timeout_option = timeout
         session.preset_answers(read_json(answers or "{}"))
         for condition in assertions or []:
             session.require(condition)
-        has_parted = _prompt(session, terminal, begin, record)
-    if has_parted and not sys.stdin.isatty():
+        has_diverged = _prompt(session, terminal, begin, record)
+    if has_diverged and not sys.stdin.isatty():
         raise Exit(1)
 
 
@@ -81,20 +81,20 @@ def replay(
 ) -> None:
     """Open a recorded run at the prompt, where it stopped."""
     terminal = Terminal(sys.stdout)
-    with ending_clearly():
+    with clean_exit():
         session, recording = api.load_recorded(file, model, engine.value, netlogo_home, [terminal])
         with session:
             terminal.announce(session)
-            has_parted = _prompt(
+            has_diverged = _prompt(
                 session,
                 terminal,
                 lambda shell: shell.run_and_report(lambda: session.replay(recording)),
             )
-    if has_parted:
+    if has_diverged:
         raise Exit(1)
 
 
-class _Leave(SystemExit):
+class _Terminated(SystemExit):
     """The line editor lets this pass, and would take a KeyboardInterrupt as a new line."""
 
 
@@ -107,11 +107,11 @@ def _prompt(
     """
     shell = Shell(session, terminal.say, terminal.warn)
     was_terminated = False
-    has_parted = False
+    has_diverged = False
 
-    def note_parting(event: Event) -> None:
-        nonlocal has_parted
-        has_parted |= isinstance(event, Stop) and event.reason == "diverged"
+    def note_divergence(event: Event) -> None:
+        nonlocal has_diverged
+        has_diverged |= isinstance(event, Stop) and event.reason == "diverged"
 
     def pause() -> None:
         raise KeyboardInterrupt
@@ -119,13 +119,17 @@ def _prompt(
     def terminate() -> None:
         nonlocal was_terminated
         shell.is_open, was_terminated = False, True
-        raise KeyboardInterrupt if session.status.mode in RUNNING else _Leave
+        raise KeyboardInterrupt if session.status.mode in RUNNING else _Terminated
 
-    session.subscribe(note_parting)
+    session.subscribe(note_divergence)
     if record:
         session.protected.add(record)
     try:
-        with suppress(_Leave), handling([signal.SIGINT], pause), handling(TERMINATIONS, terminate):
+        with (
+            suppress(_Terminated),
+            handling_signals([signal.SIGINT], pause),
+            handling_signals(TERMINATIONS, terminate),
+        ):
             answer_questions(shell)
             with session.time_limit(session.timeout_option):
                 begin(shell)
@@ -136,7 +140,7 @@ def _prompt(
             _save(shell, record, can_ask=sys.stdin.isatty() and not was_terminated)
     if was_terminated:
         raise KeyboardInterrupt
-    return has_parted
+    return has_diverged
 
 
 def _save(shell: Shell, record: Path, *, can_ask: bool) -> None:

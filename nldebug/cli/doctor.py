@@ -52,12 +52,12 @@ def _examine(installation: Installation) -> str | None:
         for java in installation.unusable_javas():
             print(f"  Passed over: {java}")
         print(f"  {installation.usable_javas()[0]}", flush=True)
-        problem = _trial(installation)
+        problem = _run_trial_model(installation)
     print(f"  Problem: {problem}\n" if problem else "  It ran a trial model.\n")
     return problem
 
 
-def _trial(installation: Installation) -> str | None:
+def _run_trial_model(installation: Installation) -> str | None:
     """In a process of its own, since each process can start only one Java."""
     command = [sys.executable, "-m", "nldebug", "run", str(_TRIAL_MODEL), "--steps", "1", "--json"]
     command += ["--netlogo-home", str(installation.home)]

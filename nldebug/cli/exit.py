@@ -14,7 +14,7 @@ from nldebug.errors import BadInput, NldebugError
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
 TERMINATIONS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-TIME_TO_TIDY = 2.0
+CLEANUP_SECONDS = 2.0
 
 
 class Interruptions:
@@ -24,7 +24,7 @@ class Interruptions:
         self.last, self._is_finishing = -math.inf, False
 
     def __call__(self) -> None:
-        if time.monotonic() < self.last + TIME_TO_TIDY:
+        if time.monotonic() < self.last + CLEANUP_SECONDS:
             return
         self.last = time.monotonic()
         if not self._is_finishing:
@@ -37,10 +37,10 @@ class Interruptions:
 
 
 @contextmanager
-def ending_clearly(as_json: bool = False) -> Iterator[Interruptions]:
+def clean_exit(as_json: bool = False) -> Iterator[Interruptions]:
     """With --json, standard output holds one object however the block fails."""
     stdout, interruptions = sys.stdout, Interruptions()
-    with handling([signal.SIGINT, *TERMINATIONS], interruptions):
+    with handling_signals([signal.SIGINT, *TERMINATIONS], interruptions):
         try:
             yield interruptions
         except BaseException as error:
@@ -60,7 +60,7 @@ def ending_clearly(as_json: bool = False) -> Iterator[Interruptions]:
 
 
 @contextmanager
-def handling(signals: list[signal.Signals], handler: Callable[[], None]) -> Iterator[None]:
+def handling_signals(signals: list[signal.Signals], handler: Callable[[], None]) -> Iterator[None]:
     """A signal that is ignored, as under `nohup`, stays so."""
     with ExitStack() as stack:
         for each in signals:
@@ -88,7 +88,7 @@ def try_writing(stream: TextIO, text: str) -> OSError | None:
     return None
 
 
-def leave_unheard(fault: OSError) -> NoReturn:
+def exit_on_write_error(fault: OSError) -> NoReturn:
     if isinstance(fault, BrokenPipeError):
         sys.exit(PIPE_CLOSED)
     raise BadInput(f"Cannot write the output: {fault.strerror}.")

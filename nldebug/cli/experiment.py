@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from nldebug.cli import options
-from nldebug.cli.exit import ending_clearly
+from nldebug.cli.exit import clean_exit
 from nldebug.cli.launch_options import LaunchOptions, expand_launch_options
 from nldebug.errors import BadInput
 lazy from nldebug.cli import experiment_output
@@ -103,7 +103,7 @@ def experiment(
     launch_options: LaunchOptions,
 ) -> None:
     """Run a saved BehaviorSpace experiment, or a sweep over parameters and seeds."""
-    with ending_clearly(as_json) as interruptions:
+    with clean_exit(as_json) as interruptions:
         if list_saved:
             return experiment_output.list_saved(model, setup_file)
         edges = zip(BOUNDS, (min_pxcor, max_pxcor, min_pycor, max_pycor), strict=True)

@@ -23,7 +23,7 @@ from nldebug.experiments.runner import GOES_ON, run_experiment
 MOST_SUMMARY_LINES = 40
 
 
-class _Reporting(Progress):
+class _ExperimentProgress(Progress):
     def __init__(self, options: Options, as_json: bool) -> None:
         super().__init__(sys.stderr if as_json or options.files.use_standard_output else sys.stdout)
         self._options, self._as_json, self.was_interrupted = options, as_json, False
@@ -75,7 +75,7 @@ def run(
         raise BadInput(
             "With --json, standard output holds nothing else. Name a file in place of -."
         )
-    progress = _Reporting(options, as_json)
+    progress = _ExperimentProgress(options, as_json)
     is_summarised = progress.shows_summary or bool(files.summary or files.plot)
     design = planning.design_for(launch, request, is_summarised=is_summarised)
     if (files.summary or files.plot) and not design.metrics:

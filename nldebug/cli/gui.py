@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from nldebug import api
 from nldebug.cli import options
-from nldebug.cli.exit import TERMINATIONS, handling
+from nldebug.cli.exit import TERMINATIONS, handling_signals
 from nldebug.cli.launch_options import LaunchOptions, expand_launch_options
 from nldebug.errors import BadInput
 lazy from nldebug.ui.loading import is_replay
@@ -74,5 +74,5 @@ def gui(
             f"The window cannot open: {error}. Start it on a desktop, or connect with ssh -X. "
             f"{_HEADLESS}"
         ) from None
-    with handling([signal.SIGINT, *TERMINATIONS], window.root.quit):
+    with handling_signals([signal.SIGINT, *TERMINATIONS], window.root.quit):
         window.run()

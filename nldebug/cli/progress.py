@@ -7,7 +7,7 @@ from typing import Any, Self, TextIO
 
 lazy from rich import console, progress
 
-from nldebug.cli.exit import leave_unheard, try_writing
+from nldebug.cli.exit import exit_on_write_error, try_writing
 from nldebug.experiments.listener import ExperimentListener
 from nldebug.experiments.messages import ExperimentSpec
 
@@ -77,10 +77,10 @@ class Progress(ExperimentListener):
         if self._bar and stream.isatty():
             self._bar.console.out(text.removesuffix("\n"), highlight=False)
         elif fault := try_writing(stream, text):
-            leave_unheard(fault)
+            exit_on_write_error(fault)
 
 
-class Comparing(Progress):
+class ComparisonProgress(Progress):
     def __init__(self) -> None:
         super().__init__(sys.stderr)
         self._labels = iter(["A: ", "B: "])

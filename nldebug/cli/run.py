@@ -17,7 +17,7 @@ from typer import Option
 
 from nldebug import api
 from nldebug.cli import options, run_results
-from nldebug.cli.exit import INTERRUPTED, Interruptions, as_error, ending_clearly
+from nldebug.cli.exit import INTERRUPTED, Interruptions, as_error, clean_exit
 from nldebug.cli.launch_options import LaunchOptions, expand_launch_options
 from nldebug.cli.scheduling import Schedule, failed_in
 from nldebug.cli.terminal import Terminal
@@ -96,7 +96,7 @@ def run(
     record: options.Record = None,
 ) -> None:
     """Run a model to its end or to a limit, and check assertions on the way."""
-    with ending_clearly(as_json) as interruptions:
+    with clean_exit(as_json) as interruptions:
         launch = launch_options.launch(model, as_run)
         plan = RunPlan(
             steps=steps,
@@ -134,17 +134,17 @@ def _run(
         def inputs() -> set[Path]:
             return session.inputs(*plan.reports) if files.by_option else set()
 
-        def spare_inputs() -> None:
+        def protect_inputs() -> None:
             refuse_overwrites(files.by_option, inputs())
 
-        spare_inputs()
+        protect_inputs()
         started = time.monotonic()
         with ExitStack() as recording:
             if files.csv:
-                table = run_results.opened(files.csv, attempts, inputs)
-                recording.enter_context(run_results.recording(session, table, plan.reports))
+                table = run_results.open_csv(files.csv, attempts, inputs)
+                recording.enter_context(run_results.writing_rows(session, table, plan.reports))
             try:
-                stop = _outcome(session, plan, terminal, spare_inputs)
+                stop = _run_to_end(session, plan, terminal, protect_inputs)
             except NldebugError as error:
                 if not isinstance(error, BadInput):  # The model is beyond halting.
                     recording.close()
@@ -226,12 +226,12 @@ def _record_for_ci(
     return path
 
 
-def _outcome(
-    session: Session, plan: RunPlan, terminal: Terminal, spare_inputs: Callable[[], None]
+def _run_to_end(
+    session: Session, plan: RunPlan, terminal: Terminal, protect_inputs: Callable[[], None]
 ) -> Stop:
     @cache
     def after_setup() -> None:
-        spare_inputs()  # Most models have read their data by now.
+        protect_inputs()  # Most models have read their data by now.
 
     def run_for(steps: int | None) -> Stop:
         after_setup()

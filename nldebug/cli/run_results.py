@@ -35,7 +35,7 @@ def as_json(session: Session, stop: Stop, reports: Mapping[str, Any]) -> dict[st
 
 
 @contextmanager
-def opened(
+def open_csv(
     path: Path, attempts: Attempts, inputs: Callable[[], Collection[Path]]
 ) -> Iterator[TextIO]:
     """For `--csv`, which is written before the run has shown all the files that it uses."""
@@ -52,7 +52,7 @@ def opened(
 
 
 @contextmanager
-def recording(
+def writing_rows(
     session: Session, table: AbstractContextManager[TextIO], reports: Sequence[str]
 ) -> Iterator[None]:
     """Write a row for each step, as it comes."""

@@ -6,7 +6,7 @@ import threading
 import time
 from typing import TextIO
 
-from nldebug.cli.exit import leave_unheard, try_writing
+from nldebug.cli.exit import exit_on_write_error, try_writing
 from nldebug.debugger.describe import moment
 from nldebug.debugger.events import Event, Notice, Output, Status
 from nldebug.debugger.session import Session
@@ -27,7 +27,7 @@ class Terminal:
         self._mid_line = False
         self._lock = threading.RLock()
         self._session: Session | None = None
-        self._fault: OSError | None = None
+        self._write_error: OSError | None = None
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Output):
@@ -35,7 +35,7 @@ class Terminal:
             self._mid_line = not event.text.endswith("\n")
         elif isinstance(event, Notice):
             self._line(self._errors, f"nldebug: {event.text}")
-        elif isinstance(event, Status) and self._fault and self._session:
+        elif isinstance(event, Status) and self._write_error and self._session:
             if event.mode in RUNNING:
                 self._session.pause()
         elif isinstance(event, Status) and self._shows_progress:
@@ -47,15 +47,15 @@ class Terminal:
 
     def say(self, text: str) -> None:
         self._line(self._output, text)
-        self._leave_if_unheard()
+        self._exit_if_output_failed()
 
     def warn(self, text: str) -> None:
         self._line(self._errors, text)
-        self._leave_if_unheard()
+        self._exit_if_output_failed()
 
-    def _leave_if_unheard(self) -> None:
-        if self._fault:
-            leave_unheard(self._fault)
+    def _exit_if_output_failed(self) -> None:
+        if self._write_error:
+            exit_on_write_error(self._write_error)
 
     def _line(self, stream: TextIO, text: str) -> None:
         with self._lock:
@@ -67,7 +67,7 @@ class Terminal:
     def _write(self, stream: TextIO, text: str) -> None:
         with self._lock:
             self._draw("")
-            self._fault = try_writing(stream, text) or self._fault
+            self._write_error = try_writing(stream, text) or self._write_error
 
     def _progress(self, status: Status) -> None:
         now = time.monotonic()

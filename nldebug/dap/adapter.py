@@ -19,8 +19,8 @@ class Adapter:
     def __init__(self, editor: Editor) -> None:
         self.editor = editor
         self.tasks: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
-        self.sequels: list[Callable[[], object]] = []
-        self.points = BreakpointMap(editor)
+        self.follow_ups: list[Callable[[], object]] = []
+        self.breakpoints = BreakpointMap(editor)
         self.folder = Path.cwd()
         """Where the editor started us, whatever `cwd` a launch has had since."""
         self.launched: Driver | None = None
@@ -37,19 +37,19 @@ class Adapter:
         return self.launched is not None and self.launched.is_running
 
     @property
-    def view(self) -> VariableTree:
+    def tree(self) -> VariableTree:
         """The model at rest."""
-        return self.driver.view
+        return self.driver.tree
 
-    def after_response(self, sequel: Callable[[], object]) -> None:
+    def after_response(self, follow_up: Callable[[], object]) -> None:
         """The protocol wants a response before the events that follow from it."""
-        self.sequels.append(sequel)
+        self.follow_ups.append(follow_up)
 
     def close_model(self) -> None:
         launched, self.launched = self.launched, None
         if launched:
             launched.close()
-        self.points.detach()
+        self.breakpoints.detach()
 
     def close(self) -> None:
         self.is_closed = True

@@ -11,8 +11,8 @@ from nldebug.prompt.asking import TextUser
 
 class ConsoleUser(TextUser):
     def __init__(self, session: Session, editor: Editor) -> None:
-        super().__init__(session, editor.say, self._wait_for_answer, insists=True)
-        self._editor, self._lock, self._has_left = editor, threading.Lock(), False
+        super().__init__(session, editor.say, self._wait_for_answer, asks_again=True)
+        self._editor, self._lock, self._is_closed = editor, threading.Lock(), False
         self._open: Future[str | None] | None = None
 
     def ask(self, question: Question) -> str | bool | int | None:
@@ -29,14 +29,14 @@ class ConsoleUser(TextUser):
 
     def close(self) -> None:
         with self._lock:
-            self._has_left = True
+            self._is_closed = True
         self.answer(None)
 
     def _wait_for_answer(self, prompt: str) -> str | None:
         with self._lock:
-            if self._has_left:
+            if self._is_closed:
                 return None
             answer = self._open = Future()
         reminder = f"Type the answer ({prompt.rstrip('> ')}) in the debug console.\n"
-        self._editor.tell("output", category="important", output=reminder)
+        self._editor.send_event("output", category="important", output=reminder)
         return answer.result()

@@ -34,17 +34,17 @@ class RequestedBreakpoint:
 
 
 @dataclass
-class Point:
+class MappedBreakpoint:
     id: int
-    wish: RequestedBreakpoint
+    requested: RequestedBreakpoint
     number: int | None = None
     """The session's, once it has taken the breakpoint."""
     place: tuple[Path, int] | None = None
-    trouble: str | None = None
+    problem: str | None = None
 
     @property
     def kind(self) -> Kind:
-        return self.wish.kind
+        return self.requested.kind
 
 
 class BreakpointMap:
@@ -52,37 +52,39 @@ class BreakpointMap:
         self.filters = {"error"}
         """Whether to stop at an `error`, and at the model's `end`."""
         self._editor, self._ids = editor, count(1)
-        self._sets: dict[Hashable, list[Point]] = {}
+        self._sets: dict[Hashable, list[MappedBreakpoint]] = {}
         self._session: Session | None = None
         self.listings: Sequence[Listing] = ()
         self._as_loaded: dict[Path, bytes | None] = {}
 
-    def find(self, number: int) -> Point | None:
+    def find(self, number: int) -> MappedBreakpoint | None:
         return next((point for point in self._all() if point.number == number), None)
 
     def listing(self, path: Path) -> Listing | None:
         return next((each for each in self.listings if each.path.resolve() == path), None)
 
-    def replace(self, key: Hashable, wishes: Sequence[RequestedBreakpoint]) -> list[Json]:
+    def replace(self, key: Hashable, wanted: Sequence[RequestedBreakpoint]) -> list[Json]:
         """An editor sends a whole set each time. Those that stay keep their hits."""
         old, new = list(self._sets.get(key, ())), []
-        for wish in wishes:
-            kept = next((point for point in old if point.wish == wish), None)
-            new.append(old.pop(old.index(kept)) if kept else Point(next(self._ids), wish))
+        for requested in wanted:
+            kept = next((point for point in old if point.requested == requested), None)
+            new.append(
+                old.pop(old.index(kept)) if kept else MappedBreakpoint(next(self._ids), requested)
+            )
         self._sets[key] = new
         for point in old:
-            self._lift(point)
+            self._uninstall(point)
         for point in new:
             if point.number is None:
-                self._place(point)
+                self._install(point)
         return [self._described(point) for point in new]
 
     def attach(self, session: Session) -> None:
         self._session, self.listings = session, _listings_of(session)
         self._as_loaded = {each.path: _content(each.path) for each in self.listings}
         for point in self._all():
-            self._lift(point)
-            self._place(point)
+            self._uninstall(point)
+            self._install(point)
             self._announce(point)
 
     def detach(self) -> None:
@@ -105,50 +107,52 @@ class BreakpointMap:
             now = known.get(point.number)
             if (
                 now
-                and (skip := _hits_to_skip(point.wish, now.hits)) != now.skip
+                and (skip := _hits_to_skip(point.requested, now.hits)) != now.skip
                 and _repeats(point)
             ):
                 self._session.skip(now.number, skip)
-            if (trouble := _trouble(now)) != point.trouble:
-                point.trouble = trouble
+            if (problem := _problem_with(now)) != point.problem:
+                point.problem = problem
                 self._announce(point)
 
-    def _all(self) -> list[Point]:
+    def _all(self) -> list[MappedBreakpoint]:
         return [point for points in self._sets.values() for point in points]
 
-    def _lift(self, point: Point) -> None:
+    def _uninstall(self, point: MappedBreakpoint) -> None:
         if self._session and point.number is not None:
             with suppress(BadInput):  # The console may have deleted it.
                 self._session.delete(point.number)
         point.number = None
 
-    def _place(self, point: Point) -> None:
+    def _install(self, point: MappedBreakpoint) -> None:
         if (session := self._session) is None:
             return
-        point.place = point.trouble = None
+        point.place = point.problem = None
         try:
-            check, sign = self._check(point.wish), _hit_count(point.wish)[0]
+            check, sign = self._check(point.requested), _hit_count(point.requested)[0]
             if check.place:
                 found = session.locate(check.place)
                 listing = next(each for each in self.listings if each.name == found.file)
                 point.place = listing.path, found.line or 0
-            skip = _hits_to_skip(point.wish, 0)
+            skip = _hits_to_skip(point.requested, 0)
             point.number = session.add_breakpoint(check, once=sign == "=", skip=skip).number
         except NldebugError as error:
-            point.place, point.trouble = None, str(error)
+            point.place, point.problem = None, str(error)
 
-    def _check(self, wish: RequestedBreakpoint) -> Check:
-        if wish.kind == "breakpoint":
-            place = f"{self._file_name(Path(wish.where))}:{wish.line}"
-            check = Check(place=place, log=wish.message, is_template=bool(wish.message))
+    def _check(self, requested: RequestedBreakpoint) -> Check:
+        if requested.kind == "breakpoint":
+            place = f"{self._file_name(Path(requested.where))}:{requested.line}"
+            check = Check(place=place, log=requested.message, is_template=bool(requested.message))
         else:
-            is_data = wish.kind == "data breakpoint"
-            check = Check(changes=wish.where) if is_data else read_check(wish.where.strip())
-        if wish.message and wish.hit_count:
+            is_data = requested.kind == "data breakpoint"
+            check = (
+                Check(changes=requested.where) if is_data else read_check(requested.where.strip())
+            )
+        if requested.message and requested.hit_count:
             raise BadInput("A log point can have a condition, but no hit count.")
-        if wish.condition and (check.condition or not (check.place or check.event)):
+        if requested.condition and (check.condition or not (check.place or check.event)):
             raise BadInput("This kind of breakpoint takes no further condition.")
-        return replace(check, condition=wish.condition or check.condition)
+        return replace(check, condition=requested.condition or check.condition)
 
     def _file_name(self, path: Path) -> str:
         if not self.listings:
@@ -162,21 +166,24 @@ class BreakpointMap:
             raise BadInput(f"{path.name} has changed. Restart, or type `reload` in the console.")
         return listing.name
 
-    def _described(self, point: Point) -> Json:
-        body: Json = {"id": point.id, "verified": point.number is not None and not point.trouble}
+    def _described(self, point: MappedBreakpoint) -> Json:
+        body: Json = {"id": point.id, "verified": point.number is not None and not point.problem}
         if point.place:
             path, line = point.place
-            body |= {"source": self._editor.its_source(path), "line": self._editor.its_line(line)}
-        elif point.wish.line is not None:
-            body["line"] = self._editor.its_line(point.wish.line)
-        if point.trouble:
-            body |= {"message": point.trouble, "reason": "failed"}
+            body |= {
+                "source": self._editor.source_for_editor(path),
+                "line": self._editor.line_for_editor(line),
+            }
+        elif point.requested.line is not None:
+            body["line"] = self._editor.line_for_editor(point.requested.line)
+        if point.problem:
+            body |= {"message": point.problem, "reason": "failed"}
         elif point.number is None:
             body |= {"message": "No model is being debugged yet.", "reason": "pending"}
         return body
 
-    def _announce(self, point: Point) -> None:
-        self._editor.tell("breakpoint", reason="changed", breakpoint=self._described(point))
+    def _announce(self, point: MappedBreakpoint) -> None:
+        self._editor.send_event("breakpoint", reason="changed", breakpoint=self._described(point))
 
 
 def _listings_of(session: Session) -> Sequence[Listing]:
@@ -189,7 +196,7 @@ def _content(path: Path) -> bytes | None:
     return None
 
 
-def _trouble(point: Breakpoint | None) -> str | None:
+def _problem_with(point: Breakpoint | None) -> str | None:
     if point is None:
         return "It was deleted in the console."
     if point.enabled or (point.once and point.hits > point.skip):
@@ -197,20 +204,20 @@ def _trouble(point: Breakpoint | None) -> str | None:
     return f"It is disabled. To switch it on, type `enable {point.number}` in the console."
 
 
-def _hit_count(wish: RequestedBreakpoint) -> tuple[str, int]:
+def _hit_count(requested: RequestedBreakpoint) -> tuple[str, int]:
     """Whether to stop at that hit (=), from it on (>=), or at each multiple of it (%)."""
-    if wish.hit_count is None:
+    if requested.hit_count is None:
         return ">=", 1
-    match = _HIT_COUNT.fullmatch(wish.hit_count)
+    match = _HIT_COUNT.fullmatch(requested.hit_count)
     if not match or (hit := int(match[2]) + (match[1] == ">")) < 1:
-        raise BadInput(f"A hit count is like 5, >= 5, > 5 or % 5, not `{wish.hit_count}`.")
+        raise BadInput(f"A hit count is like 5, >= 5, > 5 or % 5, not `{requested.hit_count}`.")
     return {None: "=", "==": "=", ">": ">="}.get(match[1], match[1]), hit
 
 
-def _repeats(point: Point) -> bool:
-    return _hit_count(point.wish)[0] == "%"
+def _repeats(point: MappedBreakpoint) -> bool:
+    return _hit_count(point.requested)[0] == "%"
 
 
-def _hits_to_skip(wish: RequestedBreakpoint, hits: int) -> int:
-    sign, hit = _hit_count(wish)
+def _hits_to_skip(requested: RequestedBreakpoint, hits: int) -> int:
+    sign, hit = _hit_count(requested)
     return (hits // hit + 1) * hit - 1 if sign == "%" else hit - 1

@@ -12,7 +12,7 @@ from nldebug.dap import stops
 from nldebug.dap.asking import ConsoleUser
 from nldebug.dap.breakpoints import BreakpointMap
 from nldebug.dap.configuration import Configuration
-from nldebug.dap.editor import THREAD, Editor, words_for
+from nldebug.dap.editor import THREAD, Editor, error_text
 from nldebug.dap.variable_tree import VariableTree
 from nldebug.debugger.events import Stop
 from nldebug.debugger.request import future_of
@@ -53,7 +53,7 @@ class Driver:
         self.shell.follows = configuration.follow == "agent"
         self._begin, self._editor, self._points = begin, editor, points
         self.questions, self._post = ConsoleUser(session, editor), post
-        self._view = VariableTree(session, editor)
+        self._tree = VariableTree(session, editor)
         self._job: _Job | None = None
         # Commands of the prompt and the editor's questions block. Runs and going back do not.
         self._runner = ThreadPoolExecutor(1)
@@ -65,9 +65,9 @@ class Driver:
         return self._job is not None
 
     @property
-    def view(self) -> VariableTree:
+    def tree(self) -> VariableTree:
         self.demand_rest()
-        return self._view
+        return self._tree
 
     def demand_rest(self) -> None:
         if self._job:
@@ -99,13 +99,13 @@ class Driver:
             elif is_long or self.session.last_stop is not before:
                 self._stopped(is_explained=True)
             else:
-                self._view.forget_values()
+                self._tree.forget_values()
                 self._points.follow_session()
                 self._editor.refresh_variables()
 
         job = self._job = _Job(self._runner.submit(work))
         if is_long := not wait([job.work], MOMENT).done:
-            self._editor.tell("continued", threadId=THREAD, allThreadsContinued=True)
+            self._editor.send_event("continued", threadId=THREAD, allThreadsContinued=True)
             self._when_done(job, ended)
         else:
             self._settle(job, ended)
@@ -149,7 +149,7 @@ class Driver:
         try:
             self.session.close()
         except WriteFailed as error:
-            self._editor.warn(words_for(error))
+            self._editor.warn(error_text(error))
         wait(job.requests if job else (), MOMENT)
         for pool in (self._runner, self._errands):
             pool.shutdown(wait=False)
@@ -159,10 +159,10 @@ class Driver:
             if error is None:
                 then(job)
             elif self.session.status.mode == "not set up":
-                self._editor.warn(words_for(error))
+                self._editor.warn(error_text(error))
                 self._end(getattr(error, "exit_status", 1))
             else:
-                self._editor.warn(words_for(error))
+                self._editor.warn(error_text(error))
                 self._stopped(is_explained=True)
 
         job = self._job = _Job(future_of(work))
@@ -221,11 +221,11 @@ class Driver:
 
     def _stopped(self, reason: str | None = None, *, is_explained: bool = False) -> None:
         stop = self.session.last_stop
-        self._view, self.shell.frame = VariableTree(self.session, self._editor, self._view), 0
+        self._tree, self.shell.frame = VariableTree(self.session, self._editor, self._tree), 0
         if not is_explained and stops.needs_words(stop):
             self._explain()
         self._points.follow_session()
-        self._editor.tell("stopped", **stops.event(stop, self._points, reason))
+        self._editor.send_event("stopped", **stops.event(stop, self._points, reason))
 
     def _end(self, status: int | None = None) -> None:
         if status is None:
@@ -234,10 +234,10 @@ class Driver:
         try:
             self.session.close_files()
         except WriteFailed as error:
-            self._editor.warn(words_for(error))
+            self._editor.warn(error_text(error))
             status = status or error.exit_status
-        self._editor.tell("exited", exitCode=status)
-        self._editor.tell("terminated")
+        self._editor.send_event("exited", exitCode=status)
+        self._editor.send_event("terminated")
 
     def _explain(self) -> None:
         say = self._editor.warn if self.session.last_stop.failure else self._editor.say

@@ -12,10 +12,10 @@ from nldebug.errors import NldebugError
 
 THREAD = 1
 """Agents take turns, so a model is one thread."""
-_ASKED_IN_PASSING = ("evaluate", "variables", "scopes", "stackTrace", "completions")
+_BACKGROUND_REQUESTS = ("evaluate", "variables", "scopes", "stackTrace", "completions")
 
 
-class Abilities(Arguments):
+class EditorCapabilities(Arguments):
     lines_start_at1: bool = True
     columns_start_at1: bool = True
     path_format: str = "path"
@@ -30,7 +30,7 @@ class Source(Arguments):
 class Editor:
     def __init__(self, sender: Sender) -> None:
         self._sender = sender
-        self.abilities = Abilities()
+        self.capabilities = EditorCapabilities()
         self._mid_line = False
         self._spellings: dict[Path, str] = {}
         """Under another name, the editor would open a file a second time."""
@@ -39,15 +39,15 @@ class Editor:
         self._respond(request, success=True, body=body or {})
 
     def refuse(self, request: Request, error: Exception) -> None:
-        shown = request.command not in _ASKED_IN_PASSING
-        details = {"id": 1, "format": words_for(error), "showUser": shown}
-        self._respond(request, success=False, message=words_for(error), body={"error": details})
+        shown = request.command not in _BACKGROUND_REQUESTS
+        details = {"id": 1, "format": error_text(error), "showUser": shown}
+        self._respond(request, success=False, message=error_text(error), body={"error": details})
 
-    def tell(self, event: str, **body: Any) -> None:
+    def send_event(self, event: str, **body: Any) -> None:
         self._sender.send({"type": "event", "event": event, "body": body})
 
     def say(self, text: str, category: Literal["console", "stderr"] = "console") -> None:
-        self.tell("output", category=category, output="\n" * self._mid_line + text + "\n")
+        self.send_event("output", category=category, output="\n" * self._mid_line + text + "\n")
         self._mid_line = False
 
     def warn(self, text: str) -> None:
@@ -55,35 +55,35 @@ class Editor:
 
     def listen(self, event: Event) -> None:
         if isinstance(event, Output) and event.text:
-            self.tell("output", category="stdout", output=event.text)
+            self.send_event("output", category="stdout", output=event.text)
             self._mid_line = not event.text.endswith("\n")
         elif isinstance(event, Notice):
             self.warn(event.text)
 
     def refresh_variables(self) -> None:
-        if self.abilities.supports_invalidated_event:
-            self.tell("invalidated", areas=["variables"])
+        if self.capabilities.supports_invalidated_event:
+            self.send_event("invalidated", areas=["variables"])
 
     @property
     def first_column(self) -> int:
-        return int(self.abilities.columns_start_at1)
+        return int(self.capabilities.columns_start_at1)
 
-    def our_line(self, line: int) -> int:
-        return line + (not self.abilities.lines_start_at1)
+    def line_from_editor(self, line: int) -> int:
+        return line + (not self.capabilities.lines_start_at1)
 
-    def its_line(self, line: int) -> int:
-        return line - (not self.abilities.lines_start_at1)
+    def line_for_editor(self, line: int) -> int:
+        return line - (not self.capabilities.lines_start_at1)
 
-    def our_path(self, source: Source) -> Path:
+    def path_from_editor(self, source: Source) -> Path:
         is_uri = source.path.startswith("file:")
         path = Path(url2pathname(urlsplit(source.path).path) if is_uri else source.path)
         if path.is_absolute():
             self._spellings[path.resolve()] = source.path
         return path.resolve()
 
-    def its_source(self, path: Path) -> Json:
+    def source_for_editor(self, path: Path) -> Json:
         path = path.resolve() if ".." in path.parts else path.absolute()
-        ours = path.as_uri() if self.abilities.path_format == "uri" else str(path)
+        ours = path.as_uri() if self.capabilities.path_format == "uri" else str(path)
         return {"name": path.name, "path": self._spellings.get(path.resolve(), ours)}
 
     def _respond(self, request: Request, **outcome: Any) -> None:
@@ -91,6 +91,6 @@ class Editor:
         self._sender.send({"type": "response", **about, **outcome})
 
 
-def words_for(error: BaseException) -> str:
+def error_text(error: BaseException) -> str:
     is_ours = isinstance(error, NldebugError | OSError)
     return str(error) if is_ours else f"nldebug failed: {error!r}"

@@ -12,14 +12,14 @@ from typing import BinaryIO
 from pydantic import ValidationError
 
 from nldebug.dap.adapter import Adapter
-from nldebug.dap.editor import Abilities, Editor, words_for
+from nldebug.dap.editor import Editor, EditorCapabilities, error_text
 from nldebug.dap.messages import Body, Request
 from nldebug.dap.requests import breakpoints, console, execution, launch, stack, variables
-from nldebug.dap.table import Entry, Group
+from nldebug.dap.table import DeclaredRequest, Group
 from nldebug.dap.wire import Sender, frames
 from nldebug.errors import BadInput
 
-PATIENCE_AT_THE_END = 1.0
+EXIT_WAIT_SECONDS = 1.0
 _GENERAL = Group({})
 _GROUPS = (
     _GENERAL,
@@ -29,9 +29,9 @@ _REQUESTS = ChainMap(*(group.requests for group in _GROUPS))
 
 
 @_GENERAL.request("initialize")
-def initialize(adapter: Adapter, abilities: Abilities) -> Body:
-    adapter.editor.abilities = abilities
-    adapter.after_response(lambda: adapter.editor.tell("initialized"))
+def initialize(adapter: Adapter, capabilities: EditorCapabilities) -> Body:
+    adapter.editor.capabilities = capabilities
+    adapter.after_response(lambda: adapter.editor.send_event("initialized"))
     return {name: value for group in _GROUPS for name, value in group.capabilities.items()}
 
 
@@ -40,7 +40,7 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> bool:
     adapter = Adapter(Editor(Sender(outgoing)))
     worker = threading.Thread(target=_work, args=[adapter], name="nldebug dap", daemon=True)
     worker.start()
-    farewell = None
+    disconnect = None
     try:
         for frame in frames(incoming):
             try:
@@ -49,17 +49,17 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> bool:
                 adapter.editor.warn(f"Ignored a message that is no request: {frame[:80]!r}")
                 continue
             if request.command == "disconnect":
-                farewell = request
+                disconnect = request
                 break
             if not console.take_as_answer(adapter, request):
                 adapter.tasks.put(partial(_dispatch, adapter, request))
     finally:
         adapter.tasks.put(None)
-        worker.join(PATIENCE_AT_THE_END)
+        worker.join(EXIT_WAIT_SECONDS)
         adapter.close()
-        if farewell:  # Only now, as an editor may end this process once it is answered.
-            adapter.editor.respond(farewell)
-    worker.join(PATIENCE_AT_THE_END)
+        if disconnect:  # Only now, as an editor may end this process once it is answered.
+            adapter.editor.respond(disconnect)
+    worker.join(EXIT_WAIT_SECONDS)
     return not worker.is_alive()
 
 
@@ -68,7 +68,7 @@ def _work(adapter: Adapter) -> None:
         try:
             task()
         except Exception as error:
-            adapter.editor.warn(words_for(error))
+            adapter.editor.warn(error_text(error))
 
 
 def _dispatch(adapter: Adapter, request: Request) -> None:
@@ -78,18 +78,18 @@ def _dispatch(adapter: Adapter, request: Request) -> None:
     elif entry.beside_run and adapter.is_running:
         adapter.driver.beside_run(partial(_answer, adapter, entry, request))
     else:
-        adapter.request, adapter.sequels = request, []
+        adapter.request, adapter.follow_ups = request, []
         if _answer(adapter, entry, request):
-            for sequel in adapter.sequels:
-                sequel()
+            for follow_up in adapter.follow_ups:
+                follow_up()
 
 
-def _answer(adapter: Adapter, entry: Entry, request: Request) -> bool:
+def _answer(adapter: Adapter, entry: DeclaredRequest, request: Request) -> bool:
     try:
         body = entry.handler(adapter, entry.read(request.arguments))
     except Exception as error:
         adapter.editor.refuse(request, error)
         return False
-    if body is not console.LATER:
+    if body is not console.RESPONDS_LATER:
         adapter.editor.respond(request, body)
     return True

@@ -12,7 +12,7 @@ from nldebug.errors import BadInput
 
 
 @dataclass(frozen=True)
-class Entry:
+class DeclaredRequest:
     handler: Callable[[Adapter, Any], Body]
     beside_run: bool
     """It needs the model's thread even during a run, so it must not hold up other requests."""
@@ -30,13 +30,13 @@ class Entry:
 @dataclass
 class Group:
     capabilities: Json
-    requests: dict[str, Entry] = field(default_factory=dict)
+    requests: dict[str, DeclaredRequest] = field(default_factory=dict)
 
     def request[Handler: Callable[[Adapter, Any], Body]](
         self, name: str, *, beside_run: bool = False
     ) -> Callable[[Handler], Handler]:
         def declare(handler: Handler) -> Handler:
-            self.requests[name] = Entry(handler, beside_run)
+            self.requests[name] = DeclaredRequest(handler, beside_run)
             return handler
 
         return declare

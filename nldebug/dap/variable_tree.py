@@ -99,7 +99,7 @@ class VariableTree:
         if not _is_collection(variable.value):
             return ()
         span = range(len(variable.value))[start:][:most]
-        is_paged = most is not None or self._editor.abilities.supports_variable_paging
+        is_paged = most is not None or self._editor.capabilities.supports_variable_paging
         return self._items(number, span) if is_paged else self._pages(number, span)
 
     def child(self, number: int, name: str) -> Variable:

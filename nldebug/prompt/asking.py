@@ -17,10 +17,10 @@ class TextUser(User):
         say: Callable[[str], None],
         read_answer: Callable[[str], str | None],
         *,
-        insists: bool,
+        asks_again: bool,
     ) -> None:
         self._session, self._say, self._read_answer = session, say, read_answer
-        self._insists = insists
+        self._asks_again = asks_again
 
     def ask(self, question: Question) -> str | bool | int | None:
         # Ctrl-C reaches only the main thread, so that is where to wait for an answer.
@@ -33,13 +33,13 @@ class TextUser(User):
         for number, choice in enumerate(question.choices, 1):
             self._say(f"  {number}  {choice}")
         while (line := self._read_answer(f"{question.kind}> ")) is not None:
-            answer = _understood(question, line)
-            if answer is not None or not self._insists:
+            answer = _read_answer_to(question, line)
+            if answer is not None or not self._asks_again:
                 return answer
         return None
 
 
-def _understood(question: Question, line: str) -> str | bool | int | None:
+def _read_answer_to(question: Question, line: str) -> str | bool | int | None:
     word = line.strip()
     if question.kind == "text":
         return line

@@ -13,7 +13,7 @@ def answer_questions(shell: Shell) -> None:
     """In a pipe, the line after the command is the answer."""
     if isinstance(sys.stdin, io.TextIOWrapper) and not _is_terminal():
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
-    shell.session.user = TextUser(shell.session, shell.say, _read_line, insists=_is_terminal())
+    shell.session.user = TextUser(shell.session, shell.say, _read_line, asks_again=_is_terminal())
 
 
 def take_commands(shell: Shell) -> None:

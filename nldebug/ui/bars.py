@@ -12,7 +12,7 @@ from nldebug.debugger.session import Session
 from nldebug.debugger.statements import SupportsStatements
 from nldebug.errors import number_text, place_of
 from nldebug.ui.commands import FILES, HALT, RELOAD, RESET, RUNS, STEPS, THEME, button_for, enable
-from nldebug.ui.parts import Words, fitted, on_enter, panel, tip
+from nldebug.ui.parts import Words, on_enter, panel, tip, truncated
 from nldebug.ui.theme import BODY, SMALL, STRONG, Palette, Theme
 
 SCALES = ("0.1", "0.25", "0.5", "1", "2", "5", "10", "100")
@@ -86,7 +86,7 @@ class Banner(tk.Label):
     def _restyle(self, colors: Palette) -> None:
         tone, quiet = getattr(colors, self._tone), self._tone == "faint"
         self.configure(
-            text=fitted(self.text, 300),
+            text=truncated(self.text, 300),
             background=colors.chrome if quiet else colors.wash(tone, 0.18),
             foreground=colors.faint if quiet else colors.ink,
         )
@@ -103,7 +103,7 @@ def headline(session: Session, stop: Stop) -> tuple[str, str]:
         hit, point = stop.hits[0], stop.hits[0].breakpoint
         what = f"Stopped at breakpoint {point.number} ({point})"
         if point.check.changes and hit.details.keys() >= {"old", "new"}:
-            old, new = (fitted(str(hit.details[each]), 40) for each in ("old", "new"))
+            old, new = (truncated(str(hit.details[each]), 40) for each in ("old", "new"))
             what = f"{point.check.changes} went from {old} to {new}"
         caused = f", caused by {describe.names(hit.entities)}" if hit.entities else ""
         at = f" at {hit.details['by']}" if "by" in hit.details else ""

@@ -7,7 +7,7 @@ from typing import Literal
 
 from nldebug.debugger.display import Span
 from nldebug.debugger.statements import Listing
-from nldebug.ui.parts import Bar, on_right_click, on_wheel
+from nldebug.ui.parts import AutoScrollbar, on_right_click, on_wheel
 from nldebug.ui.theme import CODE, MARKER, Palette, Theme
 
 type Marker = Literal["stop", "condition", "log", "off"]
@@ -37,7 +37,10 @@ class CodeView(tk.Frame):
         self.on_right_click = self.on_click
         self.margin = margin = tk.Canvas(self, highlightthickness=0, height=1, cursor="hand2")
         self.text = text = tk.Text(self, font=CODE, wrap="none", width=1, height=1)
-        self._bar, across = Bar(self, text.yview), Bar(self, text.xview, "horizontal")
+        self._bar, across = (
+            AutoScrollbar(self, text.yview),
+            AutoScrollbar(self, text.xview, "horizontal"),
+        )
         text.configure(state="disabled", yscrollcommand=self._scrolled, xscrollcommand=across.set)
         margin.grid(row=0, column=0, sticky="ns")
         text.grid(row=0, column=1, sticky="nsew")

@@ -44,7 +44,7 @@ STEPS = (
     Command("finish", "Finish", "arrow-bar-up", "F7", "Run to the end of this procedure or ask"),
 )
 RESET = Command("reset", "Reset", "arrow-counterclockwise", "Ctrl+R", "Back to step 0, same seed")
-JOURNEYS = (
+REVERSE_STEPS = (
     Command("reverse", "Reverse", "rewind-fill", "Shift+F5", "Back to the last breakpoint hit"),
     Command("back", "Back", "skip-start-fill", "Shift+F10", "Back one big step"),
     Command("small back", "Small back", "arrow-return-left", "Shift+F11", "Back one small step"),
@@ -54,7 +54,7 @@ RELOAD = Command(
     "reload", "Reload", "arrow-repeat", "Ctrl+L", "Run the new code to this step", "primary"
 )
 THEME = Command("theme", "", "circle-half", "Ctrl+T", "Switch between light and dark")
-COMMANDS = (*FILES, *RUNS, *STEPS, RESET, *JOURNEYS, HALT, RELOAD, THEME)
+COMMANDS = (*FILES, *RUNS, *STEPS, RESET, *REVERSE_STEPS, HALT, RELOAD, THEME)
 
 
 def bind_keys(root: tk.Misc, command: Callable[[str], None]) -> None:

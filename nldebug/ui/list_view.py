@@ -6,7 +6,7 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
-from nldebug.ui.parts import Bar, Field, Words, fill_with, on_enter
+from nldebug.ui.parts import AutoScrollbar, Field, Words, fill_with, on_enter
 from nldebug.ui.theme import Palette, Theme
 
 Row = tuple[tuple[str, ...], str]
@@ -20,7 +20,7 @@ class ListView(tk.Frame):
         super().__init__(parent)
         self._look = look
         self.tree = tree = ttk.Treeview(self, show="", selectmode="browse", height=1)
-        self.bar = Bar(self, tree.yview)
+        self.bar = AutoScrollbar(self, tree.yview)
         tree.configure(style="List.Treeview", yscrollcommand=self.bar.set)
         fill_with(self, look, tree, self.bar)
         self.rows: list[Row] = []

@@ -7,11 +7,11 @@ from typing import ClassVar, Literal
 import ttkbootstrap as ttk
 
 from nldebug.debugger.session import Session
-from nldebug.ui.parts import Words, fitted, icon_button, panel
+from nldebug.ui.parts import Words, icon_button, panel, truncated
 from nldebug.ui.session_link import SessionLink
 from nldebug.ui.theme import HEADING, SMALL, Theme
 
-type Dock = Literal["left", "stage", "side", "strip", "bottom", "right"]
+type Dock = Literal["left", "centre", "side", "strip", "bottom", "right"]
 
 
 class Pane(tk.Frame):
@@ -41,9 +41,11 @@ class Pane(tk.Frame):
         self.tools.pack(side="right", padx=(0, look.px(4)))
         self.note = Words(heading, look, "", "faint", font=SMALL, width=1)
         self.note.pack(side="left", fill="x", expand=True)
-        self.complaint = Words(self, look, "", "red", "alarm", padx=look.px(10), pady=look.px(4))
-        self.complaint.bind("<Button-1>", lambda _: self.complain(None))
-        self.bind("<Configure>", lambda e: self.complaint.config(wraplength=e.width - look.px(20)))
+        self.error_label = Words(self, look, "", "red", "alarm", padx=look.px(10), pady=look.px(4))
+        self.error_label.bind("<Button-1>", lambda _: self.show_error(None))
+        self.bind(
+            "<Configure>", lambda e: self.error_label.config(wraplength=e.width - look.px(20))
+        )
         self.body = panel(self, look)
         self.body.pack(fill="both", expand=True)
         self.build()
@@ -61,22 +63,22 @@ class Pane(tk.Frame):
             self.is_shown = shown
             self.on_reveal()
 
-    def complain(self, error: BaseException | str | None) -> None:
+    def show_error(self, error: BaseException | str | None) -> None:
         """Show why something that was asked for here failed, or with None stop showing it."""
-        text = "" if error is None else fitted(str(error), 240)
-        if text != self.complaint.text:
-            self.complaint.say(text)
+        text = "" if error is None else truncated(str(error), 240)
+        if text != self.error_label.text:
+            self.error_label.say(text)
             if text:
-                self.complaint.pack(side="bottom", fill="x", before=self.body)
+                self.error_label.pack(side="bottom", fill="x", before=self.body)
             else:
-                self.complaint.pack_forget()
+                self.error_label.pack_forget()
 
     def attempt(self, work: Callable[[], object], done: Callable[[], object] | None = None) -> None:
         """Ask the session for a change. A refusal is shown in this pane."""
 
         def succeeded(_: object) -> None:
-            self.complain(None)
+            self.show_error(None)
             if done:
                 done()
 
-        self.link.call(work, succeeded, self.complain)
+        self.link.call(work, succeeded, self.show_error)

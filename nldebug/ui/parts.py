@@ -91,7 +91,7 @@ def on_enter(widget: tk.Misc, handler: Callable[[], object]) -> None:
         widget.bind(sequence, lambda _: handler())
 
 
-def fitted(text: str, characters: int) -> str:
+def truncated(text: str, characters: int) -> str:
     """On one line, and no longer than this."""
     text = text[: characters + 1].replace("\n", " ")
     return text if len(text) <= characters else text[: max(characters - 1, 0)] + "…"
@@ -143,7 +143,7 @@ class Field(tk.Entry):
         )
 
 
-class Bar(Scrollbar):
+class AutoScrollbar(Scrollbar):
     """A scrollbar, laid out by `grid`, that shows only when there is something to scroll."""
 
     def __init__(self, parent: tk.Misc, command: Callable[..., Any], orient: Any = "vertical"):
@@ -155,13 +155,13 @@ class Bar(Scrollbar):
         super().set(first, last)
 
 
-class Scrolling(tk.Frame):
+class ScrollingColumn(tk.Frame):
     """A column, `inside`, that scrolls when it is too tall."""
 
     def __init__(self, parent: tk.Misc, look: Theme) -> None:
         super().__init__(parent)
         self._canvas = canvas = tk.Canvas(self, highlightthickness=0, width=1, height=1)
-        bar = Bar(self, canvas.yview)
+        bar = AutoScrollbar(self, canvas.yview)
         canvas.configure(yscrollcommand=bar.set, yscrollincrement=look.px(12))
         fill_with(self, look, canvas, bar)
         look.follow(canvas, lambda colors: canvas.configure(background=colors.paper))

@@ -19,7 +19,7 @@ from nldebug.ui.threads import Worker, in_background
 from nldebug.ui.user import WindowUser
 
 Failed = Callable[[BaseException], object]
-Complaint = Callable[[BaseException | None], object]
+ErrorDisplay = Callable[[BaseException | None], object]
 """Shows an error, or with None stops showing it."""
 
 
@@ -35,7 +35,7 @@ class Feed[T]:
         link: SessionLink,
         reading: Callable[[Any], T],
         show: Callable[[T], object],
-        failed: Complaint | None,
+        failed: ErrorDisplay | None,
         every: float,
         share: float,
     ) -> None:
@@ -89,7 +89,7 @@ class Feed[T]:
         self._is_asking = False
         if not isinstance(error, Halted) and self._link.status.mode != "not set up":
             self._has_failed = True
-            (self._failed or self._link.complain)(error)
+            (self._failed or self._link.show_error)(error)
 
 
 class SessionLink:
@@ -134,7 +134,7 @@ class SessionLink:
         self,
         reading: Callable[[Any], T],
         show: Callable[[T], object],
-        failed: Complaint | None = None,
+        failed: ErrorDisplay | None = None,
         *,
         every: float = 0.25,
         share: float = 0.02,
@@ -171,7 +171,7 @@ class SessionLink:
 
         def refused(error: BaseException) -> None:
             self.touch()
-            (failed or self.complain)(error)
+            (failed or self.show_error)(error)
 
         self.when_done(command, finished, refused)
 
@@ -183,7 +183,7 @@ class SessionLink:
             if (error := future.exception()) is None:
                 done(future.result())
             else:
-                (failed or self.complain)(error)
+                (failed or self.show_error)(error)
 
         self._awaited += 1
         future.add_done_callback(lambda _: self._answers.append(answer))
@@ -199,7 +199,7 @@ class SessionLink:
     def select(self, *names: str, edit: bool = False) -> None:
         self.bus.publish(Selected(names, edit))
 
-    def complain(self, error: BaseException) -> None:
+    def show_error(self, error: BaseException) -> None:
         self.bus.publish(Said(str(error) or repr(error), "red"))
 
     def touch(self) -> None:

@@ -12,7 +12,7 @@ import ttkbootstrap as ttk
 from nldebug.debugger.statecharts import FOLDER
 from nldebug.debugger.target import Launch
 from nldebug.errors import Undecided
-from nldebug.ui.parts import Field, Words, fitted, on_enter, panel
+from nldebug.ui.parts import Field, Words, on_enter, panel, truncated
 from nldebug.ui.theme import CODE, STRONG, TITLE, Theme
 
 EXAMPLES = {
@@ -37,7 +37,7 @@ def example_path(name: str) -> Path:
     return FOLDER.parent / name
 
 
-class Welcome(tk.Frame):
+class WelcomeScreen(tk.Frame):
     def __init__(
         self,
         parent: tk.Misc,
@@ -91,7 +91,7 @@ class OpenErrorScreen(tk.Frame):
         self.title = Words(middle, look, font=STRONG)
         self.title.grid(columnspan=2, sticky="w", pady=(0, look.px(10)))
         self.buttons: dict[str, ttk.Button] = {}
-        name = fitted(Path(launch.model).name, 60)
+        name = truncated(Path(launch.model).name, 60)
         if isinstance(error, Undecided):
             self.title.say(_QUESTIONS[error.role].format(name))
             onward = self._offer_choices(error)
@@ -107,7 +107,7 @@ class OpenErrorScreen(tk.Frame):
         self.place(relwidth=1, relheight=1)
 
     def _explain(self, why: str) -> tuple[str, Callable[[], None]]:
-        text = "\n".join(fitted(line, 400) for line in why.splitlines()[:MOST_LINES])
+        text = "\n".join(truncated(line, 400) for line in why.splitlines()[:MOST_LINES])
         self.message = Words(self._middle, self._look, text, "red", wraplength=self._look.px(640))
         self.message.grid(columnspan=2, sticky="w")
         return "Try again", self._open
@@ -121,9 +121,9 @@ class OpenErrorScreen(tk.Frame):
         left, right = ({"column": each, "sticky": "ew", "pady": look.px(4)} for each in (0, 1))
         for row, (label, code) in enumerate(error.choices[:MOST_CHOICES], 1):
             self.buttons[label] = button = ttk.Button(middle, bootstyle="primary outline")
-            button.configure(text=fitted(label, 30), command=partial(choose, code))
+            button.configure(text=truncated(label, 30), command=partial(choose, code))
             button.grid(left, row=row, padx=(0, look.px(16)))
-            shown = fitted(" ".join(code.split()), 60)
+            shown = truncated(" ".join(code.split()), 60)
             Words(middle, look, shown, "faint", font=CODE).grid(right, row=row)
         Words(middle, look, "Or write the code").grid(left, row=99, padx=(0, look.px(16)))
         self.field = field = Field(middle, look, "or leave it empty", width=40)

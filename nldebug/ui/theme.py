@@ -51,7 +51,7 @@ def mixed(first: str, second: str, share: float) -> str:
     return "#" + bytes(round(one + (other - one) * share) for one, other in pairs).hex()
 
 
-def hexed(argb: int) -> str:
+def hex_color(argb: int) -> str:
     return f"#{argb & 0xFFFFFF:06x}"
 
 

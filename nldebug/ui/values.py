@@ -6,7 +6,7 @@ from typing import Any
 from nldebug.debugger.describe import rounded
 from nldebug.debugger.display import HasStockVariables
 from nldebug.debugger.session import Session
-from nldebug.ui.parts import fitted
+from nldebug.ui.parts import truncated
 
 LONGEST = 120
 LONGEST_EDIT = 10_000
@@ -21,7 +21,7 @@ def brief(session: Session, value: Any, digits: int = 6) -> str:
         return rounded(value, digits)
     if type(value) in (list, tuple):
         value = value[:LONGEST]
-    return fitted(session.format(value), LONGEST)
+    return truncated(session.format(value), LONGEST)
 
 
 def editable(text: str) -> str:

@@ -27,7 +27,7 @@ class View(Pane):
         try:
             super().__init__(parent, link, look)
         except Exception as error:
-            self.complain(_fault(error))
+            self.show_error(_fault(error))
 
     def watch(self, expression: str, show: Callable[[Any], object]) -> None:
         """Call `show` with the expression's newest value, up to 30 times a second."""
@@ -36,7 +36,7 @@ class View(Pane):
             target.validate(expression)
             return target.plain(target.evaluate(expression))
 
-        self.link.feed(read, self._guarded(show), self.complain, every=1 / 30, share=0.1)
+        self.link.feed(read, self._guarded(show), self.show_error, every=1 / 30, share=0.1)
 
     def on[E](self, kind: type[E], handler: Callable[[E], object]) -> None:
         """Call the handler with each event of a kind, such as `Stop` or `Selected`."""
@@ -54,7 +54,7 @@ class View(Pane):
             try:
                 callback(value)
             except Exception as error:
-                self.complain(_fault(error))
+                self.show_error(_fault(error))
 
         return call
 

@@ -27,7 +27,7 @@ from nldebug.ui.loading import Loaded, load
 from nldebug.ui.panes import PANES
 from nldebug.ui.parts import panel
 from nldebug.ui.session_link import SessionLink
-from nldebug.ui.start_screens import OpenErrorScreen, Welcome
+from nldebug.ui.start_screens import OpenErrorScreen, WelcomeScreen
 from nldebug.ui.theme import Theme
 from nldebug.ui.threads import in_background
 from nldebug.ui.user import Asked
@@ -79,7 +79,7 @@ class Window:
         self.status_bar.pack(side="bottom", fill="x")
         self._floor = panel(root, look)
         self._floor.pack(fill="both", expand=True)
-        self.welcome = Welcome(self._floor, look, self.open, lambda: self.command("open"))
+        self.welcome = WelcomeScreen(self._floor, look, self.open, lambda: self.command("open"))
         self.welcome.place(relwidth=1, relheight=1)
         self.link: SessionLink | None = None
         self.workspace: Workspace | None = None

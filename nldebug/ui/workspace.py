@@ -1,8 +1,8 @@
 """Where the panes go.
 
-    left | stage | side | right
-         |--- bottom ---|
-    ---------- strip ----------
+    left | centre | side | right
+         |--- bottom ----|
+    ---------- strip -----------
 
 A dock with no pane to show takes no room.
 """
@@ -26,7 +26,7 @@ class Split(tk.PanedWindow):
         self._is_across = orient == "horizontal"
         self.parts: list[Pane | Split] = []
         self._shares: dict[Pane | Split, float] = {}
-        self.bind("<Configure>", lambda _: self._apportion())
+        self.bind("<Configure>", lambda _: self._resize_parts())
         self.bind("<ButtonRelease-1>", lambda _: self.after_idle(self._keep_shares))
 
     @property
@@ -43,7 +43,7 @@ class Split(tk.PanedWindow):
             self.paneconfigure(part, hide=not part.is_shown)
             if isinstance(part, Split):
                 part.arrange()
-        self._apportion()
+        self._resize_parts()
 
     def destroy(self) -> None:
         self.unbind("<Configure>")  # Tk crashes if a part is configured while it is being removed.
@@ -52,7 +52,7 @@ class Split(tk.PanedWindow):
     def _length(self, widget: tk.Misc) -> int:
         return widget.winfo_width() if self._is_across else widget.winfo_height()
 
-    def _apportion(self) -> None:
+    def _resize_parts(self) -> None:
         shown = [part for part in self.parts if part.is_shown]
         total = sum(self._shares[part] for part in shown)
         for part in shown:
@@ -84,7 +84,7 @@ class Workspace(tk.Frame):
         upper = split(main, "horizontal", 70)
         docks: dict[Dock, Split] = {
             "left": left,
-            "stage": split(upper, "horizontal", 50),
+            "centre": split(upper, "horizontal", 50),
             "side": split(upper, "vertical", 27),
             "bottom": split(main, "horizontal", 30),
             "right": split(whole, "vertical", 22),

@@ -12,7 +12,7 @@ from PIL import Image, ImageTk
 
 from nldebug.debugger.target import Entity
 from nldebug.ui.painting.frames import Camera, Caption, Frame
-from nldebug.ui.parts import Words, fitted, on_right_click, on_wheel, panel
+from nldebug.ui.parts import Words, on_right_click, on_wheel, panel, truncated
 from nldebug.ui.session_link import SessionLink
 from nldebug.ui.theme import SMALL, STRONG, Theme
 from nldebug.ui.values import brief, own_first
@@ -81,7 +81,7 @@ class ZoomCanvas(ImageCanvas):
         self.on_leave = self.on_drag
         self.can_pan: Callable[[], bool] = lambda: True
         self.is_behind = self._is_painting = self._has_dragged = False
-        self._pointer, self._hover_timer, self._question = (0, 0), "", 0
+        self._pointer, self._hover_timer, self._hover_number = (0, 0), "", 0
         self.tip = panel(self, look, "rule", padx=1, pady=1)
         self.tip_title, self.tip_text = (
             Words(self.tip, look, font=font, padx=look.px(8), pady=look.px(3))
@@ -96,7 +96,7 @@ class ZoomCanvas(ImageCanvas):
         self.is_behind = self._is_painting
         if self._is_painting or (paint := self.compose()) is None:
             return
-        camera, self._is_painting = self._aim(), True
+        camera, self._is_painting = self._next_camera(), True
 
         def painted(frame: Frame | BaseException) -> None:
             self._is_painting = False
@@ -106,7 +106,7 @@ class ZoomCanvas(ImageCanvas):
                 self.camera = camera
                 self.show(frame)
             else:
-                self._link.complain(frame)
+                self._link.show_error(frame)
 
         self._link.when_done(self._link.painter.submit(lambda: paint(camera)), painted, painted)
 
@@ -116,7 +116,7 @@ class ZoomCanvas(ImageCanvas):
 
     def zoom(self, notches: int, at: tuple[float, float] | None = None) -> None:
         """Closer for a positive number, keeping the point `at` where it is."""
-        camera = self._aim()
+        camera = self._next_camera()
         middle = camera.width / 2, camera.height / 2
         at = at or middle
         fixed = camera.to_picture(*at)
@@ -129,7 +129,7 @@ class ZoomCanvas(ImageCanvas):
 
     def describe(self, name: str) -> None:
         """Show an entity's variables and connections beside the pointer."""
-        question, session = self._question, self._link.session
+        hover_number, session = self._hover_number, self._link.session
 
         def read(target: Any) -> str:
             entity = target.inspect(name)
@@ -141,14 +141,14 @@ class ZoomCanvas(ImageCanvas):
             return "\n".join([*lines[: MOST_TIP_LINES - min(len(joined), 5)], *joined])
 
         def show(text: str) -> None:
-            if question == self._question:
+            if hover_number == self._hover_number:
                 self.explain(name, text)
 
         self._link.when_done(session.read(read), show, lambda _: None)
 
     def explain(self, title: str, text: str) -> None:
-        self.tip_title.say(fitted(title, 60))
-        self.tip_text.say("\n".join(fitted(x, 60) for x in text.splitlines()[:MOST_TIP_LINES]))
+        self.tip_title.say(truncated(title, 60))
+        self.tip_text.say("\n".join(truncated(x, 60) for x in text.splitlines()[:MOST_TIP_LINES]))
         self.tip_text.pack(fill="x") if text else self.tip_text.pack_forget()
         self.tip.update_idletasks()
         (x, y), gap = self._pointer, self._look.px(14)
@@ -169,7 +169,7 @@ class ZoomCanvas(ImageCanvas):
     def _fitting_scale(self) -> float:
         return min(max(self._whole_scale(), self._scales[0]), self._scales[1])
 
-    def _aim(self) -> Camera:
+    def _next_camera(self) -> Camera:
         width, height = self.winfo_width(), self.winfo_height()
         scale = self.magnification or self._fitting_scale()
         if self.centre:
@@ -206,7 +206,7 @@ class ZoomCanvas(ImageCanvas):
     def _dragged(self, event: Any) -> None:
         across, down = event.x - self._pointer[0], event.y - self._pointer[1]
         if self._has_dragged or (abs(across) + abs(down) > self._look.px(5) and self.can_pan()):
-            camera = self._aim()
+            camera = self._next_camera()
             self.magnification = camera.scale
             self.centre = camera.to_picture(camera.width / 2 - across, camera.height / 2 - down)
             self._pointer, self._has_dragged = (event.x, event.y), True
@@ -219,7 +219,7 @@ class ZoomCanvas(ImageCanvas):
         self._hover_timer = self.after(HOVER_MILLISECONDS, self.on_hover, event.x, event.y)
 
     def _forget_hover(self) -> None:
-        self._question += 1
+        self._hover_number += 1
         self.tip.place_forget()
         if self._hover_timer:
             self.after_cancel(self._hover_timer)

@@ -142,10 +142,10 @@ def test_the_console_takes_expressions_and_the_prompts_commands(eating):
 
 def test_code_that_never_ends_is_given_up(eating, monkeypatch):
     editor = eating("tick end to-report spin while [true] [] report 1 end to unused")
-    monkeypatch.setattr("nldebug.dap.requests.variables.LONGEST_QUESTION", 0.1)
+    monkeypatch.setattr("nldebug.dap.requests.variables.EVALUATION_SECONDS", 0.1)
     with pytest.raises(Refused, match="Timed out"):
         editor.value("spin")
-    monkeypatch.setattr("nldebug.dap.requests.variables.LONGEST_QUESTION", 60)
+    monkeypatch.setattr("nldebug.dap.requests.variables.EVALUATION_SECONDS", 60)
     typed = editor.send("evaluate", expression="print spin", context="repl")
     editor.event("continued")
     editor.move("pause")

@@ -22,11 +22,11 @@ def press_ctrl_c(_prompt):
 def halted(model, opened):
     """Step 4 was halted at its question, after it had counted. With no snapshots to go by."""
     session = opened(model(ASKS_IN_STEP_4), history_mb=0)
-    session.user = TextUser(session, lambda _: None, press_ctrl_c, insists=False)
+    session.user = TextUser(session, lambda _: None, press_ctrl_c, asks_again=False)
     with pytest.raises(KeyboardInterrupt):
         session.run()
     assert (session.last_stop.abandoned, session.last_stop.failure) == ("step", None)
-    session.user = TextUser(session, lambda _: None, lambda _: "Ada", insists=False)
+    session.user = TextUser(session, lambda _: None, lambda _: "Ada", asks_again=False)
     return session
 
 
@@ -90,7 +90,7 @@ def test_consent_can_be_given_in_text_from_any_thread(start, tmp_path):
         "    def intTransition(self): open(__file__ + '.log', 'w').close()\n"
     )
     session = start(path)
-    session.user = TextUser(session, lambda _: None, lambda _: "yes", insists=False)
+    session.user = TextUser(session, lambda _: None, lambda _: "yes", asks_again=False)
     session.advance(2)
     caller = threading.Thread(target=session.back, daemon=True)
     caller.start()

@@ -43,7 +43,9 @@ def position(desk):
 
 
 def stack(desk):
-    return [tuple(cell.strip() for cell in cells) for cells, _ in desk.pane(StackPane).listing.rows]
+    return [
+        tuple(cell.strip() for cell in cells) for cells, _ in desk.pane(StackPane).list_view.rows
+    ]
 
 
 def test_the_planted_bug_is_found_from_the_margin(desk, on_engine):
@@ -61,10 +63,12 @@ def test_the_planted_bug_is_found_from_the_margin(desk, on_engine):
 
     desk.keys("F9")
     assert position(desk) == ("market.nlogo", 33)
-    assert [cells for cells, tag in inspector.listing.rows if tag == "changed"] == [("coins", "-1")]
+    assert [cells for cells, tag in inspector.list_view.rows if tag == "changed"] == [
+        ("coins", "-1")
+    ]
     desk.keys("shift+F11")
     assert position(desk) == ("market.nlogo", 32)
-    assert dict(cells for cells, _ in inspector.listing.rows)["coins"] == price
+    assert dict(cells for cells, _ in inspector.list_view.rows)["coins"] == price
 
 
 def test_stepping_goes_through_files_and_frames(desk, pair, on_engine, line_of):
@@ -78,7 +82,7 @@ def test_stepping_goes_through_files_and_frames(desk, pair, on_engine, line_of):
     desk.keys("F11")
     assert position(desk) == ("parts.nls", 2)
 
-    listing = desk.pane(StackPane).listing
+    listing = desk.pane(StackPane).list_view
     desk.click_cell(listing, 1, 1, times=2)
     desk.until(lambda: listing.editor)
     desk.type("4")
@@ -115,13 +119,13 @@ def test_code_is_coloured_and_a_log_point_prints(desk, pair, line_of):
     assert colored("constant") == {'"parts.nls"', "2", "10", "3", "1"}
     assert {"ask", "fd"} <= colored("command")
     click_margin(desk, 1 + line_of(pair, "__includes"))
-    assert "no statement" in code.complaint.text
+    assert "no statement" in code.error_label.text
 
     line = line_of(pair, "fd 1")
     click_margin(desk, line, button=3)
     desk.enter(code.log, "energi")
     desk.settle()
-    assert "ENERGI" in code.complaint.text.upper()
+    assert "ENERGI" in code.error_label.text.upper()
     desk.enter(code.log, "energy * 101")
     desk.keys("F10")
     assert (code.view.markers, desk.console.count("707"), desk.session.step) == (
@@ -129,7 +133,7 @@ def test_code_is_coloured_and_a_log_point_prints(desk, pair, line_of):
         2,
         1,
     )
-    desk.click_cell(desk.pane(BreakpointsPane).listing, 0, 1, times=2)
+    desk.click_cell(desk.pane(BreakpointsPane).list_view, 0, 1, times=2)
     desk.keys("End")
     desk.type(" if who = 1")
     desk.keys("Return", "F10")

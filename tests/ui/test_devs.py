@@ -48,12 +48,12 @@ def shop(tmp_path):
 
 def card(pane, path):
     box = pane.diagram.boxes[path]
-    return pane.stage.camera.to_screen(box.x + box.width / 2, box.y + 10)
+    return pane.canvas.camera.to_screen(box.x + box.width / 2, box.y + 10)
 
 
 def port(pane, path):
     pin = pane.diagram.pins[path]
-    return pane.stage.camera.to_screen(pin.x, pin.y)
+    return pane.canvas.camera.to_screen(pin.x, pin.y)
 
 
 def test_each_small_step_is_drawn_as_in_the_paper(desk, shop):
@@ -70,14 +70,14 @@ def test_each_small_step_is_drawn_as_in_the_paper(desk, shop):
 
     def hue(path):
         x, y = card(pane, path)
-        red, _, blue = pane.stage.frame.image.getpixel((round(x), round(y) - 5))
+        red, _, blue = pane.canvas.frame.image.getpixel((round(x), round(y) - 5))
         return "red" if red > blue + 20 else "blue" if blue > red + 20 else "plain"
 
     assert small_step() == ({"a": "internal", "b": "internal"}, {})
     assert small_step() == ({"a": "internal"}, {})
     assert small_step() == ({"a": "internal"}, {"out": "21"})
     left, top, right, bottom = pane.diagram.pins["shop.a.out"].message_box
-    desk.click(pane.stage, pane.stage.camera.to_screen((left + right) / 2, (top + bottom) / 2))
+    desk.click(pane.canvas, pane.canvas.camera.to_screen((left + right) / 2, (top + bottom) / 2))
     desk.settle()
     assert "shop.a.out: 21" in desk.console
     assert small_step() == ({"a": "internal"}, {"coins": "42"})
@@ -85,28 +85,28 @@ def test_each_small_step_is_drawn_as_in_the_paper(desk, shop):
     assert small_step() == ({"a": "internal", "till": "external"}, {})
     assert [hue(f"shop.{name}") for name in ("a", "b", "till")] == ["blue", "plain", "red"]
     small_step()
-    desk.point(pane.stage, card(pane, "shop.till"))
-    desk.until(pane.stage.tip.winfo_ismapped)
-    assert "state.total:  42" in pane.stage.tip_text.text
-    assert "shop.a.out" in pane.stage.tip_text.text
+    desk.point(pane.canvas, card(pane, "shop.till"))
+    desk.until(pane.canvas.tip.winfo_ismapped)
+    assert "state.total:  42" in pane.canvas.tip_text.text
+    assert "shop.a.out" in pane.canvas.tip_text.text
     assert small_step() == ({"new": "added"}, {})
     assert small_step()[0] == dict.fromkeys(["a", "till", "new"], "rescheduled")
-    assert "next 2" in [caption.text for caption in pane.stage.frame.captions]
+    assert "next 2" in [caption.text for caption in pane.canvas.frame.captions]
 
 
 def test_a_port_takes_an_injection_and_a_model_a_god_event(desk, shop):
     desk = desk(shop, classic=True)
     pane = desk.pane(StructurePane)
-    desk.click(pane.stage, card(pane, "shop.till"), button=3)
-    desk.until(lambda: desk.pane(InspectorPane).listing.editor)
+    desk.click(pane.canvas, card(pane, "shop.till"), button=3)
+    desk.until(lambda: desk.pane(InspectorPane).list_view.editor)
     desk.type("100")
     desk.key("Return")
     desk.settle()
-    desk.click(pane.stage, port(pane, "shop.till.coins"))
+    desk.click(pane.canvas, port(pane, "shop.till.coins"))
     desk.type("5\t-1")
     desk.key("Return")
     desk.settle()
-    assert "Cannot inject at -1" in pane.complaint.text
+    assert "Cannot inject at -1" in pane.error_label.text
     desk.enter(pane.time, "0.5")
     desk.settle()
     desk.press("big step")
@@ -117,7 +117,7 @@ def test_a_port_takes_an_injection_and_a_model_a_god_event(desk, shop):
 def test_a_coupled_model_folds(desk, shop):
     desk = desk(shop, classic=True)
     pane = desk.pane(StructurePane)
-    desk.click(pane.stage, card(pane, "shop"), times=2)
+    desk.click(pane.canvas, card(pane, "shop"), times=2)
     desk.settle()
     assert (list(pane.diagram.boxes), pane.picture.root.left_out) == (["shop"], 3)
 
@@ -154,6 +154,6 @@ def test_a_faulty_view_complains_and_the_rest_works(desk, shop):
         "        self.watch('time', lambda time: 1 / time)\n"
     )
     desk = desk(shop, classic=True)
-    assert desk.pane(View).complaint.text.endswith("by zero (shop_view.py:4)")
+    assert desk.pane(View).error_label.text.endswith("by zero (shop_view.py:4)")
     desk.command("advance")
     assert desk.session.step == 1

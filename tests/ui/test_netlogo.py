@@ -43,21 +43,21 @@ WALKERS = """
 
 def spot(desk, x, y):
     world = desk.pane(WorldPane)
-    return on_screen(world.picture, world.stage.camera, x, y)
+    return on_screen(world.picture, world.canvas.camera, x, y)
 
 
 def color_at(desk, x, y):
-    stage, (across, down) = desk.pane(WorldPane).stage, spot(desk, x, y)
-    at = stage.winfo_rootx() + round(across), stage.winfo_rooty() + round(down)
+    canvas, (across, down) = desk.pane(WorldPane).canvas, spot(desk, x, y)
+    at = canvas.winfo_rootx() + round(across), canvas.winfo_rooty() + round(down)
     return desk.screenshot().getpixel(at)[:3]
 
 
 def variables(desk):
-    return dict(cells for cells, _ in desk.pane(InspectorPane).listing.rows)
+    return dict(cells for cells, _ in desk.pane(InspectorPane).list_view.rows)
 
 
 def marked(desk):
-    return {cells[0] for cells, tag in desk.pane(InspectorPane).listing.rows if tag == "changed"}
+    return {cells[0] for cells, tag in desk.pane(InspectorPane).list_view.rows if tag == "changed"}
 
 
 def test_a_newcomer_finds_the_bug_in_the_first_example(desk):
@@ -75,7 +75,7 @@ def test_a_newcomer_finds_the_bug_in_the_first_example(desk):
     assert culprit in desk.window.banner.text
     assert desk.pane(InspectorPane).name.text == culprit
     assert float(variables(desk)["coins"]) < 0
-    assert culprit in [cells[0] for cells, tag in desk.pane(EntitiesPane).listing.rows if tag]
+    assert culprit in [cells[0] for cells, tag in desk.pane(EntitiesPane).list_view.rows if tag]
 
 
 def test_the_world_is_drawn_and_answers_the_mouse(desk, model, on_engine):
@@ -84,25 +84,25 @@ def test_the_world_is_drawn_and_answers_the_mouse(desk, model, on_engine):
     assert color_at(desk, -4, 4) == (0, 0, 255)
     assert color_at(desk, 0, 0.3) == (255, 0, 0)
     assert color_at(desk, -1.5, 0) == (0, 255, 0)
-    assert [caption.text for caption in world.stage.frame.captions] == ["two"]
+    assert [caption.text for caption in world.canvas.frame.captions] == ["two"]
 
-    desk.point(world.stage, spot(desk, 0, 0))
-    desk.until(world.stage.tip.winfo_ismapped)
-    assert world.stage.tip_title.text == "walker 1"
-    assert "energy:  10" in world.stage.tip_text.text
+    desk.point(world.canvas, spot(desk, 0, 0))
+    desk.until(world.canvas.tip.winfo_ismapped)
+    assert world.canvas.tip_title.text == "walker 1"
+    assert "energy:  10" in world.canvas.tip_text.text
 
     for place, name in {(-4, 4): "patch -4 4", (-1.5, 0): "link 0 1", (3, 0): "walker 2"}.items():
-        desk.click(world.stage, spot(desk, *place))
+        desk.click(world.canvas, spot(desk, *place))
         desk.settle()
         assert desk.pane(InspectorPane).name.text == name
 
-    scale = world.stage.camera.scale
-    desk.click(world.stage, button=4)
+    scale = world.canvas.camera.scale
+    desk.click(world.canvas, button=4)
     desk.settle()
-    assert world.stage.camera.scale > scale
+    assert world.canvas.camera.scale > scale
     desk.click(world.follow_button)
     desk.command("advance 2")
-    middle = world.stage.winfo_width() / 2, world.stage.winfo_height() / 2
+    middle = world.canvas.winfo_width() / 2, world.canvas.winfo_height() / 2
     assert spot(desk, 3, 2) == pytest.approx(middle)
 
 
@@ -111,23 +111,23 @@ def test_the_inspector_marks_changes_and_edits_as_a_god_event(desk, model):
     inspector = desk.pane(InspectorPane)
     desk.key("F10")
     desk.settle()
-    desk.click_cell(desk.pane(EntitiesPane).listing, 2, 0)
+    desk.click_cell(desk.pane(EntitiesPane).list_view, 2, 0)
     desk.settle()
     assert marked(desk) == {"energy", "ycor"}
     assert "last step" in inspector.legend.text
 
-    desk.click_cell(inspector.listing, 0, 1, times=2)
+    desk.click_cell(inspector.list_view, 0, 1, times=2)
     desk.type("99")
     desk.key("Return")
     desk.settle()
     assert desk.session.evaluate("[energy] of walker 2") == 99
     assert len(desk.session.journal) == 1
 
-    desk.click_cell(inspector.listing, list(variables(desk)).index("heading"), 1, times=2)
+    desk.click_cell(inspector.list_view, list(variables(desk)).index("heading"), 1, times=2)
     desk.type("north")
     desk.key("Return")
     desk.settle()
-    assert inspector.complaint.winfo_ismapped()
+    assert inspector.error_label.winfo_ismapped()
     assert desk.session.evaluate("[heading] of walker 2") == 0
 
 
@@ -146,13 +146,13 @@ def test_the_models_own_widgets_work(desk, model, on_engine):
     ]
     desk = desk(model(WALKERS, *widgets), **on_engine)
     controls, plots = desk.pane(ControlsPane), desk.pane(PlotsPane)
-    scale = controls.knobs["pace"].scale
+    scale = controls.controls["pace"].scale
     desk.click(scale, (scale.winfo_width() - 1, 5))
     desk.key("Left")
-    desk.click(controls.knobs["on?"].toggle)
-    desk.click(controls.knobs["kind"].box)
+    desk.click(controls.controls["on?"].toggle)
+    desk.click(controls.controls["kind"].box)
     desk.key("Down", "Return")
-    desk.enter(controls.knobs["greeting"].field, '"] die [')
+    desk.enter(controls.controls["greeting"].field, '"] die [')
     desk.click(controls.buttons["count"])
     desk.command("advance 2")
 
@@ -171,7 +171,7 @@ def test_watching_in_the_window_changes_no_run(desk, on_engine):
     path = example_path("nlogo_models/outbreak.nlogo")
     desk = desk(path, **on_engine)
     desk.command("watch one-of turtles")
-    desk.click(desk.pane(WorldPane).stage)
+    desk.click(desk.pane(WorldPane).canvas)
     for _ in range(4):
         desk.key("F10")
         desk.settle()
@@ -186,13 +186,13 @@ def test_breakpoints_are_added_edited_toggled_and_deleted(desk, model):
     pane = desk.pane(BreakpointsPane)
     desk.enter(pane.field, "tiks > 3")
     desk.settle()
-    assert "TIKS" in pane.complaint.text.upper()
+    assert "TIKS" in pane.error_label.text.upper()
     assert pane.field.get() == "tiks > 3"
 
     desk.enter(pane.field, "ticks > 3")
     desk.settle()
-    assert not pane.complaint.winfo_ismapped()
-    desk.click_cell(pane.listing, 0, 1, times=2)
+    assert not pane.error_label.winfo_ismapped()
+    desk.click_cell(pane.list_view, 0, 1, times=2)
     desk.type("ticks = 7")
     desk.key("Return")
     desk.settle()
@@ -200,10 +200,10 @@ def test_breakpoints_are_added_edited_toggled_and_deleted(desk, model):
     desk.settle()
     assert desk.window.status_bar.fields["step"].text == "Step 7"
 
-    desk.click_cell(pane.listing, 0, 0)
+    desk.click_cell(pane.list_view, 0, 0)
     desk.settle()
     assert not desk.session.breakpoints[0].enabled
-    desk.click_cell(pane.listing, 0, 3)
+    desk.click_cell(pane.list_view, 0, 3)
     desk.settle()
     assert desk.session.breakpoints == []
 
@@ -213,12 +213,12 @@ def test_a_watch_is_plotted_at_every_step_and_fails_in_place(desk, model):
     pane = desk.pane(WatchesPane)
     desk.enter(pane.field, "counted")
     desk.settle()
-    assert "could change the run" in pane.complaint.text
+    assert "could change the run" in pane.error_label.text
     desk.enter(pane.field, "6 / (3 - ticks)")
     desk.settle()
-    desk.click_cell(pane.listing, 0, 3)
+    desk.click_cell(pane.list_view, 0, 3)
     desk.command("advance 3")
-    cells, tone = pane.listing.rows[0]
+    cells, tone = pane.list_view.rows[0]
     assert ("Division by zero." in cells[2], tone) == (True, "red")
 
     desk.command("advance")
@@ -228,12 +228,12 @@ def test_a_watch_is_plotted_at_every_step_and_fails_in_place(desk, model):
     desk.settle()
     assert series.rows()[:, :2].tolist() == [[0, 2]]
 
-    desk.click_cell(pane.listing, 0, 0)
+    desk.click_cell(pane.list_view, 0, 0)
     desk.settle()
-    assert (desk.session.watched, len(pane.listing.rows)) == ([], 1)
-    desk.click_cell(pane.listing, 0, 4)
+    assert (desk.session.watched, len(pane.list_view.rows)) == ([], 1)
+    desk.click_cell(pane.list_view, 0, 4)
     desk.settle()
-    assert pane.listing.rows == []
+    assert pane.list_view.rows == []
 
 
 def test_a_large_table_is_filtered_sorted_and_scrolled(desk, model):
@@ -244,17 +244,17 @@ def test_a_large_table_is_filtered_sorted_and_scrolled(desk, model):
     """
     desk = desk(model(code))
     pane = desk.pane(EntitiesPane)
-    assert len(pane.listing.tree.get_children()) < 30
+    assert len(pane.list_view.tree.get_children()) < 30
     desk.enter(pane.filter, "rank < 100")
-    x, _, width, _ = pane.listing.tree.bbox("0", 1)
-    desk.click(pane.listing.tree, (x + width / 2, 8))
+    x, _, width, _ = pane.list_view.tree.bbox("0", 1)
+    desk.click(pane.list_view.tree, (x + width / 2, 8))
     desk.settle()
     assert pane.note.text == "100 of 5,000"
-    assert [cells[1] for cells, _ in pane.listing.rows[:3]] == ["0", "1", "2"]
-    desk.click_cell(pane.listing, 0, 0)
+    assert [cells[1] for cells, _ in pane.list_view.rows[:3]] == ["0", "1", "2"]
+    desk.click_cell(pane.list_view, 0, 0)
     desk.key("End")
     desk.settle()
-    assert pane.listing.rows[-1][0][1] == variables(desk)["rank"] == "99"
+    assert pane.list_view.rows[-1][0][1] == variables(desk)["rank"] == "99"
 
 
 def test_a_failure_says_where_and_selects_the_agent(desk, model, line_of):

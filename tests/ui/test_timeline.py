@@ -4,7 +4,7 @@ import pytest
 
 pytest.importorskip("tkinter", reason="this Python has no Tk")
 
-from nldebug.ui.frame_cache import MOST_PAGES, FrameCache
+from nldebug.ui.frame_cache import MOST_FRAMES, FrameCache
 from nldebug.ui.panes import (
     CodePane,
     ControlsPane,
@@ -86,7 +86,7 @@ def test_a_slow_seek_shows_progress_and_can_be_cancelled(desk, model, on_engine)
 def test_a_devs_run_goes_back_with_its_plotted_watch(desk):
     desk = desk(example_path("examples/philosophers.py"))
     desk.command("watch time")
-    desk.click_cell(desk.pane(WatchesPane).listing, 0, 3)
+    desk.click_cell(desk.pane(WatchesPane).list_view, 0, 3)
     desk.command("advance 20")
     series = desk.pane(PlotsPane).series["time"]
     before = series.rows().tolist()
@@ -141,7 +141,7 @@ def test_a_click_selects_a_netlogo_particle_and_is_replayed(desk, on_engine):
     desk.command("do create-particles 1 [ appear setxy 3 4 take-velocity 0 0 set frames-left -1 ]")
     desk.key("F6")
     desk.until(lambda: desk.is_in("real time") and desk.session.step)
-    desk.click(desk.pane(WorldPane).stage, spot(desk, 3, 4))
+    desk.click(desk.pane(WorldPane).canvas, spot(desk, 3, 4))
     desk.until(lambda: not desk.window.link.user.pointer.down)
     desk.keys("F8")
     selected, end = "[who] of particles with [ selected? ]", desk.session.step
@@ -214,8 +214,8 @@ def test_a_full_album_keeps_both_ends_and_is_thinned_evenly():
     for step in range(2000):
         album.add(step, None, 1)
     nearest = [album.around(step)[0][0] for step in range(2000)]
-    assert (nearest[0], nearest[-1], len(set(nearest))) == (0, 1999, MOST_PAGES)
-    assert max(abs(step - kept) for step, kept in enumerate(nearest)) < 2000 / MOST_PAGES * 2
+    assert (nearest[0], nearest[-1], len(set(nearest))) == (0, 1999, MOST_FRAMES)
+    assert max(abs(step - kept) for step, kept in enumerate(nearest)) < 2000 / MOST_FRAMES * 2
 
 
 def test_the_window_is_told_the_states_of_the_session(desk, model):

@@ -133,8 +133,8 @@ class WindowDriver:
     def ask_of_variable(self, variable, choice):
         """Through the inspector's menu."""
         pane = self.pane(InspectorPane)
-        row = [cells[0] for cells, _ in pane.listing.rows].index(variable)
-        self.click_cell(pane.listing, row, 0, button=3)
+        row = [cells[0] for cells, _ in pane.list_view.rows].index(variable)
+        self.click_cell(pane.list_view, row, 0, button=3)
         self.until(pane.menu.winfo_ismapped)
         self.click(pane.menu, (20, pane.menu.yposition(f"{choice}*") + 6))
         self.settle()

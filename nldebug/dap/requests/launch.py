@@ -10,7 +10,7 @@ from nldebug.errors import BadInput
 GROUP = Group(supports("ConfigurationDoneRequest", "RestartRequest", "TerminateRequest"))
 
 
-class Restart(Arguments):
+class RestartArguments(Arguments):
     arguments: Configuration | None = None
 
 
@@ -29,7 +29,7 @@ def configuration_done(adapter: Adapter, _: Arguments) -> None:
 
 
 @GROUP.request("restart")
-def restart(adapter: Adapter, given: Restart) -> None:
+def restart(adapter: Adapter, given: RestartArguments) -> None:
     """The files are read again. A seed that was chosen at random stays, so that the bug does."""
     configuration = given.arguments or adapter.driver.configuration
     if configuration.seed is None and not configuration.replay:
@@ -40,7 +40,7 @@ def restart(adapter: Adapter, given: Restart) -> None:
 @GROUP.request("terminate")
 def terminate(adapter: Adapter, _: Arguments) -> None:
     adapter.close_model()
-    adapter.after_response(lambda: adapter.editor.tell("terminated"))
+    adapter.after_response(lambda: adapter.editor.send_event("terminated"))
 
 
 def _open(adapter: Adapter, configuration: Configuration) -> None:
@@ -52,7 +52,7 @@ def _open(adapter: Adapter, configuration: Configuration) -> None:
         begin,
         configuration,
         adapter.editor,
-        adapter.points,
+        adapter.breakpoints,
         adapter.tasks.put,
     )
     if adapter.is_closed:  # The editor left while the model was loading.
@@ -60,6 +60,6 @@ def _open(adapter: Adapter, configuration: Configuration) -> None:
         return
     adapter.editor.say(f"{driver.title} on {session.about.description}")
     if not configuration.no_debug:
-        adapter.points.attach(session)
+        adapter.breakpoints.attach(session)
     if adapter.is_configured:
         adapter.after_response(driver.begin)

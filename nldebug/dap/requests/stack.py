@@ -16,19 +16,19 @@ GROUP = Group(supports("DelayedStackTraceLoading", "ExceptionInfoRequest", "Load
 _FAILURES = {"error": "Runtime error", "assertion": "Assertion", "diverged": "Replay diverged"}
 
 
-class InFrame(Arguments):
+class FrameArguments(Arguments):
     frame_id: int | None = None
 
-    def frame(self, view: VariableTree) -> int | None:
+    def frame(self, tree: VariableTree) -> int | None:
         """As the session counts them. None is the model as a whole."""
-        if self.frame_id is None or not view.frames:
+        if self.frame_id is None or not tree.frames:
             return None
-        if not 1 <= self.frame_id <= len(view.frames):
+        if not 1 <= self.frame_id <= len(tree.frames):
             raise BadInput(f"There is no frame {self.frame_id}.")
         return self.frame_id - 1
 
 
-class Levels(Arguments):
+class StackTraceArguments(Arguments):
     start_frame: int = Field(0, ge=0)
     levels: int = Field(0, ge=0)
 
@@ -40,16 +40,16 @@ def threads(adapter: Adapter, _: Arguments) -> Body:
 
 
 @GROUP.request("stackTrace")
-def stack_trace(adapter: Adapter, wanted: Levels) -> Body:
-    editor, entries = adapter.editor, _entries(adapter.view)
+def stack_trace(adapter: Adapter, wanted: StackTraceArguments) -> Body:
+    editor, entries = adapter.editor, _entries(adapter.tree)
 
     def described(number: int) -> Json:
         name, path, line = entries[number]
         frame = {"id": number + 1, "name": name, "line": 0, "column": 0}
         if path is None or line is None:
             return frame
-        place = {"line": editor.its_line(line), "column": editor.first_column}
-        return frame | place | {"source": editor.its_source(path)}
+        place = {"line": editor.line_for_editor(line), "column": editor.first_column}
+        return frame | place | {"source": editor.source_for_editor(path)}
 
     numbers = range(len(entries))[wanted.start_frame :][: wanted.levels or None]
     return {"stackFrames": list(map(described, numbers)), "totalFrames": len(entries)}
@@ -57,7 +57,7 @@ def stack_trace(adapter: Adapter, wanted: Levels) -> Body:
 
 @GROUP.request("exceptionInfo")
 def exception_info(adapter: Adapter, _: Arguments) -> Body:
-    session = adapter.view.session
+    session = adapter.tree.session
     stop = session.last_stop
     if stop.failure is None:
         raise BadInput("The model has not failed.")
@@ -71,18 +71,22 @@ def exception_info(adapter: Adapter, _: Arguments) -> Body:
 
 @GROUP.request("loadedSources")
 def loaded_sources(adapter: Adapter, _: Arguments) -> Body:
-    return {"sources": [adapter.editor.its_source(each.path) for each in adapter.points.listings]}
+    return {
+        "sources": [
+            adapter.editor.source_for_editor(each.path) for each in adapter.breakpoints.listings
+        ]
+    }
 
 
-def _entries(view: VariableTree) -> list[tuple[str, Path | None, int | None]]:
+def _entries(tree: VariableTree) -> list[tuple[str, Path | None, int | None]]:
     """The frames; else the stack of a failure; else one entry for the model as a whole."""
-    stop = view.session.last_stop
-    if view.frames:
-        places = [frame.place for frame in view.frames]
+    stop = tree.session.last_stop
+    if tree.frames:
+        places = [frame.place for frame in tree.frames]
         return [
-            (f"{p.procedure} ({p.agent or 'an agent'})", view.path(p.file), p.line) for p in places
+            (f"{p.procedure} ({p.agent or 'an agent'})", tree.path(p.file), p.line) for p in places
         ]
     if stop.failure and stop.failure.stack:
-        return [(each.name, view.path(each.file), each.line) for each in stop.failure.stack]
-    phase = view.session.position()
+        return [(each.name, tree.path(each.file), each.line) for each in stop.failure.stack]
+    phase = tree.session.position()
     return [(f"before phase {phase}" if phase else stops.when(stop), None, None)]

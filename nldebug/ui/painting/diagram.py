@@ -40,7 +40,7 @@ class Box:
 
 @dataclass(frozen=True)
 class Pin:
-    socket: PortView
+    port: PortView
     owner: str
     x: float
     y: float
@@ -49,8 +49,8 @@ class Pin:
     @property
     def message_box(self) -> tuple[float, float, float, float]:
         """Beneath the port and its own component, where it hides no other."""
-        width = min(len(self.socket.message or ""), LONGEST_MESSAGE) * 6.4 + 10
-        left = self.x - 8 if self.socket.is_input else self.x + 8 - width
+        width = min(len(self.port.message or ""), LONGEST_MESSAGE) * 6.4 + 10
+        left = self.x - 8 if self.port.is_input else self.x + 8 - width
         return left, self.message_top, left + width, self.message_top + MESSAGE_HEIGHT
 
 
@@ -81,8 +81,8 @@ class Diagram:
         if 0 < target.x - source.x <= GAP_ACROSS + 1:
             across = out if hub == wire[0] else back
             return [start, (across, source.y), (across, target.y), end]
-        is_child = {source: not source.socket.is_input, target: target.socket.is_input}
-        spoke = max((source, target), key=lambda pin: (is_child[pin], pin.socket.path != hub))
+        is_child = {source: not source.port.is_input, target: target.port.is_input}
+        spoke = max((source, target), key=lambda pin: (is_child[pin], pin.port.path != hub))
         box = self.boxes[spoke.owner]
         level = box.y + box.floor + GAP_DOWN / 2 + lane
         return [start, (out, source.y), (out, level), (back, level), (back, target.y), end]
@@ -100,7 +100,7 @@ class Diagram:
     def message_at(self, x: float, y: float) -> Pin | None:
         for pin in reversed(self.pins.values()):
             left, top, right, bottom = pin.message_box
-            if pin.socket.message is not None and left <= x <= right and top <= y <= bottom:
+            if pin.port.message is not None and left <= x <= right and top <= y <= bottom:
                 return pin
         return None
 
@@ -110,14 +110,14 @@ class Diagram:
             centred = (box.height - PITCH * (len(side) - 1)) / 2
             first = box.y + (HEADER - 6 if box.inside else centred)
             top = first + PITCH * len(side) if box.inside else box.y + box.height - 2
-            for place, socket in enumerate(side):
+            for place, port in enumerate(side):
                 y = first + place * PITCH
-                self.pins[socket.path] = Pin(socket, box.component.path, x, y, top)
-                top += MESSAGE_HEIGHT * (socket.message is not None)
+                self.pins[port.path] = Pin(port, box.component.path, x, y, top)
+                top += MESSAGE_HEIGHT * (port.message is not None)
 
 
 def _box(component: Component, room: float, aspect: float) -> Box:
-    inputs = sum(socket.is_input for socket in component.sockets)
+    inputs = sum(port.is_input for port in component.sockets)
     pins = PITCH * max(inputs, len(component.sockets) - inputs)
     width = max(min(len(component.label), LONGEST_LABEL) * LETTER + 22, 104)
     if not component.children:

@@ -12,8 +12,8 @@ from PIL import Image, ImageDraw
 from nldebug.debugger.display import Shape
 from nldebug.debugger.shapes import draw_shape
 
-CROWD = 1200
-LARGEST_IN_CROWD = 28
+BATCH_THRESHOLD = 1200
+LARGEST_IN_BATCH = 28
 LARGEST_CACHED = 160
 SMALLEST = 2
 _WHITE, _BLACK = 0xFFFFFFFF, 0xFF000000
@@ -34,19 +34,19 @@ def draw_sprites(
         return
     size = np.clip(np.rint(size), SMALLEST, 20_000).astype(np.intp)
     shape = shape % len(shapes)
-    is_crowd = len(x) > CROWD
-    turn = 15 if is_crowd else 5
+    is_batch = len(x) > BATCH_THRESHOLD
+    turn = 15 if is_batch else 5
     rotates = np.array([each.rotates for each in shapes])[shape]
     heading = (np.rint(heading / turn).astype(np.intp) * turn % 360) * rotates
     x, y = np.rint(x).astype(np.intp), np.rint(y).astype(np.intp)
     columns = [shape, x, y, size, heading, color]
-    if is_crowd:
-        small = size <= LARGEST_IN_CROWD
+    if is_batch:
+        small = size <= LARGEST_IN_BATCH
         if small.all():
-            _scatter(image, shapes, *columns)
+            _draw_batch(image, shapes, *columns)
             return
         if small.any():
-            _scatter(image, shapes, *(column[small] for column in columns))
+            _draw_batch(image, shapes, *(column[small] for column in columns))
         columns = [column[~small] for column in columns]
     for kind, across, down, side, angle, tint in zip(*(c.tolist() for c in columns), strict=True):
         if side > LARGEST_CACHED:
@@ -58,13 +58,15 @@ def draw_sprites(
 
 @lru_cache(maxsize=4096)
 def _sprite(shape: Shape, size: int, heading: int, color: int) -> Image.Image:
-    fine = 4 if size <= 48 else 2
+    oversampling = 4 if size <= 48 else 2
     side = 2 * math.ceil(size * (0.71 if heading else 0.5)) + 2
-    image = Image.new("RGBA", (side * fine, side * fine))
-    middle = (side * fine - 1) / 2
-    line = fine if size > 12 else fine // 2
-    draw_shape(ImageDraw.Draw(image), shape, middle, middle, size * fine, heading, color, line)
-    return image.reduce(fine)
+    image = Image.new("RGBA", (side * oversampling, side * oversampling))
+    middle = (side * oversampling - 1) / 2
+    line = oversampling if size > 12 else oversampling // 2
+    draw_shape(
+        ImageDraw.Draw(image), shape, middle, middle, size * oversampling, heading, color, line
+    )
+    return image.reduce(oversampling)
 
 
 @lru_cache(maxsize=4096)
@@ -83,40 +85,40 @@ def _dots(shape: Shape, size: int, heading: int) -> NDArray[np.int64]:
 
 
 @lru_cache(maxsize=8)
-def _atlas(looks: tuple[tuple[Shape, int, int], ...], stride: int) -> tuple[NDArray[Any], ...]:
-    each = [_dots(*look) for look in looks]
+def _atlas(variants: tuple[tuple[Shape, int, int], ...], stride: int) -> tuple[NDArray[Any], ...]:
+    each = [_dots(*variant) for variant in variants]
     most = max(map(len, each))
     table = np.stack([np.resize(dots, (most, 4)) for dots in each])  # Short ones repeat.
     offsets = table[..., 1] * stride + table[..., 0]
     return offsets, table[..., 2].astype(np.uint32), table[..., 3].astype(np.uint32)
 
 
-def _scatter(image: Image.Image, shapes: Sequence[Shape], *columns: NDArray[Any]) -> None:
+def _draw_batch(image: Image.Image, shapes: Sequence[Shape], *columns: NDArray[Any]) -> None:
     shape, x, y, size, heading, color = columns
     margin = 2 * int(size.max()) + 4
     width, height = image.width + 2 * margin, image.height + 2 * margin
-    keys = (shape * (LARGEST_IN_CROWD + 1) + size) * 360 + heading
+    keys = (shape * (LARGEST_IN_BATCH + 1) + size) * 360 + heading
     present = np.flatnonzero(np.bincount(keys))
     numbering = np.zeros(present[-1] + 1, np.intp)
     numbering[present] = np.arange(len(present))
-    looks = tuple(
+    variants = tuple(
         (
-            shapes[key // 360 // (LARGEST_IN_CROWD + 1)],
-            key // 360 % (LARGEST_IN_CROWD + 1),
+            shapes[key // 360 // (LARGEST_IN_BATCH + 1)],
+            key // 360 % (LARGEST_IN_BATCH + 1),
             key % 360,
         )
         for key in present.tolist()
     )
-    offsets, own, tinted = _atlas(looks, width)
+    offsets, own, tinted = _atlas(variants, width)
     layer = np.zeros(width * height, np.uint32)
-    look, origin = numbering[keys], (y + margin) * width + x + margin
+    variant, origin = numbering[keys], (y + margin) * width + x + margin
     batch = max(100_000 // offsets.shape[1], 1)
-    for start in range(0, len(look), batch):
+    for start in range(0, len(variant), batch):
         part = slice(start, start + batch)
-        kinds, tints = look[part], color[part, None]
+        kinds, tints = variant[part], color[part, None]
         pixels = tinted.take(kinds, 0) & tints | own.take(kinds, 0)
         if tints.min() < _BLACK:
             pixels = (pixels >> 24) * (tints >> 24) // 255 << 24 | pixels & 0xFFFFFF
         layer[(offsets.take(kinds, 0) + origin[part, None]).ravel()] = pixels.ravel()
-    crowd = Image.frombuffer("RGBA", (width, height), layer, "raw", "BGRA", 0, 1)
-    image.paste(crowd, (-margin, -margin), crowd)
+    overlay = Image.frombuffer("RGBA", (width, height), layer, "raw", "BGRA", 0, 1)
+    image.paste(overlay, (-margin, -margin), overlay)

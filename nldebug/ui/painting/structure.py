@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from nldebug.debugger.display import Component, Role
 from nldebug.ui.painting.diagram import LONGEST_LABEL, LONGEST_MESSAGE, Box, Diagram, Pin
 from nldebug.ui.painting.frames import Camera, Caption, Frame
-from nldebug.ui.parts import fitted
+from nldebug.ui.parts import truncated
 from nldebug.ui.theme import Palette
 
 TONES: dict[Role, str] = {
@@ -22,7 +22,7 @@ TONES: dict[Role, str] = {
 }
 SMALLEST_TEXT = 0.55
 LONGEST_TIME = 8
-MOST_QUIET_WIRES = 1500
+MOST_BACKGROUND_WIRES = 1500
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def paint(diagram: Diagram, camera: Camera, style: Style) -> Frame:
     return _Painting(diagram, camera, style).frame()
 
 
-def _beneath(component: Component) -> str:
+def _subtitle(component: Component) -> str:
     if component.children is not None:
         return f"{component.left_out:,} inside" if component.left_out else "empty"
     time = component.next_time
@@ -54,11 +54,14 @@ class _Painting:
     def __init__(self, diagram: Diagram, camera: Camera, style: Style) -> None:
         self._diagram, self._camera, self._style = diagram, camera, style
         self._colors = style.colors
-        self._fine = fine = 2 if style.density < 2 else 1
-        size = camera.width * fine, camera.height * fine
+        self._oversampling = oversampling = 2 if style.density < 2 else 1
+        size = camera.width * oversampling, camera.height * oversampling
         self._image = Image.new("RGB", size, style.colors.chrome)
         self._draw = ImageDraw.Draw(self._image)
-        self._unit, self._hair = camera.scale * fine, round(fine * style.density)
+        self._unit, self._line_width = (
+            camera.scale * oversampling,
+            round(oversampling * style.density),
+        )
         self._captions: list[Caption] = []
 
     def frame(self) -> Frame:
@@ -66,20 +69,20 @@ class _Painting:
         for box in boxes:
             if box.inside:
                 self._container(box)
-        lively = self._quiet_wires()
+        highlighted = self._background_wires()
         for box in boxes:
             if not box.inside:
                 self._card(box)
-        for wire, color in lively:
+        for wire, color in highlighted:
             self._wire(wire, color, 2)
         seen = {box.component.path for box in boxes}
         pins = [pin for pin in self._diagram.pins.values() if pin.owner in seen]
         for pin in pins:
             self._pin(pin)
         for pin in pins:
-            if pin.socket.message is not None:
+            if pin.port.message is not None:
                 self._message(pin)
-        return Frame(self._image.reduce(self._fine), captions=self._captions)
+        return Frame(self._image.reduce(self._oversampling), captions=self._captions)
 
     def _is_in_view(self, box: Box) -> bool:
         camera = self._camera
@@ -91,10 +94,10 @@ class _Painting:
         self, box: tuple[float, ...], radius: float, fill: str, outline: str, weight: float = 1
     ) -> None:
         corners = (*self._camera.to_screen(*box[:2]), *self._camera.to_screen(*box[2:]))
-        snapped = [round(each) * self._fine for each in corners]
+        snapped = [round(each) * self._oversampling for each in corners]
         snapped[2:] = max(snapped[2] - 1, snapped[0]), max(snapped[3] - 1, snapped[1])
         self._draw.rounded_rectangle(
-            snapped, round(radius * self._unit), fill, outline, round(weight * self._hair)
+            snapped, round(radius * self._unit), fill, outline, round(weight * self._line_width)
         )
 
     def _write(
@@ -123,7 +126,7 @@ class _Painting:
     def _container(self, box: Box) -> None:
         colors, component = self._colors, box.component
         self._outline(box, colors.paper, 9)
-        label = fitted(component.label, LONGEST_LABEL)
+        label = truncated(component.label, LONGEST_LABEL)
         self._write(box.x + 14, box.y + 15, label, colors.ink, 12, "w", "italic")
         if component.left_out:
             more = f"and {component.left_out:,} more"
@@ -134,40 +137,42 @@ class _Painting:
         self._outline(box, colors.chrome, 6)
         x, y = box.x + box.width / 2, box.y + box.height / 2
         slant = "" if component.children is None else "italic"
-        label = fitted(component.label, LONGEST_LABEL)
+        label = truncated(component.label, LONGEST_LABEL)
         self._write(x, y - 8, label, colors.ink, 12, "center", slant)
         tone = colors.ink if component.role == "rescheduled" else colors.faint
-        self._write(x, y + 9, _beneath(component), tone, 11, "center")
+        self._write(x, y + 9, _subtitle(component), tone, 11, "center")
 
-    def _quiet_wires(self) -> list[tuple[tuple[str, str], str]]:
+    def _background_wires(self) -> list[tuple[tuple[str, str], str]]:
         """Draw the wires that lie behind the cards. Give those that go in front."""
         pins, picture, colors = self._diagram.pins, self._diagram.picture, self._colors
         marked = {self._style.pointed, *self._style.selected} - {picture.root.path}
         quiet = colors.wash(colors.faint, 0.45)
-        lively = []
+        highlighted = []
         for count, wire in enumerate(picture.wires):
             source, target = pins[wire[0]], pins[wire[1]]
             if wire in picture.carrying:
-                lively.append((wire, colors.amber))
+                highlighted.append((wire, colors.amber))
             elif not picture.carrying and marked & {*wire, source.owner, target.owner}:
                 is_outgoing = marked & {wire[0], source.owner}
-                lively.append((wire, colors.purple if is_outgoing else colors.green))
-            elif count < MOST_QUIET_WIRES:
+                highlighted.append((wire, colors.purple if is_outgoing else colors.green))
+            elif count < MOST_BACKGROUND_WIRES:
                 self._wire(wire, quiet, 1)
-        return lively
+        return highlighted
 
     def _wire(self, wire: tuple[str, str], color: str, weight: float) -> None:
         corners = (self._camera.to_screen(*corner) for corner in self._diagram.route(wire))
-        points = [(round(x) * self._fine, round(y) * self._fine) for x, y in corners]
-        width = round(weight * self._hair)
+        points = [
+            (round(x) * self._oversampling, round(y) * self._oversampling) for x, y in corners
+        ]
+        width = round(weight * self._line_width)
         for (x1, y1), (x2, y2) in pairwise(points):
             box = min(x1, x2), min(y1, y2), max(x1, x2) + width - 1, max(y1, y2) + width - 1
             self._draw.rectangle(box, color)
 
     def _pin(self, pin: Pin) -> None:
-        x, y = (each * self._fine for each in self._camera.to_screen(pin.x, pin.y))
-        radius = (6 if pin.socket.path == self._style.pointed else 4.5) * self._unit
-        color = self._colors.green if pin.socket.is_input else self._colors.purple
+        x, y = (each * self._oversampling for each in self._camera.to_screen(pin.x, pin.y))
+        radius = (6 if pin.port.path == self._style.pointed else 4.5) * self._unit
+        color = self._colors.green if pin.port.is_input else self._colors.purple
         self._draw.ellipse((x - radius, y - radius, x + radius, y + radius), color)
 
     def _message(self, pin: Pin) -> None:
@@ -182,5 +187,5 @@ class _Painting:
             or not (top - reach[1] < each.y < bottom + reach[1])
         ]
         self._rounded(box, 5, colors.wash(colors.amber, 0.25), colors.amber)
-        text = fitted(pin.socket.message or "", LONGEST_MESSAGE)
+        text = truncated(pin.port.message or "", LONGEST_MESSAGE)
         self._write((box[0] + box[2]) / 2, (box[1] + box[3]) / 2, text, colors.ink, 10, "center")

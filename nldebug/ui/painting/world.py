@@ -14,8 +14,8 @@ from nldebug.debugger.shapes import rgba
 from nldebug.ui.painting.frames import Camera, Caption, Frame
 from nldebug.ui.painting.lines import curve, dashed
 from nldebug.ui.painting.sprites import draw_sprites
-from nldebug.ui.parts import fitted
-from nldebug.ui.theme import SMALL, hexed
+from nldebug.ui.parts import truncated
+from nldebug.ui.theme import SMALL, hex_color
 
 MOST_CAPTIONS = 150
 MOST_RINGS = 200
@@ -37,10 +37,10 @@ def paint(world: WorldPicture, camera: Camera, selected: Sequence[str], density:
         return Frame(None)
     inner = Camera(*size, camera.scale, camera.left - left, camera.top - top)
     is_smooth = 0 < len(world.lines.ends) <= MOST_SMOOTH_LINES and density < 2
-    fine = 2 if is_smooth else 1
-    image = _ground(world, inner, fine)
-    _draw_lines(image, world, inner, fine, density)
-    image = image.reduce(fine) if is_smooth else image
+    oversampling = 2 if is_smooth else 1
+    image = _cells_image(world, inner, oversampling)
+    _draw_lines(image, world, inner, oversampling, density)
+    image = image.reduce(oversampling) if is_smooth else image
     _draw_sprites(image, world, inner)
     for name in selected[:MOST_RINGS]:
         if place := world.naming.place(name):
@@ -74,7 +74,7 @@ def entity_at(world: WorldPicture, camera: Camera, x: float, y: float, reach: fl
     return world.naming.cell(x, y)
 
 
-def _ground(world: WorldPicture, camera: Camera, fine: int) -> Image.Image:
+def _cells_image(world: WorldPicture, camera: Camera, oversampling: int) -> Image.Image:
     rows, columns = world.cells.shape
     cells = Image.frombuffer("RGB", (columns, rows), world.cells.tobytes(), "raw", "BGRX", 0, 1)
     (left, top), (right, bottom) = (
@@ -82,7 +82,9 @@ def _ground(world: WorldPicture, camera: Camera, fine: int) -> Image.Image:
         camera.to_picture(camera.width, camera.height),
     )
     box = max(left, 0), max(top, 0), min(right, columns), min(bottom, rows)
-    image = cells.resize((camera.width * fine, camera.height * fine), Image.Resampling.NEAREST, box)
+    image = cells.resize(
+        (camera.width * oversampling, camera.height * oversampling), Image.Resampling.NEAREST, box
+    )
     if drawing := world.drawing:
         shares = np.divide(box, (columns, rows) * 2)
         left, top, right, bottom = shares * (drawing.size * 2)
@@ -125,7 +127,7 @@ def _draw_sprites(image: Image.Image, world: WorldPicture, camera: Camera) -> No
 
 
 def _draw_lines(
-    image: Image.Image, world: WorldPicture, camera: Camera, fine: int, density: float
+    image: Image.Image, world: WorldPicture, camera: Camera, oversampling: int, density: float
 ) -> None:
     lines = world.lines
     if not len(lines.ends):
@@ -136,15 +138,15 @@ def _draw_lines(
     reach = np.hypot(half_x, half_y) + abs(_bows(world)) * camera.scale / 2 + 1
     index, x, y = _in_view(world, camera, x1 + half_x, y1 + half_y, reach)
     half_x, half_y = half_x[index], half_y[index]
-    ends = np.column_stack([x - half_x, y - half_y, x + half_x, y + half_y]) * fine
-    widths = np.clip(lines.thickness[index] * camera.scale, int(density) or 1, 500) * fine
-    arrows = lines.arrow[index] * camera.scale * fine
+    ends = np.column_stack([x - half_x, y - half_y, x + half_x, y + half_y]) * oversampling
+    widths = np.clip(lines.thickness[index] * camera.scale, int(density) or 1, 500) * oversampling
+    arrows = lines.arrow[index] * camera.scale * oversampling
     draw = ImageDraw.Draw(image, "RGBA")
     styles = [None if style == LineStyle() else style for style in lines.styles]
     columns = ends, lines.color[index], widths.astype(int), arrows, lines.style[index]
     for line, color, width, arrow, kind in zip(*(each.tolist() for each in columns), strict=True):
         if style := styles[kind]:
-            cell, pixel = camera.scale * fine, fine * density
+            cell, pixel = camera.scale * oversampling, oversampling * density
             for strand in style.strands:
                 path = curve(line, style.bow * cell, strand.offset * max(cell, 8 * width))
                 for piece in dashed(path, [length * pixel for length in strand.dashes]):
@@ -153,7 +155,9 @@ def _draw_lines(
         else:
             draw.line(line, rgba(color), width)
         if not math.isnan(arrow):
-            draw.polygon(_arrowhead(line, arrow, 2 * width + 5 * fine * density), rgba(color))
+            draw.polygon(
+                _arrowhead(line, arrow, 2 * width + 5 * oversampling * density), rgba(color)
+            )
 
 
 def _bows(world: WorldPicture) -> NDArray[Any]:
@@ -182,7 +186,9 @@ def _captions(world: WorldPicture, camera: Camera) -> list[Caption]:
         x, y = on_screen(world, camera, label.x, label.y)
         if 0 <= x < camera.width and 0 <= y < camera.height:
             found.append(
-                Caption(round(x), round(y), fitted(label.text, 60), hexed(label.color), SMALL)
+                Caption(
+                    round(x), round(y), truncated(label.text, 60), hex_color(label.color), SMALL
+                )
             )
     return found[:MOST_CAPTIONS]
 

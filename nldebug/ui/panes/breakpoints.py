@@ -42,19 +42,19 @@ class BreakpointsPane(Pane):
         self.field = Field(row, self.look, _HINTS["if"])
         self.field.pack(side="left", fill="both", expand=True, padx=(px(4), 0))
         on_enter(self.field, self._add)
-        self.field.on_change = lambda: self.complain(None)
-        self.listing = listing = ListView(
+        self.field.on_change = lambda: self.show_error(None)
+        self.list_view = list_view = ListView(
             self.body, self.look, "A run stops after the step that makes a condition true."
         )
-        listing.lay_out(
+        list_view.lay_out(
             [(28, "e", False), (60, "w", True), (48, "e", False), (28, "center", False)]
         )
-        listing.pack(fill="both", expand=True)
-        listing.tree.bind("<Button-1>", self._clicked)
-        listing.tree.bind("<Double-Button-1>", self._double_clicked)
-        listing.tree.bind("<space>", lambda _: self._toggle(listing.chosen()))
-        listing.tree.bind("<Delete>", lambda _: self._delete(listing.chosen()))
-        on_enter(listing.tree, lambda: self._edit(listing.chosen()))
+        list_view.pack(fill="both", expand=True)
+        list_view.tree.bind("<Button-1>", self._clicked)
+        list_view.tree.bind("<Double-Button-1>", self._double_clicked)
+        list_view.tree.bind("<space>", lambda _: self._toggle(list_view.chosen()))
+        list_view.tree.bind("<Delete>", lambda _: self._delete(list_view.chosen()))
+        on_enter(list_view.tree, lambda: self._edit(list_view.chosen()))
         self._groups: Sequence[str] = ()
         self.link.feed(lambda target: (target.groups(), self.session.breakpoints), self._show)
         self.link.bus.on(Stop, self._stopped)
@@ -72,7 +72,7 @@ class BreakpointsPane(Pane):
             spare = self.look.width(max(kinds, key=len)) - self.look.px(20)
             ttk.Style().configure("Wide.TCombobox", postoffset=(0, 0, max(spare, 0), 0))
             self.kind.configure(style="Wide.TCombobox")
-        self.listing.show([self._row(point) for point in self._points])
+        self.list_view.show([self._row(point) for point in self._points])
 
     def _row(self, point: Breakpoint) -> Row:
         hits = f"{point.hits} hit{'s' * (point.hits > 1)}" if point.hits else ""
@@ -98,14 +98,14 @@ class BreakpointsPane(Pane):
             )
 
     def _clicked(self, event: Any) -> None:
-        row, column = self.listing.cell_at(event) or (None, None)
+        row, column = self.list_view.cell_at(event) or (None, None)
         if column == SWITCH:
             self._toggle(row)
         elif column == REMOVE:
             self._delete(row)
 
     def _double_clicked(self, event: Any) -> str:
-        row, column = self.listing.cell_at(event) or (None, None)
+        row, column = self.list_view.cell_at(event) or (None, None)
         if column == WHEN:
             self._edit(row)
         elif column == SWITCH:
@@ -130,10 +130,10 @@ class BreakpointsPane(Pane):
         def accept(text: str) -> None:
             self.attempt(
                 lambda: self.session.edit(point.number, _check(text.strip()), once=point.once),
-                self.listing.end_edit,
+                self.list_view.end_edit,
             )
 
-        self.listing.edit(row, WHEN, str(point), accept)
+        self.list_view.edit(row, WHEN, str(point), accept)
 
 
 def _check(text: str, kind: str = "if") -> Check:

@@ -41,7 +41,7 @@ def _marker(point: Breakpoint) -> Marker:
 
 class CodePane(Pane):
     title = "Code"
-    dock = "stage"
+    dock = "centre"
     share = 1.05
 
     @classmethod
@@ -69,7 +69,7 @@ class CodePane(Pane):
         self.finder = Finder(self.body, self.look, self._listings, self._found)
         self.tool("search", "Find  (Ctrl+F)", lambda: self.finder.open(view))
         self.link.bus.on(Searched, lambda _: self.finder.open(view))
-        feed = self.link.feed(self._read_files, self._show_files, self.complain)
+        feed = self.link.feed(self._read_files, self._show_files, self.show_error)
         feed.is_ready = lambda: not (self._files and self.link.is_running)
         feed.needs_setup = False
         self.link.feed(lambda target: _located(target, self.session.breakpoints), self._show_points)
@@ -185,7 +185,7 @@ class CodePane(Pane):
             place, points = found
             check = points[0].check if points else Check()
             self._edited = where
-            self.complain(None)
+            self.show_error(None)
             self._form_title.say(f"At line {place.line}")
             self.condition.put(check.condition or "")
             self.log.put(check.log or "")
@@ -194,7 +194,7 @@ class CodePane(Pane):
             self.update_idletasks()
             self.view.bring_into_sight(line)
 
-        self.link.call(lambda: self._points_at(where), show, self.complain)
+        self.link.call(lambda: self._points_at(where), show, self.show_error)
 
     def _accept(self) -> None:
         where = self._edited

@@ -13,7 +13,7 @@ from nldebug.prompt.dispatch import commands, execute
 from nldebug.prompt.shell import Shell
 from nldebug.ui.bus import Commanded, Framed, Said
 from nldebug.ui.pane import Pane
-from nldebug.ui.parts import Bar, Field, fill_with, fitted, on_enter, panel
+from nldebug.ui.parts import AutoScrollbar, Field, fill_with, on_enter, panel, truncated
 from nldebug.ui.theme import CODE, Palette
 
 MOST_LINES = 5000
@@ -44,7 +44,7 @@ class ConsolePane(Pane):
         holder = panel(self.body, self.look)
         holder.pack(fill="both", expand=True)
         self.text = text = tk.Text(holder, font=CODE, wrap="word", state="disabled")
-        bar = Bar(holder, text.yview)
+        bar = AutoScrollbar(holder, text.yview)
         text.configure(yscrollcommand=bar.set)
         fill_with(holder, self.look, text, bar)
         self.look.follow(self, self._restyle)
@@ -126,7 +126,7 @@ class ConsolePane(Pane):
         tone = "red" if stop.failure else "amber" if stop.hits or stop.abandoned else "faint"
         lines = self.session.explain(stop).splitlines()
         longest = LONGEST_LINE if stop.failure else LONGEST_FINDING
-        self._say("\n".join(fitted(line, longest) for line in lines), tone)
+        self._say("\n".join(truncated(line, longest) for line in lines), tone)
 
     def _say(self, line: str, tone: str) -> None:
         self._last_intervention = ""

@@ -14,7 +14,7 @@ from nldebug.debugger.session import Session
 from nldebug.debugger.target import RawValue
 from nldebug.ui.bus import Commanded
 from nldebug.ui.pane import Pane
-from nldebug.ui.parts import Field, Scrolling, Words, fitted, on_enter, panel, tip
+from nldebug.ui.parts import Field, ScrollingColumn, Words, on_enter, panel, tip, truncated
 from nldebug.ui.theme import BODY
 
 REPEAT_SECONDS = 0.05
@@ -32,10 +32,10 @@ class ControlsPane(Pane):
 
     def build(self) -> None:
         self.buttons: dict[str, ttk.Button] = {}
-        self.knobs: dict[str, Control] = {}
+        self.controls: dict[str, Control] = {}
         self._held: set[ButtonWidget] = set()
         self._built: object = None
-        self._column: Scrolling | None = None
+        self._column: ScrollingColumn | None = None
         self.link.feed(lambda target: (target.actions(), target.knobs()), self._show, every=0.5)
         self.link.bus.on(Stop, self._stopped)
 
@@ -43,18 +43,18 @@ class ControlsPane(Pane):
         self.attempt(lambda: self.session.set(name, value))
 
     def _show(self, found: tuple[Sequence[ButtonWidget], Sequence[InputWidget]]) -> None:
-        actions, knobs = found
-        wanted = actions, [(knob.kind, knob.name, knob.choices) for knob in knobs]
+        actions, widgets = found
+        wanted = actions, [(widget.kind, widget.name, widget.choices) for widget in widgets]
         if wanted != self._built:  # A reset reads the file again.
             self._built = wanted
-            self._lay_out(actions, knobs)
-        for knob in knobs:
-            self.knobs[knob.name].update_to(knob)
+            self._lay_out(actions, widgets)
+        for widget in widgets:
+            self.controls[widget.name].update_to(widget)
 
-    def _lay_out(self, actions: Sequence[ButtonWidget], knobs: Sequence[InputWidget]) -> None:
+    def _lay_out(self, actions: Sequence[ButtonWidget], widgets: Sequence[InputWidget]) -> None:
         if self._column:
             self._column.destroy()
-        self._column = column = Scrolling(self.body, self.look)
+        self._column = column = ScrollingColumn(self.body, self.look)
         column.pack(fill="both", expand=True)
         px = self.look.px
         row = panel(column.inside, self.look)
@@ -65,7 +65,10 @@ class ControlsPane(Pane):
             span = 1 if len(action.label) <= SHORT_LABEL - 3 * action.repeats else 2
             place += place % 2 if span == 2 else 0
             self.buttons[action.label] = button = ttk.Button(
-                row, text=fitted(action.label, 26), command=partial(self._pressed, action), width=1
+                row,
+                text=truncated(action.label, 26),
+                command=partial(self._pressed, action),
+                width=1,
             )
             button.configure(padding=px(3))
             if action.repeats:
@@ -74,11 +77,13 @@ class ControlsPane(Pane):
             button.grid_configure(padx=px(2), pady=px(2))
             tip(button, action.code)
             place += span
-        self.knobs = {knob.name: _KINDS[knob.kind](column.inside, self, knob) for knob in knobs}
-        for control in self.knobs.values():
+        self.controls = {
+            widget.name: _KINDS[widget.kind](column.inside, self, widget) for widget in widgets
+        }
+        for control in self.controls.values():
             control.pack(fill="x", padx=px(10), pady=px(3))
         column.adopt(column)
-        self.reveal(bool(actions or knobs))
+        self.reveal(bool(actions or widgets))
 
     def _pressed(self, action: ButtonWidget) -> None:
         if action.is_step:
@@ -98,7 +103,7 @@ class ControlsPane(Pane):
     def _repeat(self, action: ButtonWidget) -> None:
         def failed(error: BaseException) -> None:
             self._hold(action, False)
-            self.complain(error)
+            self.show_error(error)
 
         def again(_: object) -> None:
             self.link.later(REPEAT_SECONDS, lambda: self._repeat(action))
@@ -113,14 +118,14 @@ class ControlsPane(Pane):
 
 
 class Control(tk.Frame):
-    def __init__(self, parent: tk.Misc, pane: ControlsPane, knob: InputWidget) -> None:
+    def __init__(self, parent: tk.Misc, pane: ControlsPane, widget: InputWidget) -> None:
         super().__init__(parent)
-        self.pane, self.look, self.knob = pane, pane.look, knob
+        self.pane, self.look, self.widget = pane, pane.look, widget
         self.look.follow(self, lambda colors: self.configure(background=colors.paper))
         self.columnconfigure(0, weight=1)
-        name = Words(self, self.look, knob.name, width=1)
+        name = Words(self, self.look, widget.name, width=1)
         name.grid(row=0, column=0, sticky="ew")
-        tip(name, knob.name)
+        tip(name, widget.name)
         self.build()
 
     def build(self) -> None:
@@ -129,8 +134,8 @@ class Control(tk.Frame):
     def show(self) -> None:
         raise NotImplementedError
 
-    def update_to(self, knob: InputWidget) -> None:
-        self.knob = knob
+    def update_to(self, widget: InputWidget) -> None:
+        self.widget = widget
         self.show()
 
     def written(self, value: Any) -> str:
@@ -149,10 +154,10 @@ class Input(Control):
 
     def show(self) -> None:
         if not self.field.has_focus():
-            self.field.put(self.written(self.knob.value))
+            self.field.put(self.written(self.widget.value))
 
     def _entered(self) -> None:
-        self.pane.set(self.knob.name, RawValue(self.field.get()))
+        self.pane.set(self.widget.name, RawValue(self.field.get()))
         self.pane.focus_set()
 
 
@@ -174,16 +179,16 @@ class Slider(Input):
         if self._is_held:
             return
         super().show()
-        if (knob := self.knob) != self._shown:
-            self._shown = knob
-            low, high, _ = knob.bounds or (0, 1, 1)
+        if (widget := self.widget) != self._shown:
+            self._shown = widget
+            low, high, _ = widget.bounds or (0, 1, 1)
             self.scale.configure(from_=low, to=high)
-            self.scale.state(["!disabled" if knob.bounds else "disabled"])
-            self._position.set(knob.value)
+            self.scale.state(["!disabled" if widget.bounds else "disabled"])
+            self._position.set(widget.value)
 
     def _snapped(self, value: float) -> float:
         """The nearest of the slider's values, as its decimal increments give it."""
-        low, high, increment = self.knob.bounds or (value, value, 0)
+        low, high, increment = self.widget.bounds or (value, value, 0)
         if increment > 0:
             notches = round((value - low) / increment)
             value = float(Decimal(repr(low)) + notches * Decimal(repr(increment)))
@@ -193,39 +198,39 @@ class Slider(Input):
         self.field.put(self.written(self._snapped(self._position.get())))
 
     def _dragged(self, event: Any) -> str:
-        if self.knob.bounds:
+        if self.widget.bounds:
             self._is_held = True
             self.scale.focus_set()
             self.scale.set(self.scale.get(event.x, event.y))
         return "break"
 
     def _nudged(self, notches: int, _: object) -> str:
-        if self.knob.bounds:
+        if self.widget.bounds:
             self._is_held = True
-            self.scale.set(self._position.get() + notches * self.knob.bounds[2])
+            self.scale.set(self._position.get() + notches * self.widget.bounds[2])
             self._let_go()
         return "break"
 
     def _let_go(self) -> None:
         if self._is_held:
             self._is_held, self._shown = False, None
-            self.pane.set(self.knob.name, self._snapped(self._position.get()))
+            self.pane.set(self.widget.name, self._snapped(self._position.get()))
 
 
 class Switch(Control):
     def build(self) -> None:
         self._is_on = is_on = tk.BooleanVar(self)
         self.toggle = ttk.Checkbutton(self, variable=is_on, bootstyle="round toggle")
-        self.toggle.configure(command=lambda: self.pane.set(self.knob.name, is_on.get()))
+        self.toggle.configure(command=lambda: self.pane.set(self.widget.name, is_on.get()))
         self.toggle.grid(row=0, column=1)
 
     def show(self) -> None:
-        self._is_on.set(self.knob.value is True)
+        self._is_on.set(self.widget.value is True)
 
 
 class Chooser(Control):
     def build(self) -> None:
-        choices = self.knob.choices
+        choices = self.widget.choices
         self.box = box = ttk.Combobox(self, state="readonly", width=1)
         box.configure(values=[self.written(choice) for choice in choices])
         box.grid(row=1, column=0, sticky="ew", pady=(self.look.px(2), 0))
@@ -233,13 +238,13 @@ class Chooser(Control):
         self._shown: InputWidget | None = None
 
     def show(self) -> None:
-        if self.knob != self._shown:  # Else it could undo a choice that Tk has yet to report.
-            self._shown = self.knob
-            self.box.set(self.written(self.knob.value))
+        if self.widget != self._shown:  # Else it could undo a choice that Tk has yet to report.
+            self._shown = self.widget
+            self.box.set(self.written(self.widget.value))
 
     def _chosen(self) -> None:
         self._shown = None
-        self.pane.set(self.knob.name, self.knob.choices[self.box.current()])
+        self.pane.set(self.widget.name, self.widget.choices[self.box.current()])
 
 
 _KINDS: dict[str, type[Control]] = {

@@ -11,7 +11,7 @@ from nldebug.debugger.target import Entity, Table
 from nldebug.ui.bus import Selected, Tabled
 from nldebug.ui.list_view import ListView, Row
 from nldebug.ui.pane import Pane
-from nldebug.ui.parts import Bar, Field, fitted, on_enter, on_wheel, panel, tip
+from nldebug.ui.parts import AutoScrollbar, Field, on_enter, on_wheel, panel, tip, truncated
 from nldebug.ui.sort_and_filter import sort_and_filter
 from nldebug.ui.theme import SMALL
 from nldebug.ui.threads import in_background
@@ -42,7 +42,7 @@ class EntitiesPane(Pane):
         self._step = self._first = 0
         self._headings: list[str] = []
         self._sorted_by: str | None = None
-        self._descending = self._is_sifting = self._must_sift = self._must_reveal = False
+        self._descending = self._is_ordering = self._must_reorder = self._must_reveal = False
         self._newest = self.table
         row = panel(self.body, self.look)
         row.pack(fill="x", padx=px(10), pady=(0, px(2)))
@@ -53,20 +53,20 @@ class EntitiesPane(Pane):
         tip(self.group, "Choose a group, or write one in the model's language")
         self.filter = Field(row, self.look, "filter: a word, or x < 5")
         self.filter.pack(side="left", fill="both", expand=True, padx=(px(4), 0))
-        self.filter.on_change = lambda: self.link.later(0.1, self._sift)
-        self._build_listing()
-        self._feed = self.link.feed(self._read, self._was_read, self.complain, every=0.5)
+        self.filter.on_change = lambda: self.link.later(0.1, self._update_order)
+        self._build_list_view()
+        self._feed = self.link.feed(self._read, self._was_read, self.show_error, every=0.5)
         self._feed.is_ready = self._is_worth_reading
         self.link.bus.on(Selected, lambda _: self._reveal_selection())
 
-    def _build_listing(self) -> None:
-        self.listing = listing = ListView(self.body, self.look, "None.")
-        listing.pack(fill="both", expand=True, padx=(self.look.px(6), 0))
-        tree, across = listing.tree, Bar(listing, listing.tree.xview, "horizontal")
+    def _build_list_view(self) -> None:
+        self.list_view = list_view = ListView(self.body, self.look, "None.")
+        list_view.pack(fill="both", expand=True, padx=(self.look.px(6), 0))
+        tree, across = list_view.tree, AutoScrollbar(list_view, list_view.tree.xview, "horizontal")
         across.grid(row=1, column=0, sticky="ew")
         tree.configure(show="headings", selectmode="none", yscrollcommand=lambda *_: None)
         tree.configure(xscrollcommand=across.set)
-        listing.bar.configure(command=self._scrolled)
+        list_view.bar.configure(command=self._scrolled)
         tree.bind("<Configure>", lambda _: self._draw())
         tree.bind("<Button-1>", self._clicked)
         on_wheel(tree, self._wheeled)
@@ -103,37 +103,39 @@ class EntitiesPane(Pane):
             self.group.set(self._group or groups[0])
         self._newest, self._step = tabled.table, tabled.moment[0]
         self.link.bus.publish(tabled)
-        self._sift()
+        self._update_order()
 
     def _group_chosen(self) -> None:
         self.group.selection_clear()
         self._group, self._first, self._newest = self.group.get().strip(), 0, Table([], {})
         self._feed.refresh()
 
-    def _sift(self) -> None:
-        self._must_sift = self._is_sifting
-        if self._is_sifting:
+    def _update_order(self) -> None:
+        self._must_reorder = self._is_ordering
+        if self._is_ordering:
             return
         table, wanted = self._newest, (self.filter.get(), self._sorted_by, self._descending)
 
-        def sifted(order: Sequence[int] | BaseException) -> None:
-            self._is_sifting = False
-            self.complain(order if isinstance(order, BaseException) else None)
+        def ordered(order: Sequence[int] | BaseException) -> None:
+            self._is_ordering = False
+            self.show_error(order if isinstance(order, BaseException) else None)
             self.table, self.order = table, () if isinstance(order, BaseException) else order
             if self._must_reveal:
                 self._reveal_selection()
             self._draw()
-            if self._must_sift:
-                self._sift()
+            if self._must_reorder:
+                self._update_order()
 
-        self._is_sifting = True
-        self.link.when_done(in_background(lambda: sort_and_filter(table, *wanted)), sifted, sifted)
+        self._is_ordering = True
+        self.link.when_done(
+            in_background(lambda: sort_and_filter(table, *wanted)), ordered, ordered
+        )
 
     # Drawing.
 
     def _room(self) -> int:
         row = int(ttk.Style().lookup("List.Treeview", "rowheight"))
-        return max(self.listing.tree.winfo_height() // row - 1, 1)
+        return max(self.list_view.tree.winfo_height() // row - 1, 1)
 
     def _draw(self) -> None:
         room, count = self._room(), len(self.order)
@@ -143,8 +145,8 @@ class EntitiesPane(Pane):
         if (headings := ["", *self.table.columns][:MOST_COLUMNS]) != self._headings:
             self._headings = headings
             self._lay_columns(rows)
-        self.listing.show(rows)
-        self.listing.bar.set(*(first / count, (first + room) / count) if count else (0, 1))
+        self.list_view.show(rows)
+        self.list_view.bar.set(*(first / count, (first + room) / count) if count else (0, 1))
         self._count()
 
     def _count(self) -> None:
@@ -159,7 +161,7 @@ class EntitiesPane(Pane):
         return (name, *cells), "picked" if name in picked else ""
 
     def _cell(self, value: Any) -> str:
-        text = "" if value is None else fitted(brief(self.session, value, 4), 40)
+        text = "" if value is None else truncated(brief(self.session, value, 4), 40)
         return text if is_number(value) else GAP + text
 
     def _lay_columns(self, rows: Sequence[Row]) -> None:
@@ -172,17 +174,17 @@ class EntitiesPane(Pane):
             layout.append(
                 (min(max(widest / look.density + 22, 58 if index else 96), 150), anchor, False)
             )
-        self.listing.lay_out(layout)
+        self.list_view.lay_out(layout)
         for index, (_, anchor, _) in enumerate(layout):
             sort = partial(self._sort, self._headings[index] or None)
-            self.listing.tree.heading(index, anchor=anchor, command=sort)  # type: ignore[call-overload]
+            self.list_view.tree.heading(index, anchor=anchor, command=sort)  # type: ignore[call-overload]
         self._label_columns()
 
     def _label_columns(self) -> None:
         for index, heading in enumerate(self._headings):
             is_key = (heading or None) == self._sorted_by and bool(heading or self._descending)
             arrow = " \u25be" if self._descending else " \u25b4"
-            self.listing.tree.heading(
+            self.list_view.tree.heading(
                 index, text=(GAP + heading if heading else "name") + arrow * is_key
             )
 
@@ -192,7 +194,7 @@ class EntitiesPane(Pane):
         self._descending = by == self._sorted_by and not self._descending
         self._sorted_by, self._first = by, 0
         self._label_columns()
-        self._sift()
+        self._update_order()
 
     def _place_of_selection(self) -> int | None:
         try:
@@ -212,10 +214,10 @@ class EntitiesPane(Pane):
         self._draw()
 
     def _clicked(self, event: Any) -> None:
-        if self.listing.tree.identify_region(event.x, event.y) == "cell":
-            self.listing.tree.focus_set()
-            if cell := self.listing.cell_at(event):
-                self.link.select(self.listing.rows[cell[0]][0][0])
+        if self.list_view.tree.identify_region(event.x, event.y) == "cell":
+            self.list_view.tree.focus_set()
+            if cell := self.list_view.cell_at(event):
+                self.link.select(self.list_view.rows[cell[0]][0][0])
 
     def _moved(self, rows: int, _: object) -> str:
         if self.order:
@@ -226,7 +228,7 @@ class EntitiesPane(Pane):
 
     def _wheeled(self, notches: int, event: Any) -> None:
         if event.state & 1:  # Shift
-            self.listing.tree.xview_scroll(notches * self.look.px(40), "units")
+            self.list_view.tree.xview_scroll(notches * self.look.px(40), "units")
         else:
             self._scrolled("scroll", 3 * notches)
 

@@ -15,7 +15,7 @@ from nldebug.errors import BadInput, ModelError
 from nldebug.ui.bus import Commanded, Selected, Tabled
 from nldebug.ui.list_view import ListView, Row
 from nldebug.ui.pane import Pane
-from nldebug.ui.parts import Words, fitted, on_enter, on_right_click, panel
+from nldebug.ui.parts import Words, on_enter, on_right_click, panel, truncated
 from nldebug.ui.theme import SMALL, STRONG
 from nldebug.ui.values import brief, editable, moment_of, own_first
 
@@ -26,7 +26,7 @@ MOST_VARIABLES = 300
 
 
 @dataclass(frozen=True)
-class Reading:
+class EntityState:
     name: str | None
     """None is the model as a whole."""
     title: str
@@ -53,7 +53,7 @@ class InspectorPane(Pane):
 
     def build(self) -> None:
         look = self.look
-        self._now: Reading | None = None
+        self._now: EntityState | None = None
         self._before: tuple[Moment, dict[str, str]] | None = None
         self._tables: deque[Tabled] = deque(maxlen=2)
         self._wants_edit = False
@@ -64,24 +64,24 @@ class InspectorPane(Pane):
         self.legend.pack(side="right")
         self.name = Words(row, look, font=STRONG, width=1)
         self.name.pack(side="left", fill="x", expand=True)
-        self.listing = listing = ListView(self.body, look, "No variables.")
-        listing.lay_out([(110, "w", True), (150, "w", True)])
-        listing.pack(fill="both", expand=True, padx=(look.px(6), 0))
-        listing.tree.bind("<Double-Button-1>", self._double_clicked)
-        on_enter(listing.tree, lambda: self._open(listing.chosen()))
+        self.list_view = list_view = ListView(self.body, look, "No variables.")
+        list_view.lay_out([(110, "w", True), (150, "w", True)])
+        list_view.pack(fill="both", expand=True, padx=(look.px(6), 0))
+        list_view.tree.bind("<Double-Button-1>", self._double_clicked)
+        on_enter(list_view.tree, lambda: self._open(list_view.chosen()))
         self.menu = tk.Menu(self, tearoff=False)
-        on_right_click(listing.tree, self._right_clicked)
+        on_right_click(list_view.tree, self._right_clicked)
         self.note.say("right-click a value")
-        self._feed = self.link.feed(self._read, self._show, self.complain)
+        self._feed = self.link.feed(self._read, self._show, self.show_error)
         self.link.bus.on(Selected, self._selected)
         self.link.bus.on(Tabled, self._tabled)
         self.link.bus.on(Stop, self._stopped)
 
     def _selected(self, event: Selected) -> None:
         self._wants_edit = event.edit
-        self.listing.end_edit()
-        self.listing.tree.selection_set(())
-        self.complain(None)
+        self.list_view.end_edit()
+        self.list_view.tree.selection_set(())
+        self.show_error(None)
         self._feed.refresh()
 
     def _tabled(self, event: Tabled) -> None:
@@ -94,18 +94,18 @@ class InspectorPane(Pane):
             self._now = self._before = None
             self._tables.clear()
 
-    def _read(self, target: Any) -> Reading:
+    def _read(self, target: Any) -> EntityState:
         name, moment = next(iter(self.link.selected), None), moment_of(target)
         try:
             entity = target.inspect(name)
         except BadInput, ModelError:
             if name is None:
                 raise
-            return Reading(name, f"{name} is gone", moment, {}, {}, [])
+            return EntityState(name, f"{name} is gone", moment, {}, {}, [])
         assert isinstance(entity, Entity)
         names = own_first(target, entity.variables)[:MOST_VARIABLES]
         related = {**entity.connections, "contains": entity.children}
-        return Reading(
+        return EntityState(
             name,
             entity.name,
             moment,
@@ -118,38 +118,38 @@ class InspectorPane(Pane):
             ],
         )
 
-    def _show(self, reading: Reading) -> None:
-        last, self._now = self._now, reading
-        if last is None or last.name != reading.name:
-            self._before = self._from_table(reading)
-        elif last.moment != reading.moment:
+    def _show(self, state: EntityState) -> None:
+        last, self._now = self._now, state
+        if last is None or last.name != state.name:
+            self._before = self._from_table(state)
+        elif last.moment != state.moment:
             self._before = last.moment, last.written
-        since, before = self._before or (reading.moment, {})
-        changed = {name for name, text in reading.written.items() if before.get(name, text) != text}
+        since, before = self._before or (state.moment, {})
+        changed = {name for name, text in state.written.items() if before.get(name, text) != text}
         rows: list[Row] = [
             ((name, text), "changed" if name in changed else "")
-            for name, text in reading.briefly.items()
+            for name, text in state.briefly.items()
         ]
-        self.listing.show(rows + [((how, other), "blue") for how, other in reading.others])
-        self.name.say(fitted(reading.title, 60))
+        self.list_view.show(rows + [((how, other), "blue") for how, other in state.others])
+        self.name.say(truncated(state.title, 60))
         when = f"since step {since[0]:,}"
-        if since[0] == reading.moment[0] or (since[1] and reading.moment[0] - since[0] == 1):
+        if since[0] == state.moment[0] or (since[1] and state.moment[0] - since[0] == 1):
             when = "since the last stop"
-        elif reading.moment == (since[0] + 1, None):
+        elif state.moment == (since[0] + 1, None):
             when = "in the last step"
-        elif since[0] > reading.moment[0]:
+        elif since[0] > state.moment[0]:
             when = f"by step {since[0]:,}"
         self.legend.say(f"\u25a0 changed {when}" if changed else "")
-        if self._wants_edit and reading.name in self.link.selected[:1] and rows:
+        if self._wants_edit and state.name in self.link.selected[:1] and rows:
             self._wants_edit = False
             self._open(0)
 
-    def _from_table(self, reading: Reading) -> tuple[Moment, dict[str, str]] | None:
+    def _from_table(self, state: EntityState) -> tuple[Moment, dict[str, str]] | None:
         """An entity that was not being inspected may have been in the table of entities."""
         for earlier in reversed(self._tables):
             table = earlier.table
-            if earlier.moment != reading.moment and reading.title in table.names:
-                row = table.names.index(reading.title)
+            if earlier.moment != state.moment and state.title in table.names:
+                row = table.names.index(state.title)
                 values = {name: column[row] for name, column in table.columns.items()}
                 # The table shortens or shares other values, so they cannot be compared.
                 plain = {n: v for n, v in values.items() if type(v) in (bool, int, float, str)}
@@ -157,23 +157,23 @@ class InspectorPane(Pane):
         return None
 
     def _double_clicked(self, event: Any) -> str:
-        if cell := self.listing.cell_at(event):
+        if cell := self.list_view.cell_at(event):
             self._open(cell[0])
         return "break"
 
     def _right_clicked(self, event: Any) -> None:
-        cell, reading, session = self.listing.cell_at(event), self._now, self.session
-        if cell is None or reading is None or (row := cell[0]) >= len(reading.written):
+        cell, state, session = self.list_view.cell_at(event), self._now, self.session
+        if cell is None or state is None or (row := cell[0]) >= len(state.written):
             return
-        variable = list(reading.written)[row]
-        self.listing.choose(row)
+        variable = list(state.written)[row]
+        self.list_view.choose(row)
         self.menu.delete(0, "end")
         self.menu.add_command(label="Change…", command=partial(self._open, row))
 
         def offer(label: str, use: Callable[[str], object]) -> None:
             def chosen() -> None:
-                named = session.read(lambda target: target.expression(reading.name, variable))
-                self.link.when_done(named, use, self.complain)
+                named = session.read(lambda target: target.expression(state.name, variable))
+                self.link.when_done(named, use, self.show_error)
 
             self.menu.add_command(label=label, command=chosen)
 
@@ -188,25 +188,25 @@ class InspectorPane(Pane):
         self.attempt(lambda: self.session.break_on_change(expression))
 
     def _ask_why(self, expression: str) -> None:
-        self.complain("Pause first." if self.link.is_running else None)
+        self.show_error("Pause first." if self.link.is_running else None)
         self.link.bus.publish(Commanded("why", {"expression": expression}))
 
     def _open(self, row: int | None) -> None:
         """Edit a variable, or go to a connected entity."""
-        if row is None or (reading := self._now) is None:
+        if row is None or (state := self._now) is None:
             return
-        if row >= len(reading.written):
-            other = reading.others[row - len(reading.written)][1]
+        if row >= len(state.written):
+            other = state.others[row - len(state.written)][1]
             self.link.when_done(self.session.read(partial(_owner, other)), self.link.select)
             return
-        variable, text = list(reading.written.items())[row]
+        variable, text = list(state.written.items())[row]
         frame = self.link.frame
 
         def accept(text: str) -> None:
             self.attempt(
-                lambda: self.session.set(variable, RawValue(text), of=reading.name, frame=frame),
-                self.listing.end_edit,
+                lambda: self.session.set(variable, RawValue(text), of=state.name, frame=frame),
+                self.list_view.end_edit,
             )
 
-        self.listing.choose(row)
-        self.listing.edit(row, VALUE, editable(text), accept)
+        self.list_view.choose(row)
+        self.list_view.edit(row, VALUE, editable(text), accept)

@@ -17,7 +17,7 @@ from nldebug.ui.frame_cache import FrameCache
 from nldebug.ui.painting import charts as painting
 from nldebug.ui.painting.frames import Frame
 from nldebug.ui.pane import Pane
-from nldebug.ui.parts import Scrolling, Words, fitted, panel, tip
+from nldebug.ui.parts import ScrollingColumn, Words, panel, tip, truncated
 from nldebug.ui.theme import SMALL, STRONG
 from nldebug.ui.values import is_number, moment_of
 from nldebug.ui.zoom_canvas import ImageCanvas
@@ -68,15 +68,15 @@ def _between(step: int, near: Sequence[tuple[int, Sequence[PlotData]]]) -> Seque
     """The charts at a step, from those on either side. A line is taken to grow evenly."""
     if len(near) < 2 or near[0][0] == step:
         return near[0][1]
-    (first, earlier), (last, later) = sorted(near, key=lambda page: page[0])
+    (first, earlier), (last, later) = sorted(near, key=lambda frame: frame[0])
 
     def cut(then: PlotData, chart: PlotData) -> PlotData:
-        lengths = {trace.name: len(trace.points) for trace in then.traces}
+        lengths = {pen.name: len(pen.points) for pen in then.traces}
         traces = []
-        for trace in chart.traces:
-            ends = lengths.get(trace.name, 0), len(trace.points)
-            kept = round(np.interp(step, (first, last), ends)) if trace.style == "line" else None
-            traces.append(replace(trace, points=trace.points[:kept]))
+        for pen in chart.traces:
+            ends = lengths.get(pen.name, 0), len(pen.points)
+            kept = round(np.interp(step, (first, last), ends)) if pen.style == "line" else None
+            traces.append(replace(pen, points=pen.points[:kept]))
         return replace(chart, traces=traces)
 
     return [cut(*pair) for pair in zip(earlier, later, strict=False)]
@@ -89,9 +89,9 @@ def _chart_of(title: str, rows: Any) -> PlotData:
     is_timed = bool(np.all(times[1:] >= times[:-1]) and (times[-1] > times[0] or rows[-1, 3] == 0))
     points = rows[:, [0 if is_timed and not np.isnan(times[0]) else 3, 1, 2]]
     (first, low), (last, high) = points[:, :2].min(0), points[:, :2].max(0)
-    trace = PenData(title, None, points, in_legend=False)
+    pen = PenData(title, None, points, in_legend=False)
     x_range = first, last if last > first else first + 1
-    return PlotData(title, x_range, (low, high), [trace], "time" if is_timed else "step")
+    return PlotData(title, x_range, (low, high), [pen], "time" if is_timed else "step")
 
 
 class PlotsPane(Pane):
@@ -101,17 +101,17 @@ class PlotsPane(Pane):
     starts_hidden = True
 
     def build(self) -> None:
-        self._column = column = Scrolling(self.body, self.look)
+        self._column = column = ScrollingColumn(self.body, self.look)
         column.pack(fill="both", expand=True)
         self._tiles = panel(column.inside, self.look)
         self._tiles.pack(fill="x", padx=self.look.px(8))
         self.monitors: list[tuple[Words, Any]] = []
         self._labels: list[str] = []
-        self.sheets: list[ImageCanvas] = []
+        self.canvases: list[ImageCanvas] = []
         self.series: dict[str, Series] = {}
         self.charts: Sequence[PlotData] = ()
         self._is_painting = self._is_behind = False
-        self._album: FrameCache[Sequence[PlotData]] = FrameCache()
+        self._cache: FrameCache[Sequence[PlotData]] = FrameCache()
         self._step, self._is_previewing = 0, False
         if has_charts := self.session.can(HasInterface):
             self.link.feed(lambda target: target.readouts(), self._show_readouts)
@@ -138,15 +138,15 @@ class PlotsPane(Pane):
                 series.extend(event.samples, column)
 
     def _rewritten(self, event: Rewritten) -> None:
-        self._album.forget_from(event.step)
+        self._cache.forget_from(event.step)
         for series in self.series.values():
             series.forget_after(event.step)
 
     def _was_read(self, found: tuple[tuple[int, str | None], Sequence[PlotData]]) -> None:
         (step, _), charts = found
         if not self.session.can(SupportsSnapshots):
-            size = sum(trace.points.nbytes for chart in charts for trace in chart.traces)
-            self._album.add(step, charts, size)
+            size = sum(pen.points.nbytes for chart in charts for pen in chart.traces)
+            self._cache.add(step, charts, size)
         if not self._is_previewing:
             self._step = step
             self._show_charts(charts)
@@ -157,7 +157,7 @@ class PlotsPane(Pane):
         if event.step is None:
             self.link.touch()
             return
-        self._step, near = event.step, self._album.around(event.step)
+        self._step, near = event.step, self._cache.around(event.step)
         for value, _ in self.monitors:
             value.say("…", "faint")
         self._show_charts(_between(event.step, near) if near else self.charts)
@@ -167,7 +167,7 @@ class PlotsPane(Pane):
             self._labels = labels
             self._lay_tiles()
         for (value, hint), readout in zip(self.monitors, readouts, strict=True):
-            shown = {"shown": fitted(readout.text, 40), "failed": "N/A", "disabled": "disabled"}
+            shown = {"shown": truncated(readout.text, 40), "failed": "N/A", "disabled": "disabled"}
             value.say(shown[readout.state], "ink" if readout.state == "shown" else "faint")
             hint.text = f"{readout.label}\n{readout.text}"
 
@@ -183,25 +183,25 @@ class PlotsPane(Pane):
             tile = panel(self._tiles, look, "chrome", padx=look.px(7), pady=look.px(4))
             tile.grid(row=index // across, column=index % across, sticky="nsew")
             tile.grid_configure(padx=look.px(2), pady=look.px(2))
-            name = Words(tile, look, fitted(label, 40), "faint", "chrome", font=SMALL, width=1)
+            name = Words(tile, look, truncated(label, 40), "faint", "chrome", font=SMALL, width=1)
             name.pack(fill="x")
             name.bind("<Configure>", lambda event: event.widget.configure(wraplength=event.width))
             value = Words(tile, look, "", "ink", "chrome", font=STRONG, width=1)
             value.pack(side="bottom", fill="x")
             self.monitors.append((value, tip(value, label)))
         self._column.adopt(self._column)
-        self.reveal(bool(labels or self.sheets))
+        self.reveal(bool(labels or self.canvases))
 
     def _show_charts(self, charts: Sequence[PlotData]) -> None:
         self.charts, self._is_behind = charts, self._is_painting
         if self._is_painting:
             return
         count, look = len(self.series) + len(charts), self.look
-        while len(self.sheets) > count:
-            self.sheets.pop().destroy()
-        while len(self.sheets) < count:
-            self.sheets.append(ImageCanvas(self._column.inside, look, width=1, height=1))
-            self.sheets[-1].pack(fill="x", pady=(look.px(4), 0))
+        while len(self.canvases) > count:
+            self.canvases.pop().destroy()
+        while len(self.canvases) < count:
+            self.canvases.append(ImageCanvas(self._column.inside, look, width=1, height=1))
+            self.canvases[-1].pack(fill="x", pady=(look.px(4), 0))
             self._column.adopt(self._column)
         self.reveal(bool(count or self._labels))
         if not count:
@@ -217,16 +217,16 @@ class PlotsPane(Pane):
 
         def show(frames: list[Frame]) -> None:
             self._is_painting = False
-            for sheet, frame in zip(self.sheets, frames, strict=True):
-                if sheet.winfo_reqheight() != height:
-                    sheet.configure(height=height)
-                sheet.show(frame)
+            for canvas, frame in zip(self.canvases, frames, strict=True):
+                if canvas.winfo_reqheight() != height:
+                    canvas.configure(height=height)
+                canvas.show(frame)
             if self._is_behind:
                 self._show_charts(self.charts)
 
         def failed(error: BaseException) -> None:
             self._is_painting = False
-            self.complain(error)
+            self.show_error(error)
 
         self._is_painting = True
         self.link.when_done(self.link.painter.submit(paint), show, failed)

@@ -21,7 +21,7 @@ INDENT = " " * 6
 
 
 @dataclass(frozen=True)
-class Level:
+class StackEntry:
     place: Place
     asked_by: str | None
     locals: dict[str, tuple[str, str]]
@@ -39,27 +39,27 @@ class StackPane(Pane):
         return session.can(SupportsStatements)
 
     def build(self) -> None:
-        self._levels: Sequence[Level] = ()
-        self._meanings: list[tuple[int, str | None]] = []
+        self._entries: Sequence[StackEntry] = ()
+        self._row_targets: list[tuple[int, str | None]] = []
         """For each row: its frame, and its local if it is one."""
-        self.listing = listing = ListView(
+        self.list_view = list_view = ListView(
             self.body, self.look, "Between steps. Stop at a line, or take a small step."
         )
-        listing.lay_out([(165, "w", True), (95, "w", True)])
-        listing.pack(fill="both", expand=True, padx=(self.look.px(6), 0))
-        listing.tree.configure(selectmode="none")
-        listing.tree.bind("<Button-1>", self._clicked)
-        listing.tree.bind("<Double-Button-1>", self._double_clicked)
-        listing.tree.bind("<Up>", lambda _: self._choose(self.link.frame - 1))
-        listing.tree.bind("<Down>", lambda _: self._choose(self.link.frame + 1))
-        feed = self.link.feed(self._read, self._show, self.complain)
+        list_view.lay_out([(165, "w", True), (95, "w", True)])
+        list_view.pack(fill="both", expand=True, padx=(self.look.px(6), 0))
+        list_view.tree.configure(selectmode="none")
+        list_view.tree.bind("<Button-1>", self._clicked)
+        list_view.tree.bind("<Double-Button-1>", self._double_clicked)
+        list_view.tree.bind("<Up>", lambda _: self._choose(self.link.frame - 1))
+        list_view.tree.bind("<Down>", lambda _: self._choose(self.link.frame + 1))
+        feed = self.link.feed(self._read, self._show, self.show_error)
         feed.is_ready = lambda: not self.link.is_running
         self.link.bus.on(Framed, self._framed)
         self.link.bus.on(Status, self._status_came)
 
-    def _read(self, target: Any) -> list[Level]:
+    def _read(self, target: Any) -> list[StackEntry]:
         return [
-            Level(
+            StackEntry(
                 frame.place,
                 frame.asked_by,
                 {n: (brief(self.session, v), target.format(v)) for n, v in frame.locals.items()},
@@ -68,60 +68,60 @@ class StackPane(Pane):
         ]
 
     def _status_came(self, status: Status) -> None:
-        if self._levels and status.mode in ("flat out", "real time"):
+        if self._entries and status.mode in ("flat out", "real time"):
             self._show(())
 
-    def _show(self, levels: Sequence[Level]) -> None:
-        self._levels = levels
-        if levels:
+    def _show(self, entries: Sequence[StackEntry]) -> None:
+        self._entries = entries
+        if entries:
             self.reveal()
         self._draw()
 
     def _framed(self, event: Framed) -> None:
-        self.listing.end_edit()
+        self.list_view.end_edit()
         self._draw()
-        if event.number < len(self._levels) and (agent := self._levels[event.number].place.agent):
+        if event.number < len(self._entries) and (agent := self._entries[event.number].place.agent):
             self.link.select(agent)
 
     def _draw(self) -> None:
         chosen = self.link.frame
         rows: list[Row] = []
-        self._meanings = []
-        for number, level in enumerate(self._levels):
-            place, is_chosen = level.place, number == chosen
+        self._row_targets = []
+        for number, entry in enumerate(self._entries):
+            place, is_chosen = entry.place, number == chosen
             where = place.procedure + (f", line {place.line}" if place.line else "")
             rows.append(((where, place.agent or ""), "picked" if is_chosen else ""))
-            self._meanings.append((number, None))
-            for name, (text, _) in level.locals.items() if is_chosen else ():
+            self._row_targets.append((number, None))
+            for name, (text, _) in entry.locals.items() if is_chosen else ():
                 rows.append(((INDENT + name, text), "blue"))
-                self._meanings.append((number, name))
-        self.listing.show(rows)
-        here = self._levels[chosen] if chosen < len(self._levels) else None
+                self._row_targets.append((number, name))
+        self.list_view.show(rows)
+        here = self._entries[chosen] if chosen < len(self._entries) else None
         self.note.say(f"asked by {here.asked_by}" if here and here.asked_by else "")
         self.link.bus.publish(Pointed(here.place if here else None))
 
     def _choose(self, number: int) -> str:
-        if 0 <= number < len(self._levels):
+        if 0 <= number < len(self._entries):
             self.link.bus.publish(Framed(number))
-            self.listing.tree.see(str(number))
+            self.list_view.tree.see(str(number))
         return "break"
 
     def _clicked(self, event: Any) -> None:
-        self.listing.tree.focus_set()
-        if cell := self.listing.cell_at(event):
-            number, local = self._meanings[cell[0]]
+        self.list_view.tree.focus_set()
+        if cell := self.list_view.cell_at(event):
+            number, local = self._row_targets[cell[0]]
             if local is None:
                 self._choose(number)
 
     def _double_clicked(self, event: Any) -> str:
-        cell = self.listing.cell_at(event)
-        if cell and (local := self._meanings[cell[0]][1]):
-            self._open(cell[0], self._meanings[cell[0]][0], local)
+        cell = self.list_view.cell_at(event)
+        if cell and (local := self._row_targets[cell[0]][1]):
+            self._open(cell[0], self._row_targets[cell[0]][0], local)
         return "break"
 
     def _open(self, row: int, frame: int, local: str) -> None:
         """Go to the entity that a local holds, or else edit the local."""
-        text = self._levels[frame].locals[local][1]
+        text = self._entries[frame].locals[local][1]
 
         def entity_held() -> str | None:
             with suppress(NldebugError):
@@ -131,13 +131,14 @@ class StackPane(Pane):
 
         def accept(text: str) -> None:
             self.attempt(
-                lambda: self.session.set(local, RawValue(text), frame=frame), self.listing.end_edit
+                lambda: self.session.set(local, RawValue(text), frame=frame),
+                self.list_view.end_edit,
             )
 
         def act(entity: str | None) -> None:
             if entity:
                 self.link.select(entity)
-            elif row < len(self.listing.rows):
-                self.listing.edit(row, VALUE, editable(text), accept)
+            elif row < len(self.list_view.rows):
+                self.list_view.edit(row, VALUE, editable(text), accept)
 
         self.link.call(entity_held, act)

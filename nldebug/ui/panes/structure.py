@@ -16,7 +16,7 @@ from nldebug.ui.painting import structure as painting
 from nldebug.ui.painting.diagram import Diagram, Pin
 from nldebug.ui.painting.frames import Camera, Frame
 from nldebug.ui.pane import Pane
-from nldebug.ui.parts import Field, Words, fitted, icon_button, on_enter, panel
+from nldebug.ui.parts import Field, Words, icon_button, on_enter, panel, truncated
 from nldebug.ui.theme import BODY, SMALL, STRONG
 from nldebug.ui.zoom_canvas import ZoomCanvas
 
@@ -26,7 +26,7 @@ HINT = "Click a green port to inject. Right-click a model to change it."
 
 class StructurePane(Pane):
     title = "Structure"
-    dock = "stage"
+    dock = "centre"
 
     @classmethod
     def suits(cls, session: Session) -> bool:
@@ -45,19 +45,19 @@ class StructurePane(Pane):
         self._keys = {role: Words(self._footer, look, font=SMALL) for role in painting.TONES}
         self.caption = Words(self._footer, look, HINT, "faint", width=1)
         self.caption.pack(side="left", fill="x", expand=True)
-        self.stage = stage = ZoomCanvas(
+        self.canvas = canvas = ZoomCanvas(
             self.body, link, look, (0.72 * look.density, 1.1 * look.density)
         )
-        stage.pack(fill="both", expand=True)
-        stage.compose, stage.on_leave = self._compose, lambda: self._point_at(None)
-        stage.on_click, stage.on_double_click = self._clicked, self._double_clicked
-        stage.on_hover, stage.on_right_click = self._hovered, self._right_clicked
+        canvas.pack(fill="both", expand=True)
+        canvas.compose, canvas.on_leave = self._compose, lambda: self._point_at(None)
+        canvas.on_click, canvas.on_double_click = self._clicked, self._double_clicked
+        canvas.on_hover, canvas.on_right_click = self._hovered, self._right_clicked
         self._build_form()
-        self.tool("zoom-out", "Zoom out (or turn the wheel)", lambda: stage.zoom(-1))
-        self.tool("zoom-in", "Zoom in (or turn the wheel)", lambda: stage.zoom(1))
-        self.tool("fullscreen", "Back to the start", stage.fit)
-        self._feed = link.feed(self._read, self._show, self.complain, every=0.2)
-        self._feed.is_ready = lambda: not stage.is_behind
+        self.tool("zoom-out", "Zoom out (or turn the wheel)", lambda: canvas.zoom(-1))
+        self.tool("zoom-in", "Zoom in (or turn the wheel)", lambda: canvas.zoom(1))
+        self.tool("fullscreen", "Back to the start", canvas.fit)
+        self._feed = link.feed(self._read, self._show, self.show_error, every=0.2)
+        self._feed.is_ready = lambda: not canvas.is_behind
         link.bus.on(Selected, self._selected)
 
     def _build_form(self) -> None:
@@ -98,20 +98,20 @@ class StructurePane(Pane):
             if text != key.text:
                 key.say(text, painting.TONES[role])
                 key.pack(side="right", padx=(self.look.px(8), 0)) if text else key.pack_forget()
-        self.stage.repaint()
+        self.canvas.repaint()
 
     def _compose(self) -> Callable[[Camera], Frame] | None:
         if self.picture is None:
             return None
-        stage, look = self.stage, self.look
-        room = (each / look.density - 16 for each in (stage.winfo_width(), stage.winfo_height()))
+        canvas, look = self.canvas, self.look
+        room = (each / look.density - 16 for each in (canvas.winfo_width(), canvas.winfo_height()))
         self.diagram = diagram = Diagram(self.picture, *room)
-        stage.extent = diagram.extent
+        canvas.extent = diagram.extent
         if self._must_centre and (box := diagram.boxes.get(next(iter(self.link.selected), ""))):
             self._must_centre = False
-            x, y = stage.camera.to_screen(box.x, box.y)
-            if not (0 <= x < stage.camera.width - 40 and 0 <= y < stage.camera.height - 20):
-                stage.centre = box.x + box.width / 2, box.y + box.height / 2
+            x, y = canvas.camera.to_screen(box.x, box.y)
+            if not (0 <= x < canvas.camera.width - 40 and 0 <= y < canvas.camera.height - 20):
+                canvas.centre = box.x + box.width / 2, box.y + box.height / 2
         selected = set(self.link.selected)
         style = painting.Style(look.palette, self._family, look.density, selected, self._pointed)
         return lambda camera: painting.paint(diagram, camera, style)
@@ -124,40 +124,40 @@ class StructurePane(Pane):
         """The port, the port whose message, and the component that are under a pixel."""
         if (diagram := self.diagram) is None:
             return None, None, None
-        at = self.stage.camera.to_picture(x, y)
+        at = self.canvas.camera.to_picture(x, y)
         box = diagram.box_at(*at)
         return diagram.pin_at(*at), diagram.message_at(*at), box.component.path if box else None
 
     def _point_at(self, path: str | None) -> None:
         if path != self._pointed:
             self._pointed = path
-            self.stage.repaint()
+            self.canvas.repaint()
 
     def _hovered(self, x: float, y: float) -> None:
         pin, sender, path = self._under(x, y)
         if sender:
-            self.stage.explain(sender.socket.path, sender.socket.message or "")
+            self.canvas.explain(sender.port.path, sender.port.message or "")
         elif pin and self.picture:
-            port = pin.socket.path
+            port = pin.port.path
             lines = [f"from {source}" for source, target in self.picture.wires if target == port]
             lines += [f"to {target}" for source, target in self.picture.wires if source == port]
-            kind = "input" if pin.socket.is_input else "output"
-            self.stage.explain(f"{pin.socket.label} ({kind})", "\n".join(lines) or "not connected")
+            kind = "input" if pin.port.is_input else "output"
+            self.canvas.explain(f"{pin.port.label} ({kind})", "\n".join(lines) or "not connected")
         elif path and self.diagram and (box := self.diagram.boxes[path]):
-            is_on_title = self.stage.camera.to_picture(x, y)[1] - box.y < 26
+            is_on_title = self.canvas.camera.to_picture(x, y)[1] - box.y < 26
             path = path if is_on_title or not box.inside else None
             if path:
-                self.stage.describe(path)
-        self._point_at(pin.socket.path if pin else path)
+                self.canvas.describe(path)
+        self._point_at(pin.port.path if pin else path)
 
     def _clicked(self, x: float, y: float) -> None:
         pin, sender, path = self._under(x, y)
         if sender:
-            self.link.bus.publish(Said(f"{sender.socket.path}: {sender.socket.message}"))
-        elif pin and pin.socket.is_input and self.session.can(SupportsInjection):
-            self._port = pin.socket.path
-            self._form_title.say(fitted(self._port, 40))
-            self._form.pack(side="bottom", fill="x", before=self.stage)
+            self.link.bus.publish(Said(f"{sender.port.path}: {sender.port.message}"))
+        elif pin and pin.port.is_input and self.session.can(SupportsInjection):
+            self._port = pin.port.path
+            self._form_title.say(truncated(self._port, 40))
+            self._form.pack(side="bottom", fill="x", before=self.canvas)
             self._form.after_idle(self.value.focus_set)
             self._footer.pack_forget()
         else:
@@ -181,7 +181,7 @@ class StructurePane(Pane):
         self.attempt(inject, self._close_form)
 
     def _close_form(self) -> None:
-        self.complain(None)
-        self._footer.pack(side="bottom", fill="x", before=self.stage)
+        self.show_error(None)
+        self._footer.pack(side="bottom", fill="x", before=self.canvas)
         self._form.pack_forget()
-        self.stage.focus_set()
+        self.canvas.focus_set()

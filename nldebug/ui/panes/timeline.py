@@ -12,9 +12,9 @@ from nldebug.debugger.capabilities import SupportsReplay, SupportsSnapshots
 from nldebug.debugger.events import Intervention, Status, Stop
 from nldebug.debugger.session import Session
 from nldebug.ui.bus import Commanded, Offered, Previewed, Rewritten
-from nldebug.ui.commands import JOURNEYS, button_for, enable
+from nldebug.ui.commands import REVERSE_STEPS, button_for, enable
 from nldebug.ui.pane import Pane
-from nldebug.ui.parts import fitted
+from nldebug.ui.parts import truncated
 from nldebug.ui.theme import SMALL
 
 HEIGHT, TRACK, EDGE, SNAP = 42, 28, 14, 4
@@ -36,14 +36,14 @@ class TimelinePane(Pane):
         self.hits: dict[int, str] = {}
         self.god_events: dict[int, str] = {}
         self._offered: Collection[str] = ()
-        self._aim: int | None = None
+        self._wanted_step: int | None = None
         """The step under the handle, from a press until the session has got there."""
         self._sent: int | None = None
         self._pointer: float | None = None
         self._is_held = self._is_stale = False
-        self._set_out_at, self._width = math.inf, 1
+        self._seek_started_at, self._width = math.inf, 1
         self.buttons = {
-            each.name: button_for(each, self.body, look, self._command) for each in JOURNEYS
+            each.name: button_for(each, self.body, look, self._command) for each in REVERSE_STEPS
         }
         for index, button in enumerate(self.buttons.values()):
             button.pack(side="left", padx=(look.px(1 if index else 7), look.px(1)))
@@ -109,8 +109,8 @@ class TimelinePane(Pane):
             self._drag_to(event.x)
 
     def _drag_to(self, x: float) -> None:
-        if self._is_held and (step := self._step_at(x)) != self._aim:
-            self._aim, self._pointer = step, None
+        if self._is_held and (step := self._step_at(x)) != self._wanted_step:
+            self._wanted_step, self._pointer = step, None
             if not self.session.can(SupportsSnapshots):
                 self.link.bus.publish(Previewed(step))
             self._seek()
@@ -120,7 +120,7 @@ class TimelinePane(Pane):
         self._seek()
 
     def _give_up(self) -> None:
-        self._sent = self._aim
+        self._sent = self._wanted_step
         self._released()
 
     def _was_offered(self, event: Offered) -> None:
@@ -129,13 +129,15 @@ class TimelinePane(Pane):
         self.link.later(0, self._seek)
 
     def _seek(self) -> None:
-        aim = self._aim
-        if aim is not None and "goto" in self._offered:
-            if aim != self._sent and (not self._is_held or self.session.can(SupportsSnapshots)):
-                self._sent = aim
-                self.link.bus.publish(Commanded("goto", {"step": aim}))
+        wanted_step = self._wanted_step
+        if wanted_step is not None and "goto" in self._offered:
+            if wanted_step != self._sent and (
+                not self._is_held or self.session.can(SupportsSnapshots)
+            ):
+                self._sent = wanted_step
+                self.link.bus.publish(Commanded("goto", {"step": wanted_step}))
             elif not self._is_held:
-                self._aim, self.link.is_scrubbing = None, False
+                self._wanted_step, self.link.is_scrubbing = None, False
                 self.link.bus.publish(Previewed(None))
         self._draw()
 
@@ -156,14 +158,14 @@ class TimelinePane(Pane):
 
     def _is_seeking(self) -> bool:
         """Whether a journey has gone on long enough to need its progress shown."""
-        is_long = time.perf_counter() - self._set_out_at > QUICK_SECONDS
+        is_long = time.perf_counter() - self._seek_started_at > QUICK_SECONDS
         return self.link.status.mode == "travelling" and is_long and not self._is_held
 
     def _status_came(self, status: Status) -> None:
         if status.mode != "travelling":
-            self._set_out_at = math.inf
-        elif self._set_out_at == math.inf:
-            self._set_out_at = time.perf_counter()
+            self._seek_started_at = math.inf
+        elif self._seek_started_at == math.inf:
+            self._seek_started_at = time.perf_counter()
             self.link.later(QUICK_SECONDS, self._draw)
         self._draw_soon()
 
@@ -182,7 +184,7 @@ class TimelinePane(Pane):
         end = self.x_of(max(status.furthest, 1))
         bar: dict[str, Any] = {"width": px(4), "capstyle": "round"}
         track.create_line(start, y, end, y, fill=colors.rule, **bar)
-        handle = reached if self._aim is None else self.x_of(self._aim)
+        handle = reached if self._wanted_step is None else self.x_of(self._wanted_step)
         track.create_line(start, y, reached if is_seeking else handle, y, fill=colors.blue, **bar)
         for x in {round(self.x_of(step)) for step in self.god_events}:
             corners = x, y + px(3), x + px(5), y + px(11), x - px(5), y + px(11)
@@ -195,15 +197,19 @@ class TimelinePane(Pane):
 
     def _caption(self, is_seeking: bool) -> None:
         status, colors = self.link.status, self.look.palette
-        step = self._aim if self._pointer is None or is_seeking else self._step_at(self._pointer)
+        step = (
+            self._wanted_step
+            if self._pointer is None or is_seeking
+            else self._step_at(self._pointer)
+        )
         step = status.step if step is None else step
         text = f"Step {step:,}" + (f" of {status.furthest:,}" if step < status.furthest else "")
         if is_seeking:
-            goal = "" if self._aim is None else f" of {self._aim:,}"
+            goal = "" if self._wanted_step is None else f" of {self._wanted_step:,}"
             text = f"Replaying: step {status.step:,}{goal}"
         elif self._pointer is not None or self._is_held:
             marks = (each[step] for each in (self.hits, self.god_events) if step in each)
-            text = fitted(": ".join([text, *marks]), 90)
+            text = truncated(": ".join([text, *marks]), 90)
         half, width = self.look.width(text, SMALL) / 2, self._width
         right = width - half - self.look.px(4)
         x = max(min(self.x_of(step), right), half + self.look.px(4))

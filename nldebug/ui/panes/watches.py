@@ -28,20 +28,20 @@ class WatchesPane(Pane):
         self.field = Field(self.body, self.look, "an expression")
         self.field.pack(fill="x", padx=px(10), pady=(0, px(4)))
         on_enter(self.field, self._add)
-        self.field.on_change = lambda: self.complain(None)
-        self.listing = listing = ListView(
+        self.field.on_change = lambda: self.show_error(None)
+        self.list_view = list_view = ListView(
             self.body,
             self.look,
             "Keep a value in view, or plot it. Or right-click one in the Inspector.",
         )
         fixed = [(38, "center", False), (22, "center", False)]
-        listing.lay_out([(26, "e", False), (85, "w", True), (70, "e", True), *fixed])
-        listing.pack(fill="both", expand=True)
-        listing.tree.bind("<Button-1>", self._clicked)
-        listing.tree.bind("<Double-Button-1>", self._double_clicked)
-        listing.tree.bind("<space>", lambda _: self._act(listing.chosen(), SWITCH))
-        listing.tree.bind("<Delete>", lambda _: self._act(listing.chosen(), REMOVE))
-        on_enter(listing.tree, lambda: self._edit(listing.chosen()))
+        list_view.lay_out([(26, "e", False), (85, "w", True), (70, "e", True), *fixed])
+        list_view.pack(fill="both", expand=True)
+        list_view.tree.bind("<Button-1>", self._clicked)
+        list_view.tree.bind("<Double-Button-1>", self._double_clicked)
+        list_view.tree.bind("<space>", lambda _: self._act(list_view.chosen(), SWITCH))
+        list_view.tree.bind("<Delete>", lambda _: self._act(list_view.chosen(), REMOVE))
+        on_enter(list_view.tree, lambda: self._edit(list_view.chosen()))
         self.link.feed(self._read, self._show)
 
     def _read(self, target: Any) -> dict[str, tuple[str, str]]:
@@ -61,7 +61,7 @@ class WatchesPane(Pane):
         kept = [each for each in self._order if each in values or each in self._off]
         self._order = list(dict.fromkeys([*kept, *values]))
         self._plot([each for each in self._plotted if each in values])
-        self.listing.show([self._row(each) for each in self._order])
+        self.list_view.show([self._row(each) for each in self._order])
 
     def _row(self, expression: str) -> Row:
         text, kind = self._values.get(expression, ("", "off"))
@@ -75,11 +75,11 @@ class WatchesPane(Pane):
             self.attempt(lambda: self.session.watch(text), lambda: self.field.put(""))
 
     def _clicked(self, event: Any) -> None:
-        if cell := self.listing.cell_at(event):
+        if cell := self.list_view.cell_at(event):
             self._act(*cell)
 
     def _double_clicked(self, event: Any) -> str:
-        row, column = self.listing.cell_at(event) or (None, None)
+        row, column = self.list_view.cell_at(event) or (None, None)
         if column == EXPRESSION:
             self._edit(row)
         elif column in (SWITCH, PLOT):
@@ -103,7 +103,7 @@ class WatchesPane(Pane):
         elif column == PLOT and kind == "number":
             self._plot([*self._plotted, expression])
         else:
-            self.complain(text if kind == "error" else None)
+            self.show_error(text if kind == "error" else None)
 
     def _unwatch(self, expression: str) -> None:
         if expression in self.session.watched:
@@ -121,9 +121,9 @@ class WatchesPane(Pane):
 
         def accept(text: str) -> None:
             self._off.discard(old)
-            self.attempt(lambda: replace(text.strip()), self.listing.end_edit)
+            self.attempt(lambda: replace(text.strip()), self.list_view.end_edit)
 
-        self.listing.edit(row, EXPRESSION, old, accept)
+        self.list_view.edit(row, EXPRESSION, old, accept)
 
     def _plot(self, expressions: list[str]) -> None:
         if expressions != self._plotted:

@@ -27,7 +27,7 @@ BYTES_PER_AGENT = 130
 
 class WorldPane(Pane):
     title = "World"
-    dock = "stage"
+    dock = "centre"
 
     @classmethod
     def suits(cls, session: Session) -> bool:
@@ -37,32 +37,34 @@ class WorldPane(Pane):
         self.picture: WorldPicture | None = None
         self.followed: str | None = None
         self._is_live = True
-        self._album: FrameCache[WorldPicture] = FrameCache()
+        self._cache: FrameCache[WorldPicture] = FrameCache()
         self._is_previewing = False
-        self.stage = stage = ZoomCanvas(self.body, self.link, self.look, (0, self.look.px(120)))
-        stage.pack(fill="both", expand=True)
-        stage.compose, stage.on_drag = self._compose, lambda: self._follow(None)
-        stage.on_click, stage.on_hover = self._clicked, self._hovered
-        stage.on_right_click = lambda x, y: self._clicked(x, y, edit=True)
-        self.live_button = self.tool("eye", "Draw while running, or not: it is faster", self._blink)
-        self.follow_button = self.tool(
-            "crosshair", "Follow the selected agent", self._follow_or_not
+        self.canvas = canvas = ZoomCanvas(self.body, self.link, self.look, (0, self.look.px(120)))
+        canvas.pack(fill="both", expand=True)
+        canvas.compose, canvas.on_drag = self._compose, lambda: self._follow(None)
+        canvas.on_click, canvas.on_hover = self._clicked, self._hovered
+        canvas.on_right_click = lambda x, y: self._clicked(x, y, edit=True)
+        self.live_button = self.tool(
+            "eye", "Draw while running, or not: it is faster", self._toggle_live
         )
-        self.tool("zoom-out", "Zoom out (or turn the wheel)", lambda: stage.zoom(-1))
-        self.tool("zoom-in", "Zoom in (or turn the wheel)", lambda: stage.zoom(1))
+        self.follow_button = self.tool(
+            "crosshair", "Follow the selected agent", self._toggle_following
+        )
+        self.tool("zoom-out", "Zoom out (or turn the wheel)", lambda: canvas.zoom(-1))
+        self.tool("zoom-in", "Zoom in (or turn the wheel)", lambda: canvas.zoom(1))
         self.tool("fullscreen", "Show it all", self._fit)
         self._feed = feed = self.link.feed(
             lambda target: (moment_of(target), target.world()),
             self._was_read,
-            self.complain,
+            self.show_error,
             every=FRAME_SECONDS,
             share=0.45,
         )
-        feed.is_ready = lambda: not stage.is_behind and (self._is_live or not self.link.is_running)
-        self.link.bus.on(Selected, lambda _: stage.repaint())
+        feed.is_ready = lambda: not canvas.is_behind and (self._is_live or not self.link.is_running)
+        self.link.bus.on(Selected, lambda _: canvas.repaint())
         self.link.bus.on(Previewed, self._previewed)
-        self.link.bus.on(Rewritten, lambda event: self._album.forget_from(event.step))
-        ModelsMouse(self)
+        self.link.bus.on(Rewritten, lambda event: self._cache.forget_from(event.step))
+        ModelMouse(self)
 
     def _was_read(self, found: tuple[tuple[int, str | None], WorldPicture]) -> None:
         (step, inside), picture = found
@@ -71,7 +73,7 @@ class WorldPane(Pane):
             pixels = picture.cells.size + math.prod(
                 picture.drawing.size if picture.drawing else [0]
             )
-            self._album.add(step, picture, 4 * pixels + BYTES_PER_AGENT * agents)
+            self._cache.add(step, picture, 4 * pixels + BYTES_PER_AGENT * agents)
         if not self._is_previewing:
             self._show(picture)
 
@@ -80,21 +82,21 @@ class WorldPane(Pane):
         if event.step is None:
             self._follow(self.followed)
             self._feed.refresh()
-        elif near := self._album.around(event.step):
+        elif near := self._cache.around(event.step):
             self.note.say(f"preview: step {near[0][0]:,}")
             self._show(near[0][1])
 
     def _show(self, picture: WorldPicture) -> None:
         self.picture = picture
-        self.stage.extent = picture.cells.shape[1], picture.cells.shape[0]
-        self.stage.repaint()
+        self.canvas.extent = picture.cells.shape[1], picture.cells.shape[0]
+        self.canvas.repaint()
 
     def _compose(self) -> Callable[[Camera], Frame] | None:
         picture, selected, density = self.picture, self.link.selected, self.look.density
         if picture is None:
             return None
         if self.followed and (place := picture.naming.place(self.followed)):
-            self.stage.centre = place[0] - picture.left, picture.top - place[1]
+            self.canvas.centre = place[0] - picture.left, picture.top - place[1]
         elif self.followed:
             self.note.say(f"{self.followed} is gone")
             self.followed = None
@@ -103,7 +105,7 @@ class WorldPane(Pane):
     def _entity_at(self, x: float, y: float) -> str | None:
         if self.picture is None:
             return None
-        return painting.entity_at(self.picture, self.stage.camera, x, y, self.look.px(6))
+        return painting.entity_at(self.picture, self.canvas.camera, x, y, self.look.px(6))
 
     def _clicked(self, x: float, y: float, edit: bool = False) -> None:
         name = self._entity_at(x, y)
@@ -111,19 +113,19 @@ class WorldPane(Pane):
 
     def _hovered(self, x: float, y: float) -> None:
         if name := self._entity_at(x, y):
-            self.stage.describe(name)
+            self.canvas.describe(name)
 
-    def _follow_or_not(self) -> None:
+    def _toggle_following(self) -> None:
         if self.followed or not self.link.selected:
             was_following = self.followed
             self._follow(None)
             self.note.say("" if was_following else "Click an agent first")
             return
-        self.stage.magnification = (
-            self.stage.magnification or self.stage.camera.scale * FOLLOWING_ZOOM
+        self.canvas.magnification = (
+            self.canvas.magnification or self.canvas.camera.scale * FOLLOWING_ZOOM
         )
         self._follow(self.link.selected[0])
-        self.stage.repaint()
+        self.canvas.repaint()
 
     def _follow(self, name: str | None) -> None:
         self.followed = name
@@ -131,48 +133,48 @@ class WorldPane(Pane):
 
     def _fit(self) -> None:
         self._follow(None)
-        self.stage.fit()
+        self.canvas.fit()
 
-    def _blink(self) -> None:
+    def _toggle_live(self) -> None:
         self._is_live = not self._is_live
         icon = "eye" if self._is_live else "eye-slash"
         ttk.apply_icon(self.live_button, icon, size=13, icon_only=True)
 
 
-class ModelsMouse:
+class ModelMouse:
     """The mouse over the world, as the model reads it.
 
     In a run, a click stays down until a whole step has passed, so that no click is too quick.
     """
 
     def __init__(self, pane: WorldPane) -> None:
-        self._pane, self._link, stage = pane, pane.link, pane.stage
+        self._pane, self._link, canvas = pane, pane.link, pane.canvas
         self._mouse = Mouse()
         self._held_until: int | None = None
-        stage.can_pan = lambda: not self._link.user.is_watched
+        canvas.can_pan = lambda: not self._link.user.is_watched
         for sequence in ("<Motion>", "<B1-Motion>", "<Leave>"):
-            stage.bind(sequence, self._moved, add=True)
+            canvas.bind(sequence, self._moved, add=True)
         for sequence in ("<Button-1>", "<Double-Button-1>"):
-            stage.bind(sequence, self._pressed, add=True)
-        stage.bind("<ButtonRelease-1>", lambda _: self._become(down=False), add=True)
-        self._link.bus.on(Status, lambda _: self._become())
+            canvas.bind(sequence, self._pressed, add=True)
+        canvas.bind("<ButtonRelease-1>", lambda _: self._update(down=False), add=True)
+        self._link.bus.on(Status, lambda _: self._update())
 
     def _moved(self, event: Any) -> None:
-        stage, picture = self._pane.stage, self._pane.picture
-        across, down = stage.camera.to_picture(event.x, event.y)
-        is_over = event.type.name != "Leave" and 0 <= across < stage.extent[0]
-        if picture and is_over and 0 < down <= stage.extent[1]:
-            self._become(x=picture.left + across, y=picture.top - down, inside=True)
+        canvas, picture = self._pane.canvas, self._pane.picture
+        across, down = canvas.camera.to_picture(event.x, event.y)
+        is_over = event.type.name != "Leave" and 0 <= across < canvas.extent[0]
+        if picture and is_over and 0 < down <= canvas.extent[1]:
+            self._update(x=picture.left + across, y=picture.top - down, inside=True)
         else:
-            self._become(inside=False)
+            self._update(inside=False)
 
     def _pressed(self, event: Any) -> None:
         self._moved(event)
         if self._mouse.inside:
-            self._become(down=True)
+            self._update(down=True)
             self._held_until = self._link.session.step + 2
 
-    def _become(self, **changes: Any) -> None:
+    def _update(self, **changes: Any) -> None:
         link, self._mouse = self._link, replace(self._mouse, **changes)
         if not link.is_running or link.status.step >= (self._held_until or 0):
             self._held_until = None
