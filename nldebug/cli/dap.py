@@ -12,7 +12,8 @@ EXIT_WAIT_SECONDS = 3.0
 def dap() -> None:
     """Serve an editor: the Debug Adapter Protocol, on standard input and output."""
     # The protocol gets private copies, which no model, library or child process can reach.
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    incoming = os.fdopen(os.dup(0), "rb")
+    outgoing = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     # Nobody is left to end this process, should a model be beyond halting.

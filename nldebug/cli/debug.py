@@ -95,13 +95,13 @@ def replay(
 
 
 class _Terminated(SystemExit):
-    """The line editor lets this pass, and would take a KeyboardInterrupt as a new line."""
+    """Ends the prompt. The line editor would take a KeyboardInterrupt as a new line."""
 
 
 def _prompt(
     session: Session, terminal: Terminal, begin: Callable[[Shell], None], record: Path | None = None
 ) -> bool:
-    """Take commands until the user leaves, and say whether a replay parted meanwhile.
+    """Take commands until the user leaves, and say whether a replay diverged meanwhile.
 
     Ctrl-C only pauses here. Being terminated ends the session, and still writes the record.
     """
@@ -118,7 +118,8 @@ def _prompt(
 
     def terminate() -> None:
         nonlocal was_terminated
-        shell.is_open, was_terminated = False, True
+        shell.is_open = False
+        was_terminated = True
         raise KeyboardInterrupt if session.status.mode in RUNNING else _Terminated
 
     session.subscribe(note_divergence)

@@ -12,16 +12,18 @@ from typing import Any, NoReturn, TextIO
 
 from nldebug.errors import BadInput, NldebugError
 
-INTERRUPTED, PIPE_CLOSED = 130, 141
+INTERRUPTED = 130
+PIPE_CLOSED = 141
 TERMINATIONS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 CLEANUP_SECONDS = 2.0
 
 
 class Interruptions:
-    """Ctrl-C and a cancelled job alike. A second one soon after would only upset the tidying."""
+    """Handles Ctrl-C and termination. A second signal during the cleanup is ignored."""
 
     def __init__(self) -> None:
-        self.last, self._is_finishing = -math.inf, False
+        self.last = -math.inf
+        self._is_finishing = False
 
     def __call__(self) -> None:
         if time.monotonic() < self.last + CLEANUP_SECONDS:
@@ -39,7 +41,8 @@ class Interruptions:
 @contextmanager
 def clean_exit(as_json: bool = False) -> Iterator[Interruptions]:
     """With --json, standard output holds one object however the block fails."""
-    stdout, interruptions = sys.stdout, Interruptions()
+    stdout = sys.stdout
+    interruptions = Interruptions()
     with handling_signals([signal.SIGINT, *TERMINATIONS], interruptions):
         try:
             yield interruptions

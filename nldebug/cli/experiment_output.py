@@ -24,9 +24,13 @@ MOST_SUMMARY_LINES = 40
 
 
 class _ExperimentProgress(Progress):
+    """An experiment's progress, with its failures as they come and its results at the end."""
+
     def __init__(self, options: Options, as_json: bool) -> None:
         super().__init__(sys.stderr if as_json or options.files.use_standard_output else sys.stdout)
-        self._options, self._as_json, self.was_interrupted = options, as_json, False
+        self._options = options
+        self._as_json = as_json
+        self.was_interrupted = False
         self.shows_summary = not (as_json or options.files.named)
 
     def ran(self, outcome: Outcome) -> None:
@@ -34,14 +38,16 @@ class _ExperimentProgress(Progress):
             self.say(f"\n{explained(outcome)}")
 
     def interrupted(self, so_far: ExperimentResult) -> None:
-        self.was_interrupted, done = True, len(so_far.store)
+        self.was_interrupted = True
+        done = len(so_far.store)
         self._give_results(so_far, as_error(None))
         kept = f" {GOES_ON}" if self._options.files.progress and done else ""
         self.say(f"Interrupted after {done:,} of {so_far.spec.design.run_count:,} runs.{kept}")
 
     def conclude(self, done: ExperimentResult) -> int:
         self._give_results(done, {})
-        failed, runs = sum(1 for _ in done.store.failed()), counted(len(done.store), "run")
+        failed = sum(1 for _ in done.store.failed())
+        runs = counted(len(done.store), "run")
         self.say(f"\n{failed:,} of {runs} failed." if failed else f"{runs}, none failed.")
         if "lost" in done.store.reasons() and self._options.files.progress:
             self.say("The same command tries only the lost runs again.")
@@ -94,7 +100,7 @@ def run(
 
 
 def _mention_saved(model: str, progress: Progress) -> None:
-    """Who only shortens the runs may have meant a saved experiment."""
+    """A user who asks for no measurement may have meant a saved experiment."""
     with suppress(BadInput):
         if saved.are_possible(model) and (names := saved.names(saved.in_model(Path(model)))):
             progress.warn(
@@ -119,7 +125,8 @@ def _as_json(done: ExperimentResult) -> dict[str, Any]:
 def _final_estimates(done: ExperimentResult, confidence: float) -> str:
     """With no results file, each run's final value is what there is to see."""
     design = done.spec.design
-    names, along = summary.changing(design), summary.axis(design)
+    names = summary.changing(design)
+    along = summary.axis(design)
     found = list(islice(summary.finals(design, done.store, confidence), MOST_SUMMARY_LINES + 1))
     rows = [[*names, "metric", along or "", "n", "mean", "sd", f"{confidence * 100:g}% interval"]]
     for series in found[:MOST_SUMMARY_LINES]:

@@ -13,10 +13,11 @@ from nldebug.experiments.messages import ExperimentSpec
 
 
 class Progress(ExperimentListener):
-    """The bar shows only on a terminal. `output` takes what the model prints."""
+    """Shows a progress bar, if on a terminal. `output` takes what the model prints."""
 
     def __init__(self, output: TextIO) -> None:
-        self._output, self._errors = output, sys.stderr
+        self._output = output
+        self._errors = sys.stderr
         self._bar: Any = None
         self._labels: Iterator[str] = repeat("")
 
@@ -27,7 +28,8 @@ class Progress(ExperimentListener):
         self.hide()
 
     def began(self, spec: ExperimentSpec, workers: int, done: int) -> None:
-        design, runs = spec.design, spec.design.run_count
+        design = spec.design
+        runs = spec.design.run_count
         named = "" if design.saved_as is None else f', experiment "{design.saved_as}"'
         seeds = f", seed {spec.launch.seed}" if spec.design.uses_first_seed else ""
         self.say(
@@ -81,6 +83,8 @@ class Progress(ExperimentListener):
 
 
 class ComparisonProgress(Progress):
+    """A comparison's progress, with each side labelled A or B."""
+
     def __init__(self) -> None:
         super().__init__(sys.stderr)
         self._labels = iter(["A: ", "B: "])

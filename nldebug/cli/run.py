@@ -34,6 +34,8 @@ from nldebug.outputs import STANDARD_OUTPUT, Attempts, check_results, refuse_ove
 
 @dataclass(frozen=True)
 class RunPlan:
+    """When a run ends, and what is checked, reported and done on the way."""
+
     steps: int | None
     until_time: float | None
     until: str | None
@@ -47,6 +49,8 @@ class RunPlan:
 
 @dataclass(frozen=True)
 class ResultFiles:
+    """The files that a run is asked to write."""
+
     csv: Path | None
     junit: Path | None
     world: Path | None
@@ -117,7 +121,9 @@ def run(
 def _run(
     launch: Launch, plan: RunPlan, files: ResultFiles, as_json: bool, interruptions: Interruptions
 ) -> int:
-    stdout, attempts, saved = sys.stdout, Attempts(), None
+    stdout = sys.stdout
+    attempts = Attempts()
+    saved = None
     wanted = files.by_option | ({"--json": STANDARD_OUTPUT} if as_json else {})
     check_results(wanted)
     terminal = Terminal(sys.stderr if STANDARD_OUTPUT in wanted.values() else stdout, plan.steps)
@@ -182,7 +188,9 @@ def _run(
     if attempts.error:
         terminal.warn(f"nldebug: {attempts.error}")
         return attempts.error.exit_status
-    return 1 if stop.failure else INTERRUPTED if stop.reason == "paused" else 0
+    if stop.failure:
+        return 1
+    return INTERRUPTED if stop.reason == "paused" else 0
 
 
 def _prepare(session: Session, plan: RunPlan, files: ResultFiles) -> None:

@@ -97,9 +97,11 @@ def write_junit(session: Session, stop: Stop, seconds: float, path: Path) -> Non
 
 def write_coverage(session: Session, path: Path) -> None:
     """The lines that ran, in LCOV's format."""
-    ran, rows = session.lines_run(), []
+    ran = session.lines_run()
+    rows = []
     for listing in session.listings():
-        lines, hit = sorted(listing.statement_lines), ran[listing.name]
+        lines = sorted(listing.statement_lines)
+        hit = ran[listing.name]
         rows += ["TN:", f"SF:{listing.path.resolve()}"]
         rows += [f"DA:{line},{int(line in hit)}" for line in lines]
         rows += [f"LF:{len(lines)}", f"LH:{len(hit)}", "end_of_record"]

@@ -18,8 +18,11 @@ RUNNING = ("flat out", "real time", "travelling")
 
 
 class Terminal:
+    """A listener that writes a session's events to the terminal. Any thread may call it."""
+
     def __init__(self, output: TextIO, total_steps: int | None = None) -> None:
-        self._output, self._errors = output, sys.stderr
+        self._output = output
+        self._errors = sys.stderr
         self._total_steps = total_steps
         self._shows_progress = sys.stderr.isatty()
         self._next_refresh: float | None = None

@@ -13,6 +13,8 @@ from nldebug.errors import BadInput
 
 
 class Adapter:
+    """The state of one connection to an editor, which each request's handler is given."""
+
     request: Request
     """The one that is being answered."""
 
@@ -46,7 +48,8 @@ class Adapter:
         self.follow_ups.append(follow_up)
 
     def close_model(self) -> None:
-        launched, self.launched = self.launched, None
+        launched = self.launched
+        self.launched = None
         if launched:
             launched.close()
         self.breakpoints.detach()

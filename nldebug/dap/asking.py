@@ -10,9 +10,13 @@ from nldebug.prompt.asking import TextUser
 
 
 class ConsoleUser(TextUser):
+    """Puts the model's questions to the user in the editor's debug console."""
+
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__(session, editor.say, self._wait_for_answer, asks_again=True)
-        self._editor, self._lock, self._is_closed = editor, threading.Lock(), False
+        self._editor = editor
+        self._lock = threading.Lock()
+        self._is_closed = False
         self._open: Future[str | None] | None = None
 
     def ask(self, question: Question) -> str | bool | int | None:
@@ -22,7 +26,8 @@ class ConsoleUser(TextUser):
     def answer(self, line: str | None) -> bool:
         """Whether a question was open. None leaves it unanswered."""
         with self._lock:
-            question, self._open = self._open, None
+            question = self._open
+            self._open = None
         if question:
             question.set_result(line)
         return question is not None

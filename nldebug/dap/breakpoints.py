@@ -23,7 +23,7 @@ _HIT_COUNT = re.compile(r"\s*(==?|>=?|%)?\s*([0-9]{1,18})\s*")
 
 @dataclass(frozen=True)
 class RequestedBreakpoint:
-    """Where is a file and a line, the name of a procedure, or an expression to watch."""
+    """A breakpoint as the editor sent it. `where` is a file, a procedure or an expression."""
 
     kind: Kind
     where: str
@@ -35,6 +35,8 @@ class RequestedBreakpoint:
 
 @dataclass
 class MappedBreakpoint:
+    """One of the editor's breakpoints, and what became of it in the session."""
+
     id: int
     requested: RequestedBreakpoint
     number: int | None = None
@@ -48,10 +50,13 @@ class MappedBreakpoint:
 
 
 class BreakpointMap:
+    """Keeps the session's breakpoints in line with the editor's, across restarts."""
+
     def __init__(self, editor: Editor) -> None:
         self.filters = {"error"}
         """Whether to stop at an `error`, and at the model's `end`."""
-        self._editor, self._ids = editor, count(1)
+        self._editor = editor
+        self._ids = count(1)
         self._sets: dict[Hashable, list[MappedBreakpoint]] = {}
         self._session: Session | None = None
         self.listings: Sequence[Listing] = ()
@@ -65,12 +70,13 @@ class BreakpointMap:
 
     def replace(self, key: Hashable, wanted: Sequence[RequestedBreakpoint]) -> list[Json]:
         """An editor sends a whole set each time. Those that stay keep their hits."""
-        old, new = list(self._sets.get(key, ())), []
+        old = list(self._sets.get(key, ()))
+        new = []
         for requested in wanted:
             kept = next((point for point in old if point.requested == requested), None)
-            new.append(
-                old.pop(old.index(kept)) if kept else MappedBreakpoint(next(self._ids), requested)
-            )
+            if kept:
+                old.remove(kept)
+            new.append(kept or MappedBreakpoint(next(self._ids), requested))
         self._sets[key] = new
         for point in old:
             self._uninstall(point)
@@ -80,7 +86,8 @@ class BreakpointMap:
         return [self._described(point) for point in new]
 
     def attach(self, session: Session) -> None:
-        self._session, self.listings = session, _listings_of(session)
+        self._session = session
+        self.listings = _listings_of(session)
         self._as_loaded = {each.path: _content(each.path) for each in self.listings}
         for point in self._all():
             self._uninstall(point)
@@ -88,7 +95,8 @@ class BreakpointMap:
             self._announce(point)
 
     def detach(self) -> None:
-        self._session, self.listings = None, ()
+        self._session = None
+        self.listings = ()
         for point in self._all():
             point.number = None
 
@@ -129,7 +137,8 @@ class BreakpointMap:
             return
         point.place = point.problem = None
         try:
-            check, sign = self._check(point.requested), _hit_count(point.requested)[0]
+            check = self._check(point.requested)
+            sign = _hit_count(point.requested)[0]
             if check.place:
                 found = session.locate(check.place)
                 listing = next(each for each in self.listings if each.name == found.file)
@@ -137,17 +146,17 @@ class BreakpointMap:
             skip = _hits_to_skip(point.requested, 0)
             point.number = session.add_breakpoint(check, once=sign == "=", skip=skip).number
         except NldebugError as error:
-            point.place, point.problem = None, str(error)
+            point.place = None
+            point.problem = str(error)
 
     def _check(self, requested: RequestedBreakpoint) -> Check:
         if requested.kind == "breakpoint":
             place = f"{self._file_name(Path(requested.where))}:{requested.line}"
             check = Check(place=place, log=requested.message, is_template=bool(requested.message))
+        elif requested.kind == "data breakpoint":
+            check = Check(changes=requested.where)
         else:
-            is_data = requested.kind == "data breakpoint"
-            check = (
-                Check(changes=requested.where) if is_data else read_check(requested.where.strip())
-            )
+            check = read_check(requested.where.strip())
         if requested.message and requested.hit_count:
             raise BadInput("A log point can have a condition, but no hit count.")
         if requested.condition and (check.condition or not (check.place or check.event)):
@@ -220,4 +229,6 @@ def _repeats(point: MappedBreakpoint) -> bool:
 
 def _hits_to_skip(requested: RequestedBreakpoint, hits: int) -> int:
     sign, hit = _hit_count(requested)
-    return (hits // hit + 1) * hit - 1 if sign == "%" else hit - 1
+    if sign == "%":
+        hit *= hits // hit + 1  # The next multiple.
+    return hit - 1

@@ -33,6 +33,8 @@ _Version = Annotated[str | None, BeforeValidator(lambda given: str(given) if giv
 
 
 class Configuration(Arguments):
+    """The arguments of `launch`: which model or replay file to open, and how."""
+
     model_config = ConfigDict(extra="allow")  # Editors add keys of their own.
 
     model: str | None = Field(None, validation_alias=AliasChoices("model", "program"))

@@ -16,6 +16,8 @@ _BACKGROUND_REQUESTS = ("evaluate", "variables", "scopes", "stackTrace", "comple
 
 
 class EditorCapabilities(Arguments):
+    """The arguments of `initialize`: what the editor supports, and how it counts."""
+
     lines_start_at1: bool = True
     columns_start_at1: bool = True
     path_format: str = "path"
@@ -24,10 +26,14 @@ class EditorCapabilities(Arguments):
 
 
 class Source(Arguments):
+    """A file, as the editor names it."""
+
     path: str = ""
 
 
 class Editor:
+    """Sends responses and events to the editor, and converts its paths and line numbers."""
+
     def __init__(self, sender: Sender) -> None:
         self._sender = sender
         self.capabilities = EditorCapabilities()
@@ -47,7 +53,9 @@ class Editor:
         self._sender.send({"type": "event", "event": event, "body": body})
 
     def say(self, text: str, category: Literal["console", "stderr"] = "console") -> None:
-        self.send_event("output", category=category, output="\n" * self._mid_line + text + "\n")
+        if self._mid_line:
+            text = "\n" + text
+        self.send_event("output", category=category, output=text + "\n")
         self._mid_line = False
 
     def warn(self, text: str) -> None:
@@ -69,10 +77,10 @@ class Editor:
         return int(self.capabilities.columns_start_at1)
 
     def line_from_editor(self, line: int) -> int:
-        return line + (not self.capabilities.lines_start_at1)
+        return line if self.capabilities.lines_start_at1 else line + 1
 
     def line_for_editor(self, line: int) -> int:
-        return line - (not self.capabilities.lines_start_at1)
+        return line if self.capabilities.lines_start_at1 else line - 1
 
     def path_from_editor(self, source: Source) -> Path:
         is_uri = source.path.startswith("file:")

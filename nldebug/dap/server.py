@@ -78,7 +78,8 @@ def _dispatch(adapter: Adapter, request: Request) -> None:
     elif entry.beside_run and adapter.is_running:
         adapter.driver.beside_run(partial(_answer, adapter, entry, request))
     else:
-        adapter.request, adapter.follow_ups = request, []
+        adapter.request = request
+        adapter.follow_ups = []
         if _answer(adapter, entry, request):
             for follow_up in adapter.follow_ups:
                 follow_up()

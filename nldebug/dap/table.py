@@ -13,6 +13,8 @@ from nldebug.errors import BadInput
 
 @dataclass(frozen=True)
 class DeclaredRequest:
+    """A request's handler, and how it is to be called."""
+
     handler: Callable[[Adapter, Any], Body]
     beside_run: bool
     """It needs the model's thread even during a run, so it must not hold up other requests."""
@@ -29,6 +31,8 @@ class DeclaredRequest:
 
 @dataclass
 class Group:
+    """The requests of one subject, with the capabilities that announce them."""
+
     capabilities: Json
     requests: dict[str, DeclaredRequest] = field(default_factory=dict)
 

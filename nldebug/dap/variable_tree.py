@@ -33,10 +33,13 @@ _OBSERVER = "observer"
 
 
 class VariableTree:
+    """The scopes and variables of one stop. Each node that can expand gets a number."""
+
     def __init__(
         self, session: Session, editor: Editor, previous: VariableTree | None = None
     ) -> None:
-        self.session, self._editor = session, editor
+        self.session = session
+        self._editor = editor
         self._parts: ValueParts = previous._parts if previous else _value_parts(session)
         self.chosen_frame = 0
         """The one that the editor last named for the console."""
@@ -55,10 +58,12 @@ class VariableTree:
     def forget_values(self) -> None:
         """After a god event. The editor's numbers stay good."""
         vars(self).pop("frames", None)
-        self._entities, self._stale = {}, set(self._branches)
+        self._entities = {}
+        self._stale = set(self._branches)
 
     def scopes(self, frame: int | None) -> list[Json]:
-        stop, scopes = self.session.last_stop, []
+        stop = self.session.last_stop
+        scopes = []
         agent = stop.failure.agent if stop.failure else None
         if frame is not None:
             agent = self.frames[frame].place.agent
@@ -164,12 +169,14 @@ class VariableTree:
     def _variables(self, name: str | None) -> list[Variable]:
         if name and name.startswith("a dead "):
             return []
-        entity, owner = self._entity(name), None if name == _OBSERVER else name
+        entity = self._entity(name)
+        owner = None if name == _OBSERVER else name
         variables = [self._parts.variable(owner, *each) for each in entity.variables.items()]
         for label, names in {**entity.connections, "children": entity.children}.items():
             are_ports = label.endswith(("<-", "->"))
             related = list(names) if are_ports else EntityRefs(map(EntityRef, names))
-            variables += [Variable(f"({label})", related)] if names else []
+            if names:
+                variables.append(Variable(f"({label})", related))
         return variables
 
     def _world(self) -> list[Variable]:

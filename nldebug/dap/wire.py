@@ -22,9 +22,10 @@ def frames(stream: BinaryIO) -> Iterator[bytes]:
         if not line.endswith(b"\n") and len(line) < LONGEST_HEADER:
             return
         if not name and length is not None:
-            content, wanted, length = stream.read(length), length, None
-            if len(content) == wanted:
+            content = stream.read(length)
+            if len(content) == length:
                 yield content
+            length = None
         elif name.lower() == b"content-length" and value.isdigit():
             if (length := int(value)) > LONGEST_MESSAGE:
                 raise BadInput(f"A message may be {LONGEST_MESSAGE >> 20} MB long at most.")
@@ -37,10 +38,12 @@ def frames(stream: BinaryIO) -> Iterator[bytes]:
 
 
 class Sender:
-    """Any thread may send."""
+    """Numbers messages and writes them as frames. Any thread may send."""
 
     def __init__(self, stream: BinaryIO) -> None:
-        self._stream, self._numbers, self._lock = stream, count(1), threading.Lock()
+        self._stream = stream
+        self._numbers = count(1)
+        self._lock = threading.Lock()
 
     def send(self, message: Json) -> None:
         # An editor that has gone is noticed at the end of its input.

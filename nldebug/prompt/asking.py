@@ -5,11 +5,11 @@ from collections.abc import Callable
 from nldebug.debugger.session import Session
 from nldebug.debugger.user import Question, User
 
-_YES, _NO = ("y", "yes", "true"), ("n", "no", "false")
+_YES_OR_NO = frozendict(y=True, yes=True, true=True, n=False, no=False, false=False)
 
 
 class TextUser(User):
-    """`read_answer` shows a prompt and gives a line, or None at the end of the input."""
+    """Asks the model's questions as text. `read_answer` gives a line, or None at the end."""
 
     def __init__(
         self,
@@ -19,7 +19,9 @@ class TextUser(User):
         *,
         asks_again: bool,
     ) -> None:
-        self._session, self._say, self._read_answer = session, say, read_answer
+        self._session = session
+        self._say = say
+        self._read_answer = read_answer
         self._asks_again = asks_again
 
     def ask(self, question: Question) -> str | bool | int | None:
@@ -44,8 +46,11 @@ def _read_answer_to(question: Question, line: str) -> str | bool | int | None:
     if question.kind == "text":
         return line
     if question.kind == "yes or no":
-        return True if word.lower() in _YES else False if word.lower() in _NO else None
+        return _YES_OR_NO.get(word.lower())
     if question.kind != "choice":
         return word or False
     numbers = [str(number) for number in range(1, len(question.choices) + 1)]
-    return next((list(w).index(word) for w in (question.choices, numbers) if word in w), None)
+    for spellings in (list(question.choices), numbers):
+        if word in spellings:
+            return spellings.index(word)
+    return None

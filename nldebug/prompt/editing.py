@@ -21,6 +21,8 @@ _REPEATED_BY_ENTER = ("advance", "a", "go", "step", "s", "next", "n", "back", "r
 
 
 class Completions(Completer):
+    """Completes commands, the words of `break`, and the model's own names."""
+
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
 
@@ -59,6 +61,8 @@ def typed_lines(shell: Shell) -> Iterator[str]:
 
 
 class _History(FileHistory):
+    """The file of lines that were typed before."""
+
     def store_string(self, string: str) -> None:
         with suppress(OSError):  # A full disk must not stop the prompt.
             super().store_string(string)

@@ -13,6 +13,8 @@ type Handler = Callable[[Shell, str], None]
 
 @dataclass(frozen=True)
 class Command:
+    """One command of the prompt. Its handler's docstring is its help."""
+
     name: str
     arguments: str
     aliases: tuple[str, ...]
@@ -38,6 +40,8 @@ class Command:
 
 
 class Group:
+    """The commands under one heading of `help`."""
+
     def __init__(self, title: str) -> None:
         self.title = title
         self.commands: list[Command] = []

@@ -19,6 +19,8 @@ SCALES = ("0.1", "0.25", "0.5", "1", "2", "5", "10", "100")
 
 
 class Toolbar(tk.Frame):
+    """The row of commands at the top."""
+
     def __init__(self, parent: tk.Misc, look: Theme, command: Callable[[str], None]) -> None:
         super().__init__(parent, padx=look.px(6), pady=look.px(4))
         look.follow(self, lambda colors: self.configure(background=colors.paper))
@@ -43,7 +45,7 @@ class Toolbar(tk.Frame):
         """In a narrow window, the lesser buttons give up their words."""
         self._full_width = max(self._full_width, self.winfo_reqwidth())
         for each in (*FILES, *STEPS[1:], RESET):
-            self.buttons[each.name].configure(text=each.label * (width >= self._full_width))
+            self.buttons[each.name].configure(text=each.label if width >= self._full_width else "")
 
     def _scale_box(self, look: Theme, changed: Callable[[], None]) -> ttk.Combobox:
         Words(self, look, "\N{MULTIPLICATION SIGN}", "faint").pack(side="left")
@@ -57,12 +59,14 @@ class Toolbar(tk.Frame):
 
 
 class Banner(tk.Label):
-    """Always there and one line high, so that nothing moves when it has news."""
+    """Says why the model stopped. It is always one line high, so that nothing moves."""
 
     def __init__(self, parent: tk.Misc, look: Theme, command: Callable[[str], None]) -> None:
         super().__init__(parent, anchor="w", font=BODY, width=1, borderwidth=0)
         self.configure(padx=look.px(12), pady=look.px(5))
-        self._look, self.text, self._tone = look, "", "faint"
+        self._look = look
+        self.text = ""
+        self._tone = "faint"
         self.buttons = {each.name: button_for(each, self, look, command) for each in (HALT, RELOAD)}
         self._offer: tuple[str, str] | None = None
         look.follow(self, self._restyle)
@@ -80,11 +84,13 @@ class Banner(tk.Label):
 
     def say(self, text: str, tone: str = "faint") -> None:
         if (text, tone) != (self.text, self._tone):
-            self.text, self._tone = text, tone
+            self.text = text
+            self._tone = tone
             self._restyle(self._look.palette)
 
     def _restyle(self, colors: Palette) -> None:
-        tone, quiet = getattr(colors, self._tone), self._tone == "faint"
+        tone = getattr(colors, self._tone)
+        quiet = self._tone == "faint"
         self.configure(
             text=truncated(self.text, 300),
             background=colors.chrome if quiet else colors.wash(tone, 0.18),
@@ -100,7 +106,8 @@ def headline(session: Session, stop: Stop) -> tuple[str, str]:
         return failure.message + (f"  ({where})" if where else ""), "red"
     place = describe.place(stop.place) if stop.place else None
     if stop.hits:
-        hit, point = stop.hits[0], stop.hits[0].breakpoint
+        hit = stop.hits[0]
+        point = stop.hits[0].breakpoint
         what = f"Stopped at breakpoint {point.number} ({point})"
         if point.check.changes and hit.details.keys() >= {"old", "new"}:
             old, new = (truncated(str(hit.details[each]), 40) for each in ("old", "new"))
@@ -118,7 +125,12 @@ def headline(session: Session, stop: Stop) -> tuple[str, str]:
         return f"Set up. {where} a breakpoint below, to say where to stop. Then Run.", "faint"
     if stop.reason == "small step" and stop.small_step:
         return f"Paused after the small step \u201c{stop.small_step.name}\u201d.", "blue"
-    tone = "amber" if stop.abandoned else "green" if stop.reason == "finished" else "faint"
+    if stop.abandoned:
+        tone = "amber"
+    elif stop.reason == "finished":
+        tone = "green"
+    else:
+        tone = "faint"
     return session.explain(stop).splitlines()[-1], tone
 
 
@@ -126,6 +138,8 @@ WORTH_SHOWING_LAG = 0.05
 
 
 class StatusBar(tk.Frame):
+    """Mode, step, time, speed, engine and seed, along the bottom."""
+
     def __init__(self, parent: tk.Misc, look: Theme) -> None:
         super().__init__(parent, padx=look.px(12), pady=look.px(3))
         look.follow(self, lambda colors: self.configure(background=colors.chrome))
@@ -140,15 +154,24 @@ class StatusBar(tk.Frame):
             "engine": 0,
         }
         for name, width in widths.items():
-            font = STRONG if name == "mode" else BODY if width else SMALL
+            if name == "mode":
+                font = STRONG
+            elif width:
+                font = BODY
+            else:
+                font = SMALL
             tone = "ink" if name in ("step", "time") else "faint"
             self.fields[name] = field = Words(
                 self, look, "", tone, "chrome", font=font, width=width
             )
-            field.pack(side="left" if width else "right", padx=0 if width else (look.px(18), 0))
+            if width:
+                field.pack(side="left")
+            else:
+                field.pack(side="right", padx=(look.px(18), 0))
 
     def show(self, mode: str, session: Session, status: Status) -> None:
-        fields, speed = self.fields, status.steps_per_second
+        fields = self.fields
+        speed = status.steps_per_second
         tones = {"flat out": "green", "real time": "green", "not set up": "red"}
         label = "running" if mode == "flat out" else mode
         fields["mode"].say(f"\u25cf {label.capitalize()}", tones.get(mode, "faint"))

@@ -97,6 +97,8 @@ class Tabled:
 
 
 class Bus:
+    """Calls the handlers of an event's type, in the order in which they were added."""
+
     def __init__(self) -> None:
         self._handlers: defaultdict[type, list[Callable[[Any], object]]] = defaultdict(list)
 

@@ -24,6 +24,8 @@ _INKS = {
 
 
 class CodeView(tk.Frame):
+    """A read-only text with a margin. It reports clicks by line number."""
+
     def __init__(self, parent: tk.Misc, look: Theme) -> None:
         super().__init__(parent)
         self._look = look
@@ -37,10 +39,8 @@ class CodeView(tk.Frame):
         self.on_right_click = self.on_click
         self.margin = margin = tk.Canvas(self, highlightthickness=0, height=1, cursor="hand2")
         self.text = text = tk.Text(self, font=CODE, wrap="none", width=1, height=1)
-        self._bar, across = (
-            AutoScrollbar(self, text.yview),
-            AutoScrollbar(self, text.xview, "horizontal"),
-        )
+        self._bar = AutoScrollbar(self, text.yview)
+        across = AutoScrollbar(self, text.xview, "horizontal")
         text.configure(state="disabled", yscrollcommand=self._scrolled, xscrollcommand=across.set)
         margin.grid(row=0, column=0, sticky="ns")
         text.grid(row=0, column=1, sticky="nsew")
@@ -60,9 +60,11 @@ class CodeView(tk.Frame):
 
     def show(self, listing: Listing, spans: Sequence[Sequence[Span]]) -> None:
         """`spans` has the colours of each line."""
-        text, is_same_file = self.text, self.listing and self.listing.name == listing.name
+        text = self.text
+        is_same_file = self.listing and self.listing.name == listing.name
         top = text.index("@0,0") if is_same_file else "1.0"
-        self.listing, self._numbers = listing, list(listing.lines)
+        self.listing = listing
+        self._numbers = list(listing.lines)
         ranges: dict[str, list[str]] = defaultdict(list)
         for row, found in enumerate(spans, 1):
             for start, end, kind in found:
@@ -78,7 +80,8 @@ class CodeView(tk.Frame):
         self.point_at(None)
 
     def point_at(self, line: int | None, tone: str = "amber") -> None:
-        self.current, self._tone = line if line in self._numbers else None, tone
+        self.current = line if line in self._numbers else None
+        self._tone = tone
         self.text.tag_remove("current", "1.0", "end")
         if self.current is not None:
             row = self._row(self.current)
@@ -87,7 +90,8 @@ class CodeView(tk.Frame):
         self._restyle_current(self._look.palette)
 
     def bring_into_sight(self, line: int) -> None:
-        row, text = self._row(line), self.text
+        row = self._row(line)
+        text = self.text
         near = (f"{max(row + by, 1)}.0" for by in (-LINES_IN_SIGHT, LINES_IN_SIGHT))
         if not all(map(text.dlineinfo, near)):
             text.yview(f"{max(row - text.winfo_height() // self._line_height() // 2, 1)}.0")
@@ -135,20 +139,26 @@ class CodeView(tk.Frame):
         self._draw_margin()
 
     def _draw_margin(self) -> None:
-        margin, colors, px = self.margin, self._look.palette, self._look.px
+        margin = self.margin
+        colors = self._look.palette
+        px = self._look.px
         margin.delete("all")
         if self.listing is None:
             return
-        first, right = int(self.text.index("@0,0").partition(".")[0]), margin.winfo_width()
+        first = int(self.text.index("@0,0").partition(".")[0])
+        right = margin.winfo_width()
         for row, line in enumerate(self._numbers[first - 1 :], first):
             if not (box := self.text.dlineinfo(f"{row}.0")):
                 break
-            top, height = box[1], self._line_height()  # The box of the last line is cut short.
-            bottom, y = top + height, top + height // 2
+            top = box[1]
+            height = self._line_height()  # The box of the last line is cut short.
+            bottom = top + height
+            y = top + height // 2
             has_statement = line in self.listing.statement_lines
             ink = colors.faint if has_statement else colors.wash(colors.faint, 0.5)
             if line == self.current:
-                ink, tone = colors.ink, getattr(colors, self._tone)
+                ink = colors.ink
+                tone = getattr(colors, self._tone)
                 margin.create_rectangle(0, top, right, bottom, fill=self._band(colors), width=0)
                 arrow = right - px(9), y - px(4), right - px(3), y, right - px(9), y + px(4)
                 margin.create_polygon(arrow, fill=tone)

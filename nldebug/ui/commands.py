@@ -13,6 +13,8 @@ from nldebug.ui.theme import Palette, Theme
 
 @dataclass(frozen=True)
 class Command:
+    """A command of the window, with the label, icon and key of its button."""
+
     name: str
     """Its event in the statechart."""
     label: str

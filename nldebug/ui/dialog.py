@@ -15,7 +15,8 @@ from nldebug.ui.theme import BODY, Theme
 from nldebug.ui.user import Answer, Asked
 
 WIDTH = 400
-MOST_LETTERS, MOST_LINES = 1200, 20
+MOST_LETTERS = 1200
+MOST_LINES = 20
 _BROWSERS: dict[str, tuple[str, Callable[..., Any]]] = {
     "file": ("The model asks for a file.", filedialog.askopenfilename),
     "new file": ("The model asks for a file to write.", filedialog.asksaveasfilename),
@@ -24,17 +25,22 @@ _BROWSERS: dict[str, tuple[str, Callable[..., Any]]] = {
 
 
 class Dialog(tk.Frame):
+    """Shows one of the model's questions, until it is answered."""
+
     def __init__(self, parent: tk.Misc, link: SessionLink, look: Theme, asked: Asked) -> None:
         super().__init__(parent, padx=look.px(2), pady=look.px(2))
         look.follow(self, lambda colors: self.configure(background=colors.blue))
-        self._look, self._asked, question = look, asked, asked.question
+        self._look = look
+        self._asked = asked
+        question = asked.question
         self._folder = Path(link.session.launch.model).absolute().parent
         self._card = card = panel(self, look, padx=look.px(20), pady=look.px(16))
         card.pack()
         panel(card, look, width=look.px(WIDTH)).pack()
         text = question.text or _BROWSERS.get(question.kind, [""])[0]
         shown = "\n".join(text[:MOST_LETTERS].splitlines()[:MOST_LINES])
-        shown += "…" * (len(shown) < len(text.rstrip()))
+        if len(shown) < len(text.rstrip()):
+            shown += "…"
         self.text = Words(card, look, shown, wraplength=look.px(WIDTH))
         self.text.pack(fill="x", pady=(0, look.px(12)))
         self._row = panel(card, look)
@@ -64,7 +70,8 @@ class Dialog(tk.Frame):
             self._button("Browse…", self._browse).pack_configure(side="left", padx=0)
 
     def _take_answers(self, focus: tk.Widget, given: Callable[[], Answer], refusal: Answer) -> None:
-        kind, reply = self._asked.question.kind, self._asked.reply
+        kind = self._asked.question.kind
+        reply = self._asked.reply
         yes, no = ("Yes", "No") if kind == "yes or no" else ("OK", "Cancel")
         self._button(yes, lambda: reply(given())).configure(bootstyle="primary")
         if kind != "message":

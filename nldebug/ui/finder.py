@@ -11,6 +11,8 @@ from nldebug.ui.theme import SMALL, Theme
 
 
 class Match(NamedTuple):
+    """Where the text was found: a file, a line, and columns in it."""
+
     file: str
     line: int
     start: int
@@ -18,6 +20,8 @@ class Match(NamedTuple):
 
 
 class Finder(tk.Frame):
+    """The search field below the code, with its count of matches."""
+
     def __init__(
         self,
         parent: tk.Misc,
@@ -27,7 +31,9 @@ class Finder(tk.Frame):
     ) -> None:
         super().__init__(parent, padx=look.px(10), pady=look.px(4))
         look.follow(self, lambda colors: self.configure(background=colors.chrome))
-        self._listings, self._show, self._place = listings, show, 0
+        self._listings = listings
+        self._show = show
+        self._place = 0
         icon_button(self, look, "x", "Close (Esc)", self.close).pack(side="right")
         self.count = Words(self, look, "", "faint", "chrome", font=SMALL, padx=look.px(8))
         self.count.pack(side="right")
@@ -63,7 +69,14 @@ class Finder(tk.Frame):
             for number, line in listing.lines.items()
             for found in wanted.finditer(line)
         ]
-        self._place = (self._place + by) % len(matches) if matches and text == self._text else 0
+        if matches and text == self._text:
+            self._place = (self._place + by) % len(matches)
+        else:
+            self._place = 0
         self._text = text
-        self.count.say(f"{self._place + 1} of {len(matches):,}" if matches else text and "none")
-        self._show(matches[self._place] if matches else None)
+        if matches:
+            self.count.say(f"{self._place + 1} of {len(matches):,}")
+            self._show(matches[self._place])
+        else:
+            self.count.say("none" if text else "")
+            self._show(None)

@@ -41,7 +41,8 @@ class ListView(tk.Frame):
             self.tree.column(index, width=self._look.px(width), anchor=anchor, stretch=stretch)
 
     def show(self, rows: Sequence[Row]) -> None:
-        before, self.rows = self.rows, list(rows)
+        before = self.rows
+        self.rows = list(rows)
         for index, (cells, tag) in enumerate(rows):
             if index >= len(before):
                 self.tree.insert("", "end", str(index))
@@ -83,7 +84,8 @@ class ListView(tk.Frame):
             editor.bind(sequence, lambda _: self.end_edit())
 
     def end_edit(self) -> None:
-        editor, self.editor = self.editor, None
+        editor = self.editor
+        self.editor = None
         if editor:
             if editor.has_focus():
                 self.tree.focus_set()

@@ -20,6 +20,8 @@ REPLAY_SUFFIXES = (".nlreplay", ".json")
 
 @dataclass(frozen=True)
 class Loaded:
+    """A session that is not set up yet, with the recording and views that go with it."""
+
     session: Session
     events: deque[Any]
     """What the session's listener appends to."""

@@ -15,6 +15,8 @@ type Dock = Literal["left", "centre", "side", "strip", "bottom", "right"]
 
 
 class Pane(tk.Frame):
+    """Base of the panes. A subclass names its title and dock, and writes `build`."""
+
     title: str
     dock: ClassVar[Dock]
     share: ClassVar[float] = 1
@@ -28,7 +30,9 @@ class Pane(tk.Frame):
 
     def __init__(self, parent: tk.Misc, link: SessionLink, look: Theme) -> None:
         super().__init__(parent)
-        self.link, self.session, self.look = link, link.session, look
+        self.link = link
+        self.session = link.session
+        self.look = look
         self.is_shown = not self.starts_hidden
         self.on_reveal: Callable[[], object] = lambda: None
         self.pack_propagate(False)

@@ -36,8 +36,10 @@ class Words(tk.Label):
             "padx": 0,
         }
         super().__init__(parent, text=text, **usual | options)
-        self._look, self._surface = look, surface
-        self.text, self._tone = text, tone
+        self._look = look
+        self._surface = surface
+        self.text = text
+        self._tone = tone
         look.follow(self, self._restyle)
 
     def say(self, text: str, tone: str | None = None) -> None:
@@ -151,7 +153,10 @@ class AutoScrollbar(Scrollbar):
         self.configure(style=f"Quiet.{orient.title()}.TScrollbar")
 
     def set(self, first: float | str, last: float | str) -> None:
-        (self.grid_remove if float(first) <= 0 and float(last) >= 1 else self.grid)()
+        if float(first) <= 0 and float(last) >= 1:
+            self.grid_remove()
+        else:
+            self.grid()
         super().set(first, last)
 
 

@@ -45,7 +45,9 @@ def _fitting(table: Table, rows: Sequence[int], query: str) -> list[int]:
         for column in texts:
             found.update(r for r in rows if type(column[r]) is str and query in column[r].lower())
         return sorted(found)
-    name, compare, wanted = match[1], _COMPARISONS[match[2]], match[3].strip("\"'")
+    name = match[1]
+    compare = _COMPARISONS[match[2]]
+    wanted = match[3].strip("\"'")
     columns = {known.lower(): column for known, column in table.columns.items()}
     if name not in columns:
         raise BadInput(f"There is no column {name}.")

@@ -38,6 +38,8 @@ def example_path(name: str) -> Path:
 
 
 class WelcomeScreen(tk.Frame):
+    """The first screen, which offers the bundled examples."""
+
     def __init__(
         self,
         parent: tk.Misc,
@@ -47,7 +49,8 @@ class WelcomeScreen(tk.Frame):
     ) -> None:
         super().__init__(parent)
         look.follow(self, lambda colors: self.configure(background=colors.paper))
-        middle, gap = panel(self, look), look.px(8)
+        middle = panel(self, look)
+        gap = look.px(8)
         middle.place(relx=0.5, rely=0.46, anchor="center")
         whole = {"column": 0, "columnspan": 2, "sticky": "w"}
         Words(middle, look, "nldebug", font=TITLE).grid(whole)
@@ -75,6 +78,8 @@ _QUESTIONS = {"setup": "Which button sets up {}?", "go": "Which button takes a s
 
 
 class OpenErrorScreen(tk.Frame):
+    """Says why a model did not open, or asks which of its buttons is setup or go."""
+
     def __init__(
         self,
         parent: tk.Misc,
@@ -85,7 +90,9 @@ class OpenErrorScreen(tk.Frame):
     ) -> None:
         super().__init__(parent)
         look.follow(self, lambda colors: self.configure(background=colors.paper))
-        self._look, self._launch, self._send = look, launch, send
+        self._look = look
+        self._launch = launch
+        self._send = send
         self._middle = middle = panel(self, look)
         middle.place(relx=0.5, rely=0.46, anchor="center")
         self.title = Words(middle, look, font=STRONG)
@@ -113,7 +120,8 @@ class OpenErrorScreen(tk.Frame):
         return "Try again", self._open
 
     def _offer_choices(self, error: Undecided) -> tuple[str, Callable[[], None]]:
-        middle, look = self._middle, self._look
+        middle = self._middle
+        look = self._look
 
         def choose(code: str) -> None:
             self._open(**{error.role: code})

@@ -18,6 +18,8 @@ BODY, SMALL, STRONG, HEADING, SLANTED, CODE, MARKER, TITLE = (
 
 @dataclass(frozen=True)
 class Palette:
+    """A theme's colours: backgrounds (`paper`, `chrome`), lines (`rule`), text and accents."""
+
     paper: str
     chrome: str
     rule: str
@@ -56,13 +58,16 @@ def hex_color(argb: int) -> str:
 
 
 class Theme:
+    """The present palette, fonts and density. It restyles its widgets when it changes."""
+
     def __init__(self, root: ttk.App, theme: str) -> None:
         self._root = root
         self.density: float = ttk.scale_size(root, 100) / 100
         self._followers: list[tuple[tk.Misc, Callable[[Palette], object]]] = []
         self._fonts = _fonts(root)
         self._letter_width = cache(self.width)
-        light, dark = PALETTES["light"], PALETTES["dark"]
+        light = PALETTES["light"]
+        dark = PALETTES["dark"]
         ttk.Theme(
             name="nldebug",
             primary=light.blue,
@@ -100,7 +105,8 @@ class Theme:
         self.use("dark" if self.theme == "light" else "light")
 
     def use(self, theme: str) -> None:
-        self.theme, self.palette = theme, PALETTES[theme]
+        self.theme = theme
+        self.palette = PALETTES[theme]
         self._root.style.theme_use(f"nldebug-{theme}")
         self._define_styles()
         self._followers = [each for each in self._followers if each[0].winfo_exists()]
@@ -108,7 +114,8 @@ class Theme:
             restyle(self.palette)
 
     def _define_styles(self) -> None:
-        style, colors = self._root.style, self.palette
+        style = self._root.style
+        colors = self.palette
         row = self.line_height(BODY) + self.px(6)
         flat = {"background": colors.paper, "foreground": colors.ink, "borderwidth": 0}
         style.configure("List.Treeview", fieldbackground=colors.paper, rowheight=row, **flat)

@@ -26,6 +26,8 @@ class Asked:
 
 
 class WindowUser(User):
+    """Puts the model's questions on the bus, and gives it the mouse."""
+
     def __init__(self, post: Callable[[Asked], None]) -> None:
         self.pointer = Mouse()
         self._post = post

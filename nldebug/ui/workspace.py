@@ -22,7 +22,8 @@ class Split(tk.PanedWindow):
     def __init__(self, parent: tk.Misc, look: Theme, orient: Any, share: float = 1) -> None:
         super().__init__(parent, orient=orient, borderwidth=0, sashwidth=look.px(3), sashpad=0)
         look.follow(self, lambda colors: self.configure(background=colors.rule))
-        self.share, self._least = share, look.px(40)
+        self.share = share
+        self._least = look.px(40)
         self._is_across = orient == "horizontal"
         self.parts: list[Pane | Split] = []
         self._shares: dict[Pane | Split, float] = {}
@@ -67,6 +68,8 @@ class Split(tk.PanedWindow):
 
 
 class Workspace(tk.Frame):
+    """Makes the panes that suit a session, and puts each in its dock."""
+
     def __init__(
         self, parent: tk.Misc, link: SessionLink, look: Theme, kinds: Sequence[type[Pane]]
     ) -> None:
@@ -80,7 +83,8 @@ class Workspace(tk.Frame):
             outer.hold(inner)
             return inner
 
-        left, main = split(whole, "vertical", 17.5), split(whole, "vertical", 60.5)
+        left = split(whole, "vertical", 17.5)
+        main = split(whole, "vertical", 60.5)
         upper = split(main, "horizontal", 70)
         docks: dict[Dock, Split] = {
             "left": left,

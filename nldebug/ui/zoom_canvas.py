@@ -40,7 +40,8 @@ class ImageCanvas(tk.Canvas):
     def show(self, frame: Frame) -> None:
         image = frame.image or Image.new("RGBA", (1, 1))
         if self._photo is None or image.size != self._photo_size:
-            self._photo, self._photo_size = ImageTk.PhotoImage(image, master=self), image.size
+            self._photo = ImageTk.PhotoImage(image, master=self)
+            self._photo_size = image.size
             self.itemconfigure(self._image, image=self._photo)
         else:
             self._photo.paste(image)
@@ -62,12 +63,16 @@ class ImageCanvas(tk.Canvas):
 
 
 class ZoomCanvas(ImageCanvas):
+    """An image canvas with a camera, the mouse's gestures, and a tooltip."""
+
     def __init__(
         self, parent: tk.Misc, link: SessionLink, look: Theme, scales: tuple[float, float]
     ) -> None:
         """`scales` bounds the scale at which a whole picture is fitted."""
         super().__init__(parent, look, "chrome", width=1, height=1)
-        self._link, self._look, self._scales = link, look, scales
+        self._link = link
+        self._look = look
+        self._scales = scales
         self.camera = Camera()
         self.magnification: float | None = None
         """None fits the whole picture."""
@@ -81,7 +86,9 @@ class ZoomCanvas(ImageCanvas):
         self.on_leave = self.on_drag
         self.can_pan: Callable[[], bool] = lambda: True
         self.is_behind = self._is_painting = self._has_dragged = False
-        self._pointer, self._hover_timer, self._hover_number = (0, 0), "", 0
+        self._pointer = (0, 0)
+        self._hover_timer = ""
+        self._hover_number = 0
         self.tip = panel(self, look, "rule", padx=1, pady=1)
         self.tip_title, self.tip_text = (
             Words(self.tip, look, font=font, padx=look.px(8), pady=look.px(3))
@@ -96,7 +103,8 @@ class ZoomCanvas(ImageCanvas):
         self.is_behind = self._is_painting
         if self._is_painting or (paint := self.compose()) is None:
             return
-        camera, self._is_painting = self._next_camera(), True
+        camera = self._next_camera()
+        self._is_painting = True
 
         def painted(frame: Frame | BaseException) -> None:
             self._is_painting = False
@@ -129,7 +137,8 @@ class ZoomCanvas(ImageCanvas):
 
     def describe(self, name: str) -> None:
         """Show an entity's variables and connections beside the pointer."""
-        hover_number, session = self._hover_number, self._link.session
+        hover_number = self._hover_number
+        session = self._link.session
 
         def read(target: Any) -> str:
             entity = target.inspect(name)
@@ -149,10 +158,15 @@ class ZoomCanvas(ImageCanvas):
     def explain(self, title: str, text: str) -> None:
         self.tip_title.say(truncated(title, 60))
         self.tip_text.say("\n".join(truncated(x, 60) for x in text.splitlines()[:MOST_TIP_LINES]))
-        self.tip_text.pack(fill="x") if text else self.tip_text.pack_forget()
+        if text:
+            self.tip_text.pack(fill="x")
+        else:
+            self.tip_text.pack_forget()
         self.tip.update_idletasks()
-        (x, y), gap = self._pointer, self._look.px(14)
-        width, height = self.tip.winfo_reqwidth(), self.tip.winfo_reqheight()
+        (x, y) = self._pointer
+        gap = self._look.px(14)
+        width = self.tip.winfo_reqwidth()
+        height = self.tip.winfo_reqheight()
         fits = x + gap + width < self.winfo_width() or x < self.winfo_width() / 2
         top = max(min(y + gap, self.winfo_height() - height), 0)
         self.tip.place(x=x + gap if fits else x - gap - width, y=top)
@@ -163,19 +177,22 @@ class ZoomCanvas(ImageCanvas):
 
     def _whole_scale(self) -> float:
         margin = 2 * self._look.px(8)
-        width, height = self.winfo_width() - margin, self.winfo_height() - margin
+        width = self.winfo_width() - margin
+        height = self.winfo_height() - margin
         return max(min(width / self.extent[0], height / self.extent[1]), 1e-3)
 
     def _fitting_scale(self) -> float:
         return min(max(self._whole_scale(), self._scales[0]), self._scales[1])
 
     def _next_camera(self) -> Camera:
-        width, height = self.winfo_width(), self.winfo_height()
+        width = self.winfo_width()
+        height = self.winfo_height()
         scale = self.magnification or self._fitting_scale()
         if self.centre:
             x, y = (min(max(at, 0), end) for at, end in zip(self.centre, self.extent, strict=True))
             return Camera(width, height, scale, width / 2 - x * scale, height / 2 - y * scale)
-        left, top = (width - self.extent[0] * scale) / 2, (height - self.extent[1] * scale) / 2
+        left = (width - self.extent[0] * scale) / 2
+        top = (height - self.extent[1] * scale) / 2
         margin = self._look.px(8)
         return Camera(width, height, scale, round(max(left, margin)), round(max(top, margin)))
 
@@ -201,15 +218,18 @@ class ZoomCanvas(ImageCanvas):
     def _pressed(self, event: Any) -> None:
         self._forget_hover()
         self.focus_set()
-        self._pointer, self._has_dragged = (event.x, event.y), False
+        self._pointer = (event.x, event.y)
+        self._has_dragged = False
 
     def _dragged(self, event: Any) -> None:
-        across, down = event.x - self._pointer[0], event.y - self._pointer[1]
+        across = event.x - self._pointer[0]
+        down = event.y - self._pointer[1]
         if self._has_dragged or (abs(across) + abs(down) > self._look.px(5) and self.can_pan()):
             camera = self._next_camera()
             self.magnification = camera.scale
             self.centre = camera.to_picture(camera.width / 2 - across, camera.height / 2 - down)
-            self._pointer, self._has_dragged = (event.x, event.y), True
+            self._pointer = (event.x, event.y)
+            self._has_dragged = True
             self.on_drag()
             self.repaint()
 

@@ -22,6 +22,8 @@ GROUP = Group(
 
 
 class Conditions(Arguments):
+    """What every kind of breakpoint may have."""
+
     condition: str | None = None
     hit_condition: str | None = None
     log_message: str | None = None
@@ -34,41 +36,59 @@ class Conditions(Arguments):
 
 
 class SourceBreakpoint(Conditions):
+    """A breakpoint at a line."""
+
     line: int
 
 
 class FunctionBreakpoint(Conditions):
+    """A breakpoint at a procedure, or in the words of the prompt's `break`."""
+
     name: str
 
 
 class DataBreakpoint(Conditions):
+    """A breakpoint on the change of a value."""
+
     data_id: str
 
 
 class SetBreakpointsArguments(Arguments):
+    """The arguments of `setBreakpoints`."""
+
     source: Source
     breakpoints: list[SourceBreakpoint] | None = None
     lines: list[int] | None = None
 
 
 class SetFunctionBreakpointsArguments(Arguments):
+    """The arguments of `setFunctionBreakpoints`."""
+
     breakpoints: list[FunctionBreakpoint]
 
 
 class SetDataBreakpointsArguments(Arguments):
+    """The arguments of `setDataBreakpoints`."""
+
     breakpoints: list[DataBreakpoint]
 
 
 class SetExceptionBreakpointsArguments(Arguments):
+    """The arguments of `setExceptionBreakpoints`."""
+
     filters: list[str]
 
 
 class DataBreakpointInfoArguments(FrameArguments):
+    """The arguments of `dataBreakpointInfo`."""
+
     name: str
     variables_reference: int | None = None
 
 
 class BreakpointLocationsArguments(Arguments):
+    """The arguments of `breakpointLocations`."""
+
     source: Source
     line: int
     end_line: int | None = None
@@ -106,7 +126,8 @@ def set_exception_breakpoints(adapter: Adapter, given: SetExceptionBreakpointsAr
 
 @GROUP.request("dataBreakpointInfo")
 def data_breakpoint_info(adapter: Adapter, given: DataBreakpointInfoArguments) -> Body:
-    tree, expression = adapter.tree, given.name
+    tree = adapter.tree
+    expression = given.name
     if given.variables_reference:
         variable = tree.child(given.variables_reference, given.name)
         if variable.expression is None or variable.frame is not None:

@@ -20,6 +20,8 @@ _NAME = re.compile(r'[^\s\[\](){}",;]+')
 
 
 class EvaluateArguments(FrameArguments):
+    """The arguments of `evaluate`."""
+
     expression: str
     context: str = "repl"
     source: Source | None = None
@@ -28,6 +30,8 @@ class EvaluateArguments(FrameArguments):
 
 
 class CompletionsArguments(FrameArguments):
+    """The arguments of `completions`."""
+
     text: str
     column: int
     line: int | None = None
@@ -45,7 +49,8 @@ def take_as_answer(adapter: Adapter, request: Request) -> bool:
 
 @GROUP.request("evaluate")
 def evaluate(adapter: Adapter, given: EvaluateArguments) -> Body:
-    tree, text = adapter.tree, given.expression.strip()
+    tree = adapter.tree
+    text = given.expression.strip()
     frame = given.frame(tree)
     if given.context == "repl" and not text:
         return _text("")
@@ -72,7 +77,8 @@ def evaluate(adapter: Adapter, given: EvaluateArguments) -> Body:
 
 @GROUP.request("completions")
 def completions(adapter: Adapter, given: CompletionsArguments) -> Body:
-    editor, tree = adapter.editor, adapter.tree
+    editor = adapter.editor
+    tree = adapter.tree
     row = 0 if given.line is None else editor.line_from_editor(given.line) - 1
     line = "".join(given.text.splitlines()[row : row + 1])
     typed = _first_units(line, given.column - editor.first_column)
@@ -106,9 +112,13 @@ def _is_command(tree: VariableTree, text: str, frame: int | None) -> bool:
 
 
 def _run_command(adapter: Adapter, text: str, frame: int | None) -> None:
-    driver, editor, request = adapter.driver, adapter.editor, adapter.request
+    driver = adapter.driver
+    editor = adapter.editor
+    request = adapter.request
     name, *arguments = text.split(maxsplit=1)
-    command, shell, said = find_command(name), driver.shell, list[str]()
+    command = find_command(name)
+    shell = driver.shell
+    said = list[str]()
     shell.say = said.append
     if frame is not None and frame != adapter.tree.chosen_frame:  # Else `up` has the last word.
         shell.frame = adapter.tree.chosen_frame = frame

@@ -1,4 +1,4 @@
-"""Requests that move the model, forward and back."""
+"""Requests that run and step the model, forward and back."""
 
 from nldebug.dap.adapter import Adapter
 from nldebug.dap.messages import Arguments, Body
@@ -37,7 +37,8 @@ def step_out(adapter: Adapter, _: Arguments) -> None:
 
 @GROUP.request("stepBack")
 def step_back(adapter: Adapter, _: Arguments) -> None:
-    driver, follow = adapter.driver, adapter.driver.shell.follows
+    driver = adapter.driver
+    follow = adapter.driver.shell.follows
     adapter.after_response(driver.motion(lambda: driver.session.start_step_back(follow=follow)))
 
 
@@ -52,7 +53,8 @@ def pause(adapter: Adapter, _: Arguments) -> None:
 
 
 def _small_step(adapter: Adapter, kind: StepKind) -> None:
-    driver, follow = adapter.driver, adapter.driver.shell.follows
+    driver = adapter.driver
+    follow = adapter.driver.shell.follows
     adapter.after_response(
         driver.motion(lambda: driver.session.start_small_step(kind, follow=follow))
     )

@@ -11,6 +11,8 @@ GROUP = Group(supports("ConfigurationDoneRequest", "RestartRequest", "TerminateR
 
 
 class RestartArguments(Arguments):
+    """The arguments of `restart`."""
+
     arguments: Configuration | None = None
 
 

@@ -1,4 +1,4 @@
-"""Requests about where the model stands."""
+"""Requests about the stack, and about why the model stopped."""
 
 from pathlib import Path
 
@@ -17,6 +17,8 @@ _FAILURES = {"error": "Runtime error", "assertion": "Assertion", "diverged": "Re
 
 
 class FrameArguments(Arguments):
+    """The arguments of a request that may name a stack frame."""
+
     frame_id: int | None = None
 
     def frame(self, tree: VariableTree) -> int | None:
@@ -29,6 +31,8 @@ class FrameArguments(Arguments):
 
 
 class StackTraceArguments(Arguments):
+    """The arguments of `stackTrace`."""
+
     start_frame: int = Field(0, ge=0)
     levels: int = Field(0, ge=0)
 
@@ -41,7 +45,8 @@ def threads(adapter: Adapter, _: Arguments) -> Body:
 
 @GROUP.request("stackTrace")
 def stack_trace(adapter: Adapter, wanted: StackTraceArguments) -> Body:
-    editor, entries = adapter.editor, _entries(adapter.tree)
+    editor = adapter.editor
+    entries = _entries(adapter.tree)
 
     def described(number: int) -> Json:
         name, path, line = entries[number]

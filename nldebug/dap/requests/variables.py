@@ -19,6 +19,8 @@ EVALUATION_SECONDS = 10.0
 
 
 class VariablesArguments(Arguments):
+    """The arguments of `variables`."""
+
     variables_reference: int
     filter: Literal["indexed", "named"] | None = None
     start: int = Field(0, ge=0)
@@ -26,6 +28,8 @@ class VariablesArguments(Arguments):
 
 
 class SetVariableArguments(Arguments):
+    """The arguments of `setVariable`."""
+
     variables_reference: int
     name: str
     value: str
@@ -42,7 +46,8 @@ def scopes(adapter: Adapter, given: FrameArguments) -> Body:
 
 @GROUP.request("variables")
 def variables(adapter: Adapter, wanted: VariablesArguments) -> Body:
-    tree, number = adapter.tree, wanted.variables_reference
+    tree = adapter.tree
+    number = wanted.variables_reference
     with time_limit_for(tree):
         if wanted.filter and (wanted.filter == "indexed") != tree.is_indexed(number):
             return {"variables": []}

@@ -123,7 +123,10 @@ def toggle(shell: Shell, number: str) -> None:
     is_on = any(
         point.enabled and str(point.number) == number for point in shell.session.breakpoints
     )
-    (disable if is_on else enable)(shell, number)
+    if is_on:
+        disable(shell, number)
+    else:
+        enable(shell, number)
 
 
 @GROUP.command("skip NUMBER HITS", "ignore")
@@ -150,5 +153,10 @@ def _confirm(shell: Shell, point: Breakpoint) -> None:
 
 
 def _state(point: Breakpoint) -> str:
-    states = ["off" if not point.enabled else "once" if point.once else "on"]
-    return ", ".join(states + ([f"skips {point.skip}"] if point.skip else []))
+    if not point.enabled:
+        state = "off"
+    elif point.once:
+        state = "once"
+    else:
+        state = "on"
+    return f"{state}, skips {point.skip}" if point.skip else state

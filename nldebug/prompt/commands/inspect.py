@@ -108,7 +108,8 @@ def list_(shell: Shell, place: str) -> None:
     """Show the code around the current statement, or around a line or procedure."""
     frames = shell.session.frames()
     here = frames[shell.frame].place if frames else None
-    if not (shown := shell.session.locate(place) if place else here) or shown.line is None:
+    shown = shell.session.locate(place) if place else here
+    if not shown or shown.line is None:
         raise BadInput("Say which code to show, such as: list go")
     listing = next(each for each in shell.session.listings() if each.name == shown.file)
     for line in range(shown.line - LINES_AROUND, shown.line + 2 * LINES_AROUND):
@@ -148,7 +149,9 @@ def _entity(shell: Shell, entity: Entity) -> str:
         ["", name, shortened(shell.session.format(value), WIDEST_VALUE)]
         for name, value in entity.variables.items()
     ]
-    related = {**entity.connections, **({"children": entity.children} if entity.children else {})}
+    related = dict(entity.connections)
+    if entity.children:
+        related["children"] = entity.children
     rows += [["", f"({label})", describe.names(names)] for label, names in related.items()]
     return f"{entity.name}\n{columns(rows)}".rstrip()
 
@@ -173,8 +176,10 @@ def _table(shell: Shell, table: Table) -> str:
     shown = [["", *table.names[:MOST_ROWS]]]
     shown += [[name, *cells(column)] for name, column in table.columns.items() if name not in same]
     lines = [columns(list(zip(*shown, strict=True)))]
-    lines += [f"and {count - MOST_ROWS} more"] if count > MOST_ROWS else []
-    lines += [f"All {count}: " + ", ".join(map(" ".join, same.items()))] if same else []
+    if count > MOST_ROWS:
+        lines.append(f"and {count - MOST_ROWS} more")
+    if same:
+        lines.append(f"All {count}: " + ", ".join(map(" ".join, same.items())))
     return "\n".join(lines)
 
 

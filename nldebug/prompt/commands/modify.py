@@ -1,4 +1,4 @@
-"""God events and injection."""
+"""Commands that change the model: god events and injection."""
 
 import re
 

@@ -20,24 +20,28 @@ LETTER = 6.4
 
 
 def paint(chart: PlotData, width: int, height: int, colors: Palette, density: float) -> Frame:
-    letter, line = LETTER * density, 15 * density
+    letter = LETTER * density
+    line = 15 * density
     title = truncated(chart.title, int(width / (8 * density)) - 2)
     captions = [Caption(10 * density, 0.7 * line, title, colors.ink, STRONG, "w")]
     inks = [_ink(pen, colors) for pen in chart.traces]
-    x, y = 10 * density, 1.75 * line
+    x = 10 * density
+    y = 1.75 * line
     listed = [pair for pair in zip(chart.traces, inks, strict=True) if pair[0].in_legend][:8]
     for pen, ink in listed:
         name = truncated(pen.name, 20)
         length = (len(name) + 3.5) * letter
         if x + length > width and x > 10 * density:
-            x, y = 10 * density, y + 0.9 * line
+            x = 10 * density
+            y = y + 0.9 * line
         captions.append(Caption(x, y, "\u25cf", ink, SMALL, "w"))
         captions.append(Caption(x + 2 * letter, y, name, colors.faint, SMALL, "w"))
         x += length
     if chart.y_label and not listed:
         captions.append(Caption(x, y, truncated(chart.y_label, 30), colors.faint, SMALL, "w"))
     top = round(y + (0.9 if listed or chart.y_label else 0) * line)
-    x_range, y_range = _widened(chart.x_range), _widened(chart.y_range)
+    x_range = _widened(chart.x_range)
+    y_range = _widened(chart.y_range)
     y_ticks = {tick: _short(tick) for tick in _ticks(*y_range)}
     left = round(12 * density + max([3, *map(len, y_ticks.values())]) * letter)
     size = round(width - left - 12 * density), round(height - top - 1.4 * line)

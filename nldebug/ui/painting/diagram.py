@@ -10,14 +10,20 @@ from nldebug.debugger.display import Component, PortView, StructurePicture
 
 LETTER = 7.2
 LONGEST_LABEL = 22
-LONGEST_MESSAGE, MESSAGE_HEIGHT = 18, 15
-PITCH, HEADER, MARGIN = 13, 30, 36
+LONGEST_MESSAGE = 18
+MESSAGE_HEIGHT = 15
+PITCH = 13
+HEADER = 30
+MARGIN = 36
 LANES = 0, -6, 6, -3, 3
-GAP_ACROSS, GAP_DOWN = 46, 28
+GAP_ACROSS = 46
+GAP_DOWN = 28
 
 
 @dataclass
 class Box:
+    """A component's rectangle, with those of its children."""
+
     component: Component
     width: float
     height: float
@@ -40,6 +46,8 @@ class Box:
 
 @dataclass(frozen=True)
 class Pin:
+    """A port's position on the edge of its component."""
+
     port: PortView
     owner: str
     x: float
@@ -55,18 +63,22 @@ class Pin:
 
 
 class Diagram:
+    """The layout of a structure: its boxes, its pins, and the routes of its wires."""
+
     def __init__(self, picture: StructurePicture, width: float, height: float) -> None:
         """The rows fill this width, or if there is too much for that, keep to this shape."""
         self.picture = picture
         root = _box(picture.root, width - 2 * PITCH, max(width, 1) / max(height, 1))
-        root.x, root.y = PITCH, 4
+        root.x = PITCH
+        root.y = 4
         self.extent = root.width + 2 * PITCH, root.height + 8
         self.boxes: dict[str, Box] = {}
         self.pins: dict[str, Pin] = {}
         for box in root.walk():
             self.boxes[box.component.path] = box
             for child in box.inside:
-                child.x, child.y = child.x + box.x, child.y + box.y
+                child.x = child.x + box.x
+                child.y = child.y + box.y
             self._pin(box)
         self._degrees = Counter(end for wire in picture.wires for end in wire)
         hubs = dict.fromkeys(map(self._hub, picture.wires))
@@ -74,10 +86,14 @@ class Diagram:
 
     def route(self, wire: tuple[str, str]) -> list[tuple[float, float]]:
         """Along the gaps between the boxes. The wires that meet at one port share a lane."""
-        source, target, hub = self.pins[wire[0]], self.pins[wire[1]], self._hub(wire)
+        source = self.pins[wire[0]]
+        target = self.pins[wire[1]]
+        hub = self._hub(wire)
         lane = self._lanes[hub]
-        out, back = source.x + 14 + lane, target.x - 14 + lane
-        start, end = (source.x, source.y), (target.x, target.y)
+        out = source.x + 14 + lane
+        back = target.x - 14 + lane
+        start = (source.x, source.y)
+        end = (target.x, target.y)
         if 0 < target.x - source.x <= GAP_ACROSS + 1:
             across = out if hub == wire[0] else back
             return [start, (across, source.y), (across, target.y), end]
@@ -113,7 +129,8 @@ class Diagram:
             for place, port in enumerate(side):
                 y = first + place * PITCH
                 self.pins[port.path] = Pin(port, box.component.path, x, y, top)
-                top += MESSAGE_HEIGHT * (port.message is not None)
+                if port.message is not None:
+                    top += MESSAGE_HEIGHT
 
 
 def _box(component: Component, room: float, aspect: float) -> Box:
@@ -129,9 +146,12 @@ def _box(component: Component, room: float, aspect: float) -> Box:
     x = y = bottom = right = 0.0
     for box in inside:
         if x and x + box.width > room:
-            x, y = 0, bottom + GAP_DOWN
-        box.x, box.y = MARGIN + x, HEADER + y
-        right, bottom = max(right, x + box.width), max(bottom, y + box.height)
+            x = 0
+            y = bottom + GAP_DOWN
+        box.x = MARGIN + x
+        box.y = HEADER + y
+        right = max(right, x + box.width)
+        bottom = max(bottom, y + box.height)
         x += box.width + GAP_ACROSS
     for _, row in groupby(inside, lambda box: box.y):
         boxes = list(row)

@@ -28,6 +28,8 @@ class Camera:
 
 
 class Caption(NamedTuple):
+    """Text that Tk draws over an image, at a pixel of the canvas."""
+
     x: float
     y: float
     text: str
@@ -38,6 +40,8 @@ class Caption(NamedTuple):
 
 @dataclass(frozen=True)
 class Frame:
+    """A painted image, where its corner goes on the canvas, and its captions."""
+
     image: Image.Image | None
     corner: tuple[int, int] = (0, 0)
     captions: Sequence[Caption] = ()

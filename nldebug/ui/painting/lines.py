@@ -11,7 +11,8 @@ _SHARES = np.linspace(0, 1, 25)
 
 
 def curve(line: Sequence[float], bow: float, offset: float) -> NDArray[Any]:
-    start, along = complex(*line[:2]), complex(line[2] - line[0], line[3] - line[1])
+    start = complex(*line[:2])
+    along = complex(line[2] - line[0], line[3] - line[1])
     left = -1j * along / (abs(along) or 1)
     aside = offset + 2 * bow * _SHARES * (1 - _SHARES)
     return np.asarray(start + along * _SHARES + left * aside)

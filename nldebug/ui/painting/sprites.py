@@ -1,4 +1,4 @@
-"""Shapes as small images: pasted one by one, or for a crowd scattered all at once."""
+"""Shapes as small images: pasted one by one, or in one batch when there are many."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,8 @@ BATCH_THRESHOLD = 1200
 LARGEST_IN_BATCH = 28
 LARGEST_CACHED = 160
 SMALLEST = 2
-_WHITE, _BLACK = 0xFFFFFFFF, 0xFF000000
+_WHITE = 0xFFFFFFFF
+_BLACK = 0xFF000000
 
 
 def draw_sprites(
@@ -38,7 +39,8 @@ def draw_sprites(
     turn = 15 if is_batch else 5
     rotates = np.array([each.rotates for each in shapes])[shape]
     heading = (np.rint(heading / turn).astype(np.intp) * turn % 360) * rotates
-    x, y = np.rint(x).astype(np.intp), np.rint(y).astype(np.intp)
+    x = np.rint(x).astype(np.intp)
+    y = np.rint(y).astype(np.intp)
     columns = [shape, x, y, size, heading, color]
     if is_batch:
         small = size <= LARGEST_IN_BATCH
@@ -96,7 +98,8 @@ def _atlas(variants: tuple[tuple[Shape, int, int], ...], stride: int) -> tuple[N
 def _draw_batch(image: Image.Image, shapes: Sequence[Shape], *columns: NDArray[Any]) -> None:
     shape, x, y, size, heading, color = columns
     margin = 2 * int(size.max()) + 4
-    width, height = image.width + 2 * margin, image.height + 2 * margin
+    width = image.width + 2 * margin
+    height = image.height + 2 * margin
     keys = (shape * (LARGEST_IN_BATCH + 1) + size) * 360 + heading
     present = np.flatnonzero(np.bincount(keys))
     numbering = np.zeros(present[-1] + 1, np.intp)
@@ -111,11 +114,13 @@ def _draw_batch(image: Image.Image, shapes: Sequence[Shape], *columns: NDArray[A
     )
     offsets, own, tinted = _atlas(variants, width)
     layer = np.zeros(width * height, np.uint32)
-    variant, origin = numbering[keys], (y + margin) * width + x + margin
+    variant = numbering[keys]
+    origin = (y + margin) * width + x + margin
     batch = max(100_000 // offsets.shape[1], 1)
     for start in range(0, len(variant), batch):
         part = slice(start, start + batch)
-        kinds, tints = variant[part], color[part, None]
+        kinds = variant[part]
+        tints = color[part, None]
         pixels = tinted.take(kinds, 0) & tints | own.take(kinds, 0)
         if tints.min() < _BLACK:
             pixels = (pixels >> 24) * (tints >> 24) // 255 << 24 | pixels & 0xFFFFFF

@@ -27,6 +27,8 @@ MOST_BACKGROUND_WIRES = 1500
 
 @dataclass(frozen=True)
 class Style:
+    """The colours and font of a diagram, and what is highlighted in it."""
+
     colors: Palette
     family: str
     density: float
@@ -51,17 +53,19 @@ def _subtitle(component: Component) -> str:
 
 
 class _Painting:
+    """Paints one frame of a diagram."""
+
     def __init__(self, diagram: Diagram, camera: Camera, style: Style) -> None:
-        self._diagram, self._camera, self._style = diagram, camera, style
+        self._diagram = diagram
+        self._camera = camera
+        self._style = style
         self._colors = style.colors
         self._oversampling = oversampling = 2 if style.density < 2 else 1
         size = camera.width * oversampling, camera.height * oversampling
         self._image = Image.new("RGB", size, style.colors.chrome)
         self._draw = ImageDraw.Draw(self._image)
-        self._unit, self._line_width = (
-            camera.scale * oversampling,
-            round(oversampling * style.density),
-        )
+        self._unit = camera.scale * oversampling
+        self._line_width = round(oversampling * style.density)
         self._captions: list[Caption] = []
 
     def frame(self) -> Frame:
@@ -110,7 +114,8 @@ class _Painting:
             self._captions.append(Caption(round(across), round(down), text, color, font, anchor))
 
     def _outline(self, box: Box, fill: str, radius: float) -> None:
-        colors, component = self._colors, box.component
+        colors = self._colors
+        component = box.component
         edges = box.x, box.y, box.x + box.width, box.y + box.height
         if component.path in self._style.selected:
             halo = tuple(edge + by for edge, by in zip(edges, (-4, -4, 4, 4), strict=True))
@@ -124,7 +129,8 @@ class _Painting:
             )
 
     def _container(self, box: Box) -> None:
-        colors, component = self._colors, box.component
+        colors = self._colors
+        component = box.component
         self._outline(box, colors.paper, 9)
         label = truncated(component.label, LONGEST_LABEL)
         self._write(box.x + 14, box.y + 15, label, colors.ink, 12, "w", "italic")
@@ -133,9 +139,11 @@ class _Painting:
             self._write(box.x + box.width - 14, box.y + 15, more, colors.faint, 11, "e")
 
     def _card(self, box: Box) -> None:
-        colors, component = self._colors, box.component
+        colors = self._colors
+        component = box.component
         self._outline(box, colors.chrome, 6)
-        x, y = box.x + box.width / 2, box.y + box.height / 2
+        x = box.x + box.width / 2
+        y = box.y + box.height / 2
         slant = "" if component.children is None else "italic"
         label = truncated(component.label, LONGEST_LABEL)
         self._write(x, y - 8, label, colors.ink, 12, "center", slant)
@@ -144,12 +152,15 @@ class _Painting:
 
     def _background_wires(self) -> list[tuple[tuple[str, str], str]]:
         """Draw the wires that lie behind the cards. Give those that go in front."""
-        pins, picture, colors = self._diagram.pins, self._diagram.picture, self._colors
+        pins = self._diagram.pins
+        picture = self._diagram.picture
+        colors = self._colors
         marked = {self._style.pointed, *self._style.selected} - {picture.root.path}
         quiet = colors.wash(colors.faint, 0.45)
         highlighted = []
         for count, wire in enumerate(picture.wires):
-            source, target = pins[wire[0]], pins[wire[1]]
+            source = pins[wire[0]]
+            target = pins[wire[1]]
             if wire in picture.carrying:
                 highlighted.append((wire, colors.amber))
             elif not picture.carrying and marked & {*wire, source.owner, target.owner}:
@@ -176,7 +187,8 @@ class _Painting:
         self._draw.ellipse((x - radius, y - radius, x + radius, y + radius), color)
 
     def _message(self, pin: Pin) -> None:
-        colors, box = self._colors, pin.message_box
+        colors = self._colors
+        box = pin.message_box
         # Text lies over the image, so what the message covers has to go.
         (left, top), (right, bottom) = (self._camera.to_screen(*at) for at in (box[:2], box[2:]))
         reach = 30 * self._camera.scale, 4 * self._camera.scale

@@ -31,7 +31,8 @@ def on_screen(world: WorldPicture, camera: Camera, x: Any, y: Any) -> tuple[Any,
 def paint(world: WorldPicture, camera: Camera, selected: Sequence[str], density: float) -> Frame:
     rows, columns = world.cells.shape
     right, bottom = camera.to_screen(columns, rows)
-    left, top = max(round(camera.left), 0), max(round(camera.top), 0)
+    left = max(round(camera.left), 0)
+    top = max(round(camera.top), 0)
     size = min(round(right), camera.width) - left, min(round(bottom), camera.height) - top
     if min(size) <= 0:
         return Frame(None)
@@ -56,14 +57,18 @@ def entity_at(world: WorldPicture, camera: Camera, x: float, y: float, reach: fl
     across, down = camera.to_picture(x, y)
     if not (0 <= down < world.cells.shape[0] and 0 <= across < world.cells.shape[1]):
         return None
-    x, y, reach = world.left + across, world.top - down, reach / camera.scale
-    sprites, ends = world.sprites, world.lines.ends
+    x = world.left + across
+    y = world.top - down
+    reach = reach / camera.scale
+    sprites = world.sprites
+    ends = world.lines.ends
     distance = np.hypot(sprites.x - x, sprites.y - y)
     near = np.flatnonzero(distance <= np.maximum(sprites.size / 2, reach))[::-1]
     if len(near):
         return world.naming.sprite(int(near[distance[near].argmin()]))
     if len(ends):
-        along, to_point = ends[:, 2:] - ends[:, :2], np.array([x, y]) - ends[:, :2]
+        along = ends[:, 2:] - ends[:, :2]
+        to_point = np.array([x, y]) - ends[:, :2]
         share = (along * to_point).sum(1) / np.maximum((along**2).sum(1), 1e-12)
         share = share.clip(0, 1)
         swing = 2 * share * (1 - share) * _bows(world) / np.maximum(np.hypot(*along.T), 1e-12)
@@ -77,10 +82,8 @@ def entity_at(world: WorldPicture, camera: Camera, x: float, y: float, reach: fl
 def _cells_image(world: WorldPicture, camera: Camera, oversampling: int) -> Image.Image:
     rows, columns = world.cells.shape
     cells = Image.frombuffer("RGB", (columns, rows), world.cells.tobytes(), "raw", "BGRX", 0, 1)
-    (left, top), (right, bottom) = (
-        camera.to_picture(0, 0),
-        camera.to_picture(camera.width, camera.height),
-    )
+    (left, top) = camera.to_picture(0, 0)
+    (right, bottom) = camera.to_picture(camera.width, camera.height)
     box = max(left, 0), max(top, 0), min(right, columns), min(bottom, rows)
     image = cells.resize(
         (camera.width * oversampling, camera.height * oversampling), Image.Resampling.NEAREST, box
@@ -107,7 +110,8 @@ def _in_view(
     """The index and place of each visible copy of some things."""
     found = []
     shifts = _shifts(world, camera.scale)
-    middle_x, middle_y = camera.width / 2, camera.height / 2
+    middle_x = camera.width / 2
+    middle_y = camera.height / 2
     in_column = {by: abs(x + (by - middle_x)) < middle_x + reach for by in {s[0] for s in shifts}}
     in_row = {by: abs(y + (by - middle_y)) < middle_y + reach for by in {s[1] for s in shifts}}
     for across, down in shifts:
@@ -122,7 +126,8 @@ def _draw_sprites(image: Image.Image, world: WorldPicture, camera: Camera) -> No
     size = sprites.size * camera.scale
     x, y = on_screen(world, camera, sprites.x, sprites.y)
     index, x, y = _in_view(world, camera, x, y, np.where(size > 0, size * 0.71, -np.inf))
-    heading, color = sprites.heading[index], sprites.color[index]
+    heading = sprites.heading[index]
+    color = sprites.color[index]
     draw_sprites(image, sprites.shapes, sprites.shape[index], x, y, size[index], heading, color)
 
 
@@ -134,10 +139,12 @@ def _draw_lines(
         return
     x1, y1 = on_screen(world, camera, lines.ends[:, 0], lines.ends[:, 1])
     x2, y2 = on_screen(world, camera, lines.ends[:, 2], lines.ends[:, 3])
-    half_x, half_y = (x2 - x1) / 2, (y2 - y1) / 2
+    half_x = (x2 - x1) / 2
+    half_y = (y2 - y1) / 2
     reach = np.hypot(half_x, half_y) + abs(_bows(world)) * camera.scale / 2 + 1
     index, x, y = _in_view(world, camera, x1 + half_x, y1 + half_y, reach)
-    half_x, half_y = half_x[index], half_y[index]
+    half_x = half_x[index]
+    half_y = half_y[index]
     ends = np.column_stack([x - half_x, y - half_y, x + half_x, y + half_y]) * oversampling
     widths = np.clip(lines.thickness[index] * camera.scale, int(density) or 1, 500) * oversampling
     arrows = lines.arrow[index] * camera.scale * oversampling
@@ -146,7 +153,8 @@ def _draw_lines(
     columns = ends, lines.color[index], widths.astype(int), arrows, lines.style[index]
     for line, color, width, arrow, kind in zip(*(each.tolist() for each in columns), strict=True):
         if style := styles[kind]:
-            cell, pixel = camera.scale * oversampling, oversampling * density
+            cell = camera.scale * oversampling
+            pixel = oversampling * density
             for strand in style.strands:
                 path = curve(line, style.bow * cell, strand.offset * max(cell, 8 * width))
                 for piece in dashed(path, [length * pixel for length in strand.dashes]):

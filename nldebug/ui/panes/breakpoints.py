@@ -20,10 +20,13 @@ CROSS = "\N{MULTIPLICATION SIGN}"
 _WHOLE_FORM = re.compile(r"(if|for|at|on birth|on death|on change)(\s|$)")
 _LOG = re.compile(r"(?P<place>at .+?) log (?P<log>.+?)(?P<condition> if .+)?")
 _HINTS = {"if": "a condition", "at": "a line or procedure", "on change of": "a variable"}
-NARROWEST, WIDEST = 3, 12
+NARROWEST = 3
+WIDEST = 12
 
 
 class BreakpointsPane(Pane):
+    """Adds, edits, switches and deletes breakpoints."""
+
     title = "Breakpoints"
     dock = "bottom"
     share = 1.25
@@ -79,7 +82,9 @@ class BreakpointsPane(Pane):
         own_file = f"at {Path(self.session.launch.model).name}:"
         text = f"{point.number}  {str(point).replace(own_file, 'at line ', 1)}"
         cells = "\u25cf" if point.enabled else "\u25cb", text, hits, CROSS
-        return cells, "changed" if point.number in self._hit else "" if point.enabled else "faint"
+        if point.number in self._hit:
+            return cells, "changed"
+        return cells, "" if point.enabled else "faint"
 
     def _kind_chosen(self) -> None:
         self.kind.selection_clear()
@@ -91,7 +96,8 @@ class BreakpointsPane(Pane):
         self.field.hint.say(_HINTS.get(self.kind.get(), _HINTS["if"]))
 
     def _add(self) -> None:
-        text, kind = self.field.get().strip(), self.kind.get()
+        text = self.field.get().strip()
+        kind = self.kind.get()
         if text:
             self.attempt(
                 lambda: self.session.add_breakpoint(_check(text, kind)), lambda: self.field.put("")

@@ -29,17 +29,22 @@ def _located(target: Any, points: Sequence[Breakpoint]) -> Located:
     found = []
     for point in points:
         with suppress(BadInput):  # An edit has taken its line away.
-            found += [(target.locate(point.check.place), point)] if point.check.place else []
+            if point.check.place:
+                found.append((target.locate(point.check.place), point))
     return found
 
 
 def _marker(point: Breakpoint) -> Marker:
     if not point.enabled:
         return "off"
-    return "log" if point.check.log else "condition" if point.check.condition else "stop"
+    if point.check.log:
+        return "log"
+    return "condition" if point.check.condition else "stop"
 
 
 class CodePane(Pane):
+    """Shows one of the model's files, and sets breakpoints at its lines."""
+
     title = "Code"
     dock = "centre"
     share = 1.05
@@ -64,7 +69,8 @@ class CodePane(Pane):
         self.file.bind("<<ComboboxSelected>>", lambda _: self._open(self.file.get()))
         self.view = view = CodeView(self.body, self.look)
         view.pack(fill="both", expand=True)
-        view.on_click, view.on_right_click = self._toggle, self._edit
+        view.on_click = self._toggle
+        view.on_right_click = self._edit
         self._build_form()
         self.finder = Finder(self.body, self.look, self._listings, self._found)
         self.tool("search", "Find  (Ctrl+F)", lambda: self.finder.open(view))
@@ -77,7 +83,8 @@ class CodePane(Pane):
         self.link.bus.on(Pointed, self._pointed)
 
     def _build_form(self) -> None:
-        look, px = self.look, self.look.px
+        look = self.look
+        px = self.look.px
         self.form = form = panel(self.body, look, "chrome", padx=px(10), pady=px(6))
         form.columnconfigure(1, weight=1)
         self._form_title = Words(form, look, "", "ink", "chrome", font=STRONG)
@@ -99,7 +106,10 @@ class CodePane(Pane):
     def _found(self, match: Match | None) -> None:
         if match and match.file != self.file.get():
             self._open(match.file)
-        self.view.highlight(*match[1:] if match else [None])
+        if match:
+            self.view.highlight(match.line, match.start, match.end)
+        else:
+            self.view.highlight(None)
 
     def _read_files(self, target: Any) -> Files | None:
         listings = list(target.listings())
@@ -132,7 +142,8 @@ class CodePane(Pane):
         self._point()
 
     def _show_points(self, points: Located) -> None:
-        self._points, name = points, self.file.get()
+        self._points = points
+        name = self.file.get()
         self._follows.set(self.link.follows)  # The console can change it too.
         ordered = sorted(points, key=lambda each: each[1].enabled)
         self.view.mark({at.line or 0: _marker(point) for at, point in ordered if at.file == name})
@@ -141,13 +152,15 @@ class CodePane(Pane):
         self.link.follows = self._follows.get()
 
     def _stopped(self, stop: Stop) -> None:
-        self._has_failed, self._shown = stop.reason == "error", None
+        self._has_failed = stop.reason == "error"
+        self._shown = None
 
     def _pointed(self, event: Pointed) -> None:
         now = event.place, self.link.frame, self._has_failed
         if now == self._shown:
             return
-        self._shown, self._place = now, event.place
+        self._shown = now
+        self._place = event.place
         file = event.place and event.place.file
         if file and file in self._files and file != self.file.get():
             self._open(file)
@@ -157,12 +170,18 @@ class CodePane(Pane):
     def _point(self) -> None:
         place = self._place
         line = place.line if place and place.file == self.file.get() else None
-        tone = "blue" if self.link.frame else "red" if self._has_failed else "amber"
+        if self.link.frame:
+            tone = "blue"
+        elif self._has_failed:
+            tone = "red"
+        else:
+            tone = "amber"
         self.view.point_at(line, tone)
 
     def _points_at(self, where: str) -> tuple[Place, list[Breakpoint]]:
         """Waits. A line with no statement of its own stands for the next one."""
-        place, points = self.session.locate(where), self.session.breakpoints
+        place = self.session.locate(where)
+        points = self.session.breakpoints
         located = self.session.read(lambda target: _located(target, points)).result()
         return place, [p for at, p in located if (at.file, at.line) == (place.file, place.line)]
 

@@ -26,6 +26,8 @@ TONES = ("ink", "faint", "red", "amber", "blue", "purple")
 
 
 class _Shell(Shell):
+    """A shell that leaves it to the console to say where a run stopped."""
+
     def run_and_report(self, run: Callable[[], Stop]) -> None:
         self.frame = 0
         with suppress(RunFailed):  # The console reports every stop, whoever asked for the run.
@@ -33,12 +35,15 @@ class _Shell(Shell):
 
 
 class ConsolePane(Pane):
+    """A field for the prompt's commands, below all output and messages."""
+
     title = "Console"
     dock = "bottom"
     share = 1.55
 
     def build(self) -> None:
-        px, link = self.look.px, self.link
+        px = self.look.px
+        link = self.link
         self.field = field = Field(self.body, self.look, "a command, or help")
         field.pack(side="bottom", fill="x", padx=px(10), pady=(px(4), px(6)))
         holder = panel(self.body, self.look)
@@ -50,7 +55,8 @@ class ConsolePane(Pane):
         self.look.follow(self, self._restyle)
         self.tool("eraser", "Clear the console", self._clear)
         self._waiting: deque[tuple[str, str]] = deque(maxlen=400)
-        self._is_mid_line, self._last_intervention = False, ""
+        self._is_mid_line = False
+        self._last_intervention = ""
         self._history: list[str] = []
         self._recalled = 0
         self._shell = _Shell(
@@ -77,7 +83,8 @@ class ConsolePane(Pane):
         self._say(f"> {line}", "blue")
         self.text.see("end")
 
-        link, shell = self.link, self._shell
+        link = self.link
+        shell = self._shell
         frame = shell.frame = link.frame
         follows = shell.follows = link.follows
 
@@ -123,14 +130,21 @@ class ConsolePane(Pane):
     def _stopped(self, stop: Stop) -> None:
         if self.link.is_scrubbing and not stop.failure:
             return
-        tone = "red" if stop.failure else "amber" if stop.hits or stop.abandoned else "faint"
+        if stop.failure:
+            tone = "red"
+        elif stop.hits or stop.abandoned:
+            tone = "amber"
+        else:
+            tone = "faint"
         lines = self.session.explain(stop).splitlines()
         longest = LONGEST_LINE if stop.failure else LONGEST_FINDING
         self._say("\n".join(truncated(line, longest) for line in lines), tone)
 
     def _say(self, line: str, tone: str) -> None:
         self._last_intervention = ""
-        self._write("\n" * self._is_mid_line + line + "\n", tone)
+        if self._is_mid_line:
+            line = "\n" + line
+        self._write(line + "\n", tone)
 
     def _write(self, text: str, tone: str) -> None:
         if not self._waiting:
@@ -149,10 +163,8 @@ class ConsolePane(Pane):
         if self._waiting or room < 0:
             pieces[:0] = "\n[more output than can be shown]\n", "faint"
         self._waiting.clear()
-        text, was_at_end = (
-            self.text,
-            self.text.dlineinfo("end-1c") or not self.text.winfo_ismapped(),
-        )
+        text = self.text
+        was_at_end = self.text.dlineinfo("end-1c") or not self.text.winfo_ismapped()
         text.configure(state="normal")
         text.insert("end", *pieces)
         text.delete("1.0", f"end-{MOST_LINES}l")

@@ -22,6 +22,8 @@ SHORT_LABEL = 12
 
 
 class ControlsPane(Pane):
+    """The buttons and input widgets of the model's interface."""
+
     title = "Controls"
     dock = "left"
     starts_hidden = True
@@ -60,10 +62,14 @@ class ControlsPane(Pane):
         row = panel(column.inside, self.look)
         row.pack(fill="x", padx=px(8), pady=(0, px(4)))
         row.columnconfigure((0, 1), weight=1, uniform="half")
-        self.buttons, place = {}, 0
+        self.buttons = {}
+        place = 0
         for action in actions:
-            span = 1 if len(action.label) <= SHORT_LABEL - 3 * action.repeats else 2
-            place += place % 2 if span == 2 else 0
+            icon_width = 3 if action.repeats else 0
+            span = 1
+            if len(action.label) + icon_width > SHORT_LABEL:  # It gets a row of its own.
+                span = 2
+                place += place % 2
             self.buttons[action.label] = button = ttk.Button(
                 row,
                 text=truncated(action.label, 26),
@@ -118,9 +124,13 @@ class ControlsPane(Pane):
 
 
 class Control(tk.Frame):
+    """Base of the controls that show and set one of the model's input widgets."""
+
     def __init__(self, parent: tk.Misc, pane: ControlsPane, widget: InputWidget) -> None:
         super().__init__(parent)
-        self.pane, self.look, self.widget = pane, pane.look, widget
+        self.pane = pane
+        self.look = pane.look
+        self.widget = widget
         self.look.follow(self, lambda colors: self.configure(background=colors.paper))
         self.columnconfigure(0, weight=1)
         name = Words(self, self.look, widget.name, width=1)
@@ -143,6 +153,8 @@ class Control(tk.Frame):
 
 
 class Input(Control):
+    """A text field."""
+
     def build(self) -> None:
         self.add_field(row=1, column=0, sticky="ew", pady=(self.look.px(2), 0))
 
@@ -162,10 +174,13 @@ class Input(Control):
 
 
 class Slider(Input):
+    """A slider, with a field for its exact value."""
+
     def build(self) -> None:
         self.add_field(row=0, column=1)
         self.field.configure(width=5, justify="right", borderwidth=0)
-        self._is_held, self._position = False, tk.DoubleVar(self)
+        self._is_held = False
+        self._position = tk.DoubleVar(self)
         self.scale = scale = ttk.Scale(self, variable=self._position, command=self._slid, length=1)
         scale.grid(row=1, column=0, columnspan=2, sticky="ew")
         self._shown: InputWidget | None = None
@@ -213,11 +228,14 @@ class Slider(Input):
 
     def _let_go(self) -> None:
         if self._is_held:
-            self._is_held, self._shown = False, None
+            self._is_held = False
+            self._shown = None
             self.pane.set(self.widget.name, self._snapped(self._position.get()))
 
 
 class Switch(Control):
+    """A switch for true or false."""
+
     def build(self) -> None:
         self._is_on = is_on = tk.BooleanVar(self)
         self.toggle = ttk.Checkbutton(self, variable=is_on, bootstyle="round toggle")
@@ -229,6 +247,8 @@ class Switch(Control):
 
 
 class Chooser(Control):
+    """A list of choices."""
+
     def build(self) -> None:
         choices = self.widget.choices
         self.box = box = ttk.Combobox(self, state="readonly", width=1)

@@ -31,6 +31,8 @@ def _is_sparse(column: Sequence[Any]) -> bool:
 
 
 class EntitiesPane(Pane):
+    """A table of one group's variables, which can be sorted and filtered."""
+
     title = "Entities"
     dock = "right"
 
@@ -38,7 +40,8 @@ class EntitiesPane(Pane):
         px = self.look.px
         self.table = Table([], {})
         self.order: Sequence[int] = ()
-        self._group, self._groups = "", list[str]()
+        self._group = ""
+        self._groups = list[str]()
         self._step = self._first = 0
         self._headings: list[str] = []
         self._sorted_by: str | None = None
@@ -62,7 +65,8 @@ class EntitiesPane(Pane):
     def _build_list_view(self) -> None:
         self.list_view = list_view = ListView(self.body, self.look, "None.")
         list_view.pack(fill="both", expand=True, padx=(self.look.px(6), 0))
-        tree, across = list_view.tree, AutoScrollbar(list_view, list_view.tree.xview, "horizontal")
+        tree = list_view.tree
+        across = AutoScrollbar(list_view, list_view.tree.xview, "horizontal")
         across.grid(row=1, column=0, sticky="ew")
         tree.configure(show="headings", selectmode="none", yscrollcommand=lambda *_: None)
         tree.configure(xscrollcommand=across.set)
@@ -101,25 +105,34 @@ class EntitiesPane(Pane):
             self._groups = groups
             self.group.configure(values=groups)
             self.group.set(self._group or groups[0])
-        self._newest, self._step = tabled.table, tabled.moment[0]
+        self._newest = tabled.table
+        self._step = tabled.moment[0]
         self.link.bus.publish(tabled)
         self._update_order()
 
     def _group_chosen(self) -> None:
         self.group.selection_clear()
-        self._group, self._first, self._newest = self.group.get().strip(), 0, Table([], {})
+        self._group = self.group.get().strip()
+        self._first = 0
+        self._newest = Table([], {})
         self._feed.refresh()
 
     def _update_order(self) -> None:
         self._must_reorder = self._is_ordering
         if self._is_ordering:
             return
-        table, wanted = self._newest, (self.filter.get(), self._sorted_by, self._descending)
+        table = self._newest
+        wanted = (self.filter.get(), self._sorted_by, self._descending)
 
         def ordered(order: Sequence[int] | BaseException) -> None:
             self._is_ordering = False
-            self.show_error(order if isinstance(order, BaseException) else None)
-            self.table, self.order = table, () if isinstance(order, BaseException) else order
+            self.table = table
+            if isinstance(order, BaseException):
+                self.show_error(order)
+                self.order = ()
+            else:
+                self.show_error(None)
+                self.order = order
             if self._must_reveal:
                 self._reveal_selection()
             self._draw()
@@ -138,7 +151,8 @@ class EntitiesPane(Pane):
         return max(self.list_view.tree.winfo_height() // row - 1, 1)
 
     def _draw(self) -> None:
-        room, count = self._room(), len(self.order)
+        room = self._room()
+        count = len(self.order)
         self._first = first = max(min(self._first, count - room), 0)
         picked = set(self.link.selected)
         rows = [self._row(row, picked) for row in self.order[first : first + room]]
@@ -146,17 +160,22 @@ class EntitiesPane(Pane):
             self._headings = headings
             self._lay_columns(rows)
         self.list_view.show(rows)
-        self.list_view.bar.set(*(first / count, (first + room) / count) if count else (0, 1))
+        if count:
+            self.list_view.bar.set(first / count, (first + room) / count)
+        else:
+            self.list_view.bar.set(0, 1)
         self._count()
 
     def _count(self) -> None:
-        shown, count = len(self.order), len(self.table.names)
+        shown = len(self.order)
+        count = len(self.table.names)
         is_old = count > LIVE_ROWS and self._step != self.link.status.step
         of = f"{shown:,} of {count:,}" if shown != count else f"{count:,}"
         self.note.say(of + (f", as at step {self._step:,}" if is_old else ""))
 
     def _row(self, row: int, picked: set[str]) -> Row:
-        name, columns = self.table.names[row], list(self.table.columns.values())[: MOST_COLUMNS - 1]
+        name = self.table.names[row]
+        columns = list(self.table.columns.values())[: MOST_COLUMNS - 1]
         cells = (self._cell(column[row]) for column in columns)
         return (name, *cells), "picked" if name in picked else ""
 
@@ -165,9 +184,12 @@ class EntitiesPane(Pane):
         return text if is_number(value) else GAP + text
 
     def _lay_columns(self, rows: Sequence[Row]) -> None:
-        look, layout = self.look, []
+        look = self.look
+        layout = []
         for index, heading in enumerate(self._headings):
-            cells = [cells[index] for cells, _ in rows] + [*self.table.names[-1:]] * (not index)
+            cells = [cells[index] for cells, _ in rows]
+            if index == 0:  # The last name is likely the longest.
+                cells += self.table.names[-1:]
             widest = max(look.width(max(cells, key=len, default="")), look.width(heading, SMALL))
             column = self.table.columns.get(heading, ())
             anchor = "e" if any(map(is_number, column[:50])) else "w"
@@ -184,15 +206,15 @@ class EntitiesPane(Pane):
         for index, heading in enumerate(self._headings):
             is_key = (heading or None) == self._sorted_by and bool(heading or self._descending)
             arrow = " \u25be" if self._descending else " \u25b4"
-            self.list_view.tree.heading(
-                index, text=(GAP + heading if heading else "name") + arrow * is_key
-            )
+            text = GAP + heading if heading else "name"
+            self.list_view.tree.heading(index, text=text + arrow if is_key else text)
 
     # The user.
 
     def _sort(self, by: str | None) -> None:
         self._descending = by == self._sorted_by and not self._descending
-        self._sorted_by, self._first = by, 0
+        self._sorted_by = by
+        self._first = 0
         self._label_columns()
         self._update_order()
 
@@ -203,14 +225,17 @@ class EntitiesPane(Pane):
             return None
 
     def _reveal_selection(self) -> None:
-        place, room = self._place_of_selection(), self._room()
+        place = self._place_of_selection()
+        room = self._room()
         # A breakpoint selects before the table of its step has been read.
         self._must_reveal = not self._feed.is_current and not self.link.is_running
         if place is not None and not self._first <= place < self._first + room:
-            is_next = place in (self._first - 1, self._first + room)
-            self._first += (
-                (1 if place > self._first else -1) if is_next else place - room // 2 - self._first
-            )
+            if place == self._first - 1:
+                self._first -= 1
+            elif place == self._first + room:
+                self._first += 1
+            else:
+                self._first = place - room // 2
         self._draw()
 
     def _clicked(self, event: Any) -> None:

@@ -27,6 +27,8 @@ MOST_VARIABLES = 300
 
 @dataclass(frozen=True)
 class EntityState:
+    """An entity's variables as text, as they were read at one moment."""
+
     name: str | None
     """None is the model as a whole."""
     title: str
@@ -47,6 +49,8 @@ def _owner(name: str, target: Any) -> str:
 
 
 class InspectorPane(Pane):
+    """Shows and edits the variables of the selected entity."""
+
     title = "Inspector"
     dock = "right"
     share = 1.1
@@ -95,7 +99,8 @@ class InspectorPane(Pane):
             self._tables.clear()
 
     def _read(self, target: Any) -> EntityState:
-        name, moment = next(iter(self.link.selected), None), moment_of(target)
+        name = next(iter(self.link.selected), None)
+        moment = moment_of(target)
         try:
             entity = target.inspect(name)
         except BadInput, ModelError:
@@ -119,7 +124,8 @@ class InspectorPane(Pane):
         )
 
     def _show(self, state: EntityState) -> None:
-        last, self._now = self._now, state
+        last = self._now
+        self._now = state
         if last is None or last.name != state.name:
             self._before = self._from_table(state)
         elif last.moment != state.moment:
@@ -162,7 +168,9 @@ class InspectorPane(Pane):
         return "break"
 
     def _right_clicked(self, event: Any) -> None:
-        cell, state, session = self.list_view.cell_at(event), self._now, self.session
+        cell = self.list_view.cell_at(event)
+        state = self._now
+        session = self.session
         if cell is None or state is None or (row := cell[0]) >= len(state.written):
             return
         variable = list(state.written)[row]

@@ -32,7 +32,8 @@ class Series:
     def __init__(self) -> None:
         self._rows = np.empty((1024, 4))
         """Time or step, value, whether the value before was a number too, and step."""
-        self._count, self._is_joined = 0, False
+        self._count = 0
+        self._is_joined = False
 
     def extend(self, samples: Sequence[Sample], column: int) -> None:
         """In the past, the samples take the place of their steps, and the later ones stay."""
@@ -88,13 +89,16 @@ def _chart_of(title: str, rows: Any) -> PlotData:
     times = rows[:, 0]
     is_timed = bool(np.all(times[1:] >= times[:-1]) and (times[-1] > times[0] or rows[-1, 3] == 0))
     points = rows[:, [0 if is_timed and not np.isnan(times[0]) else 3, 1, 2]]
-    (first, low), (last, high) = points[:, :2].min(0), points[:, :2].max(0)
+    (first, low) = points[:, :2].min(0)
+    (last, high) = points[:, :2].max(0)
     pen = PenData(title, None, points, in_legend=False)
     x_range = first, last if last > first else first + 1
     return PlotData(title, x_range, (low, high), [pen], "time" if is_timed else "step")
 
 
 class PlotsPane(Pane):
+    """A column of monitors and plots."""
+
     title = "Plots"
     dock = "left"
     share = 1.25
@@ -112,7 +116,8 @@ class PlotsPane(Pane):
         self.charts: Sequence[PlotData] = ()
         self._is_painting = self._is_behind = False
         self._cache: FrameCache[Sequence[PlotData]] = FrameCache()
-        self._step, self._is_previewing = 0, False
+        self._step = 0
+        self._is_previewing = False
         if has_charts := self.session.can(HasInterface):
             self.link.feed(lambda target: target.readouts(), self._show_readouts)
         self._feed = self.link.feed(
@@ -157,7 +162,8 @@ class PlotsPane(Pane):
         if event.step is None:
             self.link.touch()
             return
-        self._step, near = event.step, self._cache.around(event.step)
+        self._step = event.step
+        near = self._cache.around(event.step)
         for value, _ in self.monitors:
             value.say("…", "faint")
         self._show_charts(_between(event.step, near) if near else self.charts)
@@ -172,7 +178,8 @@ class PlotsPane(Pane):
             hint.text = f"{readout.label}\n{readout.text}"
 
     def _lay_tiles(self) -> None:
-        look, labels = self.look, self._labels
+        look = self.look
+        labels = self._labels
         for old in self._tiles.winfo_children():
             old.destroy()
         across = 3 if len(labels) % 3 == 0 and max(map(len, labels), default=0) <= 8 else 2
@@ -193,10 +200,12 @@ class PlotsPane(Pane):
         self.reveal(bool(labels or self.canvases))
 
     def _show_charts(self, charts: Sequence[PlotData]) -> None:
-        self.charts, self._is_behind = charts, self._is_painting
+        self.charts = charts
+        self._is_behind = self._is_painting
         if self._is_painting:
             return
-        count, look = len(self.series) + len(charts), self.look
+        count = len(self.series) + len(charts)
+        look = self.look
         while len(self.canvases) > count:
             self.canvases.pop().destroy()
         while len(self.canvases) < count:

@@ -22,6 +22,8 @@ INDENT = " " * 6
 
 @dataclass(frozen=True)
 class StackEntry:
+    """A stack frame, with its locals as text."""
+
     place: Place
     asked_by: str | None
     locals: dict[str, tuple[str, str]]
@@ -29,6 +31,8 @@ class StackEntry:
 
 
 class StackPane(Pane):
+    """Lists the stack's frames, and selects one."""
+
     title = "Stack"
     dock = "right"
     share = 0.8
@@ -88,7 +92,8 @@ class StackPane(Pane):
         rows: list[Row] = []
         self._row_targets = []
         for number, entry in enumerate(self._entries):
-            place, is_chosen = entry.place, number == chosen
+            place = entry.place
+            is_chosen = number == chosen
             where = place.procedure + (f", line {place.line}" if place.line else "")
             rows.append(((where, place.agent or ""), "picked" if is_chosen else ""))
             self._row_targets.append((number, None))

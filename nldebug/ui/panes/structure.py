@@ -25,6 +25,8 @@ HINT = "Click a green port to inject. Right-click a model to change it."
 
 
 class StructurePane(Pane):
+    """A diagram of components, in which an input port can be clicked to inject."""
+
     title = "Structure"
     dock = "centre"
 
@@ -33,12 +35,14 @@ class StructurePane(Pane):
         return session.can(HasStructure)
 
     def build(self) -> None:
-        look, link = self.look, self.link
+        look = self.look
+        link = self.link
         self.picture: StructurePicture | None = None
         self.diagram: Diagram | None = None
         self._folded: frozenset[str] = frozenset()
         self._pointed: str | None = None
-        self._port, self._must_centre = "", False
+        self._port = ""
+        self._must_centre = False
         self._family = ttk.nametofont(BODY).actual("family")
         self._footer = panel(self.body, look, padx=look.px(10), pady=look.px(3))
         self._footer.pack(side="bottom", fill="x")
@@ -49,9 +53,12 @@ class StructurePane(Pane):
             self.body, link, look, (0.72 * look.density, 1.1 * look.density)
         )
         canvas.pack(fill="both", expand=True)
-        canvas.compose, canvas.on_leave = self._compose, lambda: self._point_at(None)
-        canvas.on_click, canvas.on_double_click = self._clicked, self._double_clicked
-        canvas.on_hover, canvas.on_right_click = self._hovered, self._right_clicked
+        canvas.compose = self._compose
+        canvas.on_leave = lambda: self._point_at(None)
+        canvas.on_click = self._clicked
+        canvas.on_double_click = self._double_clicked
+        canvas.on_hover = self._hovered
+        canvas.on_right_click = self._right_clicked
         self._build_form()
         self.tool("zoom-out", "Zoom out (or turn the wheel)", lambda: canvas.zoom(-1))
         self.tool("zoom-in", "Zoom in (or turn the wheel)", lambda: canvas.zoom(1))
@@ -64,7 +71,8 @@ class StructurePane(Pane):
         look = self.look
         self._form = form = panel(self.body, look, padx=look.px(10), pady=look.px(4))
         self._form_title = Words(form, look, font=STRONG)
-        self.value, self.time = Field(form, look, "value"), Field(form, look, "now", width=8)
+        self.value = Field(form, look, "value")
+        self.time = Field(form, look, "now", width=8)
         button = ttk.Button(form, text="Inject", bootstyle="primary", command=self._inject)
         button.configure(padding=(look.px(10), look.px(2)))
         close = icon_button(form, look, "x-lg", "Close (Escape)", self._close_form)
@@ -97,13 +105,17 @@ class StructurePane(Pane):
             text = f"\u25a0 {picture.legend[role]}" if role in picture.legend else ""
             if text != key.text:
                 key.say(text, painting.TONES[role])
-                key.pack(side="right", padx=(self.look.px(8), 0)) if text else key.pack_forget()
+                if text:
+                    key.pack(side="right", padx=(self.look.px(8), 0))
+                else:
+                    key.pack_forget()
         self.canvas.repaint()
 
     def _compose(self) -> Callable[[Camera], Frame] | None:
         if self.picture is None:
             return None
-        canvas, look = self.canvas, self.look
+        canvas = self.canvas
+        look = self.look
         room = (each / look.density - 16 for each in (canvas.winfo_width(), canvas.winfo_height()))
         self.diagram = diagram = Diagram(self.picture, *room)
         canvas.extent = diagram.extent
@@ -160,8 +172,10 @@ class StructurePane(Pane):
             self._form.pack(side="bottom", fill="x", before=self.canvas)
             self._form.after_idle(self.value.focus_set)
             self._footer.pack_forget()
+        elif path:
+            self.link.select(path)
         else:
-            self.link.select(*[path] if path else [])
+            self.link.select()
 
     def _double_clicked(self, x: float, y: float) -> None:
         if path := self._under(x, y)[2]:
@@ -173,7 +187,9 @@ class StructurePane(Pane):
             self.link.select(path, edit=True)
 
     def _inject(self) -> None:
-        port, value, time = self._port, RawValue(self.value.get()), self.time.get().strip()
+        port = self._port
+        value = RawValue(self.value.get())
+        time = self.time.get().strip()
 
         def inject() -> None:
             self.session.inject(port, value, at=real_number(time, "The time") if time else None)

@@ -17,11 +17,17 @@ from nldebug.ui.pane import Pane
 from nldebug.ui.parts import truncated
 from nldebug.ui.theme import SMALL
 
-HEIGHT, TRACK, EDGE, SNAP = 42, 28, 14, 4
-REDRAW_SECONDS, QUICK_SECONDS = 0.1, 0.2
+HEIGHT = 42
+TRACK = 28
+EDGE = 14
+SNAP = 4
+REDRAW_SECONDS = 0.1
+QUICK_SECONDS = 0.2
 
 
 class TimelinePane(Pane):
+    """The buttons that go back, and a handle that goes to any step."""
+
     title = "Timeline"
     dock = "strip"
 
@@ -30,7 +36,8 @@ class TimelinePane(Pane):
         return session.can(SupportsReplay)
 
     def build(self) -> None:
-        look, link = self.look, self.link
+        look = self.look
+        link = self.link
         self.heading.pack_forget()
         self.configure(height=look.px(HEIGHT))
         self.hits: dict[int, str] = {}
@@ -41,7 +48,8 @@ class TimelinePane(Pane):
         self._sent: int | None = None
         self._pointer: float | None = None
         self._is_held = self._is_stale = False
-        self._seek_started_at, self._width = math.inf, 1
+        self._seek_started_at = math.inf
+        self._width = 1
         self.buttons = {
             each.name: button_for(each, self.body, look, self._command) for each in REVERSE_STEPS
         }
@@ -67,11 +75,12 @@ class TimelinePane(Pane):
         link.bus.on(Offered, self._was_offered)
 
     def x_of(self, step: int) -> float:
-        edge, last = self.look.px(EDGE), max(self.link.status.furthest, 1)
+        edge = self.look.px(EDGE)
+        last = max(self.link.status.furthest, 1)
         return edge + (self._width - 2 * edge) * min(step, last) / last
 
     def _step_at(self, x: float) -> int:
-        """A mark draws the pointer to itself."""
+        """The step at a pixel. Near a mark, it snaps to that mark."""
         last = self.link.status.furthest
         mark = min([*self.hits, *self.god_events], key=lambda s: abs(self.x_of(s) - x), default=0)
         if abs(self.x_of(mark) - x) <= self.look.px(SNAP):
@@ -110,7 +119,8 @@ class TimelinePane(Pane):
 
     def _drag_to(self, x: float) -> None:
         if self._is_held and (step := self._step_at(x)) != self._wanted_step:
-            self._wanted_step, self._pointer = step, None
+            self._wanted_step = step
+            self._pointer = None
             if not self.session.can(SupportsSnapshots):
                 self.link.bus.publish(Previewed(step))
             self._seek()
@@ -137,7 +147,8 @@ class TimelinePane(Pane):
                 self._sent = wanted_step
                 self.link.bus.publish(Commanded("goto", {"step": wanted_step}))
             elif not self._is_held:
-                self._wanted_step, self.link.is_scrubbing = None, False
+                self._wanted_step = None
+                self.link.is_scrubbing = False
                 self.link.bus.publish(Previewed(None))
         self._draw()
 
@@ -157,7 +168,7 @@ class TimelinePane(Pane):
             self.link.later(REDRAW_SECONDS if self.link.is_running else 0, self._draw)
 
     def _is_seeking(self) -> bool:
-        """Whether a journey has gone on long enough to need its progress shown."""
+        """Whether a seek has gone on long enough to need its progress shown."""
         is_long = time.perf_counter() - self._seek_started_at > QUICK_SECONDS
         return self.link.status.mode == "travelling" and is_long and not self._is_held
 
@@ -170,7 +181,10 @@ class TimelinePane(Pane):
         self._draw_soon()
 
     def _draw(self) -> None:
-        track, colors, px, status = self.track, self.look.palette, self.look.px, self.link.status
+        track = self.track
+        colors = self.look.palette
+        px = self.look.px
+        status = self.link.status
         self._is_stale = False
         is_seeking = self._is_seeking()
         if is_seeking:
@@ -180,7 +194,9 @@ class TimelinePane(Pane):
         if track["background"] != colors.paper:
             track.configure(background=colors.paper)
         track.delete("all")
-        y, start, reached = px(TRACK), self.x_of(0), self.x_of(status.step)
+        y = px(TRACK)
+        start = self.x_of(0)
+        reached = self.x_of(status.step)
         end = self.x_of(max(status.furthest, 1))
         bar: dict[str, Any] = {"width": px(4), "capstyle": "round"}
         track.create_line(start, y, end, y, fill=colors.rule, **bar)
@@ -196,13 +212,14 @@ class TimelinePane(Pane):
         self._caption(is_seeking)
 
     def _caption(self, is_seeking: bool) -> None:
-        status, colors = self.link.status, self.look.palette
-        step = (
-            self._wanted_step
-            if self._pointer is None or is_seeking
-            else self._step_at(self._pointer)
-        )
-        step = status.step if step is None else step
+        status = self.link.status
+        colors = self.look.palette
+        if self._pointer is not None and not is_seeking:
+            step = self._step_at(self._pointer)
+        elif self._wanted_step is not None:
+            step = self._wanted_step
+        else:
+            step = status.step
         text = f"Step {step:,}" + (f" of {status.furthest:,}" if step < status.furthest else "")
         if is_seeking:
             goal = "" if self._wanted_step is None else f" of {self._wanted_step:,}"
@@ -210,7 +227,8 @@ class TimelinePane(Pane):
         elif self._pointer is not None or self._is_held:
             marks = (each[step] for each in (self.hits, self.god_events) if step in each)
             text = truncated(": ".join([text, *marks]), 90)
-        half, width = self.look.width(text, SMALL) / 2, self._width
+        half = self.look.width(text, SMALL) / 2
+        width = self._width
         right = width - half - self.look.px(4)
         x = max(min(self.x_of(step), right), half + self.look.px(4))
         self.track.create_text(x, self.look.px(10), text=text, fill=colors.faint, font=SMALL)

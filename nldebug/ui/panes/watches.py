@@ -14,6 +14,8 @@ SWITCH, EXPRESSION, VALUE, PLOT, REMOVE = range(5)
 
 
 class WatchesPane(Pane):
+    """Adds, edits, switches and plots watches."""
+
     title = "Watches"
     dock = "bottom"
     share = 1.35
@@ -66,7 +68,12 @@ class WatchesPane(Pane):
     def _row(self, expression: str) -> Row:
         text, kind = self._values.get(expression, ("", "off"))
         is_plotted = expression in self._plotted
-        plot = "hide" if is_plotted else "plot" if kind == "number" else ""
+        if is_plotted:
+            plot = "hide"
+        elif kind == "number":
+            plot = "plot"
+        else:
+            plot = ""
         cells = "\u25cb" if kind == "off" else "\u25cf", expression, text, plot, CROSS
         return cells, {"off": "faint", "error": "red"}.get(kind, "blue" if is_plotted else "")
 

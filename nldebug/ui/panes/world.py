@@ -26,6 +26,8 @@ BYTES_PER_AGENT = 130
 
 
 class WorldPane(Pane):
+    """A picture of the world, in which agents can be selected and followed."""
+
     title = "World"
     dock = "centre"
 
@@ -41,8 +43,10 @@ class WorldPane(Pane):
         self._is_previewing = False
         self.canvas = canvas = ZoomCanvas(self.body, self.link, self.look, (0, self.look.px(120)))
         canvas.pack(fill="both", expand=True)
-        canvas.compose, canvas.on_drag = self._compose, lambda: self._follow(None)
-        canvas.on_click, canvas.on_hover = self._clicked, self._hovered
+        canvas.compose = self._compose
+        canvas.on_drag = lambda: self._follow(None)
+        canvas.on_click = self._clicked
+        canvas.on_hover = self._hovered
         canvas.on_right_click = lambda x, y: self._clicked(x, y, edit=True)
         self.live_button = self.tool(
             "eye", "Draw while running, or not: it is faster", self._toggle_live
@@ -70,9 +74,9 @@ class WorldPane(Pane):
         (step, inside), picture = found
         if not (inside or self.session.can(SupportsSnapshots)):
             agents = len(picture.sprites.x) + len(picture.lines.ends) + len(picture.labels)
-            pixels = picture.cells.size + math.prod(
-                picture.drawing.size if picture.drawing else [0]
-            )
+            pixels = picture.cells.size
+            if picture.drawing:
+                pixels += math.prod(picture.drawing.size)
             self._cache.add(step, picture, 4 * pixels + BYTES_PER_AGENT * agents)
         if not self._is_previewing:
             self._show(picture)
@@ -92,7 +96,9 @@ class WorldPane(Pane):
         self.canvas.repaint()
 
     def _compose(self) -> Callable[[Camera], Frame] | None:
-        picture, selected, density = self.picture, self.link.selected, self.look.density
+        picture = self.picture
+        selected = self.link.selected
+        density = self.look.density
         if picture is None:
             return None
         if self.followed and (place := picture.naming.place(self.followed)):
@@ -108,8 +114,10 @@ class WorldPane(Pane):
         return painting.entity_at(self.picture, self.canvas.camera, x, y, self.look.px(6))
 
     def _clicked(self, x: float, y: float, edit: bool = False) -> None:
-        name = self._entity_at(x, y)
-        self.link.select(*[name] if name else [], edit=edit and bool(name))
+        if name := self._entity_at(x, y):
+            self.link.select(name, edit=edit)
+        else:
+            self.link.select()
 
     def _hovered(self, x: float, y: float) -> None:
         if name := self._entity_at(x, y):
@@ -148,7 +156,9 @@ class ModelMouse:
     """
 
     def __init__(self, pane: WorldPane) -> None:
-        self._pane, self._link, canvas = pane, pane.link, pane.canvas
+        self._pane = pane
+        self._link = pane.link
+        canvas = pane.canvas
         self._mouse = Mouse()
         self._held_until: int | None = None
         canvas.can_pan = lambda: not self._link.user.is_watched
@@ -160,7 +170,8 @@ class ModelMouse:
         self._link.bus.on(Status, lambda _: self._update())
 
     def _moved(self, event: Any) -> None:
-        canvas, picture = self._pane.canvas, self._pane.picture
+        canvas = self._pane.canvas
+        picture = self._pane.picture
         across, down = canvas.camera.to_picture(event.x, event.y)
         is_over = event.type.name != "Leave" and 0 <= across < canvas.extent[0]
         if picture and is_over and 0 < down <= canvas.extent[1]:
@@ -175,7 +186,8 @@ class ModelMouse:
             self._held_until = self._link.session.step + 2
 
     def _update(self, **changes: Any) -> None:
-        link, self._mouse = self._link, replace(self._mouse, **changes)
+        link = self._link
+        self._mouse = replace(self._mouse, **changes)
         if not link.is_running or link.status.step >= (self._held_until or 0):
             self._held_until = None
         if self._mouse.down or self._held_until is None:
