@@ -74,7 +74,7 @@ class Engine(Protocol):
     def repeat(
         self,
         plan: Plan,
-        memories: Sequence[ValueHandle | None],
+        saved_values: Sequence[ValueHandle | None],
         steps: int | None,
         wall_seconds: float,
     ) -> SliceResult:
@@ -94,7 +94,7 @@ class Engine(Protocol):
     def probes(self) -> Probes:
         """Asked for once, if at all, and before any of the model's code has run."""
 
-    def connect(self, outside: ExternalInputs) -> None:
+    def connect(self, external_inputs: ExternalInputs) -> None:
         """Called once, before `probes`."""
 
     def mute(self, muted: bool) -> None:

@@ -42,14 +42,14 @@ def advising_netlogo() -> Iterator[None]:
 class EngineChoice:
     """Made once for a session, so that every reset runs on the same engine."""
 
-    def __init__(self, launch: Launch, model: ModelFile, console: TargetIO) -> None:
+    def __init__(self, launch: Launch, model: ModelFile, io: TargetIO) -> None:
         if launch.engine not in ENGINES:
             raise BadInput(f"The engine must be one of {', '.join(ENGINES)}, not {launch.engine}.")
         if launch.engine == "builtin" and launch.netlogo_home:
             raise BadInput("--netlogo-home has no meaning with --engine builtin.")
         self._launch = launch
-        self._output = console.output
-        self._notice_once = cache(console.notice)
+        self._output = io.output
+        self._notice_once = cache(io.notice)
         self._is_xml = model.is_xml
         self._installation: Installation | None = None
         self._failed: dict[Installation, str] = {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nldebug.errors import Halted, ModelError
 from nldebug.netlogo.language.values import Value, ValueHandle
 
-MEMORY = "__nldebug-memory"
+SAVED_VALUE = "__nldebug-memory"
 """The variable in which a guard finds the value that it saved after the step before."""
 
 
@@ -15,7 +15,7 @@ class Guard:
     """A reporter that gives false for as long as nothing needs attention.
 
     `saved_expression` is evaluated after each step at which the condition is false. Its value is
-    `MEMORY` after the next step.
+    `SAVED_VALUE` after the next step.
     """
 
     condition: str
@@ -45,6 +45,6 @@ class SliceResult:
     unsettled: bool
     rows: Sequence[Sequence[Value]]
     """The samples of each settled step; empty when nothing is sampled."""
-    memories: Sequence[ValueHandle | None]
+    saved_values: Sequence[ValueHandle | None]
     """For each guard, the last value of its `saved_expression`."""
     error: ModelError | Halted | None = None

@@ -74,7 +74,7 @@ class WorldReader(Protocol):
 def chart(declared: Plot, plot: PlotArrays) -> PlotData:
     unlisted = {pen.name for pen in declared.pens if not pen.in_legend}
     styles: Any = ("line", "bar", "point")
-    traces = [
+    pens = [
         PenData(
             pen.name,
             pen.color & 0xFFFFFFFF,
@@ -86,35 +86,35 @@ def chart(declared: Plot, plot: PlotArrays) -> PlotData:
         for pen in plot.pens
     ]
     labels = declared.x_label, declared.y_label
-    return PlotData(declared.name, plot.x_range, plot.y_range, traces, *labels)
+    return PlotData(declared.name, plot.x_range, plot.y_range, pens, *labels)
 
 
 def picture(
-    scene: WorldArrays,
+    arrays: WorldArrays,
     shapes: Sequence[Shape],
     styles: Sequence[LineStyle],
     breeds: Sequence[Breed],
 ) -> WorldPicture:
-    min_x, max_x, min_y, max_y = scene.bounds
+    min_x, max_x, min_y, max_y = arrays.bounds
     width, height = max_x - min_x + 1, max_y - min_y + 1
-    turtles, links = scene.turtles, scene.links
+    turtles, links = arrays.turtles, arrays.links
     first, second = (np.searchsorted(turtles["who"], links[end]) for end in ("end1", "end2"))
     ends = np.column_stack([turtles[axis][end] for end in (first, second) for axis in "xy"])
     for axis, side in enumerate((width, height)):
-        if scene.wraps[axis]:
+        if arrays.wraps[axis]:
             ends[:, axis + 2] -= side * np.round((ends[:, axis + 2] - ends[:, axis]) / side)
     # NetLogo draws the breeds in the order of their declaration.
     shown = np.flatnonzero(turtles["hidden"] == 0)
     shown = shown[np.argsort(turtles["breed"][shown], kind="stable")]
     linked = np.flatnonzero(links["hidden"] == 0)
     arrows = np.where(links["directed"] != 0, turtles["size"][second] / 2, np.nan)
-    naming = _Naming(scene, shown, linked, ends, breeds)
+    naming = _Naming(arrays, shown, linked, ends, breeds)
     return WorldPicture(
         left=min_x - 0.5,
         top=max_y + 0.5,
-        cells=scene.patch_colors[: width * height].reshape(height, width),
-        drawing=scene.drawing,
-        wraps=scene.wraps,
+        cells=arrays.patch_colors[: width * height].reshape(height, width),
+        drawing=arrays.drawing,
+        wraps=arrays.wraps,
         sprites=Sprites(
             x=turtles["x"][shown],
             y=turtles["y"][shown],
@@ -132,20 +132,20 @@ def picture(
             links["shape"][linked].astype(np.intp),
             [*styles, LineStyle()],
         ),
-        labels=_labels(scene, ends, width),
+        labels=_labels(arrays, ends, width),
         naming=naming,
     )
 
 
-def _labels(scene: WorldArrays, ends: NDArray[np.float64], width: int) -> list[Label]:
-    min_x, _, _, max_y = scene.bounds
-    turtles, labels = scene.turtles, scene.labels
+def _labels(arrays: WorldArrays, ends: NDArray[np.float64], width: int) -> list[Label]:
+    min_x, _, _, max_y = arrays.bounds
+    turtles, labels = arrays.turtles, arrays.labels
     found = [
         Label(min_x + index % width, max_y - index // width, text, color)
         for index, text, color in labels["patches"]
     ]
     for index, text, color in labels["links"]:
-        if not scene.links["hidden"][index]:
+        if not arrays.links["hidden"][index]:
             x, y = (ends[index, :2] + ends[index, 2:]) / 2
             found.append(Label(x, y, text, color))
     for index, text, color in labels["turtles"]:
@@ -157,17 +157,17 @@ def _labels(scene: WorldArrays, ends: NDArray[np.float64], width: int) -> list[L
 
 @dataclass(frozen=True)
 class _Naming:
-    scene: WorldArrays
+    arrays: WorldArrays
     shown: NDArray[np.intp]
     linked: NDArray[np.intp]
     ends: NDArray[np.float64]
     breeds: Sequence[Breed]
 
     def sprite(self, index: int) -> str:
-        return self._name(self.scene.turtles, self.shown[index], "turtle", "who")
+        return self._name(self.arrays.turtles, self.shown[index], "turtle", "who")
 
     def line(self, index: int) -> str:
-        return self._name(self.scene.links, self.linked[index], "link", "end1", "end2")
+        return self._name(self.arrays.links, self.linked[index], "link", "end1", "end2")
 
     def cell(self, x: float, y: float) -> str:
         return f"patch {int(np.floor(x + 0.5))} {int(np.floor(y + 0.5))}"
@@ -176,7 +176,7 @@ class _Naming:
         breed, *key = name.split() or [""]
         if not all(each.removeprefix("-").isdecimal() for each in key):
             return None
-        turtles, links = self.scene.turtles, self.scene.links
+        turtles, links = self.arrays.turtles, self.arrays.links
         match [int(each) for each in key]:
             case [x, y, *_] if breed == "patch":
                 return x, y, 1

@@ -32,7 +32,7 @@ from nldebug.netlogo.language.outline import Outline
 from nldebug.netlogo.language.source import Source
 from nldebug.netlogo.language.values import Arguments, Value, ValueHandle
 from nldebug.netlogo.model_files import ModelFiles
-from nldebug.netlogo.slices import MEMORY, Plan, SliceResult
+from nldebug.netlogo.slices import SAVED_VALUE, Plan, SliceResult
 lazy from nldebug.debugger.capabilities import Snapshot
 lazy from nldebug.netlogo import probing
 lazy from nldebug.netlogo.builtin.compiler.probed_program import ProbedProgram
@@ -192,14 +192,14 @@ class BuiltinEngine:
     def repeat(
         self,
         plan: Plan,
-        memories: Sequence[ValueHandle | None],
+        saved_values: Sequence[ValueHandle | None],
         steps: int | None,
         wall_seconds: float,
     ) -> SliceResult:
         self._interrupted = False
         go, guards, sampled = self._prepared(plan)
         observer, deadline = self._machine.world.observer, time.monotonic() + wall_seconds
-        kept, done, stopped, needs_attention = list(memories), 0, False, False
+        kept, done, stopped, needs_attention = list(saved_values), 0, False, False
         rows: list[list[Value]] = []
         self._slice_so_far = lambda: SliceResult(done, False, False, rows[:], kept[:])
         try:
@@ -328,8 +328,8 @@ class BuiltinEngine:
             go = self._function(plan.go, False)
             guards = [
                 (
-                    self._function(guard.condition, True, MEMORY),
-                    self._function(guard.saved_expression, True, MEMORY)
+                    self._function(guard.condition, True, SAVED_VALUE),
+                    self._function(guard.saved_expression, True, SAVED_VALUE)
                     if guard.saved_expression
                     else None,
                 )
@@ -343,13 +343,13 @@ class BuiltinEngine:
         self,
         guards: Sequence[tuple[Function, Function | None]],
         sampled: Sequence[Function],
-        memories: list[ValueHandle | None],
+        saved_values: list[ValueHandle | None],
         rows: list[list[Value]],
     ) -> bool:
         """Remember and sample a step, unless it needs attention."""
         remembered = []
         try:
-            for (condition, saved_expression), memory in zip(guards, memories, strict=True):
+            for (condition, saved_expression), memory in zip(guards, saved_values, strict=True):
                 before = memory.native if memory else False
                 if self._run_as_observation(condition, before) is not False:
                     return False
@@ -365,7 +365,7 @@ class BuiltinEngine:
             if any(type(value) not in (float, str, bool) for value in row):
                 return False
             rows.append([to_python(value) for value in row])
-        memories[:] = remembered
+        saved_values[:] = remembered
         return True
 
     def _run_as_observation(self, function: Function, *inputs: Logo) -> Logo:

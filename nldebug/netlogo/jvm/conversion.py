@@ -30,7 +30,7 @@ _PLURALS: dict[Kind, str] = {"turtle": "turtles", "patch": "patches", "link": "l
 
 def to_python(native: Any) -> Value:
     try:
-        return _Reading().value(native)
+        return _Converter().value(native)
     except RecursionError:
         return Opaque("(a value that contains itself, or is nested too deeply to show)")
 
@@ -57,7 +57,7 @@ def to_java(value: Value | ValueHandle, world: Any) -> Any:
     raise BadInput(f"{value} cannot be given back to NetLogo.")
 
 
-class _Reading:
+class _Converter:
     """One conversion. An agentset that many agents hold is read once."""
 
     def __init__(self) -> None:
@@ -131,23 +131,23 @@ class _Reading:
 
 
 @cache
-def _reader(kind: Any) -> Callable[[_Reading, Any], Value]:
-    readers: dict[str, Callable[[_Reading, Any], Value]] = {
+def _reader(kind: Any) -> Callable[[_Converter, Any], Value]:
+    readers: dict[str, Callable[[_Converter, Any], Value]] = {
         "java.lang.Number": lambda _, native: number(float(native)),
         "java.lang.Boolean": lambda _, native: bool(native.booleanValue()),
         "java.lang.String": lambda _, native: str(native),
         "org.nlogo.core.Nobody$": lambda _, native: None,
-        "org.nlogo.core.LogoList": _Reading.list,
-        "org.nlogo.agent.Observer": _Reading.opaque,
-        "org.nlogo.agent.Agent": _Reading.agent,
-        "org.nlogo.agent.AgentSet": _Reading.agentset,
-        "java.util.Map": _Reading.table,
-        "java.util.ArrayList": _Reading.array,
+        "org.nlogo.core.LogoList": _Converter.list,
+        "org.nlogo.agent.Observer": _Converter.opaque,
+        "org.nlogo.agent.Agent": _Converter.agent,
+        "org.nlogo.agent.AgentSet": _Converter.agentset,
+        "java.util.Map": _Converter.table,
+        "java.util.ArrayList": _Converter.array,
     }
     if str(kind.class_.getSimpleName()) == "LogoMatrix":
-        return _Reading.matrix
+        return _Converter.matrix
     fitting = (reader for name, reader in readers.items() if issubclass(kind, java(name)))
-    return next(fitting, _Reading.opaque)
+    return next(fitting, _Converter.opaque)
 
 
 def _numbers(doubles: Any) -> Value:
@@ -203,7 +203,7 @@ def _java_agent(agent: Agent, world: Any) -> Any:
         return world.getPatchAt(*map(float, agent.key))
     first = world.getTurtle(agent.key[0])
     links = first.links() if first else []
-    return next((link for link in links if _Reading().agent(link) == agent), None)
+    return next((link for link in links if _Converter().agent(link) == agent), None)
 
 
 def _java_agentset(agents: AgentSet, world: Any) -> Any:

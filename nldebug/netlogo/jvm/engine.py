@@ -59,7 +59,7 @@ class JvmEngine(JvmScope):
         self._plot_errors = PlotErrors(self._workspace, model, sources)
         self._jobs.report_plot_errors = self._plot_errors.report
         self.declarations = _declarations(self._world.program())
-        self._renewal = WorkspaceReset(self._workspace, [source.text for source in self.sources])
+        self._reset = WorkspaceReset(self._workspace, [source.text for source in self.sources])
 
     @property
     def ticks(self) -> float | None:
@@ -76,27 +76,27 @@ class JvmEngine(JvmScope):
     def repeat(
         self,
         plan: Plan,
-        memories: Sequence[ValueHandle | None],
+        saved_values: Sequence[ValueHandle | None],
         steps: int | None,
         wall_seconds: float,
     ) -> SliceResult:
-        return Loop(self._jobs, plan, memories, steps).run(wall_seconds)
+        return Loop(self._jobs, plan, saved_values, steps).run(wall_seconds)
 
     def probes(self) -> Probes:
         return JvmProbes(self._workspace, self._jobs, self._sources)
 
-    def connect(self, outside: ExternalInputs) -> None:
-        diversion = InputInterceptor(self._workspace, self._jobs, outside, self._files)
+    def connect(self, external_inputs: ExternalInputs) -> None:
+        interceptor = InputInterceptor(self._workspace, self._jobs, external_inputs, self._files)
 
-        def divert(code: Sequence[Word], procedure: Any) -> None:
+        def intercept(code: Sequence[Word], procedure: Any) -> None:
             self._files.prepare_for(code)
             if any(word.text in EXTERNAL_READS for word in code):
-                diversion.divert(procedure)
+                interceptor.intercept(procedure)
 
-        self._jobs.after_compiling = lambda code, procedure: divert(words(code), procedure)
+        self._jobs.after_compiling = lambda code, procedure: intercept(words(code), procedure)
         for procedure in scala_values(self._workspace.procedures()):
             if body := self._sources.outline.procedures.get(folded(str(procedure.name()))):
-                divert(body.words, procedure)
+                intercept(body.words, procedure)
 
     def mute(self, muted: bool) -> None:
         self._files.mute(muted)
@@ -121,7 +121,7 @@ class JvmEngine(JvmScope):
 
     def renew(self) -> bool:
         self.label(0, "", True)
-        return self._renewal.renew(self.run)
+        return self._reset.renew(self.run)
 
     def world_reader(self) -> WorldReader:
         return JvmWorldReader(self._workspace)

@@ -9,10 +9,10 @@ import jpype
 from nldebug.netlogo.jvm.conversion import to_java, to_python
 from nldebug.netlogo.jvm.files import JvmFiles
 from nldebug.netlogo.jvm.instructions import (
+    in_place_of,
     plain,
     python_reporter,
     rebuilt,
-    standing_for,
     with_blocks,
     word,
 )
@@ -24,30 +24,34 @@ from nldebug.netlogo.probing import EXTERNAL_READS, ExternalInputs, index_of_cho
 
 class InputInterceptor:
     def __init__(
-        self, workspace: Any, jobs: Jobs, outside: ExternalInputs, files: JvmFiles
+        self, workspace: Any, jobs: Jobs, external_inputs: ExternalInputs, files: JvmFiles
     ) -> None:
         self._files = files
-        self._workspace, self._jobs, self._outside = workspace, jobs, outside
+        self._workspace, self._jobs, self._external_inputs = workspace, jobs, external_inputs
         self._last_runs: dict[tuple[Any, ...], float] = {}
         self._step: object = None
 
-    def divert(self, procedure: Any) -> None:
-        """A statement that reads from outside loses its generated code, and no other does."""
+    def intercept(self, procedure: Any) -> None:
+        """A statement that reads an external input loses its generated code, and no other does."""
         for part in with_blocks(procedure):
             code = part.code()
             for index, command in enumerate(list(code)):
-                if _reads_outside(command):
-                    code[index] = rebuilt(command, self._diverted)
+                if _reads_external_input(command):
+                    code[index] = rebuilt(command, self._intercepted)
                     code[index].init(self._workspace)
 
-    def _diverted(self, node: Any) -> Any:
+    def _intercepted(self, node: Any) -> Any:
         name = word(node)
         if name not in EXTERNAL_READS or not _is_the_primitive(node):
             return node
 
         def report(inputs: Sequence[Any], context: Any) -> Any:
             details = [to_python(each) for each in inputs]
-            read = self._outside.peek if self._jobs.is_observing else self._outside.read
+            read = (
+                self._external_inputs.peek
+                if self._jobs.is_observing
+                else self._external_inputs.read
+            )
             answer = read(name, details, self._usual(name, node, details, context))
             if name == "user-one-of":
                 return inputs[1].get(index_of_choice(answer, details))
@@ -55,14 +59,14 @@ class InputInterceptor:
                 answer is not False if name == "user-message" else answer, self._jobs.world
             )
 
-        reporter = standing_for(node, python_reporter(report, node.args), self._workspace)
+        reporter = in_place_of(node, python_reporter(report, node.args), self._workspace)
         if not isinstance(node, java("org.nlogo.nvm.Command")):
             return reporter
         branch = java("org.nlogo.prim.etc._if")()
         branch.args = jpype.JArray(java("org.nlogo.nvm.Reporter"))([reporter])
         branch.next, branch.switches = node.next, node.switches
         branch.offset = node.offset if name == "every" else node.next
-        return standing_for(node, branch, self._workspace)
+        return in_place_of(node, branch, self._workspace)
 
     def _usual(
         self, name: str, node: Any, details: Sequence[Any], context: Any
@@ -91,9 +95,9 @@ class InputInterceptor:
         return is_due
 
 
-def _reads_outside(instruction: Any) -> bool:
+def _reads_external_input(instruction: Any) -> bool:
     node = plain(instruction)
-    return word(node) in EXTERNAL_READS or any(map(_reads_outside, node.args))
+    return word(node) in EXTERNAL_READS or any(map(_reads_external_input, node.args))
 
 
 def _is_the_primitive(node: Any) -> bool:

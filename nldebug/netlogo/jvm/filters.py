@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from nldebug.netlogo.jvm.instructions import jump, kind, rebuilt, standing_for
+from nldebug.netlogo.jvm.instructions import in_place_of, jump, kind, rebuilt
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.jvm.machine import java, private_field
 from nldebug.netlogo.language.lexer import folded
@@ -42,7 +42,7 @@ def filter_commands(
             variable = java("org.nlogo.prim._procedurevariable")(where, name)
         else:
             variable = java("org.nlogo.prim._letvariable")(where)
-        return standing_for(node, variable, workspace)
+        return in_place_of(node, variable, workspace)
 
     # It ends with the `__done` and `end` of every compiled procedure.
     commands = [rebuilt(command, in_frame) for command in list(procedure.code())[:-2]]

@@ -20,7 +20,7 @@ class Heap:
         self._reserve: object = None
 
     @property
-    def complaint(self) -> str:
+    def full_message(self) -> str:
         return (
             f"NetLogo ran out of memory: Java has {self._size // 2**20} MB. "
             "To give it more, set JAVA_TOOL_OPTIONS, for example to -Xmx16g."

@@ -53,7 +53,7 @@ def as_if_generated(node: Any) -> Any:
     if not keeps_repeats:
         return node
     reporter = python_reporter(lambda inputs, context: node.report_2(context, *inputs), node.args)
-    return standing_for(node, reporter, member(node, "workspace"))
+    return in_place_of(node, reporter, member(node, "workspace"))
 
 
 def _chosen_method(reporter: Any) -> str:
@@ -68,7 +68,7 @@ def with_blocks(procedure: Any) -> Iterator[Any]:
         yield from with_blocks(child)
 
 
-def standing_for(original: Any, instruction: Any, workspace: Any) -> Any:
+def in_place_of(original: Any, instruction: Any, workspace: Any) -> Any:
     """A new instruction made ready to run, with the source position of the one that it serves."""
     getattr(instruction, "token_$eq")(original.token())
     for end in ("storedSourceStartPosition", "storedSourceEndPosition"):

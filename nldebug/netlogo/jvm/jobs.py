@@ -20,7 +20,7 @@ from nldebug.errors import BadInput, Failure, Halted, ModelError, OutOfMemory
 from nldebug.netlogo.jvm.heap import heap
 from nldebug.netlogo.jvm.instructions import as_if_generated
 from nldebug.netlogo.jvm.machine import (
-    Printed,
+    CapturedStream,
     compiling,
     java,
     member,
@@ -86,7 +86,11 @@ class Jobs:
     """Compiles, runs and halts the jobs of one workspace."""
 
     def __init__(
-        self, workspace: Any, sources: Sources, printed: Printed, output: Callable[[str], None]
+        self,
+        workspace: Any,
+        sources: Sources,
+        printed: CapturedStream,
+        output: Callable[[str], None],
     ) -> None:
         self._workspace, self.world, self._sources = workspace, workspace.world(), sources
         self._printed, self._output = printed, output
@@ -96,8 +100,8 @@ class Jobs:
         self._thread = private_field(self._manager, "thread").get(self._manager)
         self._halt_wanted = self._is_visiting = False
         self._running: list[tuple[Job, bool]] = []
-        self._borrowed_thread: Any = None
-        self._halting, self._passing_on = threading.Lock(), threading.Lock()
+        self._caller_thread: Any = None
+        self._halting, self._forwarding = threading.Lock(), threading.Lock()
         self.compile = lru_cache(maxsize=512)(self.compile_anew)
         self.after_compiling: Callable[[str, Any], None] = lambda _code, _procedure: None
         self.explain: Callable[[ModelError], BaseException] = lambda error: error
@@ -131,15 +135,15 @@ class Jobs:
         job: Job,
         *,
         own_generator: bool,
-        alarm: tuple[float, Callable[[], None]] | None = None,
+        timeout: tuple[float, Callable[[], None]] | None = None,
     ) -> None:
-        """Run a job to its end. `alarm` is a delay, and what to call if it outlasts that."""
+        """Run a job to its end. `timeout` is a delay, and what to call if it outlasts that."""
         self._running.append((job, own_generator))
         try:
             if self._is_visiting or job.actor:
                 self._run_here(job, own_generator)
             else:
-                self._run_on_job_thread(job, own_generator, alarm)
+                self._run_on_job_thread(job, own_generator, timeout)
         except ModelError as error:
             raise self.explain(error) from None
         finally:
@@ -148,7 +152,7 @@ class Jobs:
     @contextmanager
     def visiting(self) -> Iterator[None]:
         was_visiting, self._is_visiting = self._is_visiting, True
-        self.pass_on_output()
+        self.forward_output()
         try:
             yield
         except Halted:
@@ -160,14 +164,14 @@ class Jobs:
 
     def halt(self) -> None:
         with self._halting:
-            if self._borrowed_thread is not None:
-                self._borrowed_thread.interrupt()
+            if self._caller_thread is not None:
+                self._caller_thread.interrupt()
                 self.world.comeUpForAir = True
             elif not self._is_visiting:
                 self._halt_wanted = True
 
-    def pass_on_output(self) -> None:
-        with self._passing_on:
+    def forward_output(self) -> None:
+        with self._forwarding:
             if text := self._printed.take():
                 self._output(text)
             self.report_plot_errors()
@@ -220,7 +224,7 @@ class Jobs:
         if job.actor and job.actor.agent.id() == -1:
             raise ModelError(Failure(f"That {job.actor.agent.classDisplayName()} is dead."))
         thread = java("java.lang.Thread")
-        outer, self._borrowed_thread = self._borrowed_thread, thread.currentThread()
+        outer, self._caller_thread = self._caller_thread, thread.currentThread()
         try:
             self._java_job("ExclusiveJob", job, own_generator).run()
         except java("org.nlogo.nvm.HaltException"):
@@ -232,29 +236,29 @@ class Jobs:
             raise ModelError(_internal(error)) from None
         finally:
             with self._halting:
-                self._borrowed_thread = outer
+                self._caller_thread = outer
                 if thread.interrupted():
                     self.world.comeUpForAir = False
-            self.pass_on_output()
+            self.forward_output()
 
     def _run_on_job_thread(
-        self, job: Job, own_generator: bool, alarm: tuple[float, Callable[[], None]] | None
+        self, job: Job, own_generator: bool, timeout: tuple[float, Callable[[], None]] | None
     ) -> None:
         self._halt_wanted = halted = is_full = False
         running = self._java_job("ConcurrentJob", job, own_generator)
         self._manager.addJob(running, False)
-        ring_at = time.perf_counter() + alarm[0] if alarm else None
+        deadline = time.perf_counter() + timeout[0] if timeout else None
         while not self._has_ended(running):
             if not self._thread.isAlive():
-                raise self._cause_of_death()
+                raise self._job_thread_failure()
             if is_full:
                 continue  # Some primitives cannot be halted, and any other call may need memory.
             if not self._is_visiting and heap().is_nearly_full():
                 self._halt_wanted = is_full = True
-            self.pass_on_output()
-            if alarm and ring_at is not None and time.perf_counter() >= ring_at:
-                alarm[1]()
-                ring_at = None
+            self.forward_output()
+            if timeout and deadline is not None and time.perf_counter() >= deadline:
+                timeout[1]()
+                deadline = None
             if self._halt_wanted:
                 halted = True
                 self._ask_to_halt()
@@ -265,7 +269,7 @@ class Jobs:
             if not is_full:
                 raise
             self.last_failure = None
-            raise OutOfMemory(Failure(heap().complaint)) from None
+            raise OutOfMemory(Failure(heap().full_message)) from None
 
     def _has_ended(self, running: Any) -> bool:
         with jpype.synchronized(running):
@@ -280,8 +284,8 @@ class Jobs:
         self.world.comeUpForAir = True
 
     def _conclude(self, running: Any, halted: bool, own_generator: bool) -> None:
-        self.pass_on_output()
-        chatter = system_streams().take()
+        self.forward_output()
+        java_output = system_streams().take()
         report = self._workspace.lastErrorReport()
         if report is not None:
             getattr(self._workspace, "lastErrorReport_$eq")(None)
@@ -297,16 +301,16 @@ class Jobs:
             raise ModelError(read_failure(*where, str(report.ex().getMessage()), self._sources))
         if running.result is not None:
             raise ModelError(_internal(running.result))
-        if chatter:
-            self._output(chatter)
+        if java_output:
+            self._output(java_output)
 
-    def _cause_of_death(self) -> ModelError:
+    def _job_thread_failure(self) -> ModelError:
         heap().release_reserve()
-        self.pass_on_output()
-        last_words = system_streams().take()
-        if "OutOfMemoryError" in last_words or heap().is_nearly_full():
-            return OutOfMemory(Failure(heap().complaint))
-        reason = last_words.partition("\n")[0].partition('"JobThread" ')[2]
+        self.forward_output()
+        java_output = system_streams().take()
+        if "OutOfMemoryError" in java_output or heap().is_nearly_full():
+            return OutOfMemory(Failure(heap().full_message))
+        reason = java_output.partition("\n")[0].partition('"JobThread" ')[2]
         why = f" ({reason})" if reason else ""
         return ModelError(Failure(f"NetLogo has stopped working{why}. Reset to go on."))
 

@@ -10,7 +10,7 @@ from nldebug.netlogo.jvm.conversion import to_java, to_python
 from nldebug.netlogo.jvm.jobs import Jobs
 from nldebug.netlogo.language.numbers import LARGEST_WHOLE
 from nldebug.netlogo.language.values import ValueHandle
-from nldebug.netlogo.slices import MEMORY, Plan, SliceResult
+from nldebug.netlogo.slices import SAVED_VALUE, Plan, SliceResult
 
 _LIMIT, _BEGUN, _DONE, _SETTLED, _SEEN, _SAMPLES = (
     f"__nldebug-{name}" for name in ("limit", "begun", "done", "settled", "seen", "samples")
@@ -19,12 +19,12 @@ _LIMIT, _BEGUN, _DONE, _SETTLED, _SEEN, _SAMPLES = (
 
 class Loop:
     def __init__(
-        self, jobs: Jobs, plan: Plan, memories: Sequence[ValueHandle | None], steps: int | None
+        self, jobs: Jobs, plan: Plan, saved_values: Sequence[ValueHandle | None], steps: int | None
     ) -> None:
-        self._jobs, self._plan, self._memories = jobs, plan, memories
+        self._jobs, self._plan, self._saved_values = jobs, plan, saved_values
         values: dict[str, Any] = {_LIMIT: steps or LARGEST_WHOLE, _SEEN: False, _SAMPLES: []}
         values |= {_BEGUN: 0, _DONE: 0, _SETTLED: 0}
-        values |= {_memory(index): memory for index, memory in enumerate(memories) if memory}
+        values |= {_saved_name(index): saved for index, saved in enumerate(saved_values) if saved}
         inputs = {name: to_java(value, None) for name, value in values.items()}
         self.job = jobs.prepare(_source(plan), inputs)
 
@@ -40,15 +40,15 @@ class Loop:
         error: ModelError | Halted | None = None
         self._jobs.loop = self
         try:
-            self._jobs.run(self.job, own_generator=False, alarm=(wall_seconds, self._end_soon))
+            self._jobs.run(self.job, own_generator=False, timeout=(wall_seconds, self._end_soon))
         except (ModelError, Halted) as raised:
             error = raised
         finally:
             self._jobs.loop = None
-        lap, stopped = self._so_far(), self.is_in_go and error is None
+        result, stopped = self._so_far(), self.is_in_go and error is None
         if stopped:
-            return replace(lap, steps=lap.steps + 1, stopped=True, unsettled=True)
-        return lap if lap.unsettled else replace(lap, error=error)
+            return replace(result, steps=result.steps + 1, stopped=True, unsettled=True)
+        return result if result.unsettled else replace(result, error=error)
 
     def cut_short(self) -> SliceResult:
         self._end_soon()
@@ -66,34 +66,37 @@ class Loop:
             stopped=False,
             unsettled=done > settled,
             rows=[samples[row * width : (row + 1) * width] for row in range(width and settled)],
-            memories=[
-                held and ValueHandle(job[_memory(i)]) for i, held in enumerate(self._memories)
+            saved_values=[
+                held and ValueHandle(job[_saved_name(i)])
+                for i, held in enumerate(self._saved_values)
             ],
         )
 
 
-def _memory(index: int) -> str:
-    return f"{MEMORY}-{index}"
+def _saved_name(index: int) -> str:
+    return f"{SAVED_VALUE}-{index}"
 
 
 @lru_cache(maxsize=64)
 def _source(plan: Plan) -> str:
-    def look(reporter: str, into: str = _SEEN, before: str = "") -> str:
+    def observing(reporter: str, into: str = _SEEN, before: str = "") -> str:
         return f"with-local-randomness [ {before} set {into} ({reporter}\n) ]"
 
     lines = [f"set {_BEGUN} {_BEGUN} + 1", plan.go, "__foreverbuttonend", f"set {_DONE} {_BEGUN}"]
     for index, guard in enumerate(plan.guards):
-        recall = f"let {MEMORY} {_memory(index)}" if guard.saved_expression else ""
-        lines += [look(guard.condition, before=recall), f"if {_SEEN} != false [ stop ]"]
+        binding = f"let {SAVED_VALUE} {_saved_name(index)}" if guard.saved_expression else ""
+        lines += [observing(guard.condition, before=binding), f"if {_SEEN} != false [ stop ]"]
     for reporter in plan.sampled:
         lines += [
-            look(reporter),
+            observing(reporter),
             f"if not (is-number? {_SEEN} or is-string? {_SEEN} or is-boolean? {_SEEN}) [ stop ]",
             f"set {_SAMPLES} lput {_SEEN} {_SAMPLES}",
         ]
     for index, guard in enumerate(plan.guards):
         lines += (
-            [look(guard.saved_expression, into=_memory(index))] if guard.saved_expression else []
+            [observing(guard.saved_expression, into=_saved_name(index))]
+            if guard.saved_expression
+            else []
         )
     lines.append(f"set {_SETTLED} {_DONE}")
     body = "\n".join(lines)

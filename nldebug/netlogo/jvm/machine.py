@@ -75,7 +75,7 @@ def private_field(owner: Any, name: str) -> Any:
     return field
 
 
-class Printed:
+class CapturedStream:
     """A Java print stream whose text is collected, so that none of it reaches the terminal."""
 
     def __init__(self) -> None:
@@ -92,9 +92,9 @@ class Printed:
 
 
 @cache
-def system_streams() -> Printed:
+def system_streams() -> CapturedStream:
     """What NetLogo and its extensions write to Java's standard output and error."""
-    printed = Printed()
+    printed = CapturedStream()
     java("java.lang.System").setOut(printed.stream)
     java("java.lang.System").setErr(printed.stream)
     return printed
@@ -120,7 +120,7 @@ def use_system_loader() -> None:
     java("java.lang.Thread").currentThread().setContextClassLoader(loader)
 
 
-def new_workspace(installation: Installation, is_3d: bool) -> tuple[Any, Printed]:
+def new_workspace(installation: Installation, is_3d: bool) -> tuple[Any, CapturedStream]:
     """An empty headless workspace, and what its model will print."""
     global _damaged
     with _LOCK:
@@ -144,8 +144,8 @@ def new_workspace(installation: Installation, is_3d: bool) -> tuple[Any, Printed
             raise Unusable(f"Its classes did not load ({error}). Install it again.") from None
 
 
-def _linked_workspace(installation: Installation, is_3d: bool) -> tuple[Any, Printed]:
-    printed = Printed()
+def _linked_workspace(installation: Installation, is_3d: bool) -> tuple[Any, CapturedStream]:
+    printed = CapturedStream()
     links = []
 
     def link() -> None:

@@ -1,8 +1,8 @@
 """Breakpoints in compiled code, much as a machine debugger sets them.
 
 The model is compiled as it is, so the optimiser, line numbers and exports know nothing of this. A
-procedure's array of commands is made longer, with a stretch for each command. Arming a statement
-puts a jump to its stretch in its place. That calls Python and then runs the statement. Running
+procedure's array of commands is made longer, with a trampoline for each command. Arming a statement
+puts a jump to its trampoline in its place. That calls Python and then runs the statement. Running
 frames share the array, so this takes effect at once, and an unarmed statement costs nothing.
 """
 
@@ -11,17 +11,17 @@ from typing import Any
 
 from nldebug.netlogo.jvm.instructions import (
     as_if_generated,
+    in_place_of,
     jump,
     kind,
     plain,
     python_command,
-    standing_for,
 )
 from nldebug.netlogo.jvm.machine import java
 
 _BEFORE, _STATEMENT, _ONWARD, _AFTER, _BEYOND, _FILTER = range(6)
 _LONGEST_FILTER = 8
-_STRETCH = _FILTER + _LONGEST_FILTER
+_TRAMPOLINE_LENGTH = _FILTER + _LONGEST_FILTER
 
 
 class Code:
@@ -31,26 +31,26 @@ class Code:
         self.procedure = procedure
         self.commands = list(procedure.code())
         self.block_ends = [int(plain(command).offset) for command in self.commands]
-        length = len(self.commands) * (1 + _STRETCH)
+        length = len(self.commands) * (1 + _TRAMPOLINE_LENGTH)
         self.array = java("java.util.Arrays").copyOf(procedure.code(), length)
         getattr(procedure, "code_$eq")(self.array)
 
-    def stretch(self, index: int) -> int:
-        return len(self.commands) + index * _STRETCH
+    def trampoline(self, index: int) -> int:
+        return len(self.commands) + index * _TRAMPOLINE_LENGTH
 
     def index_at(self, address: int) -> int:
         size = len(self.commands)
-        return address if address < size else (address - size) // _STRETCH
+        return address if address < size else (address - size) // _TRAMPOLINE_LENGTH
 
 
 class Patch:
-    """One statement's stretch. `visit` is called with the context, and whether it has run."""
+    """One statement's trampoline. `visit` is called with the context, and whether it has run."""
 
     def __init__(
         self, code: Code, index: int, workspace: Any, visit: Callable[[Any, bool], None]
     ) -> None:
         self._code, self._index, self._workspace, self._visit = code, index, workspace, visit
-        self._start = start = code.stretch(index)
+        self._start = start = code.trampoline(index)
         self._statement = code.commands[index]
         self._entry: Any = None
         self._to_filter: Any = None
@@ -67,10 +67,10 @@ class Patch:
 
     @property
     def filter_addresses(self) -> tuple[int, int, int]:
-        """Where a filter is laid, and where it goes on to visit, or not to."""
+        """Where a filter is installed, and where it goes on to visit, or not to."""
         return self._start + _FILTER, self._start + _BEFORE, self._start + _STATEMENT
 
-    def lay_filter(self, commands: Sequence[Any]) -> None:
+    def install_filter(self, commands: Sequence[Any]) -> None:
         for place, command in enumerate(commands, self._start + _FILTER):
             self._code.array[place] = self._ready(command)
         self._to_filter = self._ready(jump(self._start + _FILTER))
@@ -110,4 +110,4 @@ class Patch:
         self._code.array[self._index] = self._statement if entry is None else entry
 
     def _ready(self, command: Any) -> Any:
-        return standing_for(self._code.commands[self._index], command, self._workspace)
+        return in_place_of(self._code.commands[self._index], command, self._workspace)

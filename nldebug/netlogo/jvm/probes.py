@@ -49,8 +49,8 @@ class JvmProbes:
         self._statements.sort(key=lambda it: (order.index(it.site.source.name), it.site.offset))
         self.sites = [statement.site for statement in self._statements]
         self._patches: dict[int, Patch] = {}
-        self._filters_to_lay: dict[int, Filter] = {}
-        self._filters_laid: dict[int, Filter] = {}
+        self._pending_filters: dict[int, Filter] = {}
+        self._installed_filters: dict[int, Filter] = {}
         self._arming = threading.RLock()
         self._listener: Callable[[Visit], None] = lambda _: None
         self._address = java("org.nlogo.nvm.Job").class_.getDeclaredField("address")
@@ -61,15 +61,15 @@ class JvmProbes:
 
     def arm(self, site: int, only: Filter | None = None) -> None:
         with self._arming:
-            is_laid = only is not None and self._filters_laid.get(site) == only
-            self._patch(site).arm(filtered=is_laid)
-            self._filters_to_lay.pop(site, None)
-            if only and not is_laid:
-                self._filters_to_lay[site] = only
+            is_installed = only is not None and self._installed_filters.get(site) == only
+            self._patch(site).arm(filtered=is_installed)
+            self._pending_filters.pop(site, None)
+            if only and not is_installed:
+                self._pending_filters[site] = only
 
     def disarm(self, site: int) -> None:
         with self._arming:
-            self._filters_to_lay.pop(site, None)
+            self._pending_filters.pop(site, None)
             self._patch(site).disarm()
 
     def arm_after(self, site: int, armed: bool) -> None:
@@ -205,26 +205,26 @@ class JvmProbes:
         if self.jobs.is_observing:
             return
         with self.jobs.visiting():
-            if site in self._filters_to_lay and not is_after:
-                self._lay_filter(site, context)
+            if site in self._pending_filters and not is_after:
+                self._install_filter(site, context)
             self._listener(_Visit(self, site, is_after, context))
         if self.is_dead(context.agent):  # A god event killed it.
             context.finished = True
 
-    def _lay_filter(self, site: int, context: Any) -> None:
+    def _install_filter(self, site: int, context: Any) -> None:
         """Only a running frame can tell where its locals are kept."""
         with self._arming:
-            if only := self._filters_to_lay.pop(site, None):
+            if only := self._pending_filters.pop(site, None):
                 patch, variables = self._patches[site], self.frame(context, site).variables
                 try:
-                    laid = filter_commands(
+                    commands = filter_commands(
                         only, variables, patch.filter_addresses, self.jobs, self._workspace
                     )
                 except BadInput:
                     return  # The visit will meet the same error, and report it.
-                patch.lay_filter(laid)
+                patch.install_filter(commands)
                 patch.arm(filtered=True)
-                self._filters_laid[site] = only
+                self._installed_filters[site] = only
 
 
 class _Visit:

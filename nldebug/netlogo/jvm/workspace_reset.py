@@ -18,7 +18,7 @@ class WorkspaceReset:
     def __init__(self, workspace: Any, codes: list[str]) -> None:
         self._workspace, self._world, self._codes = workspace, workspace.world(), codes
         self._plot = workspace.plotManager().currentPlot()
-        self._surroundings = self._read_surroundings()
+        self._rarely_changed = self._read_rarely_changed()
         self._dimensions = self._world.getDimensions()
         self._widgets = [
             (name, self._world.getObserverVariableByName(name))
@@ -32,7 +32,7 @@ class WorkspaceReset:
             self._is_possible = all(
                 set(extensions(code)) <= _EXTENSIONS_WITHOUT_MEMORY for code in self._codes
             )
-        if not self._is_possible or self._read_surroundings() != self._surroundings:
+        if not self._is_possible or self._read_rarely_changed() != self._rarely_changed:
             return False
         workspace, world = self._workspace, self._world
         run("file-close-all clear-all reset-timer")
@@ -45,7 +45,7 @@ class WorkspaceReset:
             world.setObserverVariableByName(name, value)
         return True
 
-    def _read_surroundings(self) -> tuple[object, ...]:
+    def _read_rarely_changed(self) -> tuple[object, ...]:
         """What models seldom change, so that opening again is soon enough."""
         world = self._world
         folder = str(member(self._workspace.fileManager(), "prefix"))

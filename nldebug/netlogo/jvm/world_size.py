@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from nldebug.netlogo.jvm.instructions import (
+    in_place_of,
     kind,
     plain,
     python_reporter,
-    standing_for,
     with_blocks,
 )
 from nldebug.netlogo.jvm.machine import java
@@ -40,6 +40,6 @@ def _guarded(workspace: Any, command: Any) -> Any:
             if index
             else python_reporter(first, inputs)
         )
-        command.args[index] = standing_for(given, reporter, workspace)
+        command.args[index] = in_place_of(given, reporter, workspace)
     command.init(workspace)
     return command

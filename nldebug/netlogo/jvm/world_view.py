@@ -154,9 +154,9 @@ def _filler(kind: str, getters: str, looks_up: bool) -> Any:
     """`(numbers, items, places) -> for (i in items) numbers[i] = get(items[i])`"""
     handles, typed = java("java.lang.invoke.MethodHandles"), java("java.lang.invoke.MethodType")
     lookup = handles.publicLookup()
-    thing, table = java("java.lang.Object").class_, java("java.util.HashMap").class_
+    object_type, table = java("java.lang.Object").class_, java("java.util.HashMap").class_
     double, whole = java("java.lang.Double").TYPE, java("java.lang.Integer").TYPE
-    doubles, things = double.arrayType(), thing.arrayType()
+    doubles, object_array = double.arrayType(), object_type.arrayType()
 
     def method(owner: Any, name: str, *parameters: Any) -> Any:
         return lookup.unreflect(owner.getMethod(name, *parameters))
@@ -168,19 +168,23 @@ def _filler(kind: str, getters: str, looks_up: bool) -> Any:
     get = handles.identity(java(kind).class_)
     for name in getters.split():
         if name == "argb":
-            get = then(get, method(java("org.nlogo.api.Color").class_, "getColor", thing))
+            get = then(get, method(java("org.nlogo.api.Color").class_, "getColor", object_type))
         get = then(get, method(get.type().returnType(), "getRGB" if name == "argb" else name))
     if looks_up:
         unknown = jpype.JArray(java("java.lang.Object"))([java("java.lang.Double").valueOf(-1.0)])
-        place = handles.insertArguments(method(table, "getOrDefault", thing, thing), 2, unknown)
-        get = handles.filterArguments(place, 1, get.asType(typed.methodType(thing, thing)))
+        place = handles.insertArguments(
+            method(table, "getOrDefault", object_type, object_type), 2, unknown
+        )
+        get = handles.filterArguments(
+            place, 1, get.asType(typed.methodType(object_type, object_type))
+        )
     else:
         get = handles.dropArguments(get, 0, table)
-    get = handles.explicitCastArguments(get, typed.methodType(double, table, thing))
-    read = handles.collectArguments(get, 1, handles.arrayElementGetter(things))
+    get = handles.explicitCastArguments(get, typed.methodType(double, table, object_type))
+    read = handles.collectArguments(get, 1, handles.arrayElementGetter(object_array))
     store = handles.collectArguments(handles.arrayElementSetter(doubles), 2, read)
     # From (numbers, i, places, items, i) to the loop's (i, numbers, items, places).
-    looped = typed.methodType(java("java.lang.Void").TYPE, whole, doubles, things, table)
+    looped = typed.methodType(java("java.lang.Void").TYPE, whole, doubles, object_array, table)
     body = handles.permuteArguments(store, looped, 1, 0, 3, 2, 0)
     loop = handles.countedLoop(handles.arrayLength(doubles), None, body)
     nothing = java("java.util.ArrayList")()

@@ -76,48 +76,48 @@ class NetLogoTarget:
     a window draws.
     """
 
-    _opened: LoadedModel
+    _loaded: LoadedModel
 
-    def __init__(self, launch: Launch, console: TargetIO) -> None:
+    def __init__(self, launch: Launch, io: TargetIO) -> None:
         self._launch = launch
-        self._console = console
+        self._io = io
         self._is_muted = False
         self._keeps_drawing = False
-        model = read_model(Path(launch.model), console.files or DISK)
-        self._choice = EngineChoice(launch, model, console)
-        self._widget_errors = WidgetErrors(console)
-        opened = self._open(model)
-        self._statements = StatementDebugger(launch, console, opened)
-        self._take(opened)
-        self.about = self._choice.about(opened.engine)
-        for remark in opened.remarks():
-            console.notice(remark)
+        model = read_model(Path(launch.model), io.files or DISK)
+        self._choice = EngineChoice(launch, model, io)
+        self._widget_errors = WidgetErrors(io)
+        loaded = self._open(model)
+        self._statements = StatementDebugger(launch, io, loaded)
+        self._attach(loaded)
+        self.about = self._choice.about(loaded.engine)
+        for remark in loaded.remarks():
+            io.notice(remark)
 
     @property
     def steps(self) -> int:
-        return self._laps.count.steps
+        return self._runner.count.steps
 
     @property
     def time(self) -> float | None:
-        return self._laps.time
+        return self._runner.time
 
     def reset(self) -> None:
-        self._freshen()
-        self._opened.set_up(self._console.notice)
-        self._opened.engine.flush_files()
+        self._make_fresh()
+        self._loaded.set_up(self._io.notice)
+        self._loaded.engine.flush_files()
 
     def begin_setup(self) -> None:
-        self._freshen()
+        self._make_fresh()
         self._statements.begin_setup()
 
     def relaunch(self, launch: Launch) -> None:
         self.close_files()
-        model, engine = self._opened.model, self._opened.engine
+        model, engine = self._loaded.model, self._loaded.engine
         if not (self._is_fresh or engine.renew()):
             old, engine = engine, self._new_engine(model)
             old.close()
         self._launch = launch
-        self._take(LoadedModel(model, engine, launch, self._opened))
+        self._attach(LoadedModel(model, engine, launch, self._loaded))
 
     def advance(
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
@@ -125,27 +125,27 @@ class NetLogoTarget:
         advance = self._advance(limit, checks, sampled)
         if not self._statements.is_suspended:
             try:
-                self._opened.engine.flush_files()
+                self._loaded.engine.flush_files()
             except WriteFailed as error:
                 error.is_between_steps = advance.steps > 0 and advance.error is None
                 return replace(advance, finished=False, error=error)
         return advance
 
     def pace(self) -> Pace:
-        return self._laps.pace()
+        return self._runner.pace()
 
     def validate(self, watched: Check | str) -> None:
         if isinstance(watched, str):
             self._scope(watched, reporter=True).compile(watched, reporter=True)
             frame = self._statements.selected
-            self._opened.purity.require_pure(watched, frame.locals() if frame else ())
+            self._loaded.purity.require_pure(watched, frame.locals() if frame else ())
         elif watched.is_inside:
             self._statements.validate(watched)
         else:
-            self._laps.question(watched)
+            self._runner.compile_check(watched)
 
     def check(self, checks: Sequence[Check]) -> CheckResults:
-        return self._laps.ask([check for check in checks if not check.is_inside], {})
+        return self._runner.evaluate([check for check in checks if not check.is_inside], {})
 
     def evaluate(self, expression: str) -> Any:
         return self._scope(expression, reporter=True).observe(expression)
@@ -157,24 +157,24 @@ class NetLogoTarget:
         return values.plain(value)
 
     def names(self) -> Sequence[str]:
-        declared = self._opened.engine.declarations
+        declared = self._loaded.engine.declarations
         singulars = [breed.singular for breed in declared.breeds]
         variables = [*declared.globals, *inspection.agent_variables(declared)]
-        return sorted({*self.groups(), *singulars, *variables, *self._opened.outline.procedures})
+        return sorted({*self.groups(), *singulars, *variables, *self._loaded.outline.procedures})
 
     def value_parts(self, session: Session) -> NetLogoValueParts:
         return NetLogoValueParts(session)
 
     def groups(self) -> Sequence[str]:
-        breeds = self._opened.engine.declarations.breeds
+        breeds = self._loaded.engine.declarations.breeds
         return ["turtles", "patches", "links", *(breed.plural for breed in breeds)]
 
     def inspect(self, what: str | None) -> Entity | Table:
         if what is None or what.strip().lower() in _OBSERVER:
-            return inspection.observer(self._opened.engine)
+            return inspection.observer(self._loaded.engine)
         self.validate(what)
         held = self._scope(what, reporter=True).hold(what)
-        return inspection.inspect(self._opened.engine, what, held)
+        return inspection.inspect(self._loaded.engine, what, held)
 
     def modify(self, entity: str | None, variable: str, value: Any) -> None:
         name = self._variable(entity, variable)
@@ -183,7 +183,7 @@ class NetLogoTarget:
             setting = f"[ [{_AGENT} {_OWN}] -> {_setting(_AGENT, name, _OWN)} ]"
             commands = f"(foreach sort {grouped(str(entity))} {VALUE} {setting})"
         else:
-            value = read_value(name, value, self._opened.model.controls, self._opened.engine)
+            value = read_value(name, value, self._loaded.model.controls, self._loaded.engine)
             commands = _setting(entity, name, VALUE)
         arguments = {VALUE: to_netlogo(value)}
         self._scope(commands, reporter=False, parameters=[VALUE]).run(commands, arguments)
@@ -194,92 +194,92 @@ class NetLogoTarget:
 
     def execute(self, code: str) -> None:
         self._scope(code, reporter=False).run(code)
-        self._opened.engine.flush_files()
+        self._loaded.engine.flush_files()
 
     def export_world(self, path: Path) -> None:
-        self._opened.engine.export_world(path)
+        self._loaded.engine.export_world(path)
 
     def halt(self) -> None:
-        self._opened.engine.halt()
+        self._loaded.engine.halt()
 
     def close(self) -> None:
         self._statements.abandon_step()
         try:
-            self._opened.engine.close()
+            self._loaded.engine.close()
         finally:
             self._statements.close()
 
     def close_files(self) -> None:
-        self._opened.engine.close_files()
+        self._loaded.engine.close_files()
 
     def digest(self) -> str:
-        return digests.digest(self._opened.engine)
+        return digests.digest(self._loaded.engine)
 
     def may_fix_seed(self) -> bool:
-        return bool(self._opened.fixed_seeds())
+        return bool(self._loaded.fixed_seeds())
 
     def reset_finding_seeds(self) -> Sequence[str]:
         self.reset()
-        return self._opened.fixed_seeds()
+        return self._loaded.fixed_seeds()
 
     def may_vary_later(self, expressions: Sequence[str]) -> bool:
-        code = "\n".join([self._opened.go, *expressions])
-        return bool(self.risks().reads) or seeding.may_vary(self._opened.outline, code)
+        code = "\n".join([self._loaded.go, *expressions])
+        return bool(self.risks().reads) or seeding.may_vary(self._loaded.outline, code)
 
     def world_digest(self) -> str:
         return self.digest()
 
     def generator_states(self) -> Sequence[object]:
-        return [self._opened.engine.observe("__random-state")]
+        return [self._loaded.engine.observe("__random-state")]
 
     def mute(self, muted: bool) -> None:
         if muted != self._is_muted:
             self._is_muted = muted
-            self._opened.engine.mute(muted)
+            self._loaded.engine.mute(muted)
 
     def risks(self) -> Risks:
-        return self._opened.risks
+        return self._loaded.risks
 
     def files(self) -> Mapping[Path, str]:
-        model = self._opened.model
-        included = self._opened.engine.sources[1:]
+        model = self._loaded.model
+        included = self._loaded.engine.sources[1:]
         saved = f"{model.code.text} {model.widgets}"
         return {model.path: digests.text_digest(saved)} | {
             model.path.parent / each.name: digests.text_digest(each.text) for each in included
         }
 
     def reread(self) -> bool:
-        old = self._opened
+        old = self._loaded
         new = self._open(read_model(old.model.path, old.model.files))
         self._replace(new)
         return not new.has_same_code(old)
 
     def snapshot(self) -> Snapshot | None:
-        snapshot = self._opened.engine.snapshot()
+        snapshot = self._loaded.engine.snapshot()
         if snapshot is None:
             return None
         probe_manager = self._statements.probe_manager
-        state = _SavedState(self._opened, self._laps, self._laps.count, probe_manager, snapshot)
+        state = _SavedState(self._loaded, self._runner, self._runner.count, probe_manager, snapshot)
         return replace(snapshot, state=state)
 
     def restore(self, snapshot: Snapshot) -> None:
         self._statements.abandon_step()
         state = cast(_SavedState, snapshot.state)
-        if state.loaded is not self._opened:
-            self._opened.engine.close()
-            self._opened = state.loaded
+        if state.loaded is not self._loaded:
+            self._loaded.engine.close()
+            self._loaded = state.loaded
             self._interface = Interface(state.loaded, self._widget_errors)
-        self._laps = state.runner
-        self._laps.count = state.count
+        self._runner = state.runner
+        self._runner.count = state.count
         self._statements.reattach(state.loaded, state.probe_manager)
-        self._opened.engine.mute(self._is_muted)
-        self._opened.engine.restore(state.engine_snapshot)
+        self._loaded.engine.mute(self._is_muted)
+        self._loaded.engine.restore(state.engine_snapshot)
         self._is_fresh = False
 
     # Stopping inside a step.
 
-    def set_step_request(self, motion: StepRequest | None) -> None:
-        self._statements.set_step_request(motion)
+    def set_step_request(self, request: StepRequest | None) -> None:
+        self._statements.set_step_request(request)
 
     def interrupt(self) -> None:
         self._statements.interrupt()
@@ -315,7 +315,7 @@ class NetLogoTarget:
 
     def keep_drawing(self) -> None:
         self._keeps_drawing = True
-        self._opened.engine.world_reader().keep_drawing(self._opened.model)
+        self._loaded.engine.world_reader().keep_drawing(self._loaded.model)
 
     def world(self) -> WorldPicture:
         return self._interface.world()
@@ -345,21 +345,21 @@ class NetLogoTarget:
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
     ) -> AdvanceResult:
         if self._statements.is_enabled:
-            return self._statements.advance(self._laps, limit, checks, sampled)
-        work = self._laps.begin(limit, checks, sampled)
+            return self._statements.advance(self._runner, limit, checks, sampled)
+        work = self._runner.begin(limit, checks, sampled)
         if isinstance(work, AdvanceResult):
             return work
-        return self._laps.end(work(), limit, checks, sampled)
+        return self._runner.end(work(), limit, checks, sampled)
 
     def _new_engine(self, model: ModelFile) -> Engine:
         engine = self._choice.open(model)
-        if self._console.files and (reason := digests.unseen_writes(engine)):
+        if self._io.files and (reason := digests.unseen_writes(engine)):
             try:
-                self._console.files.bypass(reason)
+                self._io.files.bypass(reason)
             except BaseException:
                 engine.close()
                 raise
-        engine.connect(RecordedInputs(self._console))
+        engine.connect(RecordedInputs(self._io))
         engine.mute(self._is_muted)
         self._widget_errors.listen_to(engine, model)
         if self._keeps_drawing:
@@ -369,45 +369,45 @@ class NetLogoTarget:
     def _open(self, model: ModelFile) -> LoadedModel:
         return LoadedModel(model, self._new_engine(model), self._launch)
 
-    def _take(self, opened: LoadedModel) -> None:
-        self._opened = opened
-        self._laps = StepRunner(opened)
-        self._interface = Interface(opened, self._widget_errors)
+    def _attach(self, loaded: LoadedModel) -> None:
+        self._loaded = loaded
+        self._runner = StepRunner(loaded)
+        self._interface = Interface(loaded, self._widget_errors)
         self._is_fresh = True
-        self._statements.attach(opened)
+        self._statements.attach(loaded)
 
-    def _replace(self, opened: LoadedModel) -> None:
+    def _replace(self, loaded: LoadedModel) -> None:
         self._statements.abandon_step()
-        old = self._opened
-        self._take(opened)
+        old = self._loaded
+        self._attach(loaded)
         old.engine.close()
 
-    def _freshen(self) -> None:
+    def _make_fresh(self) -> None:
         """`clear-all` would leave widgets, the world's shape and extensions' state as they are."""
         if not self._is_fresh:
-            opened = self._open(self._opened.model)
-            if not opened.has_same_code(self._opened):
-                opened.engine.close()
+            loaded = self._open(self._loaded.model)
+            if not loaded.has_same_code(self._loaded):
+                loaded.engine.close()
                 raise BadInput("An included file has changed on disk. Use `reload` or `reset`.")
-            self._replace(opened)
+            self._replace(loaded)
         self._is_fresh = False
 
     def _scope(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> Scope:
         """The selected frame, unless this is code that only the observer can run."""
         frame = self._statements.selected
         if frame is None:
-            return self._opened.engine
+            return self._loaded.engine
         try:
             frame.compile(code, reporter=reporter, parameters=parameters)
         except BadInput:
             with suppress(BadInput):
-                self._opened.engine.compile(code, reporter=reporter, parameters=parameters)
-                return self._opened.engine
+                self._loaded.engine.compile(code, reporter=reporter, parameters=parameters)
+                return self._loaded.engine
             raise
         return frame
 
     def _variable(self, entity: str | None, variable: str) -> str:
-        declared = self._opened.engine.declarations
+        declared = self._loaded.engine.declarations
         owned = inspection.agent_variables(declared)
         if entity not in _OBSERVER:
             return known_name(variable, owned, "agent variable")

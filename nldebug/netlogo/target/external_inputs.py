@@ -1,4 +1,4 @@
-"""What a model reads from the clock, the mouse and the user, through the session's tape."""
+"""What a model reads from the clock, the mouse and the user, through the session's input log."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -20,10 +20,10 @@ _QUESTIONS: dict[str, QuestionKind] = {
 
 
 class RecordedInputs:
-    def __init__(self, console: TargetIO) -> None:
-        self._console = console
-        if console.tape:
-            console.tape.asked_afresh.add("file-exists?")
+    def __init__(self, io: TargetIO) -> None:
+        self._io = io
+        if io.tape:
+            io.tape.asked_afresh.add("file-exists?")
 
     def read(self, name: str, details: Sequence[Value], usual: Callable[[], Value]) -> Value:
         def answer() -> Any:
@@ -31,7 +31,7 @@ class RecordedInputs:
                 self._ask(name, details) if name in _QUESTIONS else self.peek(name, details, usual)
             )
 
-        tape = self._console.tape
+        tape = self._io.tape
         given: Any = tape.read(name, answer) if tape else answer()
         if given is None:
             return usual()
@@ -39,16 +39,16 @@ class RecordedInputs:
 
     def peek(self, name: str, details: Sequence[Value], usual: Callable[[], Value]) -> Value:
         if name in _MOUSE:
-            part: Value = getattr(self._console.user().mouse(), _MOUSE[name])
+            part: Value = getattr(self._io.user().mouse(), _MOUSE[name])
             return part
         return usual()
 
     def _ask(self, name: str, details: Sequence[Value]) -> str | bool | int | None:
         text = _printed(details[0]) if details else ""
         choices = [_printed(choice) for choice in _choices(details)]
-        answer = self._console.user().ask(Question(_QUESTIONS[name], text, choices))
+        answer = self._io.user().ask(Question(_QUESTIONS[name], text, choices))
         if answer is None and name == "user-message":
-            self._console.notice(f"The model says: {text}")
+            self._io.notice(f"The model says: {text}")
         return answer
 
 

@@ -22,8 +22,8 @@ lazy from nldebug.debugger.display import (
 lazy from nldebug.netlogo import world_view
 lazy from nldebug.netlogo.files.shapes import read_link_shapes, read_shapes
 
-_UNANSWERED = (BadInput, ModelError, Unsupported)
-LONGEST_READOUT = 400
+_EVALUATION_ERRORS = (BadInput, ModelError, Unsupported)
+LONGEST_MONITOR_TEXT = 400
 
 
 class Interface:
@@ -32,18 +32,18 @@ class Interface:
     It loads nothing until it is asked, so that a headless run starts without NumPy.
     """
 
-    def __init__(self, opened: LoadedModel, errors: WidgetErrors) -> None:
-        self._opened = opened
+    def __init__(self, loaded: LoadedModel, errors: WidgetErrors) -> None:
+        self._loaded = loaded
         self._errors = errors
-        self._model = opened.model
-        self._engine = opened.engine
+        self._model = loaded.model
+        self._engine = loaded.engine
         self._refusals: dict[str, Exception | None] = {}
 
     def world(self) -> WorldPicture:
-        scene = self._world_reader.world_arrays(list(self._shapes), list(self._link_shapes))
+        arrays = self._world_reader.world_arrays(list(self._shapes), list(self._link_shapes))
         shapes = list(self._shapes.values())
         styles = list(self._link_shapes.values())
-        return world_view.picture(scene, shapes, styles, self._engine.declarations.breeds)
+        return world_view.picture(arrays, shapes, styles, self._engine.declarations.breeds)
 
     def charts(self) -> list[PlotData]:
         pairs = zip(self._model.plots, self._world_reader.plots(), strict=True)
@@ -53,7 +53,7 @@ class Interface:
         found = []
         for button in _in_reading_order(self._model.buttons):
             code = observer_code(button)
-            is_step = code.lower().split() == self._opened.go.lower().split()
+            is_step = code.lower().split() == self._loaded.go.lower().split()
             found.append(
                 ButtonWidget(" ".join(button.label.split()), code, button.forever, is_step)
             )
@@ -68,7 +68,7 @@ class Interface:
         ]
 
     def readouts(self) -> list[MonitorValue]:
-        return [self._readout(monitor) for monitor in _in_reading_order(self._model.monitors)]
+        return [self._monitor_value(monitor) for monitor in _in_reading_order(self._model.monitors)]
 
     @cached_property
     def _world_reader(self) -> world_view.WorldReader:
@@ -87,7 +87,7 @@ class Interface:
             return None
         try:
             low, high, increment = map(self._number, control.bounds)
-        except (*_UNANSWERED, TypeError, ValueError):
+        except (*_EVALUATION_ERRORS, TypeError, ValueError):
             return None
         return low, high, increment
 
@@ -95,29 +95,29 @@ class Interface:
         try:
             return float(reporter)
         except ValueError:
-            return float(self._look(reporter))
+            return float(self._observe(reporter))
 
-    def _readout(self, monitor: Monitor) -> MonitorValue:
+    def _monitor_value(self, monitor: Monitor) -> MonitorValue:
         label = " ".join(monitor.label.split())
         try:
-            value = self._look(monitor.code)
+            value = self._observe(monitor.code)
         except HasEffects as error:
             return MonitorValue(label, str(error), "disabled")
-        except _UNANSWERED as error:
+        except _EVALUATION_ERRORS as error:
             failure = error.failure if isinstance(error, ModelError) else Failure(str(error))
             self._errors.report(monitor.widget_code, failure)
             return MonitorValue(label, str(error), "failed")
         if isinstance(value, float):
             value = round(value, monitor.precision)
         return MonitorValue(
-            label, (value if isinstance(value, str) else written(value))[:LONGEST_READOUT]
+            label, (value if isinstance(value, str) else written(value))[:LONGEST_MONITOR_TEXT]
         )
 
-    def _look(self, reporter: str) -> Any:
+    def _observe(self, reporter: str) -> Any:
         if reporter not in self._refusals:
             try:
                 self._engine.compile(reporter, reporter=True)
-                self._opened.purity.require_pure(reporter)
+                self._loaded.purity.require_pure(reporter)
                 self._refusals[reporter] = None
             except (BadInput, Unsupported) as refusal:
                 self._refusals[reporter] = refusal

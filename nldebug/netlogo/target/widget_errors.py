@@ -11,8 +11,8 @@ from nldebug.netlogo.files.model import ModelFile, WidgetCode
 class WidgetErrors:
     """Gives a notice for the first error of each piece of code, however often the run restarts."""
 
-    def __init__(self, console: TargetIO) -> None:
-        self._console = console
+    def __init__(self, io: TargetIO) -> None:
+        self._io = io
         self._shown: set[WidgetCode] = set()
         self._file = ""
         self._version: object = None
@@ -30,13 +30,13 @@ class WidgetErrors:
             self._check_monitors(engine, model)
 
     def report(self, code: WidgetCode, failure: Failure) -> None:
-        tape = self._console.tape
+        tape = self._io.tape
         if code in self._shown or (tape and tape.is_replaying):  # A replay shows no notices.
             return
         self._shown.add(code)
         agent = "" if failure.agent in (None, "observer") else f", run by {failure.agent}"
         place = f"{self._file}:{code.line}"
-        self._console.notice(f"{place}: {code.widget}{agent}: {ModelError(failure)}")
+        self._io.notice(f"{place}: {code.widget}{agent}: {ModelError(failure)}")
 
     def _check_monitors(self, engine: Engine, model: ModelFile) -> None:
         """Only the window evaluates monitors, but any front end can say that one is broken."""

@@ -17,7 +17,7 @@ lazy from nldebug.netlogo.target.statements.probe_manager import ProbeManager, S
 lazy from nldebug.netlogo.target.statements.step_thread import StepThread
 
 LONGEST_SEARCH = 2
-"""A motion gives up when this many steps have ended and its agent has not run again."""
+"""A step request gives up when this many steps have ended and its agent has not run again."""
 
 
 class StatementDebugger:
@@ -29,8 +29,8 @@ class StatementDebugger:
 
     def __init__(self, launch: Launch, io: TargetIO, loaded: LoadedModel) -> None:
         self._io = io
-        self._opened = loaded
-        self._parking = StepThread() if launch.probes else None
+        self._loaded = loaded
+        self._step_thread = StepThread() if launch.probes else None
         self._covered: set[tuple[str, int]] | None = set() if launch.coverage else None
         self.probe_manager: ProbeManager | None = None
         self.selected: Activation | None = None
@@ -41,50 +41,50 @@ class StatementDebugger:
 
     @property
     def is_enabled(self) -> bool:
-        return self._parking is not None
+        return self._step_thread is not None
 
     @property
     def is_suspended(self) -> bool:
-        return self._parking is not None and self._parking.is_parked
+        return self._step_thread is not None and self._step_thread.is_suspended
 
     def attach(self, loaded: LoadedModel) -> None:
         """Go on with a model that has just been loaded."""
-        self._opened = loaded
-        if self._parking:
+        self._loaded = loaded
+        if self._step_thread:
             log = self._io.log or self._io.output
-            self.probe_manager = ProbeManager(loaded, self._parking.park, log, self._covered)
+            self.probe_manager = ProbeManager(loaded, self._step_thread.suspend, log, self._covered)
 
     def reattach(self, loaded: LoadedModel, probe_manager: ProbeManager | None) -> None:
         """Go on with a model that was attached before, and the probe manager that it had."""
-        self._opened = loaded
+        self._loaded = loaded
         self.probe_manager = probe_manager
 
     def close(self) -> None:
-        if self._parking:
-            self._parking.close()
+        if self._step_thread:
+            self._step_thread.close()
 
     def begin_setup(self) -> None:
         self._setup_is_next = True
 
     def validate(self, check: Check) -> None:
-        self._wires.validate(check)
+        self._manager.validate(check)
 
-    def set_step_request(self, motion: StepRequest | None) -> None:
-        self._wires.set_step_request(motion)
-        self._steps_to_search = LONGEST_SEARCH - (self._wires.visit is None) if motion else None
+    def set_step_request(self, request: StepRequest | None) -> None:
+        self._manager.set_step_request(request)
+        self._steps_to_search = LONGEST_SEARCH - (self._manager.visit is None) if request else None
 
     def interrupt(self) -> None:
-        self._wires.interrupt()
+        self._manager.interrupt()
 
     def place(self) -> Place | None:
-        visit = self._wires.visit
-        return self._wires.places.place(visit.site, visit.agent_name) if visit else None
+        visit = self._manager.visit
+        return self._manager.places.place(visit.site, visit.agent_name) if visit else None
 
     def frames(self) -> Sequence[StackFrame]:
         def place(frame: Activation) -> Place:
             if frame.site is None:
                 return Place(frame.procedure, agent=frame.agent)
-            return self._wires.places.place(frame.site, frame.agent)
+            return self._manager.places.place(frame.site, frame.agent)
 
         return [StackFrame(place(each), each.asked_by, each.locals()) for each in self._frames()]
 
@@ -95,11 +95,11 @@ class StatementDebugger:
         self.selected = frames[frame or 0] if frames else None
 
     def anchored(self, expression: str) -> str:
-        engine, frame = self._opened.engine, self.selected
+        engine, frame = self._loaded.engine, self.selected
         if frame is None:
             return expression
         candidates = (expression, f"[{expression}] of {frame.agent}")
-        for candidate in () if uses_myself(expression, self._opened.outline) else candidates:
+        for candidate in () if uses_myself(expression, self._loaded.outline) else candidates:
             with suppress(BadInput):
                 engine.compile(candidate, reporter=True)
                 return candidate
@@ -110,76 +110,76 @@ class StatementDebugger:
         )
 
     def locate(self, place: str) -> Place:
-        return self._wires.places.place(self._wires.places.find(place))
+        return self._manager.places.place(self._manager.places.find(place))
 
     def listings(self) -> Sequence[Listing]:
-        return self._wires.places.listings()
+        return self._manager.places.listings()
 
     def lines_run(self) -> Mapping[str, frozenset[int]]:
         covered = self._covered or set()
         return {
             source.name: frozenset(line for name, line in covered if name == source.name)
-            for source in self._opened.engine.sources
+            for source in self._loaded.engine.sources
         }
 
     def mark(self) -> Mark | None:
-        visit = self._wires.visit
-        return self._wires.marks.mark(visit) if visit else None
+        visit = self._manager.visit
+        return self._manager.marks.mark(visit) if visit else None
 
     def mark_before(self, agent: str | None) -> Mark | None:
-        return self._wires.marks.before(self._wires.visit, agent)
+        return self._manager.marks.before(self._manager.visit, agent)
 
     def abandon_step(self) -> None:
         self._failed_in = ()
         self._setup_is_next = False
-        while self._parking and self._parking.is_parked:
+        while self._step_thread and self._step_thread.is_suspended:
             with suppress(Halted, ModelError):
-                self._parking.resume(abandon=True)
+                self._step_thread.resume(abandon=True)
 
     def advance(
         self, runner: StepRunner, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
     ) -> AdvanceResult:
         """As `Target.advance`, with the steps taken on the step thread."""
-        wires = self._wires
-        parking = cast(StepThread, self._parking)
+        manager = self._manager
+        step_thread = cast(StepThread, self._step_thread)
         between = [check for check in checks if not check.is_inside]
-        wires.prepare([check for check in checks if check.is_inside], limit.marks)
-        if wires.visit and (marks := wires.marks.reached(wires.visit)):
+        manager.prepare([check for check in checks if check.is_inside], limit.marks)
+        if manager.visit and (marks := manager.marks.reached(manager.visit)):
             return AdvanceResult(0, marks=marks)
         work: AdvanceResult | Callable[[], Any] = self._set_up
-        if not (parking.is_parked or self._setup_is_next):
-            steps = 1 if wires.needs_single_steps else limit.steps
+        if not (step_thread.is_suspended or self._setup_is_next):
+            steps = 1 if manager.needs_single_steps else limit.steps
             work = runner.begin(replace(limit, steps=steps), between, sampled)
         if isinstance(work, AdvanceResult):
             return work
-        self._failed_in, wires.is_live = (), True
+        self._failed_in, manager.is_live = (), True
         try:
-            outcome = parking.resume() if parking.is_parked else parking.start(work)
+            outcome = step_thread.resume() if step_thread.is_suspended else step_thread.start(work)
         except (ModelError, Halted) as error:
             outcome = error
         finally:
-            wires.is_live = False
-            self._setup_is_next &= parking.is_parked
+            manager.is_live = False
+            self._setup_is_next &= step_thread.is_suspended
         if isinstance(outcome, Suspended):
             advance = replace(
-                runner.park(outcome.lap),
+                runner.suspend(outcome.slice_so_far),
                 findings=outcome.findings,
                 arrived=outcome.arrived,
                 marks=outcome.marks,
             )
         else:
             advance = self._ended(runner, outcome, limit, between, sampled)
-        logged, wires.logged = wires.logged, Counter()
+        logged, manager.logged = manager.logged, Counter()
         return replace(advance, logged=logged)
 
     @property
-    def _wires(self) -> ProbeManager:
+    def _manager(self) -> ProbeManager:
         if self.probe_manager is None:
             raise BadInput("This session cannot stop inside a step.")
         return self.probe_manager
 
     def _frames(self) -> Sequence[Activation]:
-        visit = self._wires.visit
+        visit = self._manager.visit
         return visit.frames() if visit else self._failed_in
 
     def _ended(
@@ -195,13 +195,13 @@ class StatementDebugger:
         else:
             advance = runner.end(outcome, limit, checks, sampled)
         if isinstance(advance.error, ModelError):
-            self._failed_in = self._wires.probes.post_mortem()
+            self._failed_in = self._manager.probes.post_mortem()
         if advance.error:
             return advance
         if self._steps_to_search is not None:
             self._steps_to_search -= 1
-        findings = {**advance.findings, **self._wires.step_ended()}
+        findings = {**advance.findings, **self._manager.step_ended()}
         return replace(advance, findings=findings, arrived=self._steps_to_search == 0)
 
     def _set_up(self) -> None:
-        self._opened.set_up(self._io.notice)
+        self._loaded.set_up(self._io.notice)

@@ -10,7 +10,7 @@ from nldebug.errors import BadInput, ModelError, NldebugError
 from nldebug.netlogo.language.outline import Outline, in_other_agents_block, names_in_scope
 from nldebug.netlogo.language.values import written
 from nldebug.netlogo.probing import EXTERNAL_READS, Filter, Visit
-from nldebug.netlogo.target.conditions import classified, demand_boolean, grouped
+from nldebug.netlogo.target.conditions import classified, grouped, require_boolean
 from nldebug.netlogo.target.loaded_model import LoadedModel
 from nldebug.netlogo.target.statements.locations import Places
 from nldebug.netlogo.target.statements.writers import ALWAYS
@@ -32,11 +32,11 @@ class LineCheck:
     check: Check
     site: int
 
-    def ask(self, visit: Visit) -> CheckHit | NldebugError | None:
+    def evaluate(self, visit: Visit) -> CheckHit | NldebugError | None:
         try:
             if self.check.condition:
                 answer = visit.frame().observe(self.check.condition)
-                demand_boolean(self.check, answer, f" for {visit.agent_name}")
+                require_boolean(self.check, answer, f" for {visit.agent_name}")
                 if not answer:
                     return None
         except ModelError as error:
@@ -59,14 +59,14 @@ class LineCheck:
         return f"{self.check.place} {visit.agent_name}: {log} = {text(log)}\n"
 
 
-def line_check(check: Check, opened: LoadedModel, places: Places) -> LineCheck:
+def line_check(check: Check, loaded: LoadedModel, places: Places) -> LineCheck:
     """Raises BadInput unless its reporters compile there, for some agent, and change nothing."""
     site = places.find(str(check.place))
     names = names_in_scope(places.body(site), places.sites[site].offset)
     logged = _TEMPLATE_PART.findall(str(check.log)) if check.is_template else [check.log]
     for reporter in filter(None, (check.condition, *logged)):
-        _compile_for_any_agent(reporter, names, opened)
-        opened.purity.require_pure(reporter, names)
+        _compile_for_any_agent(reporter, names, loaded)
+        loaded.purity.require_pure(reporter, names)
     return LineCheck(check, site)
 
 
@@ -104,9 +104,9 @@ def may_draw(reporter: str, outline: Outline) -> bool:
     return False
 
 
-def _compile_for_any_agent(reporter: str, names: Sequence[str], opened: LoadedModel) -> None:
+def _compile_for_any_agent(reporter: str, names: Sequence[str], loaded: LoadedModel) -> None:
     for agents in ("turtles", "patches", "links"):
         with suppress(BadInput):
             asked = f"[{grouped(reporter)}] of {agents}"
-            return opened.engine.compile(asked, reporter=True, parameters=names)
-    return opened.engine.compile(reporter, reporter=True, parameters=names)
+            return loaded.engine.compile(asked, reporter=True, parameters=names)
+    return loaded.engine.compile(reporter, reporter=True, parameters=names)

@@ -18,24 +18,24 @@ class Marks:
     def __init__(self, places: Places, engine: Engine) -> None:
         self._places, self._engine = places, engine
         self._expected: Sequence[Mark] = ()
-        self._trail: list[str] | None = None
+        self._agents_seen: list[str] | None = None
         """Who ran each statement of this step, if all were seen."""
         self._here: Mark | None = None
         self._matched: list[Mark] = []
 
     @property
     def is_counting(self) -> bool:
-        return self._trail is not None
+        return self._agents_seen is not None
 
     def expect(self, marks: Sequence[Mark], *, counting: bool, from_start: bool) -> None:
         self._expected = marks
         if from_start or not counting:
-            self._trail = [] if counting else None
+            self._agents_seen = [] if counting else None
 
     def give_up_counting(self) -> bool:
         """False if a mark is expected, which may need the count."""
         if not self._expected:
-            self._trail = None
+            self._agents_seen = None
         return not self._expected
 
     def after_sites(self) -> frozenset[int]:
@@ -44,8 +44,8 @@ class Marks:
     def passed(self, visit: Visit) -> tuple[int, ...]:
         """Count a visit, and give the expected marks that it is."""
         self._here, self._matched = None, []
-        if self._trail is not None and not visit.is_after:
-            self._trail.append(visit.agent_name)
+        if self._agents_seen is not None and not visit.is_after:
+            self._agents_seen.append(visit.agent_name)
         return self.reached(visit) if self._expected else ()
 
     def reached(self, visit: Visit) -> tuple[int, ...]:
@@ -56,24 +56,24 @@ class Marks:
     def mark(self, visit: Visit) -> Mark:
         if self._here is None:
             kind = {"site": visit.site, "after": True} if visit.is_after else {}
-            if self._trail is not None:
-                self._here = {"index": len(self._trail)} | kind
+            if self._agents_seen is not None:
+                self._here = {"index": len(self._agents_seen)} | kind
             else:
                 self._here = kind | self._signature(visit) | {"world": digest(self._engine)}
             self._matched.append(self._here)
         return self._here
 
     def before(self, visit: Visit | None, agent: str | None) -> Mark | None:
-        trail = self._trail or []
-        earlier = len(trail) - (visit is not None and not visit.is_after)
-        found = (n for n in range(earlier, 0, -1) if agent in (None, trail[n - 1]))
+        agents_seen = self._agents_seen or []
+        earlier = len(agents_seen) - (visit is not None and not visit.is_after)
+        found = (n for n in range(earlier, 0, -1) if agent in (None, agents_seen[n - 1]))
         return next(({"index": index} for index in found), None)
 
     def _is_at(self, mark: Mark, visit: Visit) -> bool:
         if mark.get("after", False) != visit.is_after or mark.get("site", visit.site) != visit.site:
             return False
         if "index" in mark:
-            return self._trail is not None and bool(mark["index"] == len(self._trail))
+            return self._agents_seen is not None and bool(mark["index"] == len(self._agents_seen))
         if mark["agent"] != visit.agent_name or not self._signature(visit).items() <= mark.items():
             return False
         return bool(mark["world"] == digest(self._engine))

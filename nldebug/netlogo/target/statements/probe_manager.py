@@ -1,4 +1,4 @@
-"""Everything that happens at a statement: which sites are armed, and whether a visit parks."""
+"""Everything that happens at a statement: which sites are armed, and whether a visit suspends the step."""
 
 import threading
 from collections import Counter, defaultdict
@@ -24,38 +24,38 @@ class Suspended:
     findings: CheckResults = field(default_factory=dict)
     arrived: bool = False
     marks: tuple[int, ...] = ()
-    lap: SliceResult | None = None
-    """What the lap had done before this step."""
+    slice_so_far: SliceResult | None = None
+    """What the slice had done before this step."""
 
 
 class ProbeManager:
     def __init__(
         self,
-        opened: LoadedModel,
-        park: Callable[[Suspended], None],
+        loaded: LoadedModel,
+        suspend: Callable[[Suspended], None],
         log: Callable[[str], None],
         covered: set[tuple[str, int]] | None,
     ) -> None:
-        self._opened, self._park, self._log, self._covered = opened, park, log, covered
-        self.probes = opened.engine.probes()
-        sites, folder = self.probes.sites, opened.model.path.parent
-        self.places = Places(sites, opened.engine.sources, opened.outline, folder)
-        self.marks = Marks(self.places, opened.engine)
+        self._loaded, self._suspend, self._log, self._covered = loaded, suspend, log, covered
+        self.probes = loaded.engine.probes()
+        sites, folder = self.probes.sites, loaded.model.path.parent
+        self.places = Places(sites, loaded.engine.sources, loaded.outline, folder)
+        self.marks = Marks(self.places, loaded.engine)
         self.visit: Visit | None = None
-        """Where the step is parked."""
+        """Where the step is suspended."""
         self.is_live = False
         """Whether the model's own run is going on, rather than a god event."""
         self.logged: Counter[Check] = Counter()
         self._compiled: dict[Check, LineCheck | Watchpoint] = {}
         self._by_site: dict[int, list[LineCheck]] = {}
-        self._vigil = ActiveWatchpoints((), self.places, None)
-        self._aim: StepPlan | None = None
+        self._watches = ActiveWatchpoints((), self.places, None)
+        self._step_plan: StepPlan | None = None
         self._interrupted = False
         self._uncovered = set(range(len(sites))) if covered is not None else set()
         self._armed: dict[int, Filter | None] = {}
         self._armed_after: set[int] = set()
-        self._spared: set[int] = set()
-        """Armed sites that a motion has switched off, or filtered, for the time being."""
+        self._pruned: set[int] = set()
+        """Armed sites that a step request has switched off, or filtered, for the time being."""
         self._everywhere: dict[int, Filter | None] = dict.fromkeys(range(len(sites)))
         self._wanted: object = None
         self._planned = self._armed, self._armed_after
@@ -64,16 +64,18 @@ class ProbeManager:
 
     @property
     def needs_single_steps(self) -> bool:
-        return bool(self._aim or self._vigil.watchpoints or self.marks.is_counting)
+        return bool(self._step_plan or self._watches.watchpoints or self.marks.is_counting)
 
     def validate(self, check: Check) -> LineCheck | Watchpoint:
         if check not in self._compiled:
             make = Watchpoint if check.changes else line_check
-            self._compiled[check] = make(check, self._opened, self.places)
+            self._compiled[check] = make(check, self._loaded, self.places)
         return self._compiled[check]
 
-    def set_step_request(self, motion: StepRequest | None) -> None:
-        self._aim = StepPlan(motion, self.visit, self.probes, self.places) if motion else None
+    def set_step_request(self, request: StepRequest | None) -> None:
+        self._step_plan = (
+            StepPlan(request, self.visit, self.probes, self.places) if request else None
+        )
 
     def interrupt(self) -> None:
         with self._arming:
@@ -82,15 +84,15 @@ class ProbeManager:
                 self._arm(self._everywhere, self._armed_after)
 
     def prepare(self, checks: Sequence[Check], marks: Sequence[Mark]) -> None:
-        """Arm what the next stretch of running needs, and no more."""
+        """Arm what the next advance needs, and no more."""
         compiled = [self.validate(check) for check in checks]
         watchpoints = [each for each in compiled if isinstance(each, Watchpoint)]
-        self._vigil = ActiveWatchpoints(watchpoints, self.places, self.visit)
+        self._watches = ActiveWatchpoints(watchpoints, self.places, self.visit)
         self._by_site = {}
         for each in compiled:
             if isinstance(each, LineCheck):
                 self._by_site.setdefault(each.site, []).append(each)
-        everywhere = bool(marks or self._aim)
+        everywhere = bool(marks or self._step_plan)
         self.marks.expect(marks, counting=everywhere, from_start=self.visit is None)
         with self._arming:
             self._interrupted = False
@@ -102,9 +104,9 @@ class ProbeManager:
 
     def step_ended(self) -> CheckResults:
         """Changes that no later statement of the step was there to notice."""
-        if self._aim:
-            self._aim.step_ended()
-        return self._vigil.changes()
+        if self._step_plan:
+            self._step_plan.step_ended()
+        return self._watches.changes()
 
     def _arming_for(self, everywhere: bool) -> tuple[dict[int, Filter | None], set[int]]:
         conditions: dict[int, list[str]] = defaultdict(list)
@@ -112,22 +114,22 @@ class ProbeManager:
             conditions[site].append(ALWAYS)
         for site, checks in self._by_site.items():
             conditions[site] += [each.check.condition or ALWAYS for each in checks]
-        watched = [pair for each in self._vigil.watchpoints for pair in each.sites.items()]
+        watched = [pair for each in self._watches.watchpoints for pair in each.sites.items()]
         for site, condition in watched:
             conditions[site].append(condition)
         procedures = {self.places.sites[site].procedure for site in conditions}
-        outline = self._opened.outline
+        outline = self._loaded.outline
         before = {site: filter_for(each, outline, procedures) for site, each in conditions.items()}
         return before, {site for site, _ in watched if not before[site]} | self.marks.after_sites()
 
     def _arm_as_planned(self) -> None:
-        (before, after), due = self._planned, self._vigil.due_sites
-        before = self._everywhere if self._vigil.looks_everywhere else before
+        (before, after), due = self._planned, self._watches.due_sites
+        before = self._everywhere if self._watches.needs_every_site else before
         self._arm(before, after if due <= after else after | due)
 
     def _arm(self, before: dict[int, Filter | None], after: set[int]) -> None:
-        while self._spared:
-            self.probes.arm(self._spared.pop())
+        while self._pruned:
+            self.probes.arm(self._pruned.pop())
         if before is self._armed and after is self._armed_after:
             return
         for site in self._armed.keys() - before.keys():
@@ -142,9 +144,9 @@ class ProbeManager:
         if not self.is_live:
             return
         findings: dict[Check, CheckHit | NldebugError] = {}
-        arrived, had_left = False, bool(self._aim and self._aim.has_left)
-        if self._vigil.watchpoints:
-            findings |= self._vigil.see(visit, is_filtered=visit.site not in self._planned[1])
+        arrived, had_left = False, bool(self._step_plan and self._step_plan.has_left)
+        if self._watches.watchpoints:
+            findings |= self._watches.see(visit, is_filtered=visit.site not in self._planned[1])
             with self._arming:
                 if not self._interrupted:
                     self._arm_as_planned()
@@ -152,35 +154,35 @@ class ProbeManager:
             if visit.site in self._uncovered:
                 self._cover(visit.site)
             for each in self._by_site.get(visit.site, ()):
-                findings |= self._ask(each, visit)
-            arrived = self._interrupted or bool(self._aim and self._aim.ends_at(visit))
+                findings |= self._evaluate(each, visit)
+            arrived = self._interrupted or bool(self._step_plan and self._step_plan.ends_at(visit))
         marks = self.marks.passed(visit)
-        if self._aim and not (arrived or self._vigil.watchpoints):
-            self._spare_sites(self._aim, visit, had_left)
+        if self._step_plan and not (arrived or self._watches.watchpoints):
+            self._prune_sites(self._step_plan, visit, had_left)
         if findings or arrived or marks:
             self.visit, self.is_live = visit, False
             try:
-                self._park(Suspended(findings, arrived, marks, self.probes.end_slice()))
+                self._suspend(Suspended(findings, arrived, marks, self.probes.end_slice()))
             finally:
                 self.visit = None
 
-    def _spare_sites(self, aim: StepPlan, visit: Visit, had_left: bool) -> None:
-        """Stepping past an `ask` need not call Python for every statement of every agent."""
+    def _prune_sites(self, step_plan: StepPlan, visit: Visit, had_left: bool) -> None:
+        """Stepping past an `evaluate` need not call Python for every statement of every agent."""
         with self._arming:
-            if aim.has_left and not had_left:
+            if step_plan.has_left and not had_left:
                 self._arm(self._armed, self._armed_after)
             if self._interrupted or visit.site in self._by_site:
                 return
-            only = aim.filter_for(visit)
-            if (only or aim.can_spare(visit)) and self.marks.give_up_counting():
-                self._spared.add(visit.site)
+            only = step_plan.filter_for(visit)
+            if (only or step_plan.can_skip(visit)) and self.marks.give_up_counting():
+                self._pruned.add(visit.site)
                 if only:
                     self.probes.arm(visit.site, only)
                 else:
                     self.probes.disarm(visit.site)
 
-    def _ask(self, each: LineCheck, visit: Visit) -> CheckResults:
-        finding = each.ask(visit)
+    def _evaluate(self, each: LineCheck, visit: Visit) -> CheckResults:
+        finding = each.evaluate(visit)
         if each.check.log and isinstance(finding, CheckHit):
             self.logged[each.check] += 1
             self._log(each.log_text(visit))

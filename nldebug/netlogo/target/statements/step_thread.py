@@ -14,23 +14,23 @@ class StepThread:
     def __init__(self) -> None:
         self._work: SimpleQueue[Callable[[], Any] | None] = SimpleQueue()
         self._outcomes: SimpleQueue[tuple[bool, Any]] = SimpleQueue()
-        self._go_on: SimpleQueue[bool] = SimpleQueue()
-        self.is_parked = False
+        self._resumes: SimpleQueue[bool] = SimpleQueue()
+        self.is_suspended = False
         self._thread = start_deep_thread(self._serve, "nldebug steps")
 
     def start(self, work: Callable[[], Any]) -> Any:
-        """The work's result, or what it parked with."""
+        """The work's result, or what it suspended with."""
         self._work.put(work)
         return self._outcome()
 
     def resume(self, *, abandon: bool = False) -> Any:
-        self._go_on.put(not abandon)
+        self._resumes.put(not abandon)
         return self._outcome()
 
-    def park(self, news: object) -> None:
+    def suspend(self, reason: object) -> None:
         """Called from within the work. Raises Halted if it is abandoned."""
-        self._outcomes.put((True, news))
-        if not self._go_on.get():
+        self._outcomes.put((True, reason))
+        if not self._resumes.get():
             raise Halted
 
     def close(self) -> None:
@@ -38,7 +38,7 @@ class StepThread:
         self._thread.join()
 
     def _outcome(self) -> Any:
-        self.is_parked, outcome = self._outcomes.get()
+        self.is_suspended, outcome = self._outcomes.get()
         if isinstance(outcome, BaseException):
             raise outcome
         return outcome

@@ -6,17 +6,17 @@ from nldebug.debugger.statements import StepRequest
 from nldebug.netlogo.probing import Filter, Probes, Visit
 from nldebug.netlogo.target.statements.locations import Places
 
-SHORT_WAY = 200
-"""Visits. A motion that takes more begins to do without the sites that cannot end it."""
+VISITS_BEFORE_PRUNING = 200
+"""Visits. A step request that takes more begins to do without the sites that cannot end it."""
 
 
 class StepPlan:
-    """A motion from one visit, or from between steps. It is shown the visits from there on."""
+    """A step request from one visit, or from between steps. It is shown the visits from there on."""
 
     def __init__(
-        self, motion: StepRequest, origin: Visit | None, probes: Probes, places: Places
+        self, request: StepRequest, origin: Visit | None, probes: Probes, places: Places
     ) -> None:
-        self._motion, self._probes, self._places = motion, probes, places
+        self._request, self._probes, self._places = request, probes, places
         self._agent = origin.agent if origin else None
         self._depth = origin.depth() if origin else 0
         frames = origin.frames() if origin else ()
@@ -35,7 +35,7 @@ class StepPlan:
         if self._agent is None:
             return True
         self._visits += 1
-        kind, is_first = self._motion.kind, self._visits == 1
+        kind, is_first = self._request.kind, self._visits == 1
         if not self.has_left:
             depth = visit.depth()
             if kind == "step" and is_first and depth > self._depth:
@@ -43,15 +43,15 @@ class StepPlan:
             self.has_left = kind == "step" or depth < self._depth + (kind == "next")
         if not self.has_left:
             return False
-        if not self._motion.follow or visit.agent == self._agent:
+        if not self._request.follow or visit.agent == self._agent:
             return True
         if kind == "finish":
             return visit.agent_name in self._stack
         return self._probes.is_dead(self._agent)
 
-    def can_spare(self, visit: Visit) -> bool:
+    def can_skip(self, visit: Visit) -> bool:
         """Whether this site lies within what is stepped over, so that it cannot be the way out."""
-        if self.has_left or self._visits < SHORT_WAY or visit.site in self._needed:
+        if self.has_left or self._visits < VISITS_BEFORE_PRUNING or visit.site in self._needed:
             return False
         if self._places.sites[visit.site].procedure not in self._procedures:
             return True
@@ -63,10 +63,12 @@ class StepPlan:
 
     def filter_for(self, visit: Visit) -> Filter | None:
         """For a site that many others have passed while the followed agent is awaited."""
-        if not self.has_left or self._motion.kind == "finish":
+        if not self.has_left or self._request.kind == "finish":
             return None
         self._passed_by[visit.site] += 1
-        return self._is_followed if self._passed_by[visit.site] % SHORT_WAY == 0 else None
+        return (
+            self._is_followed if self._passed_by[visit.site] % VISITS_BEFORE_PRUNING == 0 else None
+        )
 
     def step_ended(self) -> None:
         """Whatever it was inside has ended too."""
