@@ -1,0 +1,1 @@
+"""NetLogo models: their files, the two engines that run them, and the debugger's target."""

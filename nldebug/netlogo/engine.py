@@ -28,6 +28,8 @@ lazy from nldebug.netlogo.world_view import WorldReader
 
 
 class Engine(Protocol):
+    """One compiled model and its world, on real NetLogo or on the built-in engine."""
+
     @property
     def name(self) -> Literal["netlogo", "builtin"]: ...
 

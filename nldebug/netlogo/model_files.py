@@ -41,8 +41,10 @@ class ModelFiles:
         self, model: ModelFile, notice: Callable[[str], None], here: Callable[[], Origin]
     ) -> None:
         """`here` is called while a statement runs, and notes where that is."""
-        self._model, self._system = model.path, model.files
-        self._notice, self._here = notice, here
+        self._model = model.path
+        self._system = model.files
+        self._notice = notice
+        self._here = here
         self.is_muted = False
         """While it is set, no file changes."""
         self._outputs: dict[Path, _Output] = {}

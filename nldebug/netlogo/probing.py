@@ -27,6 +27,8 @@ EXTERNAL_READS = frozenset(
 
 @dataclass(frozen=True)
 class Site:
+    """A statement at which a step can be suspended."""
+
     source: Source
     offset: int
     """Of the statement's first word."""

@@ -44,6 +44,8 @@ class WorldArrays:
 
 @dataclass(frozen=True)
 class PenArrays:
+    """A plot pen's present style and points."""
+
     name: str
     color: int
     mode: int
@@ -54,6 +56,8 @@ class PenArrays:
 
 @dataclass(frozen=True)
 class PlotArrays:
+    """A plot's present ranges and pens."""
+
     x_range: tuple[float, float]
     y_range: tuple[float, float]
     pens: Sequence[PenArrays]
@@ -96,8 +100,10 @@ def picture(
     breeds: Sequence[Breed],
 ) -> WorldPicture:
     min_x, max_x, min_y, max_y = arrays.bounds
-    width, height = max_x - min_x + 1, max_y - min_y + 1
-    turtles, links = arrays.turtles, arrays.links
+    width = max_x - min_x + 1
+    height = max_y - min_y + 1
+    turtles = arrays.turtles
+    links = arrays.links
     first, second = (np.searchsorted(turtles["who"], links[end]) for end in ("end1", "end2"))
     ends = np.column_stack([turtles[axis][end] for end in (first, second) for axis in "xy"])
     for axis, side in enumerate((width, height)):
@@ -139,7 +145,8 @@ def picture(
 
 def _labels(arrays: WorldArrays, ends: NDArray[np.float64], width: int) -> list[Label]:
     min_x, _, _, max_y = arrays.bounds
-    turtles, labels = arrays.turtles, arrays.labels
+    turtles = arrays.turtles
+    labels = arrays.labels
     found = [
         Label(min_x + index % width, max_y - index // width, text, color)
         for index, text, color in labels["patches"]
@@ -157,6 +164,8 @@ def _labels(arrays: WorldArrays, ends: NDArray[np.float64], width: int) -> list[
 
 @dataclass(frozen=True)
 class _Naming:
+    """Implements `Naming` for one picture of the world."""
+
     arrays: WorldArrays
     shown: NDArray[np.intp]
     linked: NDArray[np.intp]
@@ -176,7 +185,8 @@ class _Naming:
         breed, *key = name.split() or [""]
         if not all(each.removeprefix("-").isdecimal() for each in key):
             return None
-        turtles, links = self.arrays.turtles, self.arrays.links
+        turtles = self.arrays.turtles
+        links = self.arrays.links
         match [int(each) for each in key]:
             case [x, y, *_] if breed == "patch":
                 return x, y, 1

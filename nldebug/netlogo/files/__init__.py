@@ -8,16 +8,15 @@ from nldebug.errors import BadInput
 from nldebug.inputs import read_text
 from nldebug.netlogo.files.model import ModelFile, View
 from nldebug.netlogo.language.limits import world_fault
+lazy from nldebug.netlogo.files.nlogo import read_nlogo
+lazy from nldebug.netlogo.files.nlogox import read_nlogox
 
 SUFFIXES = (".nlogo", ".nlogo3d", ".nlogox", ".nlogox3d")
 
 
 def read_model(path: Path, files: FileSystem = DISK) -> ModelFile:
     text = read_text(path, location=files.for_reading(path.absolute()))
-    if path.suffix.lower().startswith(".nlogox"):
-        from nldebug.netlogo.files.nlogox import read_nlogox as read
-    else:
-        from nldebug.netlogo.files.nlogo import read_nlogo as read
+    read = read_nlogox if path.suffix.lower().startswith(".nlogox") else read_nlogo
     model = replace(read(path.absolute(), text), files=files)
     if not any(isinstance(widget, View) for widget in model.widgets):
         raise BadInput(f"{path.name} is damaged: it has no view, which gives the world's size.")

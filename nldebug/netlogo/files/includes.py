@@ -11,8 +11,11 @@ from nldebug.netlogo.language.source import Source
 
 
 class Includes:
+    """Reads each included file once, within the limits on their number and size."""
+
     def __init__(self, model: ModelFile) -> None:
-        self._folder, self._size = model.path.parent, len(model.code.text)
+        self._folder = model.path.parent
+        self._size = len(model.code.text)
         self._files = model.files
         self.sources: dict[Path, Source] = {}
 
@@ -29,5 +32,6 @@ class Includes:
                 raise BadInput(f"{name}: a model may include {MOST_INCLUDES:,} files at most.")
             source = Source.starting_at(name, self.text(path))
             source.check(self._size)
-            self.sources[path], self._size = source, self._size + len(source.text)
+            self.sources[path] = source
+            self._size += len(source.text)
         return self.sources[path]

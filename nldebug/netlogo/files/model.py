@@ -17,12 +17,16 @@ type AgentKind = Literal["observer", "turtle", "patch", "link"]
 
 @dataclass(frozen=True)
 class Placed:
+    """A widget, which has a position on the interface tab."""
+
     corner: tuple[int, int] = field(default=(0, 0), kw_only=True, compare=False)
     """Its top and left on the interface tab."""
 
 
 @dataclass(frozen=True)
 class View(Placed):
+    """The view widget, which gives the world's size and topology."""
+
     min_pxcor: int
     max_pxcor: int
     min_pycor: int
@@ -35,6 +39,8 @@ class View(Placed):
 
 @dataclass(frozen=True)
 class Button(Placed):
+    """A button, and the kind of agent that runs its code."""
+
     label: str
     code: str
     forever: bool
@@ -67,6 +73,8 @@ class WidgetCode:
 
 @dataclass(frozen=True)
 class Monitor(Placed):
+    """A widget that shows a reporter's value."""
+
     label: str
     code: str
     precision: int
@@ -79,6 +87,8 @@ class Monitor(Placed):
 
 @dataclass(frozen=True)
 class Pen:
+    """One of a plot's pens, as it is saved."""
+
     name: str
     interval: float
     mode: int
@@ -93,6 +103,8 @@ class Pen:
 
 @dataclass(frozen=True)
 class Plot(Placed):
+    """A plot, as it is saved."""
+
     name: str
     x_label: str
     y_label: str
@@ -138,6 +150,8 @@ STANDARD_SHAPES = (
 
 @dataclass(frozen=True)
 class ModelFile:
+    """The contents of a .nlogo or .nlogox file."""
+
     path: Path
     """Absolute."""
     text: str

@@ -28,7 +28,13 @@ from nldebug.netlogo.language.values import number
 
 SEPARATOR = "@#$#@#$#@"
 SECTIONS = 12
-CODE, INTERFACE, TURTLE_SHAPES, VERSION, DYNAMICS, EXPERIMENTS, LINK_SHAPES = 0, 1, 3, 4, 6, 7, 9
+CODE = 0
+INTERFACE = 1
+TURTLE_SHAPES = 3
+VERSION = 4
+DYNAMICS = 6
+EXPERIMENTS = 7
+LINK_SHAPES = 9
 _INPUT_TYPES: dict[str, Any] = {
     "Number": "number",
     "Color": "color",
@@ -115,7 +121,8 @@ def _optional(line: str) -> str:
 def _view(lines: list[str]) -> View:
     min_x, max_x, min_y, max_y = map(int, lines[17:21])
     frame_rate = float(lines[25]) if len(lines) > 25 else 30.0
-    wraps_x, wraps_y = lines[14] == "1", lines[15] == "1"
+    wraps_x = lines[14] == "1"
+    wraps_y = lines[15] == "1"
     return View(min_x, max_x, min_y, max_y, wraps_x, wraps_y, finite(lines[7]), frame_rate)
 
 
@@ -139,7 +146,8 @@ def _chooser(lines: list[str]) -> Control:
 
 
 def _input(lines: list[str]) -> Control:
-    input_type, text = _INPUT_TYPES[lines[9]], unescape(_optional(lines[6]))
+    input_type = _INPUT_TYPES[lines[9]]
+    text = unescape(_optional(lines[6]))
     value = number(finite(text)) if input_type in ("number", "color") else text
     return Control("input", lines[5], value, input_type=input_type)
 

@@ -58,7 +58,8 @@ class _Document:
         self._starts: dict[Element, int] = {}
         self._ends: dict[Element, int] = {}
         self._bytes = text.encode()
-        builder, parser = TreeBuilder(), expat.ParserCreate("utf-8")
+        builder = TreeBuilder()
+        parser = expat.ParserCreate("utf-8")
 
         def start(tag: str, attributes: dict[str, str]) -> None:
             if len(self._starts) - len(self._ends) == DEEPEST:
@@ -74,7 +75,8 @@ class _Document:
         def refuse_doctype(*_: object) -> None:
             raise BadInput(f"{path.name} has a DOCTYPE, which a NetLogo model never has.")
 
-        parser.StartElementHandler, parser.EndElementHandler = start, end
+        parser.StartElementHandler = start
+        parser.EndElementHandler = end
         parser.CharacterDataHandler = builder.data
         parser.StartDoctypeDeclHandler = refuse_doctype
         try:
@@ -138,12 +140,14 @@ def _view(view: Element) -> View:
         int(view.attrib[name]) for name in ("minPxcor", "maxPxcor", "minPycor", "maxPycor")
     )
     wraps = _flag(view, "wrappingAllowedX"), _flag(view, "wrappingAllowedY")
-    patch_size, frame_rate = finite(view.attrib["patchSize"]), _number(view, "frameRate")
+    patch_size = finite(view.attrib["patchSize"])
+    frame_rate = _number(view, "frameRate")
     return View(min_x, max_x, min_y, max_y, *wraps, patch_size, frame_rate)
 
 
 def _button(button: Element) -> Button:
-    code, agent = text_of(button), agent_kind(button.attrib["kind"])
+    code = text_of(button)
+    agent = agent_kind(button.attrib["kind"])
     return Button(button.get("display") or code, code, _flag(button, "forever"), agent)
 
 

@@ -45,7 +45,8 @@ def read_link_shapes(model: ModelFile) -> dict[str, LineStyle]:
 
 def _style(curviness: str, strands: Iterable[Sequence[str]]) -> LineStyle:
     """Each strand is its offset, then its dashes."""
-    bow, rows = float(curviness), [tuple(map(float, each)) for each in strands]
+    bow = float(curviness)
+    rows = [tuple(map(float, each)) for each in strands]
     if not all(abs(number) < 1e6 for row in [(bow,), *rows] for number in row):
         raise ValueError(curviness)
     return LineStyle(bow, tuple(Strand(row[0], row[1:] if any(row[2::2]) else ()) for row in rows))

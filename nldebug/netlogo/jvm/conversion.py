@@ -13,9 +13,9 @@ from nldebug.netlogo.jvm.machine import java, member, scala_object
 from nldebug.netlogo.language.lexer import folded
 from nldebug.netlogo.language.numbers import LARGEST_WHOLE
 from nldebug.netlogo.language.values import (
+    PLURALS,
     Agent,
     AgentSet,
-    Kind,
     Opaque,
     Value,
     ValueHandle,
@@ -25,7 +25,6 @@ from nldebug.netlogo.language.values import (
 _WORTH_BULK = 16
 _NAMED = re.compile(r"\(([^\s()]+)((?: -?\d+)+)\)|(true|false|nobody)")
 _CONSTANTS = {"true": True, "false": False, "nobody": None}
-_PLURALS: dict[Kind, str] = {"turtle": "turtles", "patch": "patches", "link": "links"}
 
 
 def to_python(native: Any) -> Value:
@@ -175,8 +174,9 @@ def _by_name(items: Any) -> list[Value] | None:
 
 def _agent_named(breed: str, key: str) -> Agent:
     numbers = tuple(map(int, key.split()))
-    kind: Kind = "patch" if breed == "patch" else "turtle" if len(numbers) == 1 else "link"
-    return Agent(kind, breed, numbers)
+    if breed == "patch":
+        return Agent("patch", breed, numbers)
+    return Agent("turtle" if len(numbers) == 1 else "link", breed, numbers)
 
 
 @cache
@@ -207,7 +207,7 @@ def _java_agent(agent: Agent, world: Any) -> Any:
 
 
 def _java_agentset(agents: AgentSet, world: Any) -> Any:
-    if agents.name == _PLURALS[agents.kind]:
+    if agents.name == PLURALS[agents.kind]:
         return getattr(world, agents.name)()
     if agents.name:
         find = world.getBreed if agents.kind == "turtle" else world.getLinkBreed

@@ -31,6 +31,8 @@ lazy from nldebug.netlogo.world_view import WorldReader
 
 
 class JvmEngine(JvmScope):
+    """Implements `Engine` with one of NetLogo's headless workspaces."""
+
     name: Literal["netlogo"] = "netlogo"
 
     def __init__(

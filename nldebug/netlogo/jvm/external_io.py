@@ -23,11 +23,15 @@ from nldebug.netlogo.probing import EXTERNAL_READS, ExternalInputs, index_of_cho
 
 
 class InputInterceptor:
+    """Replaces the primitives of `EXTERNAL_READS` in compiled code with calls to Python."""
+
     def __init__(
         self, workspace: Any, jobs: Jobs, external_inputs: ExternalInputs, files: JvmFiles
     ) -> None:
         self._files = files
-        self._workspace, self._jobs, self._external_inputs = workspace, jobs, external_inputs
+        self._workspace = workspace
+        self._jobs = jobs
+        self._external_inputs = external_inputs
         self._last_runs: dict[tuple[Any, ...], float] = {}
         self._step: object = None
 
@@ -64,7 +68,8 @@ class InputInterceptor:
             return reporter
         branch = java("org.nlogo.prim.etc._if")()
         branch.args = jpype.JArray(java("org.nlogo.nvm.Reporter"))([reporter])
-        branch.next, branch.switches = node.next, node.switches
+        branch.next = node.next
+        branch.switches = node.switches
         branch.offset = node.offset if name == "every" else node.next
         return in_place_of(node, branch, self._workspace)
 
@@ -87,7 +92,8 @@ class InputInterceptor:
 
     def _is_due(self, block: tuple[Any, ...], delay: float) -> bool:
         if (step := self._jobs.current_step()) != self._step:
-            self._step, self._last_runs = step, {}
+            self._step = step
+            self._last_runs = {}
         now = time.monotonic()
         is_due = block not in self._last_runs or now >= self._last_runs[block] + delay
         if is_due:

@@ -57,7 +57,9 @@ def writer_field() -> Any:
 @cache
 def reusable_writer() -> Any:
     """A class of PrintWriter whose `close` only flushes."""
-    op, name, parent = _asm("Opcodes"), "NldebugWriter", "java/io/PrintWriter"
+    op = _asm("Opcodes")
+    name = "NldebugWriter"
+    parent = "java/io/PrintWriter"
     writer = _begin_class(name, parent, "(Ljava/io/Writer;)V")
     code = writer.visitMethod(op.ACC_PUBLIC, "close", "()V", None, None)
     code.visitVarInsn(op.ALOAD, 0)
@@ -83,7 +85,8 @@ def _asm(name: str) -> Any:
 
 def _begin_class(name: str, parent: str, constructor: str, *interfaces: str) -> Any:
     """A class with one of its parent's constructors. One for Java 5 needs no stack maps."""
-    op, writer = _asm("Opcodes"), _asm("ClassWriter")(_asm("ClassWriter").COMPUTE_MAXS)
+    op = _asm("Opcodes")
+    writer = _asm("ClassWriter")(_asm("ClassWriter").COMPUTE_MAXS)
     writer.visit(op.V1_5, op.ACC_PUBLIC, name, None, parent, interfaces)
     code = writer.visitMethod(op.ACC_PUBLIC, "<init>", constructor, None, None)
     code.visitVarInsn(op.ALOAD, 0)
@@ -101,7 +104,8 @@ def _load(name: str, writer: Any) -> Any:
 
 
 def _add_method(writer: Any, method: Any) -> None:
-    op, name = _asm("Opcodes"), str(method.getName())
+    op = _asm("Opcodes")
+    name = str(method.getName())
     descriptor = _asm("Type").getMethodDescriptor(method)
     code = writer.visitMethod(op.ACC_PUBLIC, name, descriptor, None, None)
     if name in _READING:
@@ -117,7 +121,8 @@ def _add_method(writer: Any, method: Any) -> None:
 
 def _open_at_first_use(code: Any, mode: str) -> None:
     """if (usual.currentFile.isDefined && file.mode == None) python.ensureMode(mode)"""
-    op, done = _asm("Opcodes"), _asm("Label")()
+    op = _asm("Opcodes")
+    done = _asm("Label")()
     _push_optional_file(code)
     code.visitMethodInsn(op.INVOKEVIRTUAL, "scala/Option", "isDefined", "()Z", False)
     code.visitJumpInsn(op.IFEQ, done)
@@ -135,7 +140,9 @@ def _open_at_first_use(code: Any, mode: str) -> None:
 
 def _reuse_writer(code: Any, done: Any) -> None:
     """If `writers` has one for the file: file.w = it, file.mode = Append, and go to `done`."""
-    op, missing, writer = _asm("Opcodes"), _asm("Label")(), 2
+    op = _asm("Opcodes")
+    missing = _asm("Label")()
+    writer = 2
     _push_field(code, "writers")
     _push_file(code)
     code.visitMethodInsn(op.INVOKEVIRTUAL, _FILE, "getAbsolutePath", "()Ljava/lang/String;", False)

@@ -109,7 +109,8 @@ class JvmFiles:
         return error
 
     def _take_error(self) -> BaseException | None:
-        error, self._error = self._error, None
+        error = self._error
+        self._error = None
         return error
 
     def _for_java(
@@ -160,7 +161,8 @@ class JvmFiles:
             self._reusable.put(name, writer)
 
     def _write(self, path: Path, buffer: Any) -> int:
-        start, end = buffer.position(), buffer.limit()
+        start = buffer.position()
+        end = buffer.limit()
         buffer.position(end)
         try:
             self._files.append(path, bytes(buffer.array()[start:end]))
@@ -228,7 +230,8 @@ class JvmFiles:
         """NetLogo overlooks a failed write. What cut a file short will refuse another byte too."""
         if self._export is None:
             return
-        (path, location, origin), self._export = self._export, None
+        path, location, origin = self._export
+        self._export = None
         is_file = location.is_file()
         if not (is_file or location.is_char_device()) or not os.access(location, os.W_OK):
             return  # NetLogo could not open it, and has said so.
@@ -245,7 +248,8 @@ class JvmFiles:
         context = self._running_context()
         if context is None:
             return Failure
-        activation, address = member(context, "activation"), context.ip
+        activation = member(context, "activation")
+        address = context.ip
 
         def failure(message: str) -> Failure:
             instruction = member(activation, "procedure").code()[address]

@@ -49,7 +49,8 @@ def filter_commands(
     for command in commands:
         command.next += start
         command.offset += start
-    commands[0].offset, commands[1] = visit, jump(statement)
+    commands[0].offset = visit
+    commands[1] = jump(statement)
     # Else an agent of the wrong kind for the condition would fail before it is inside `carefully`.
     commands[0].agentClassString = "OTPL"
     return commands

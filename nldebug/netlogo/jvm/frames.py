@@ -15,9 +15,13 @@ from nldebug.netlogo.language.values import Arguments, Value
 
 
 class JvmFrame(JvmScope):
+    """Implements `Activation` with one of NetLogo's activation records."""
+
     def __init__(self, jobs: Jobs, call: Call, site: int | None, actor: Actor) -> None:
         super().__init__(jobs, actor)
-        self._call, self.site, self.procedure = call, site, call.body.name
+        self._call = call
+        self.site = site
+        self.procedure = call.body.name
         self._activation = call.activation
 
     @property
@@ -48,7 +52,8 @@ class JvmFrame(JvmScope):
     @cached_property
     def variables(self) -> dict[str, Any]:
         """Each local's index among the activation's inputs, or else its `Let`."""
-        body, offset = self._call.body, self._call.offset
+        body = self._call.body
+        offset = self._call.offset
         lets: dict[str, Any] = {}
         for pair in reversed(scala_list(self._activation.binding.allLets())):
             lets[folded(str(pair.productElement(0).name()))] = pair.productElement(0)
@@ -65,7 +70,8 @@ class JvmFrame(JvmScope):
         return found
 
     def _declarations_so_far(self, name: str) -> int:
-        words, offset = self._call.body.words, self._call.offset or 0
+        words = self._call.body.words
+        offset = self._call.offset or 0
         return sum(name in declared_at(words, i) for i, w in enumerate(words) if w.offset < offset)
 
     def _own_names(self) -> Sequence[str]:

@@ -13,6 +13,8 @@ LEAST_ROOM_SHARE = 0.03
 
 
 class Heap:
+    """Tells when Java's heap is nearly full, and keeps some of it in reserve."""
+
     def __init__(self) -> None:
         self._runtime = java("java.lang.Runtime").getRuntime()
         self._size = int(self._runtime.maxMemory())

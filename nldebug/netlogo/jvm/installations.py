@@ -14,7 +14,8 @@ lazy from zipfile import BadZipFile, ZipFile
 from nldebug.errors import BadInput
 from nldebug.netlogo.jvm.processors import own_processor, processors
 
-OLDEST, NEWEST = (6, 2), (7, 0)
+OLDEST = (6, 2)
+NEWEST = (7, 0)
 HOW_TO_INSTALL = (
     "Install NetLogo 6.2 to 7.0 from https://www.netlogo.org; if it is in an unusual place, "
     "name its folder with --netlogo-home or NETLOGO_HOME."
@@ -40,6 +41,8 @@ class Unusable(BadInput):
 
 @dataclass(frozen=True)
 class Java:
+    """A Java runtime on this computer."""
+
     home: Path
     library: Path
     version: int | None
@@ -59,6 +62,8 @@ class Java:
 
 @dataclass(frozen=True)
 class Installation:
+    """A copy of NetLogo on this computer."""
+
     home: Path
     jar: Path
     version: tuple[int, ...]

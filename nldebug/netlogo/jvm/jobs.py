@@ -40,6 +40,8 @@ _POLL_MILLISECONDS = 10
 
 @dataclass(frozen=True)
 class Actor:
+    """The Java agent that runs a job, and the one that is its `myself`, if any."""
+
     agent: Any
     asker: Any
 
@@ -48,11 +50,20 @@ class Actor:
         return str(self.agent.kind().toString()).lower()
 
 
+@dataclass(frozen=True)
+class Timeout:
+    """What to call, once, if a job is still running after so many seconds."""
+
+    seconds: float
+    callback: Callable[[], None]
+
+
 class Job:
     """One run of some code. `job[name]` is one of its inputs, before, during and after."""
 
     def __init__(self, procedure: Any, inputs: Mapping[str, Any], actor: Actor | None) -> None:
-        self.procedure, self.actor = procedure, actor
+        self.procedure = procedure
+        self.actor = actor
         self.slots = jpype.JArray(java("java.lang.Object"))(int(procedure.size()))
         self._places = {name: place for place, name in enumerate(inputs)}
         for name, value in inputs.items():
@@ -92,8 +103,11 @@ class Jobs:
         printed: CapturedStream,
         output: Callable[[str], None],
     ) -> None:
-        self._workspace, self.world, self._sources = workspace, workspace.world(), sources
-        self._printed, self._output = printed, output
+        self._workspace = workspace
+        self.world = workspace.world()
+        self._sources = sources
+        self._printed = printed
+        self._output = output
         heap().keep_reserve()
         self._manager = member(workspace, "jobManager")
         self._owner = workspace.defaultOwner()
@@ -101,7 +115,8 @@ class Jobs:
         self._halt_wanted = self._is_visiting = False
         self._running: list[tuple[Job, bool]] = []
         self._caller_thread: Any = None
-        self._halting, self._forwarding = threading.Lock(), threading.Lock()
+        self._halting = threading.Lock()
+        self._forwarding = threading.Lock()
         self.compile = lru_cache(maxsize=512)(self.compile_anew)
         self.after_compiling: Callable[[str, Any], None] = lambda _code, _procedure: None
         self.explain: Callable[[ModelError], BaseException] = lambda error: error
@@ -135,9 +150,9 @@ class Jobs:
         job: Job,
         *,
         own_generator: bool,
-        timeout: tuple[float, Callable[[], None]] | None = None,
+        timeout: Timeout | None = None,
     ) -> None:
-        """Run a job to its end. `timeout` is a delay, and what to call if it outlasts that."""
+        """Run a job to its end."""
         self._running.append((job, own_generator))
         try:
             if self._is_visiting or job.actor:
@@ -151,7 +166,8 @@ class Jobs:
 
     @contextmanager
     def visiting(self) -> Iterator[None]:
-        was_visiting, self._is_visiting = self._is_visiting, True
+        was_visiting = self._is_visiting
+        self._is_visiting = True
         self.forward_output()
         try:
             yield
@@ -179,7 +195,8 @@ class Jobs:
     def compile_anew(
         self, commands: str, inputs: Sequence[str], kind: str | None, generate: bool
     ) -> Any:
-        workspace, hint = self._workspace, f"__{kind}code" if kind else ""
+        workspace = self._workspace
+        hint = f"__{kind}code" if kind else ""
         use_system_loader()
         try:
             with compiling(generate=generate):
@@ -205,7 +222,9 @@ class Jobs:
         return procedure
 
     def _java_job(self, kind: str, job: Job, own_generator: bool) -> Any:
-        world, workspace, actor = self.world, self._workspace, job.actor
+        world = self.world
+        workspace = self._workspace
+        actor = job.actor
         random = world.mainRNG().clone() if own_generator else world.mainRNG()
         agents = (
             java("org.nlogo.agent.AgentSet").fromAgent(actor.agent) if actor else world.observers()
@@ -224,7 +243,8 @@ class Jobs:
         if job.actor and job.actor.agent.id() == -1:
             raise ModelError(Failure(f"That {job.actor.agent.classDisplayName()} is dead."))
         thread = java("java.lang.Thread")
-        outer, self._caller_thread = self._caller_thread, thread.currentThread()
+        outer = self._caller_thread
+        self._caller_thread = thread.currentThread()
         try:
             self._java_job("ExclusiveJob", job, own_generator).run()
         except java("org.nlogo.nvm.HaltException"):
@@ -241,13 +261,11 @@ class Jobs:
                     self.world.comeUpForAir = False
             self.forward_output()
 
-    def _run_on_job_thread(
-        self, job: Job, own_generator: bool, timeout: tuple[float, Callable[[], None]] | None
-    ) -> None:
+    def _run_on_job_thread(self, job: Job, own_generator: bool, timeout: Timeout | None) -> None:
         self._halt_wanted = halted = is_full = False
         running = self._java_job("ConcurrentJob", job, own_generator)
         self._manager.addJob(running, False)
-        deadline = time.perf_counter() + timeout[0] if timeout else None
+        deadline = time.perf_counter() + timeout.seconds if timeout else None
         while not self._has_ended(running):
             if not self._thread.isAlive():
                 raise self._job_thread_failure()
@@ -257,7 +275,7 @@ class Jobs:
                 self._halt_wanted = is_full = True
             self.forward_output()
             if timeout and deadline is not None and time.perf_counter() >= deadline:
-                timeout[1]()
+                timeout.callback()
                 deadline = None
             if self._halt_wanted:
                 halted = True

@@ -62,7 +62,8 @@ def open_model(workspace: Any, file: ModelFile, version: tuple[int, ...]) -> Sou
 @contextmanager
 def _environment(workspace: Any, sources: Sources) -> Iterator[Any]:
     """What the compiler reads included files through: our reader, for its limits and messages."""
-    usual, refusals = workspace.getCompilationEnvironment(), []
+    usual = workspace.getCompilationEnvironment()
+    refusals = []
 
     def source(filename: str) -> Any:
         try:
@@ -95,6 +96,8 @@ def _reading_includes(workspace: Any, sources: Sources) -> Iterator[None]:
     compiler = field.get(workspace)
 
     class Compiler:
+        """NetLogo's compiler, given our environment for one compilation."""
+
         def __getattr__(self, name: str) -> Any:
             return getattr(compiler, name)
 

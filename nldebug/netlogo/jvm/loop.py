@@ -7,7 +7,7 @@ from typing import Any
 
 from nldebug.errors import Halted, ModelError
 from nldebug.netlogo.jvm.conversion import to_java, to_python
-from nldebug.netlogo.jvm.jobs import Jobs
+from nldebug.netlogo.jvm.jobs import Jobs, Timeout
 from nldebug.netlogo.language.numbers import LARGEST_WHOLE
 from nldebug.netlogo.language.values import ValueHandle
 from nldebug.netlogo.slices import SAVED_VALUE, Plan, SliceResult
@@ -18,10 +18,14 @@ _LIMIT, _BEGUN, _DONE, _SETTLED, _SEEN, _SAMPLES = (
 
 
 class Loop:
+    """One slice of steps, as a NetLogo `while` loop whose counters Python can read and set."""
+
     def __init__(
         self, jobs: Jobs, plan: Plan, saved_values: Sequence[ValueHandle | None], steps: int | None
     ) -> None:
-        self._jobs, self._plan, self._saved_values = jobs, plan, saved_values
+        self._jobs = jobs
+        self._plan = plan
+        self._saved_values = saved_values
         values: dict[str, Any] = {_LIMIT: steps or LARGEST_WHOLE, _SEEN: False, _SAMPLES: []}
         values |= {_BEGUN: 0, _DONE: 0, _SETTLED: 0}
         values |= {_saved_name(index): saved for index, saved in enumerate(saved_values) if saved}
@@ -40,12 +44,15 @@ class Loop:
         error: ModelError | Halted | None = None
         self._jobs.loop = self
         try:
-            self._jobs.run(self.job, own_generator=False, timeout=(wall_seconds, self._end_soon))
+            self._jobs.run(
+                self.job, own_generator=False, timeout=Timeout(wall_seconds, self._end_soon)
+            )
         except (ModelError, Halted) as raised:
             error = raised
         finally:
             self._jobs.loop = None
-        result, stopped = self._so_far(), self.is_in_go and error is None
+        result = self._so_far()
+        stopped = self.is_in_go and error is None
         if stopped:
             return replace(result, steps=result.steps + 1, stopped=True, unsettled=True)
         return result if result.unsettled else replace(result, error=error)
@@ -58,8 +65,10 @@ class Loop:
         self.job[_LIMIT] = to_java(1, None)
 
     def _so_far(self) -> SliceResult:
-        job, width = self.job, len(self._plan.sampled)
-        done, settled = int(job[_DONE]), int(job[_SETTLED])
+        job = self.job
+        width = len(self._plan.sampled)
+        done = int(job[_DONE])
+        settled = int(job[_SETTLED])
         samples: Any = to_python(job[_SAMPLES]) if width else []
         return SliceResult(
             steps=done,

@@ -36,7 +36,8 @@ _OPTIONS = [
     "-Duser.country=US",
 ]
 _HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
-_LOCK, _COMPILING = threading.Lock(), threading.Lock()
+_LOCK = threading.Lock()
+_COMPILING = threading.Lock()
 _running: tuple[Installation, bool] | None = None
 _damaged: Installation | None = None
 """The installation that Java was started for, if its classes then did not load."""
@@ -53,7 +54,8 @@ def scala_object(name: str) -> Any:
 
 
 def scala_list(iterable: Any) -> list[Any]:
-    iterator, items = iterable.iterator(), []
+    iterator = iterable.iterator()
+    items = []
     while iterator.hasNext():
         items.append(iterator.next())
     return items

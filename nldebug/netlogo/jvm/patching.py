@@ -49,7 +49,10 @@ class Patch:
     def __init__(
         self, code: Code, index: int, workspace: Any, visit: Callable[[Any, bool], None]
     ) -> None:
-        self._code, self._index, self._workspace, self._visit = code, index, workspace, visit
+        self._code = code
+        self._index = index
+        self._workspace = workspace
+        self._visit = visit
         self._start = start = code.trampoline(index)
         self._statement = code.commands[index]
         self._entry: Any = None
@@ -83,7 +86,8 @@ class Patch:
 
     def arm_after(self, armed: bool) -> None:
         """Generated code has its next address built in, so the plain command takes its place."""
-        commands, last = self._code.commands, self._index
+        commands = self._code.commands
+        last = self._index
         if kind(commands[last]) in ("_multilet", "_multiassign"):
             return
         last += kind(commands[last + 1]) in ("_fdinternal", "_waitinternal")

@@ -30,14 +30,20 @@ _ASSIGNING = frozenset(["_let", "_setletvariable", "_setprocedurevariable"])
 
 @dataclass(frozen=True)
 class _Statement:
+    """A site, and where its command is in the compiled code."""
+
     site: Site
     code: Code
     index: int
 
 
 class JvmProbes:
+    """Implements `Probes` by patching NetLogo's compiled procedures."""
+
     def __init__(self, workspace: Any, jobs: Jobs, sources: Sources) -> None:
-        self._workspace, self.jobs, self._sources = workspace, jobs, sources
+        self._workspace = workspace
+        self.jobs = jobs
+        self._sources = sources
         self._codes: dict[Any, Code] = {}
         self._statements: list[_Statement] = []
         for procedure in scala_values(workspace.procedures()):
@@ -102,7 +108,9 @@ class JvmProbes:
         return list(self._frames(context, found))
 
     def depth(self, context: Any) -> int:
-        depth, activation, job = 0, member(context, "activation"), context.job
+        depth = 0
+        activation = member(context, "activation")
+        job = context.job
         while activation is not None:
             depth += not member(activation, "procedure").isLambda()
             activation = caller(activation)
@@ -157,7 +165,8 @@ class JvmProbes:
         procedure = job.topLevelProcedure
         if procedure is None:
             procedure = member(member(job.parentContext, "activation"), "procedure")
-        code, address = self._codes.get(procedure), int(self._address.getInt(job))
+        code = self._codes.get(procedure)
+        address = int(self._address.getInt(job))
         if code is None or not address:
             return None
         index = code.index_at(address - 1)
@@ -215,7 +224,8 @@ class JvmProbes:
         """Only a running frame can tell where its locals are kept."""
         with self._arming:
             if only := self._pending_filters.pop(site, None):
-                patch, variables = self._patches[site], self.frame(context, site).variables
+                patch = self._patches[site]
+                variables = self.frame(context, site).variables
                 try:
                     commands = filter_commands(
                         only, variables, patch.filter_addresses, self.jobs, self._workspace
@@ -228,9 +238,14 @@ class JvmProbes:
 
 
 class _Visit:
+    """Implements `Visit` with the context that has reached a site."""
+
     def __init__(self, probes: JvmProbes, site: int, is_after: bool, context: Any) -> None:
-        self._probes, self._context = probes, context
-        self.site, self.is_after, self.agent = site, is_after, context.agent
+        self._probes = probes
+        self._context = context
+        self.site = site
+        self.is_after = is_after
+        self.agent = context.agent
 
     @cached_property
     def agent_name(self) -> str:
@@ -257,7 +272,8 @@ def _statements(code: Code, body: Body) -> Iterator[_Statement]:
     empty_loops = (
         each.offset for i, each in enumerate(body.words) if texts[i : i + 3] == ["loop", "[", "]"]
     )
-    seen, last = set(), 0
+    seen = set()
+    last = 0
     for index, command in enumerate(code.commands[:-1]):
         if token := command.token():
             # `let [a b] …` goes on with a command for each name.

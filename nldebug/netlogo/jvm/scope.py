@@ -1,23 +1,26 @@
 """Running code on real NetLogo, as the observer or as some agent."""
 
 from collections.abc import Sequence
-from types import MappingProxyType
 from typing import Any
 
 from nldebug.netlogo.jvm.conversion import to_java, to_python
 from nldebug.netlogo.jvm.jobs import Actor, Job, Jobs
 from nldebug.netlogo.language.values import Arguments, Value, ValueHandle
 
-NO_ARGUMENTS: Arguments = MappingProxyType({})
+NO_ARGUMENTS: Arguments = frozendict()
 _RESULT = "__nldebug-result"
 
 
 class JvmScope:
+    """Implements `Scope`. With no actor, code runs as the observer."""
+
     def __init__(self, jobs: Jobs, actor: Actor | None = None) -> None:
-        self._jobs, self._actor = jobs, actor
+        self._jobs = jobs
+        self._actor = actor
 
     def compile(self, code: str, *, reporter: bool, parameters: Sequence[str] = ()) -> None:
-        commands, result = (_storing(code), [_RESULT]) if reporter else (code, [])
+        commands = _storing(code) if reporter else code
+        result = [_RESULT] if reporter else []
         inputs = (*self._own_names(), *result, *parameters)
         kind = self._actor.kind if self._actor else "observer"
         self._jobs.compile(commands, inputs, kind, not reporter)

@@ -15,8 +15,11 @@ _SYSTEM_DYNAMICS = "aggregate"
 
 
 class Sources:
+    """The model's code and its included files, by NetLogo's names for them."""
+
     def __init__(self, file: ModelFile) -> None:
-        self._folder, self._includes = file.path.parent, Includes(file)
+        self._folder = file.path.parent
+        self._includes = Includes(file)
         self._as_saved = file.code
         self._by_filename = {"": file.code}
 
@@ -42,7 +45,8 @@ class Sources:
         return list(self._by_filename.values())
 
     def error(self, compiler_error: Any) -> BadInput:
-        filename, message = str(compiler_error.filename()), str(compiler_error.getMessage())
+        filename = str(compiler_error.filename())
+        message = str(compiler_error.getMessage())
         if (source := self.named(filename)) is None:
             return BadInput(f"System Dynamics diagram: {message}")
         if missing := re.fullmatch(r"Could not find (.*\.nls)", message):

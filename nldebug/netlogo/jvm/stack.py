@@ -16,6 +16,8 @@ MOST_FRAMES = 1000
 
 @dataclass(frozen=True)
 class Call:
+    """One of NetLogo's activation records, with its place in the model's code."""
+
     activation: Any
     body: Body
     offset: int | None
@@ -31,8 +33,10 @@ def read_failure(
     activation = member(context, "activation")
     found = islice(calls(activation, instruction, sources, outermost), MOST_FRAMES)
     stack = tuple(_frame(call) for call in found if not call.is_block_holder)
-    file, line = (stack[0].file, stack[0].line) if stack else (None, None)
-    return Failure(message, file, line, agent_name(context.agent), stack)
+    agent = agent_name(context.agent)
+    if not stack:
+        return Failure(message, None, None, agent, stack)
+    return Failure(message, stack[0].file, stack[0].line, agent, stack)
 
 
 def agent_name(agent: Any) -> str:
@@ -43,7 +47,8 @@ def calls(
     activation: Any, instruction: Any, sources: Sources, outermost: Any = None
 ) -> Iterator[Call]:
     """Innermost first. Our own code, and strings given to `run`, have no lines and are left out."""
-    callee, block_of = None, None
+    callee = None
+    block_of = None
     while activation is not None and activation != outermost:
         running = member(activation, "procedure")
         body = sources.outline.procedures.get(folded(str(named_procedure(running).name())))
@@ -53,7 +58,8 @@ def calls(
             offset = _calling_offset(body, running, callee, body is block_of)
             yield Call(activation, body, offset, body is block_of)
         block_of = body if running.isLambda() else None
-        callee, activation = activation, caller(activation)
+        callee = activation
+        activation = caller(activation)
 
 
 def named_procedure(procedure: Any) -> Any:
@@ -101,7 +107,8 @@ def _innermost(
 
 
 def _calling_offset(body: Body, running: Any, callee: Any, holds_callee: bool) -> int | None:
-    source, called = body.source, member(callee, "procedure")
+    source = body.source
+    called = member(callee, "procedure")
     assert source is not None
     if called.isLambda():
         return index_of(source, _offset(called.code()[0])) if holds_callee else None

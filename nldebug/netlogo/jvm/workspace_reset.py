@@ -16,7 +16,9 @@ class WorkspaceReset:
     """Remembers, from a fresh workspace, what `clear-all` would not bring back."""
 
     def __init__(self, workspace: Any, codes: list[str]) -> None:
-        self._workspace, self._world, self._codes = workspace, workspace.world(), codes
+        self._workspace = workspace
+        self._world = workspace.world()
+        self._codes = codes
         self._plot = workspace.plotManager().currentPlot()
         self._rarely_changed = self._read_rarely_changed()
         self._dimensions = self._world.getDimensions()
@@ -34,7 +36,8 @@ class WorkspaceReset:
             )
         if not self._is_possible or self._read_rarely_changed() != self._rarely_changed:
             return False
-        workspace, world = self._workspace, self._world
+        workspace = self._workspace
+        world = self._world
         run("file-close-all clear-all reset-timer")
         if not world.equalDimensions(self._dimensions):
             workspace.setDimensions(self._dimensions)

@@ -26,7 +26,8 @@ def guard_resizing(workspace: Any, procedure: Any) -> None:
 
 def _guarded(workspace: Any, command: Any) -> Any:
     """The first input comes to evaluate and check them all, and the others to hand them on."""
-    inputs, waiting = list(command.args), list[Any]()
+    inputs = list(command.args)
+    waiting = list[Any]()
 
     def first(bounds: Sequence[Any], context: Any) -> Any:
         if all(isinstance(each, float) for each in bounds) and (fault := world_fault(bounds)):
@@ -35,11 +36,10 @@ def _guarded(workspace: Any, command: Any) -> Any:
         return waiting.pop(0)
 
     for index, given in enumerate(inputs):
-        reporter = (
-            python_reporter(lambda *_: waiting.pop(0), [])
-            if index
-            else python_reporter(first, inputs)
-        )
+        if index == 0:
+            reporter = python_reporter(first, inputs)
+        else:
+            reporter = python_reporter(lambda *_: waiting.pop(0), [])
         command.args[index] = in_place_of(given, reporter, workspace)
     command.init(workspace)
     return command

@@ -24,8 +24,11 @@ CALLS_TO_SPECIALISE = 130
 
 
 class JvmWorldReader:
+    """Implements `WorldReader` for a workspace."""
+
     def __init__(self, workspace: Any) -> None:
-        self._workspace, self._world = workspace, workspace.world()
+        self._workspace = workspace
+        self._world = workspace.world()
         self._shapes: dict[tuple[str, ...], Any] = {}
 
     def keep_drawing(self, model: ModelFile) -> None:
@@ -90,7 +93,8 @@ class JvmWorldReader:
         return _labels(_members(self._world.patches()), _PATCH)
 
     def _breed_places(self, of_links: bool) -> Any:
-        world, program = self._world, self._world.program()
+        world = self._world
+        program = self._world.program()
         find = world.getLinkBreed if of_links else world.getBreed
         declared = scala_values(program.linkBreeds() if of_links else program.breeds())
         unbreeded = world.links() if of_links else world.turtles()
@@ -152,11 +156,15 @@ def _column(items: Any, kind: str, getters: str, places: Any = None) -> NDArray[
 @cache
 def _filler(kind: str, getters: str, looks_up: bool) -> Any:
     """`(numbers, items, places) -> for (i in items) numbers[i] = get(items[i])`"""
-    handles, typed = java("java.lang.invoke.MethodHandles"), java("java.lang.invoke.MethodType")
+    handles = java("java.lang.invoke.MethodHandles")
+    typed = java("java.lang.invoke.MethodType")
     lookup = handles.publicLookup()
-    object_type, table = java("java.lang.Object").class_, java("java.util.HashMap").class_
-    double, whole = java("java.lang.Double").TYPE, java("java.lang.Integer").TYPE
-    doubles, object_array = double.arrayType(), object_type.arrayType()
+    object_type = java("java.lang.Object").class_
+    table = java("java.util.HashMap").class_
+    double = java("java.lang.Double").TYPE
+    whole = java("java.lang.Integer").TYPE
+    doubles = double.arrayType()
+    object_array = object_type.arrayType()
 
     def method(owner: Any, name: str, *parameters: Any) -> Any:
         return lookup.unreflect(owner.getMethod(name, *parameters))

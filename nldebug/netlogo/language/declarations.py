@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Breed:
+    """A breed of turtles or links, with the variables that it adds."""
+
     plural: str
     singular: str
     variables: Sequence[str]

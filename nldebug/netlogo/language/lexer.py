@@ -29,6 +29,8 @@ _ESCAPES = str.maketrans({"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "\\
 
 
 class Word(NamedTuple):
+    """A name, number, string or punctuation mark, and where it starts."""
+
     text: str
     """Folded, unless it is a string."""
     offset: int
@@ -88,7 +90,9 @@ def quote(text: str) -> str:
 
 def terms(code: str) -> list[str]:
     """The code split into single words and whole bracketed groups, as written."""
-    found, depth, start = [], 0, 0
+    found = []
+    depth = 0
+    start = 0
     for word in words(code):
         if depth == 0:
             start = word.offset

@@ -25,7 +25,8 @@ def check_nesting(code: Iterable[Word], place: Callable[[int], str]) -> None:
             if len(outer) > DEEPEST:
                 raise BadInput(f"{place(offset)}: brackets may be nested {DEEPEST} deep at most.")
         elif text in _OPERATORS:
-            chain, operands = chain + 1 if operands == 1 else 1, 0
+            chain = chain + 1 if operands == 1 else 1
+            operands = 0
             if chain > LONGEST_CHAIN:
                 raise BadInput(
                     f"{place(offset)}: an expression may have {LONGEST_CHAIN:,} operators "

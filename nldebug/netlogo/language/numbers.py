@@ -18,10 +18,13 @@ def double_text(value: float) -> str:
     size = abs(value)
     if 1e-3 <= size < 1e7 or size == 0:
         return repr(value)
+    if isnan(value):
+        return "NaN"
+    sign = "-" if value < 0 else ""
     if not isfinite(value):
-        return "NaN" if isnan(value) else "Infinity" if value > 0 else "-Infinity"
+        return f"{sign}Infinity"
     digits, exponent = _digits(size)
-    return f"{'-' * (value < 0)}{digits[0]}.{digits[1:].rstrip('0') or '0'}E{exponent}"
+    return f"{sign}{digits[0]}.{digits[1:].rstrip('0') or '0'}E{exponent}"
 
 
 def _digits(size: float) -> tuple[str, int]:
@@ -41,16 +44,17 @@ def _digits(size: float) -> tuple[str, int]:
 
 def _digits_within_margin(size: float, margin_power: int) -> tuple[str, int]:
     """Two or more digits: as many as bring them strictly within 2**margin_power of the number."""
-    exact, margin = Fraction(size), Fraction(2) ** margin_power
+    exact = Fraction(size)
+    margin = Fraction(2) ** margin_power
     exponent = floor(log10(size))
     exponent -= Fraction(10) ** exponent > exact
     unit = Fraction(10) ** (exponent - 1)
     places = 1
     while True:
-        count, rest = divmod(exact, unit)
-        low, high = rest < margin, unit - rest < margin
-        if low or high:
-            digits = str(round(exact / unit) if low and high else count + high)
+        count = exact // unit
+        candidates = [each for each in (count, count + 1) if abs(each * unit - exact) < margin]
+        if candidates:
+            digits = str(candidates[0] if len(candidates) == 1 else round(exact / unit))
             return digits, exponent + len(digits) - places - 1
         unit /= 10
         places += 1

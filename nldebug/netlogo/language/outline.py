@@ -23,12 +23,15 @@ class Body:
 
 
 class Outline:
+    """A model's procedures by name, found from its words without compiling."""
+
     def __init__(self, sources: Sequence[Source]) -> None:
         self.procedures = {body.name: body for source in sources for body in _procedures(source)}
 
     def reach(self, code: str) -> Iterator[Body]:
         """The code itself, then each procedure that it can call."""
-        bodies, seen = [Body("", words(code))], set()
+        bodies = [Body("", words(code))]
+        seen = set()
         for body in bodies:
             yield body
             for text, _ in body.words:
@@ -61,7 +64,8 @@ def extensions(code: str) -> list[str]:
 
 
 def _procedures(source: Source) -> Iterator[Body]:
-    found, start = source.words, None
+    found = source.words
+    start = None
     for index, word in enumerate(found):
         if start is None and word.text in ("to", "to-report"):
             start = index + 1
@@ -109,7 +113,8 @@ def names_in_scope(body: Body, offset: int) -> list[str]:
 
 def in_other_agents_block(body: Body, offset: int) -> bool:
     """Whether the word at this offset is inside the block of `of` or `with`."""
-    texts, around = ["", *(word.text for word in body.words), ""], []
+    texts = ["", *(word.text for word in body.words), ""]
+    around = []
     for index, word in enumerate(body.words):
         if word.offset >= offset:
             break

@@ -103,7 +103,9 @@ class Purity:
             return is_stored(following) or following in _GIVE_STORED_VALUES
         if body[index].text not in _TAKE_PROCEDURE_LAST:
             return False
-        last, position, may_be_stored = "", index + 1, False
+        last = ""
+        position = index + 1
+        may_be_stored = False
         while position < len(body) and body[position].text not in ("]", ")"):
             text = body[position].text
             if text in ("print", "show", "type", "write") and position == index + 2:
@@ -115,7 +117,8 @@ class Purity:
             if text == "[" and position > index + 1 and is_argument and last != "with":
                 return False
             may_be_stored |= position > index + 1 and (is_stored(text) or text == "(")
-            last, position = text, end + 1
+            last = text
+            position = end + 1
         return may_be_stored
 
 

@@ -15,6 +15,8 @@ from nldebug.netlogo.language.limits import MOST_CODE, check_nesting
 
 @dataclass(frozen=True)
 class Source:
+    """The code of one file."""
+
     name: str
     """The file as messages name it: relative to the model's folder."""
     text: str

@@ -13,6 +13,7 @@ from nldebug.netlogo.language.lexer import quote
 from nldebug.netlogo.language.numbers import LARGEST_WHOLE, number_text
 
 type Kind = Literal["turtle", "patch", "link"]
+PLURALS = {"turtle": "turtles", "patch": "patches", "link": "links"}
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -45,8 +46,8 @@ class AgentSet:
         return len(self.agents)
 
     def __repr__(self) -> str:
-        plural = "" if len(self) == 1 else "es" if self.kind == "patch" else "s"
-        return self.name or f"(agentset, {len(self)} {self.kind}{plural})"
+        noun = self.kind if len(self) == 1 else PLURALS[self.kind]
+        return self.name or f"(agentset, {len(self)} {noun})"
 
 
 @dataclass(frozen=True, repr=False)

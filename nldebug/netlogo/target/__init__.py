@@ -112,9 +112,11 @@ class NetLogoTarget:
 
     def relaunch(self, launch: Launch) -> None:
         self.close_files()
-        model, engine = self._loaded.model, self._loaded.engine
+        model = self._loaded.model
+        engine = self._loaded.engine
         if not (self._is_fresh or engine.renew()):
-            old, engine = engine, self._new_engine(model)
+            old = engine
+            engine = self._new_engine(model)
             old.close()
         self._launch = launch
         self._attach(LoadedModel(model, engine, launch, self._loaded))
@@ -427,9 +429,12 @@ def _assignment(text: str) -> tuple[str, str | None, str]:
     match terms(text):
         case [variable, "of", *rest] if len(rest) >= 2:
             marks = [index for index, term in enumerate(rest) if term in ("to", "=")]
-            agents, value = (
-                (rest[: marks[0]], rest[marks[0] + 1 :]) if marks else (rest[:-1], rest[-1:])
-            )
+            if marks:
+                agents = rest[: marks[0]]
+                value = rest[marks[0] + 1 :]
+            else:
+                agents = rest[:-1]
+                value = rest[-1:]
             return variable.strip("[] "), " ".join(agents), " ".join(value)
         case [variable, "to" | "=", *value] | [variable, *value] if value:
             return variable, None, " ".join(value)

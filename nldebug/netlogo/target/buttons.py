@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Callable, Sequence
+lazy import shlex
 
 from nldebug.errors import Undecided
 from nldebug.netlogo.files.model import Button
 from nldebug.netlogo.language.lexer import words
 from nldebug.netlogo.language.outline import Outline
+from nldebug.netlogo.language.values import PLURALS
 
-_AGENTS = {"turtle": "turtles", "patch": "patches", "link": "links"}
 _CLEARS = frozenset(["clear-all", "ca", "__clear-all-and-reset-ticks"])
 _STARTS_AFRESH = _CLEARS | {"reset-ticks"}
 _MOUSE = frozenset(["mouse-down?", "mouse-inside?", "mouse-xcor", "mouse-ycor"])
 _TICKS = frozenset(["tick", "tick-advance"])
 
-Rule = Callable[[Button], bool]
+type Rule = Callable[[Button], bool]
 
 
 def find_setup(buttons: Sequence[Button], outline: Outline) -> Button:
@@ -56,7 +57,7 @@ def observer_code(button: Button) -> str:
     if button.agent == "observer":
         return code
     ending = "\n" if ";" in code else " "
-    return f"ask {_AGENTS[button.agent]} [ {code}{ending}]"
+    return f"ask {PLURALS[button.agent]} [ {code}{ending}]"
 
 
 def _is_named(button: Button, name: str) -> bool:
@@ -90,8 +91,6 @@ def _missing(role: str, buttons: Sequence[Button], ending: str = "") -> Undecide
 
 
 def _undecided(opening: str, role: str, buttons: Sequence[Button], ending: str = "") -> Undecided:
-    import shlex
-
     choices = [(button.label.strip(), _one_line(observer_code(button))) for button in buttons]
     listed = "".join(
         f'\n  --{role} {shlex.quote(code)}  (button "{" ".join(label.split())}")'

@@ -24,6 +24,8 @@ _EACH = "__nldebug-each"
 
 @dataclass(frozen=True)
 class CompiledCheck:
+    """A check that is known to compile, with the guard that the engine evaluates for it."""
+
     check: Check
     guard: Guard
     members: str = ""

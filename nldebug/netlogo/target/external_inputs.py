@@ -20,6 +20,8 @@ _QUESTIONS: dict[str, QuestionKind] = {
 
 
 class RecordedInputs:
+    """Implements `ExternalInputs`: answers are logged, and a replay gets the same ones."""
+
     def __init__(self, io: TargetIO) -> None:
         self._io = io
         if io.tape:
@@ -27,9 +29,9 @@ class RecordedInputs:
 
     def read(self, name: str, details: Sequence[Value], usual: Callable[[], Value]) -> Value:
         def answer() -> Any:
-            return (
-                self._ask(name, details) if name in _QUESTIONS else self.peek(name, details, usual)
-            )
+            if name in _QUESTIONS:
+                return self._ask(name, details)
+            return self.peek(name, details, usual)
 
         tape = self._io.tape
         given: Any = tape.read(name, answer) if tape else answer()

@@ -23,7 +23,8 @@ def spans(line: str) -> list[Span]:
     found: list[Span] = []
     end = 0
     for text, start in words(line):
-        is_first, end = end == 0, start + len(text)
+        is_first = end == 0
+        end = start + len(text)
         if text.startswith('"') or is_number(text) or text in CONSTANTS:
             found.append((start, end, "constant"))
         elif text in _KEYWORDS or (is_first and text.endswith("-own")):

@@ -9,7 +9,9 @@ from nldebug.netlogo.engine import Engine
 from nldebug.netlogo.language.declarations import Declarations
 from nldebug.netlogo.language.values import Agent, Opaque, Value, ValueHandle, written
 
-_IT, _EACH, _BREED = "__nldebug-it", "__nldebug-each", "__nldebug-breed"
+_IT = "__nldebug-it"
+_EACH = "__nldebug-each"
+_BREED = "__nldebug-breed"
 _KINDS = ("turtle", "patch", "link")
 _KIND_TESTS = " ".join(f"(is-{kind}? {_IT}) (is-{kind}-set? {_IT})" for kind in _KINDS)
 
@@ -30,7 +32,8 @@ def inspect(engine: Engine, reporter: str, held: ValueHandle) -> Entity | Table:
     if True not in tests:
         found = written(engine.observe(_IT, {_IT: held}))[:80]
         raise BadInput(f"`{reporter}` is {found}, not an agent or an agentset.")
-    kind, is_set = _KINDS[tests.index(True) // 2], tests.index(True) % 2
+    kind_index, is_set = divmod(tests.index(True), 2)
+    kind = _KINDS[kind_index]
     listed = engine.hold(f"sort {_IT}" if is_set else f"(list {_IT})", {_IT: held})
     table = _table(engine, listed, kind)
     if is_set:
@@ -45,7 +48,8 @@ def _table(engine: Engine, listed: ValueHandle, kind: str) -> Table:
     # A breed is an agentset. Reading its members for each of them would be quadratic.
     reporters = ["(word breed)" if name == "breed" else name for name in shared]
     printed, *values = _columns(engine, listed, ["(word self)", *reporters])
-    names, columns = [each[1:-1] for each in printed], dict(zip(shared, values, strict=True))
+    names = [each[1:-1] for each in printed]
+    columns = dict(zip(shared, values, strict=True))
     for breed in declared.breeds:
         rows = [row for row, its in enumerate(columns.get("breed", [])) if its == breed.plural]
         if rows and breed.variables:

@@ -21,11 +21,15 @@ USUAL_FRAME_RATE = 30.0
 
 
 class LoadedModel:
+    """A model file, the engine that has compiled it, and the code of its setup and go."""
+
     def __init__(
         self, model: ModelFile, engine: Engine, launch: Launch, earlier: LoadedModel | None = None
     ) -> None:
         """What was learnt of the code in an `earlier` opening on the same engine is kept."""
-        self.model, self.engine, self._launch = model, engine, launch
+        self.model = model
+        self.engine = engine
+        self._launch = launch
         self.frame_rate = model.view.frame_rate if model.view.frame_rate > 0 else USUAL_FRAME_RATE
         try:
             if not -(2**31) <= launch.seed < 2**31:
@@ -103,9 +107,11 @@ class LoadedModel:
     def _code(self, role: str, given: str | None, find: Callable[..., Button]) -> str:
         if given is None:
             button = find(self.model.buttons, self.outline)
-            code, owner = buttons.observer_code(button), f'button "{button.label.strip()}"'
+            code = buttons.observer_code(button)
+            owner = f'button "{button.label.strip()}"'
         else:
-            code, owner = given, f"--{role}"
+            code = given
+            owner = f"--{role}"
         try:
             with advising_netlogo():
                 self.engine.compile(code, reporter=False)

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import cast
 
 from nldebug.debugger.target import AdvanceResult, Check, CheckResults, Limit, Pace, Sample
-from nldebug.errors import Absent, BadInput, Failure, ModelError, Vanished
+from nldebug.errors import Absent, BadInput, Failure, ModelError, Vanished, value_or_error
 from nldebug.netlogo.language.values import ValueHandle, number
 from nldebug.netlogo.slices import Guard, Plan, SliceResult
 from nldebug.netlogo.target import conditions
@@ -30,6 +30,8 @@ class _PendingSlice:
 
 @dataclass(frozen=True)
 class Count:
+    """How far a run has come, in steps and in frames of the view."""
+
     steps: int = 0
     frames: float = 0
     """A tick lasts one frame. So does a step in which no time passes."""
@@ -37,8 +39,11 @@ class Count:
 
 
 class StepRunner:
+    """Plans each slice of steps, and turns the engine's result into an `AdvanceResult`."""
+
     def __init__(self, loaded: LoadedModel) -> None:
-        self._loaded, self._engine = loaded, loaded.engine
+        self._loaded = loaded
+        self._engine = loaded.engine
         self._compiled: dict[Check, conditions.CompiledCheck] = {}
         self._pending: _PendingSlice | None = None
         self.count = Count()
@@ -110,7 +115,8 @@ class StepRunner:
     def end(
         self, result: SliceResult, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
     ) -> AdvanceResult:
-        pending, self._pending = cast(_PendingSlice, self._pending), None
+        pending = cast(_PendingSlice, self._pending)
+        self._pending = None
         if earlier := pending.suspended_at:
             # The checks and samples may have been changed while it was suspended.
             rest = result.steps - earlier.steps
@@ -125,13 +131,14 @@ class StepRunner:
                 [check for check in checks if check not in findings], saved_values
             )
             if sampled:
-                values = [self._value_or_error(each) for each in sampled]
+                values = [value_or_error(self._engine.observe, each) for each in sampled]
                 samples.append(Sample(self.count.steps, self.time, values))
         reached = self._has_reached(limit.time)
         return AdvanceResult(result.steps, result.stopped, reached, findings, samples, result.error)
 
     def _record(self, result: SliceResult, pending: _PendingSlice) -> list[Sample]:
-        count, ticks = self.count, self._engine.ticks
+        count = self.count
+        ticks = self._engine.ticks
         samples = [
             Sample(
                 step, cast(float, row[-1]) if pending.has_clock else None, row[: pending.sampled]
@@ -146,12 +153,6 @@ class StepRunner:
             )
             pending.ticks = ticks
         return samples
-
-    def _value_or_error(self, expression: str) -> Any:
-        try:
-            return self._engine.observe(expression)
-        except ModelError as error:
-            return error
 
     def _has_reached(self, time: float | None) -> bool:
         ticks = None if time is None else self.time

@@ -71,7 +71,12 @@ class StatementDebugger:
 
     def set_step_request(self, request: StepRequest | None) -> None:
         self._manager.set_step_request(request)
-        self._steps_to_search = LONGEST_SEARCH - (self._manager.visit is None) if request else None
+        if request is None:
+            self._steps_to_search = None
+        elif self._manager.visit is None:
+            self._steps_to_search = LONGEST_SEARCH - 1  # No suspended step has to end first.
+        else:
+            self._steps_to_search = LONGEST_SEARCH
 
     def interrupt(self) -> None:
         self._manager.interrupt()
@@ -95,14 +100,15 @@ class StatementDebugger:
         self.selected = frames[frame or 0] if frames else None
 
     def anchored(self, expression: str) -> str:
-        engine, frame = self._loaded.engine, self.selected
+        engine = self._loaded.engine
+        frame = self.selected
         if frame is None:
             return expression
-        candidates = (expression, f"[{expression}] of {frame.agent}")
-        for candidate in () if uses_myself(expression, self._loaded.outline) else candidates:
-            with suppress(BadInput):
-                engine.compile(candidate, reporter=True)
-                return candidate
+        if not uses_myself(expression, self._loaded.outline):
+            for candidate in (expression, f"[{expression}] of {frame.agent}"):
+                with suppress(BadInput):
+                    engine.compile(candidate, reporter=True)
+                    return candidate
         frame.compile(expression, reporter=True)
         raise BadInput(
             f"`{expression}` has a meaning only in this call, so it cannot be followed over time. "
@@ -152,14 +158,16 @@ class StatementDebugger:
             work = runner.begin(replace(limit, steps=steps), between, sampled)
         if isinstance(work, AdvanceResult):
             return work
-        self._failed_in, manager.is_live = (), True
+        self._failed_in = ()
+        manager.is_live = True
         try:
             outcome = step_thread.resume() if step_thread.is_suspended else step_thread.start(work)
         except (ModelError, Halted) as error:
             outcome = error
         finally:
             manager.is_live = False
-            self._setup_is_next &= step_thread.is_suspended
+            if not step_thread.is_suspended:
+                self._setup_is_next = False
         if isinstance(outcome, Suspended):
             advance = replace(
                 runner.suspend(outcome.slice_so_far),
@@ -169,7 +177,8 @@ class StatementDebugger:
             )
         else:
             advance = self._ended(runner, outcome, limit, between, sampled)
-        logged, manager.logged = manager.logged, Counter()
+        logged = manager.logged
+        manager.logged = Counter()
         return replace(advance, logged=logged)
 
     @property

@@ -29,6 +29,8 @@ _TEMPLATE_PART = re.compile(r"\{([^{}]+)\}")
 
 @dataclass(frozen=True)
 class LineCheck:
+    """A breakpoint or log point, and the site that it is on."""
+
     check: Check
     site: int
 

@@ -17,10 +17,15 @@ _ASKING = ("ask", "create-", "crt", "cro", "hatch", "sprout")
 
 
 class Places:
+    """Converts between sites and the files, lines and procedures of the model's code."""
+
     def __init__(
         self, sites: Sequence[Site], sources: Sequence[Source], outline: Outline, folder: Path
     ) -> None:
-        self.sites, self._sources, self._outline, self._folder = sites, sources, outline, folder
+        self.sites = sites
+        self._sources = sources
+        self._outline = outline
+        self._folder = folder
 
     def find(self, place: str) -> int:
         """A line with no statement of its own stands for the next one in its procedure."""
@@ -42,18 +47,21 @@ class Places:
 
     def words(self, site: int) -> Sequence[Word]:
         """From the statement's first word up to the next statement, which may be in its block."""
-        body, it = self.body(site).words, self.sites[site]
+        body = self.body(site).words
+        it = self.sites[site]
         bounds = [
             bisect_left(body, each.offset, key=lambda word: word.offset)
             for each in self.sites[site : site + 2]
             if each.procedure == it.procedure
         ]
-        start, end, *_ = *bounds, len(body)
-        return body[start:end]
+        end = bounds[1] if len(bounds) > 1 else len(body)
+        return body[bounds[0] : end]
 
     def asker(self, site: int) -> int | None:
         """The innermost statement that has other agents run this one, in the same procedure."""
-        procedure, depth, least = self.sites[site].procedure, 0, 0
+        procedure = self.sites[site].procedure
+        depth = 0
+        least = 0
         for earlier in range(site - 1, -1, -1):
             if self.sites[earlier].procedure != procedure:
                 break

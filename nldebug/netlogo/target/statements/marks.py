@@ -15,8 +15,11 @@ from nldebug.netlogo.target.statements.locations import Places
 
 
 class Marks:
+    """Makes the mark of a visit, and recognises the visits whose marks are expected."""
+
     def __init__(self, places: Places, engine: Engine) -> None:
-        self._places, self._engine = places, engine
+        self._places = places
+        self._engine = engine
         self._expected: Sequence[Mark] = ()
         self._agents_seen: list[str] | None = None
         """Who ran each statement of this step, if all were seen."""
@@ -43,7 +46,8 @@ class Marks:
 
     def passed(self, visit: Visit) -> tuple[int, ...]:
         """Count a visit, and give the expected marks that it is."""
-        self._here, self._matched = None, []
+        self._here = None
+        self._matched = []
         if self._agents_seen is not None and not visit.is_after:
             self._agents_seen.append(visit.agent_name)
         return self.reached(visit) if self._expected else ()

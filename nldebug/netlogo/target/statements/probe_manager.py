@@ -1,4 +1,4 @@
-"""Everything that happens at a statement: which sites are armed, and whether a visit suspends the step."""
+"""What happens at a statement: which sites are armed, and whether a visit suspends the step."""
 
 import threading
 from collections import Counter, defaultdict
@@ -21,6 +21,8 @@ from nldebug.netlogo.target.statements.writers import ALWAYS
 
 @dataclass(frozen=True)
 class Suspended:
+    """Why a step was suspended at a statement."""
+
     findings: CheckResults = field(default_factory=dict)
     arrived: bool = False
     marks: tuple[int, ...] = ()
@@ -29,6 +31,8 @@ class Suspended:
 
 
 class ProbeManager:
+    """Arms the sites that checks, stepping and coverage need, and handles each visit."""
+
     def __init__(
         self,
         loaded: LoadedModel,
@@ -36,9 +40,13 @@ class ProbeManager:
         log: Callable[[str], None],
         covered: set[tuple[str, int]] | None,
     ) -> None:
-        self._loaded, self._suspend, self._log, self._covered = loaded, suspend, log, covered
+        self._loaded = loaded
+        self._suspend = suspend
+        self._log = log
+        self._covered = covered
         self.probes = loaded.engine.probes()
-        sites, folder = self.probes.sites, loaded.model.path.parent
+        sites = self.probes.sites
+        folder = loaded.model.path.parent
         self.places = Places(sites, loaded.engine.sources, loaded.outline, folder)
         self.marks = Marks(self.places, loaded.engine)
         self.visit: Visit | None = None
@@ -123,8 +131,10 @@ class ProbeManager:
         return before, {site for site, _ in watched if not before[site]} | self.marks.after_sites()
 
     def _arm_as_planned(self) -> None:
-        (before, after), due = self._planned, self._watches.due_sites
-        before = self._everywhere if self._watches.needs_every_site else before
+        before, after = self._planned
+        due = self._watches.due_sites
+        if self._watches.needs_every_site:
+            before = self._everywhere
         self._arm(before, after if due <= after else after | due)
 
     def _arm(self, before: dict[int, Filter | None], after: set[int]) -> None:
@@ -138,13 +148,15 @@ class ProbeManager:
             self.probes.arm(site, only)
         for site in self._armed_after ^ after:
             self.probes.arm_after(site, site in after)
-        self._armed, self._armed_after = before, after
+        self._armed = before
+        self._armed_after = after
 
     def _visited(self, visit: Visit) -> None:
         if not self.is_live:
             return
         findings: dict[Check, CheckHit | NldebugError] = {}
-        arrived, had_left = False, bool(self._step_plan and self._step_plan.has_left)
+        arrived = False
+        had_left = bool(self._step_plan and self._step_plan.has_left)
         if self._watches.watchpoints:
             findings |= self._watches.see(visit, is_filtered=visit.site not in self._planned[1])
             with self._arming:
@@ -160,7 +172,8 @@ class ProbeManager:
         if self._step_plan and not (arrived or self._watches.watchpoints):
             self._prune_sites(self._step_plan, visit, had_left)
         if findings or arrived or marks:
-            self.visit, self.is_live = visit, False
+            self.visit = visit
+            self.is_live = False
             try:
                 self._suspend(Suspended(findings, arrived, marks, self.probes.end_slice()))
             finally:

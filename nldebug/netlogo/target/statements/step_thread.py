@@ -19,7 +19,7 @@ class StepThread:
         self._thread = start_deep_thread(self._serve, "nldebug steps")
 
     def start(self, work: Callable[[], Any]) -> Any:
-        """The work's result, or what it suspended with."""
+        """The work's result, or the reason that it gave to `suspend`."""
         self._work.put(work)
         return self._outcome()
 

@@ -11,12 +11,14 @@ VISITS_BEFORE_PRUNING = 200
 
 
 class StepPlan:
-    """A step request from one visit, or from between steps. It is shown the visits from there on."""
+    """Decides, visit by visit, where a step request ends. With no origin, it ends at the first."""
 
     def __init__(
         self, request: StepRequest, origin: Visit | None, probes: Probes, places: Places
     ) -> None:
-        self._request, self._probes, self._places = request, probes, places
+        self._request = request
+        self._probes = probes
+        self._places = places
         self._agent = origin.agent if origin else None
         self._depth = origin.depth() if origin else 0
         frames = origin.frames() if origin else ()
@@ -35,12 +37,14 @@ class StepPlan:
         if self._agent is None:
             return True
         self._visits += 1
-        kind, is_first = self._request.kind, self._visits == 1
+        kind = self._request.kind
+        is_first = self._visits == 1
         if not self.has_left:
             depth = visit.depth()
             if kind == "step" and is_first and depth > self._depth:
                 return True
-            self.has_left = kind == "step" or depth < self._depth + (kind == "next")
+            is_back_at_depth = kind == "next" and depth == self._depth
+            self.has_left = kind == "step" or depth < self._depth or is_back_at_depth
         if not self.has_left:
             return False
         if not self._request.follow or visit.agent == self._agent:

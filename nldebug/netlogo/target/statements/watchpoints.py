@@ -13,12 +13,15 @@ from nldebug.netlogo.target.statements.line_breakpoints import may_draw
 from nldebug.netlogo.target.statements.locations import Places
 from nldebug.netlogo.target.statements.writers import ALWAYS, variable_in
 
-_MISSING = object()
+_MISSING = sentinel("_MISSING")
 
 
 class Watchpoint:
+    """A watched expression, its last value, and the statements that could change it."""
+
     def __init__(self, check: Check, loaded: LoadedModel, places: Places) -> None:
-        self.check, self._expression = check, str(check.changes)
+        self.check = check
+        self._expression = str(check.changes)
         self._engine = loaded.engine
         self._engine.compile(self._expression, reporter=True)
         loaded.purity.require_pure(self._expression)
@@ -72,7 +75,8 @@ class ActiveWatchpoints:
     """The watchpoints in force for one advance, and the statement to blame."""
 
     def __init__(self, watchpoints: Sequence[Watchpoint], places: Places, at: Visit | None) -> None:
-        self.watchpoints, self._places = watchpoints, places
+        self.watchpoints = watchpoints
+        self._places = places
         self._watched = {site for each in watchpoints for site in each.sites}
         self._indirect = {site for each in watchpoints for site in each.indirect_sites}
         self._last_statement: tuple[int, str] | None = None
@@ -89,7 +93,7 @@ class ActiveWatchpoints:
 
     @property
     def due_sites(self) -> set[int]:
-        """No filter spares a visit after a statement, so those are armed only while one is due."""
+        """No filter applies after a statement, so those visits are armed only while one is due."""
         return {site for site, _ in self._in_progress}
 
     def see(self, visit: Visit, is_filtered: bool) -> CheckResults:
@@ -102,7 +106,8 @@ class ActiveWatchpoints:
     def changes(self) -> CheckResults:
         agent = where = None
         if self._last_statement:
-            place, agent = self._places.place(self._last_statement[0]), self._last_statement[1]
+            site, agent = self._last_statement
+            place = self._places.place(site)
             where = f"{place.file}:{place.line}: {place.code.strip()}"
         changes = {each.check: each.change(agent, where) for each in self.watchpoints}
         return {check: change for check, change in changes.items() if change}
@@ -115,4 +120,5 @@ class ActiveWatchpoints:
         if self._in_progress or is_due:
             depth = visit.depth()
             self._in_progress = [each for each in self._in_progress if each[1] < depth]
-            self._in_progress += [(visit.site, depth)] if is_due else []
+            if is_due:
+                self._in_progress.append((visit.site, depth))
