@@ -34,7 +34,7 @@ HANGS = "to setup end to go loop [ ] end"
 def opened(model: Path, **options: str) -> WindowDriver:
     desk = WindowDriver(model, **options)
     if not desk.window.has_session():
-        sys.exit(f"{model.name} did not open: {desk.window.setback.message.text}")
+        sys.exit(f"{model.name} did not open: {desk.window.error_screen.message.text}")
     return desk
 
 

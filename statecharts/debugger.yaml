@@ -16,7 +16,7 @@ statechart:
             initial: not set up
             transitions:
               - event: travel
-                action: debugger.plan_travel(event.request)
+                action: controller.plan_travel(event.request)
               - event: travel planned
                 target: travelling
               - event: changed
@@ -30,43 +30,43 @@ statechart:
                 transitions:
                   - event: run
                     target: flat out
-                    action: debugger.begin(event.request)
+                    action: controller.begin(event.request)
                   - event: run in real time
                     target: real time
-                    action: debugger.begin(event.request)
+                    action: controller.begin(event.request)
                   - event: small step
                     target: small step
-                    action: debugger.begin(event.request)
+                    action: controller.begin(event.request)
                 states:
                   - name: between steps
                   - name: inside a step
                   - name: failed
               - name: stopping
                 transitions:
-                  - guard: not debugger.is_set_up()
+                  - guard: not controller.is_set_up()
                     target: not set up
                     priority: 4
-                  - guard: debugger.model_finished()
+                  - guard: controller.model_finished()
                     target: finished
                     priority: 3
-                  - guard: debugger.has_failed()
+                  - guard: controller.has_failed()
                     target: failed
                     priority: 2
-                  - guard: debugger.is_inside_step()
+                  - guard: controller.is_inside_step()
                     target: inside a step
                     priority: 1
                   - target: between steps
               - name: finished
           - name: running
             initial: flat out
-            on exit: debugger.end_run()
+            on exit: controller.end_run()
             transitions:
               - event: pause
                 target: stopping
                 action: event.request.answer()
               - event: reset
                 target: paused
-              - guard: debugger.must_stop()
+              - guard: controller.must_stop()
                 target: stopping
             states:
               - name: flat out
@@ -75,10 +75,10 @@ statechart:
                     target: real time
                     action: event.request.answer(pacer.set_scale)
               - name: real time
-                on entry: debugger.start_clock()
+                on entry: controller.start_clock()
                 transitions:
                   - event: scale
-                    action: event.request.answer(debugger.rescale)
+                    action: event.request.answer(controller.rescale)
                   - event: full speed
                     target: flat out
                     action: event.request.answer()
@@ -102,25 +102,25 @@ statechart:
                 transitions:
                   - event: turn
                     guard: active('flat out')
-                    action: debugger.advance()
+                    action: controller.advance()
                   - event: turn
                     guard: active('small step')
-                    action: debugger.small_step()
+                    action: controller.small_step()
                   - event: turn
                     guard: active('travelling')
-                    action: debugger.travel()
+                    action: controller.travel()
                   - guard: active('real time')
                     target: waiting
               - name: waiting
                 transitions:
                   - event: turn
-                    guard: debugger.is_due()
-                    action: debugger.advance_to_clock()
+                    guard: controller.is_due()
+                    action: controller.advance_to_clock()
                     priority: high
                   - event: turn
-                    action: debugger.let_time_pass()
+                    action: controller.let_time_pass()
                   - event: wake
-                    action: debugger.let_time_pass()
+                    action: controller.let_time_pass()
                   - guard: active('flat out')
                     target: computing
 
@@ -133,16 +133,16 @@ statechart:
           - event: change breakpoint
             action: event.request.answer(breakpoints.change)
           - event: question
-            action: event.request.answer(debugger.reply)
+            action: event.request.answer(controller.reply)
 
       - name: injection
         transitions:
           - event: god event
             guard: not active('travelling')
-            action: event.request.answer(debugger.intervene)
+            action: event.request.answer(controller.intervene)
           - event: inject
             guard: not active('travelling')
-            action: event.request.answer(debugger.intervene)
+            action: event.request.answer(controller.intervene)
 
       - name: history
         initial: present
@@ -173,12 +173,12 @@ statechart:
             transitions:
               - event: reset
                 target: resetting
-                action: debugger.prepare_reset(event.request)
+                action: controller.prepare_reset(event.request)
           - name: resetting
             transitions:
               - guard: active('idle')
                 target: was reset
-                action: debugger.reset()
+                action: controller.reset()
           - name: was reset
             transitions:
               - target: standing by

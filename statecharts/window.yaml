@@ -27,9 +27,9 @@ statechart:
                 action: window.adopt(event.loaded)
               - event: not loaded
                 target: not opened
-                action: window.show_setback(event.error)
+                action: window.show_open_error(event.error)
           - name: not opened
-            on exit: window.hide_setback()
+            on exit: window.hide_open_error()
             transitions:
               - event: open
                 target: loading

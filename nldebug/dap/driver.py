@@ -8,12 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nldebug.dap import stops
 from nldebug.dap.asking import ConsoleUser
 from nldebug.dap.breakpoints import BreakpointMap
 from nldebug.dap.configuration import Configuration
 from nldebug.dap.editor import THREAD, Editor, error_text
+from nldebug.dap.messages import Json
 from nldebug.dap.variable_tree import VariableTree
+from nldebug.debugger import describe
 from nldebug.debugger.events import Stop
 from nldebug.debugger.request import future_of
 from nldebug.debugger.session import Session
@@ -21,9 +22,9 @@ from nldebug.debugger.statements import SupportsStatements
 from nldebug.errors import BadInput, WriteFailed
 from nldebug.prompt.shell import Shell
 
-MOMENT = 0.5
+SHORT_WAIT = 0.5
 """Seconds after which something is no longer taken to be about to end."""
-MOMENTS_TO_PAUSE = 4
+PAUSE_ATTEMPTS = 4
 
 
 @dataclass
@@ -43,7 +44,7 @@ class Driver:
         begin: Callable[[], Future[Stop]],
         configuration: Configuration,
         editor: Editor,
-        points: BreakpointMap,
+        breakpoints: BreakpointMap,
         post: Callable[[Callable[[], object]], None],
     ) -> None:
         """`post` has the thread that answers requests do something, in its turn."""
@@ -51,13 +52,13 @@ class Driver:
         self.title = f"{Path(session.launch.model).name}, seed {session.seed}"
         self.shell = Shell(session, editor.say, editor.warn)
         self.shell.follows = configuration.follow == "agent"
-        self._begin, self._editor, self._points = begin, editor, points
+        self._begin, self._editor, self._breakpoints = begin, editor, breakpoints
         self.questions, self._post = ConsoleUser(session, editor), post
         self._tree = VariableTree(session, editor)
         self._job: _Job | None = None
         # Commands of the prompt and the editor's questions block. Runs and going back do not.
-        self._runner = ThreadPoolExecutor(1)
-        self._errands = ThreadPoolExecutor(1)
+        self._commands = ThreadPoolExecutor(1)
+        self._requests = ThreadPoolExecutor(1)
         session.user = self.questions
 
     @property
@@ -66,10 +67,10 @@ class Driver:
 
     @property
     def tree(self) -> VariableTree:
-        self.demand_rest()
+        self.require_rest()
         return self._tree
 
-    def demand_rest(self) -> None:
+    def require_rest(self) -> None:
         if self._job:
             raise BadInput("The model is running. Pause it first.")
 
@@ -84,7 +85,7 @@ class Driver:
 
     def motion(self, work: Callable[[], Future[Stop]]) -> Callable[[], object]:
         """What starts the work, which is refused now if it cannot start."""
-        self.demand_rest()
+        self.require_rest()
         return partial(self._start, work, self._arrived)
 
     def command(self, work: Callable[[], object], done: Callable[[Exception | None], None]) -> None:
@@ -93,34 +94,34 @@ class Driver:
 
         def ended(job: _Job, error: Exception | None) -> None:
             done(error)
-            self._points.follow_reload()
+            self._breakpoints.follow_reload()
             if not self.shell.is_open:
                 self._end()
             elif is_long or self.session.last_stop is not before:
                 self._stopped(is_explained=True)
             else:
                 self._tree.forget_values()
-                self._points.follow_session()
+                self._breakpoints.follow_session()
                 self._editor.refresh_variables()
 
-        job = self._job = _Job(self._runner.submit(work))
-        if is_long := not wait([job.work], MOMENT).done:
+        job = self._job = _Job(self._commands.submit(work))
+        if is_long := not wait([job.work], SHORT_WAIT).done:
             self._editor.send_event("continued", threadId=THREAD, allThreadsContinued=True)
             self._when_done(job, ended)
         else:
-            self._settle(job, ended)
+            self._finish_job(job, ended)
 
     def pause(self) -> None:
         """A step that can be neither ended nor parked is abandoned only at the second request."""
         if (job := self._job) is None:
             return
-        insists, job.is_pausing = job.is_pausing, True
-        for _ in range(MOMENTS_TO_PAUSE):  # A command may not have reached the session yet.
+        is_second_request, job.is_pausing = job.is_pausing, True
+        for _ in range(PAUSE_ATTEMPTS):  # A command may not have reached the session yet.
             self.session.pause()
             self.questions.answer(None)
-            if wait([job.work], MOMENT).done:
+            if wait([job.work], SHORT_WAIT).done:
                 return
-            if insists or self.session.status.mode.is_at_rest:
+            if is_second_request or self.session.status.mode.is_at_rest:
                 self.session.halt()
         if not job.work.done():
             self._editor.warn("The step has not ended yet. Pause again to abandon it.")
@@ -135,13 +136,13 @@ class Driver:
             self.session.pause()
 
         def answer() -> None:
-            timer = threading.Timer(MOMENT, hold if job.can_resume else lambda: None)
+            timer = threading.Timer(SHORT_WAIT, hold if job.can_resume else lambda: None)
             timer.start()
             request()
             timer.cancel()
             timer.join()
 
-        job.requests.append(self._errands.submit(answer))
+        job.requests.append(self._requests.submit(answer))
 
     def close(self) -> None:
         job, self._job = self._job, None
@@ -150,8 +151,8 @@ class Driver:
             self.session.close()
         except WriteFailed as error:
             self._editor.warn(error_text(error))
-        wait(job.requests if job else (), MOMENT)
-        for pool in (self._runner, self._errands):
+        wait(job.requests if job else (), SHORT_WAIT)
+        for pool in (self._commands, self._requests):
             pool.shutdown(wait=False)
 
     def _start(self, work: Callable[[], Future[Stop]], then: Callable[[_Job], None]) -> _Job:
@@ -170,9 +171,9 @@ class Driver:
         return job
 
     def _when_done(self, job: _Job, ended: Callable[[_Job, Exception | None], None]) -> None:
-        job.work.add_done_callback(lambda _: self._post(partial(self._settle, job, ended)))
+        job.work.add_done_callback(lambda _: self._post(partial(self._finish_job, job, ended)))
 
-    def _settle(self, job: _Job, ended: Callable[[_Job, Any], None]) -> None:
+    def _finish_job(self, job: _Job, ended: Callable[[_Job, Any], None]) -> None:
         if job is self._job:
             wait(job.requests)
             self._job = None
@@ -217,15 +218,15 @@ class Driver:
             self._stopped(reason)
 
     def _stops_at(self, what: str) -> bool:
-        return what in self._points.filters and not self.configuration.no_debug
+        return what in self._breakpoints.filters and not self.configuration.no_debug
 
     def _stopped(self, reason: str | None = None, *, is_explained: bool = False) -> None:
         stop = self.session.last_stop
         self._tree, self.shell.frame = VariableTree(self.session, self._editor, self._tree), 0
-        if not is_explained and stops.needs_words(stop):
+        if not is_explained and needs_explanation(stop):
             self._explain()
-        self._points.follow_session()
-        self._editor.send_event("stopped", **stops.event(stop, self._points, reason))
+        self._breakpoints.follow_session()
+        self._editor.send_event("stopped", **stopped_event(stop, self._breakpoints, reason))
 
     def _end(self, status: int | None = None) -> None:
         if status is None:
@@ -242,3 +243,38 @@ class Driver:
     def _explain(self) -> None:
         say = self._editor.warn if self.session.last_stop.failure else self._editor.say
         say(self.session.explain())
+
+
+_REASONS = {"paused": "pause", "reset": "entry", "change": "data breakpoint", "finished": "end"}
+
+
+def stopped_event(stop: Stop, breakpoints: BreakpointMap, reason: str | None) -> Json:
+    """`reason` stands in for that of a plain step."""
+    body: Json = {"threadId": THREAD, "allThreadsStopped": True}
+    if stop.failure:
+        about = {"description": f"Failed {when_stopped(stop)}", "text": stop.failure.message}
+        return body | about | {"reason": "exception"}
+    if stop.hits:
+        found = [breakpoints.find(hit.breakpoint.number) for hit in stop.hits]
+        body["hitBreakpointIds"] = [point.id for point in found if point]
+        is_data = stop.hits[0].breakpoint.check.changes
+        reason = "data breakpoint" if is_data else found[0].kind if found[0] else "breakpoint"
+    elif reason is None or stop.reason == "finished":
+        reason = _REASONS.get(stop.reason, "step")
+    verb = "Finished" if stop.reason == "finished" else "Paused"
+    return body | {"reason": reason, "description": f"{verb} {when_stopped(stop)}"}
+
+
+def when_stopped(stop: Stop) -> str:
+    if "setup" in (stop.inside, stop.abandoned):
+        return "in setup"
+    if stop.inside or stop.abandoned:
+        return f"in {describe.moment(stop.step + 1, stop.time)}"
+    return f"at {describe.moment(stop.step, stop.time)}"
+
+
+def needs_explanation(stop: Stop) -> bool:
+    """Whether there is more to say than the current line shows."""
+    has_details = any(hit.details or not hit.breakpoint.check.place for hit in stop.hits)
+    is_unusual = stop.failure or stop.remark or stop.abandoned or stop.reason == "finished"
+    return bool(has_details or is_unusual or stop.small_step)

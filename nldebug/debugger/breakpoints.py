@@ -13,8 +13,8 @@ from nldebug.errors import Absent, BadInput, HasEffects, NldebugError, Vanished
 
 
 class Breakpoints:
-    def __init__(self, stride: Stepper, warn: Callable[[str], None]) -> None:
-        self._stride, self._target = stride, stride.target
+    def __init__(self, stepper: Stepper, warn: Callable[[str], None]) -> None:
+        self._stepper, self._target = stepper, stepper.target
         self._warn = warn
         self._numbers = count(1)
         self._by_number: dict[int, Breakpoint] = {}
@@ -98,6 +98,6 @@ class Breakpoints:
             raise BadInput("The number of hits to skip cannot be negative.")
         self._target.validate(check)
         # Before setup, a variable that is to hold true or false does not yet.
-        finding = self._target.check([check]).get(check) if self._stride.is_set_up else None
+        finding = self._target.check([check]).get(check) if self._stepper.is_set_up else None
         if isinstance(finding, BadInput):
             raise finding

@@ -51,7 +51,7 @@ class Circumstances:
             for expression in (*stop.reported, stop.expression):
                 scheduled.append(Scheduled(stop.step, f"print {expression}", time))
         timeout = self.timeout if stop.reason == "timeout" else None
-        answers = given_by_user(journal.tape.so_far())
+        answers = given_by_user(journal.input_log.so_far())
         return from_start, Causes(timeout, self.limits, scheduled, answers, left_out)
 
     def _was_survived(self, entry: Entry, stop: Stop) -> bool:

@@ -56,9 +56,9 @@ class Controller:
         def warn(text: str) -> None:
             publish(Notice(text))
 
-        self.timeline, self.target, self.stride = timeline, timeline.target, timeline.stride
+        self.timeline, self.target, self.stepper = timeline, timeline.target, timeline.stepper
         timeline.warn = warn
-        self.breakpoints = Breakpoints(self.stride, warn)
+        self.breakpoints = Breakpoints(self.stepper, warn)
         self.sampled: Sequence[str] = ()
         self.samples_must_succeed = False
         self.status = Status()
@@ -66,24 +66,24 @@ class Controller:
         self.step_seconds = 0.0
         """How long a step took lately, to tell a slow step from an endless one."""
         self._clock, self._publish, self.warn, self._pacer = clock, publish, warn, Pacer(clock)
-        self._run = Run(self.stride, self.breakpoints, StopCondition())
+        self._run = Run(self.stepper, self.breakpoints, StopCondition())
         self.reverse = ReverseExecution(timeline, self.breakpoints, warn)
-        self._journey: ReplayTask[SeekResult] | None = None
+        self._replay_task: ReplayTask[SeekResult] | None = None
         self.requests: list[Request] = []
         """Those that have not been answered yet."""
         self._run_request = self._reset_request = Request("none")
-        self._verdict: Stop | Exception | None = None
+        self._pending_stop: Stop | Exception | None = None
         self._stops: list[Stop] = []
         self._lag = 0.0
         self._meter = SpeedMeter(clock)
         self._chart = start_chart(
-            "debugger", debugger=self, breakpoints=self.breakpoints, pacer=self._pacer
+            "debugger", controller=self, breakpoints=self.breakpoints, pacer=self._pacer
         )
         self._chart.execute()
 
     # The session's loop calls these three.
 
-    def patience(self) -> float | None:
+    def poll_timeout(self) -> float | None:
         """How long the loop may wait for a command before the next turn."""
         states = self._chart.configuration
         if "waiting" in states:
@@ -107,19 +107,19 @@ class Controller:
     # Guards.
 
     def must_stop(self) -> bool:
-        return self._verdict is not None
+        return self._pending_stop is not None
 
     def model_finished(self) -> bool:
         return self.timeline.has_finished()
 
     def is_set_up(self) -> bool:
-        return self.stride.is_set_up
+        return self.stepper.is_set_up
 
     def has_failed(self) -> bool:
         return self.timeline.has_failed
 
     def is_inside_step(self) -> bool:
-        return self.stride.is_inside
+        return self.stepper.is_inside
 
     def is_due(self) -> bool:
         return self._pacer.wait_for(self._due()) <= 0
@@ -127,17 +127,17 @@ class Controller:
     # Actions.
 
     def begin(self, request: Request) -> None:
-        goal: StopCondition = request.arguments[0]
-        self._begin(request, goal)
-        self._pacer.set_scale(goal.scale or self._pacer.scale)
-        if self.stride.statements:
-            self.stride.statements.set_step_request(goal.motion)
-        self._decide(self._run.before_start)
+        condition: StopCondition = request.arguments[0]
+        self._begin(request, condition)
+        self._pacer.set_scale(condition.scale or self._pacer.scale)
+        if self.stepper.statements:
+            self.stepper.statements.set_step_request(condition.step_request)
+        self._set_pending_stop(self._run.before_start)
 
     def plan_travel(self, request: Request) -> None:
         plan: TravelPlan = request.arguments[0]
         try:
-            self._journey = plan(self)
+            self._replay_task = plan(self)
         except Exception as refusal:
             request.fail(refusal)
             return
@@ -145,7 +145,7 @@ class Controller:
         self._chart.queue("travel planned")
 
     def advance(self, due_by: float | None = None) -> None:
-        self._decide(lambda: self._slice(due_by))
+        self._set_pending_stop(lambda: self._slice(due_by))
 
     def advance_to_clock(self) -> None:
         self._lag = -self._pacer.wait_for(self._due())
@@ -153,22 +153,22 @@ class Controller:
 
     def small_step(self) -> None:
         def one_part() -> Stop | None:
-            stop, phase = self._slice(small=True), self.stride.last_phase
+            stop, phase = self._slice(small=True), self.stepper.last_phase
             return (
                 replace(stop or self._run.stop("small step"), small_step=phase) if phase else stop
             )
 
-        self._decide(one_part)
+        self._set_pending_stop(one_part)
 
     def travel(self) -> None:
-        def one_leg() -> Stop | None:
+        def one_slice() -> Stop | None:
             try:
-                next(cast(ReplayTask[SeekResult], self._journey))
+                next(cast(ReplayTask[SeekResult], self._replay_task))
             except StopIteration as end:
                 return self._run.arrive(end.value)
             return None
 
-        self._decide(one_leg)
+        self._set_pending_stop(one_slice)
 
     def start_clock(self) -> None:
         self._pacer.start(self.target.pace().now)
@@ -183,11 +183,11 @@ class Controller:
             self.target.idle_until(min(self._pacer.position(), self._due()))
 
     def end_run(self) -> None:
-        if self._journey:
-            self._journey.close()
-        if self.stride.statements:
-            self.stride.statements.set_step_request(None)
-        self._journey, self._lag = None, 0.0
+        if self._replay_task:
+            self._replay_task.close()
+        if self.stepper.statements:
+            self.stepper.statements.set_step_request(None)
+        self._replay_task, self._lag = None, 0.0
         self._finish_run(self._run_request)
 
     def reply(self, question: Callable[[Controller], Any]) -> Any:
@@ -210,35 +210,35 @@ class Controller:
         self._reset_request = request
 
     def reset(self) -> None:
-        self._run = Run(self.stride, self.breakpoints, StopCondition())
-        self._decide(self._set_up_afresh)
+        self._run = Run(self.stepper, self.breakpoints, StopCondition())
+        self._set_pending_stop(self._set_up_afresh)
         self._finish_run(self._reset_request)
 
     def sample(self, expressions: Sequence[str], must_succeed: bool) -> None:
         for expression in expressions:
             self.target.validate(expression)
         self.sampled, self.samples_must_succeed = tuple(expressions), must_succeed
-        if self.sampled and self.stride.is_set_up:
-            self._publish(Sampled(self.sampled, [self.stride.sample(self.sampled)]))
+        if self.sampled and self.stepper.is_set_up:
+            self._publish(Sampled(self.sampled, [self.stepper.sample(self.sampled)]))
 
     def anchored(self, expression: str, frame: int | None) -> str:
         """An expression to follow over time. An agent's own variable stays that agent's."""
-        if self.stride.statements is None:
+        if self.stepper.statements is None:
             return expression
         with self.timeline.in_frame(frame):
-            return self.stride.statements.anchored(expression)
+            return self.stepper.statements.anchored(expression)
 
-    def _begin(self, request: Request, goal: StopCondition) -> None:
+    def _begin(self, request: Request, condition: StopCondition) -> None:
         request.taken = True
-        self._run_request, self._run = request, Run(self.stride, self.breakpoints, goal)
+        self._run_request, self._run = request, Run(self.stepper, self.breakpoints, condition)
         self._meter.restart(self.target.steps)
 
     def _slice(self, due_by: float | None = None, *, small: bool = False) -> Stop | None:
         started, limit = self._clock.now(), self._run.limit(due_by)
         advance = self.timeline.advance(limit, self._run.checks(), self.sampled, small=small)
-        if advance.steps and advance.error is None and not self.stride.is_inside:
+        if advance.steps and advance.error is None and not self.stepper.is_inside:
             self.step_seconds = (self._clock.now() - started) / advance.steps
-        return self._judge(advance)
+        return self._stop_for(advance)
 
     def _set_up_afresh(self) -> Stop:
         has_run = self.status.mode != "not set up" or self.last_stop.reason != "reset"
@@ -249,22 +249,22 @@ class Controller:
             self.warn("The model has changed on disk. This is the new version.")
             self.breakpoints.revalidate()
         stop = None
-        while stop is None and self.stride.step == SETUP:
+        while stop is None and self.stepper.step == SETUP:
             stop = self._slice()
         return stop or self._run.stop("reset")
 
-    def _decide(self, work: Callable[[], Stop | None]) -> None:
-        """An exception must not escape into the statechart, so it becomes the run's verdict."""
+    def _set_pending_stop(self, work: Callable[[], Stop | None]) -> None:
+        """An exception must not escape into the statechart, so it becomes the run's outcome."""
         try:
-            self._verdict = work()
+            self._pending_stop = work()
         except (ModelError, Halted) as error:
-            self._verdict = self._run.stop_for_error(error)
+            self._pending_stop = self._run.stop_for_error(error)
         except Diverged as error:
-            self._verdict = self._run.stop("diverged", failure=Failure(str(error)))
+            self._pending_stop = self._run.stop("diverged", failure=Failure(str(error)))
         except Exception as error:
-            self._verdict = error
+            self._pending_stop = error
 
-    def _judge(self, advance: AdvanceResult) -> Stop | None:
+    def _stop_for(self, advance: AdvanceResult) -> Stop | None:
         if self.sampled and advance.samples:
             self._publish(Sampled(self.sampled, advance.samples))
         stop = self._run.stop_for(advance)
@@ -284,17 +284,17 @@ class Controller:
                 raise value
 
     def _finish_run(self, request: Request) -> None:
-        verdict, self._verdict = self._verdict or self._run.stop("paused"), None
-        if isinstance(verdict, Stop):
-            request.succeed(verdict)
-            self._stops.append(verdict)
+        outcome, self._pending_stop = self._pending_stop or self._run.stop("paused"), None
+        if isinstance(outcome, Stop):
+            request.succeed(outcome)
+            self._stops.append(outcome)
         else:
-            request.fail(verdict)
-            if self.target.steps != self.last_stop.step or not self.stride.is_set_up:
+            request.fail(outcome)
+            if self.target.steps != self.last_stop.step or not self.stepper.is_set_up:
                 self._stops.append(self._run.stop("paused"))
 
     def _due(self) -> float:
-        pace, end = self.target.pace(), self._run.goal.time
+        pace, end = self.target.pace(), self._run.condition.time
         if isinstance(self.target, SupportsIdleTime) and end is not None:
             return max(min(pace.due, end), pace.now)
         return pace.due if math.isfinite(pace.due) else pace.now

@@ -24,19 +24,21 @@ class StopCondition:
     until: str | None = None
     scale: float | None = None
     """Keep to real time, this many times as fast."""
-    motion: StepRequest | None = None
+    step_request: StepRequest | None = None
     mark: Mark | None = None
     slice_seconds: float = SLICE_SECONDS
     """How long a question may have to wait, besides the step in progress."""
 
 
 class Run:
-    def __init__(self, stride: Stepper, breakpoints: Breakpoints, goal: StopCondition) -> None:
-        self._stride, self._target = stride, stride.target
+    def __init__(
+        self, stepper: Stepper, breakpoints: Breakpoints, condition: StopCondition
+    ) -> None:
+        self._stepper, self._target = stepper, stepper.target
         self._breakpoints = breakpoints
-        self.goal = goal
-        self._last_step = None if goal.steps is None else self._target.steps + goal.steps
-        self._until = [] if goal.until is None else [Check(goal.until)]
+        self.condition = condition
+        self._last_step = None if condition.steps is None else self._target.steps + condition.steps
+        self._until = [] if condition.until is None else [Check(condition.until)]
 
     def checks(self) -> list[Check]:
         checks = [point.check for point in self._breakpoints.enabled()]
@@ -44,14 +46,14 @@ class Run:
 
     def limit(self, due_by: float | None) -> Limit:
         steps = None if self._last_step is None else self._last_step - self._target.steps
-        marks = [] if self.goal.mark is None else [self.goal.mark]
-        return Limit(self.goal.slice_seconds, steps, self.goal.time, due_by, marks)
+        marks = [] if self.condition.mark is None else [self.condition.mark]
+        return Limit(self.condition.slice_seconds, steps, self.condition.time, due_by, marks)
 
     def before_start(self) -> Stop | None:
         """The stop, if the goal is met with no step at all."""
         for check in self._until:
             self._target.validate(check)
-        findings = {} if self._stride.is_inside else self._target.check(self._until)
+        findings = {} if self._stepper.is_inside else self._target.check(self._until)
         return self.stop_for(AdvanceResult(0, findings=findings), with_breakpoints=False)
 
     def stop_for(self, advance: AdvanceResult, with_breakpoints: bool = True) -> Stop | None:
@@ -78,7 +80,7 @@ class Run:
             return self.stop("breakpoint", hits=hits)
         if ending:
             return self.stop(ending.reason)
-        if advance.arrived and self.goal.motion is not None:
+        if advance.arrived and self.condition.step_request is not None:
             return self.stop("small step")
         if advance.marks:
             return self.stop("arrived")
@@ -86,21 +88,21 @@ class Run:
             return self.stop("paused")
         return None
 
-    def arrive(self, arrival: SeekResult) -> Stop:
-        ending = arrival.advance
-        if arrival.failing:
-            stop = self.stop_for(AdvanceResult(0, findings=arrival.failing))
+    def arrive(self, result: SeekResult) -> Stop:
+        ending = result.advance
+        if result.failing:
+            stop = self.stop_for(AdvanceResult(0, findings=result.failing))
         elif ending and (ending.error or ending.finished):
             ending = AdvanceResult(0, finished=ending.finished, error=ending.error)
             stop = self.stop_for(ending, with_breakpoints=False)
         else:
-            stop = self.stop(arrival.reason, hits=arrival.hits, small_step=self._stride.last_phase)
-        return replace(stop or self.stop("arrived"), remark=arrival.remark)
+            stop = self.stop(result.reason, hits=result.hits, small_step=self._stepper.last_phase)
+        return replace(stop or self.stop("arrived"), remark=result.remark)
 
     def stop(self, reason: Reason, **details: Any) -> Stop:
-        stride = self._stride
-        place = stride.statements.place() if stride.statements else None
-        inside: Any = ("setup" if stride.step == SETUP else "step") if stride.is_inside else None
+        stepper = self._stepper
+        place = stepper.statements.place() if stepper.statements else None
+        inside: Any = ("setup" if stepper.step == SETUP else "step") if stepper.is_inside else None
         time = self._target.time
         return Stop(reason, self._target.steps, time, place=place, inside=inside, **details)
 
@@ -114,5 +116,5 @@ class Run:
         expression = ending.expression if ending.failure else None
         stop = self.stop(ending.reason, hits=hits, failure=ending.failure, expression=expression)
         if ending.is_part_way:
-            return replace(stop, abandoned="step" if self._stride.is_set_up else "setup")
+            return replace(stop, abandoned="step" if self._stepper.is_set_up else "setup")
         return stop

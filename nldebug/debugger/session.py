@@ -105,17 +105,17 @@ class Session:
         self._watches: list[str] = []
         self._circumstances = Circumstances()
         thread = TargetThread(launch, load, clock or Clock(), list(listeners))
-        self._owner = thread
+        self._thread = thread
         self._calls = BlockingCalls(thread, self._circumstances)
         # Not through `self`: a cycle would keep a session that was dropped from being closed.
         self._planner = TravelPlanner(lambda: thread.user)
-        self._close = weakref.finalize(self, self._owner.close_and_warn)
-        self._debugger = self._owner.await_loading()
+        self._close = weakref.finalize(self, self._thread.close_and_warn)
+        self._controller = self._thread.await_loading()
 
     def close(self) -> None:
         """Also closes the model's files, and raises ModelError if one could not be written."""
         if self._close.detach():
-            self._owner.close()
+            self._thread.close()
 
     def __enter__(self) -> Self:
         return self
@@ -138,11 +138,11 @@ class Session:
 
     @property
     def about(self) -> About:
-        return self._debugger.target.about
+        return self._controller.target.about
 
     @property
     def status(self) -> Status:
-        return self._debugger.status
+        return self._controller.status
 
     @property
     def step(self) -> int:
@@ -154,47 +154,47 @@ class Session:
 
     @property
     def last_stop(self) -> Stop:
-        return self._debugger.last_stop
+        return self._controller.last_stop
 
     @property
     def journal(self) -> list[Intervention]:
         """The god events and injections that led to this moment."""
-        return self._debugger.timeline.journal.interventions()
+        return self._controller.timeline.journal.interventions()
 
     @property
     def breakpoints(self) -> list[Breakpoint]:
-        return self._debugger.breakpoints.all()
+        return self._controller.breakpoints.all()
 
     @property
     def user(self) -> User:
         """Who answers the model's questions and moves its mouse."""
-        return self._owner.user
+        return self._thread.user
 
     @user.setter
     def user(self, user: User) -> None:
-        self._owner.user = user
+        self._thread.user = user
 
     def preset_answers(self, answers: Any) -> None:
         """Answer the model's dialogs and move its mouse as `--answers` says."""
-        self._owner.tape.preset = checked_answers(answers)
+        self._thread.input_log.preset = checked_answers(answers)
 
     def can(self, ability: type[Any]) -> bool:
         """Whether the session offers one of the optional protocols, such as `SmallSteps`."""
         if ability is SupportsStatements:
-            return self._debugger.stride.statements is not None
+            return self._controller.stepper.statements is not None
         if ability is SupportsReplay:
-            return self._debugger.timeline.keeps_history
+            return self._controller.timeline.keeps_history
         if ability is SupportsSnapshots:
-            return self._debugger.timeline.has_snapshots
-        return isinstance(self._debugger.target, ability)
+            return self._controller.timeline.has_snapshots
+        return isinstance(self._controller.target, ability)
 
     def format(self, value: Any) -> str:
         """A value as the model's language writes it."""
-        return self._debugger.target.format(value)
+        return self._controller.target.format(value)
 
     def plain(self, value: Any) -> Any:
         """A value as JSON can hold it."""
-        return self._debugger.target.plain(value)
+        return self._controller.target.plain(value)
 
     def explain(self, stop: Stop | None = None) -> str:
         """A stop in words, by default the last one."""
@@ -204,7 +204,7 @@ class Session:
 
     def repeat_command(self, stop: Stop, verb: Literal["run", "debug"] = "run") -> str:
         """The command line that gets to this stop again."""
-        journal = self._debugger.timeline.journal
+        journal = self._controller.timeline.journal
         asserted, causes = self._circumstances.of(
             stop, journal, self.breakpoints, self.can(SupportsIdleTime)
         )
@@ -214,15 +214,15 @@ class Session:
 
     def inputs(self, *code: str) -> set[Path]:
         """The files that the model has used so far, and those that it or this code names."""
-        target = self._debugger.target
-        used = self.protected | self._owner.used_files.paths
+        target = self._controller.target
+        used = self.protected | self._thread.used_files.paths
         if isinstance(target, SupportsReplay):
             used |= named_files(target.files(), self.launch, code)
         return used
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         """Call the listener, on the model's thread, with every event. Gives the way to end it."""
-        listeners = self._owner.listeners
+        listeners = self._thread.listeners
         listeners.append(listener)
         return lambda: listeners.remove(listener) if listener in listeners else None
 
@@ -231,7 +231,7 @@ class Session:
 
         This is the way to an optional protocol. The function must change nothing.
         """
-        return self._owner.submit("question", lambda debugger: reading(debugger.target))
+        return self._thread.submit("question", lambda controller: reading(controller.target))
 
     # Waiting.
 
@@ -239,12 +239,12 @@ class Session:
         """At the end of a run: close the model's files, as `close` would, but stay open."""
         if self.can(SupportsClosingFiles):
             self._calls.ask(
-                lambda debugger: cast(SupportsClosingFiles, debugger.target).close_files()
+                lambda controller: cast(SupportsClosingFiles, controller.target).close_files()
             )
 
-    def on_waiting_thread[T](self, errand: Callable[[], T]) -> T:
+    def on_waiting_thread[T](self, callback: Callable[[], T]) -> T:
         """For a `User`: have whichever thread waits for the session do this. Ctrl-C halts."""
-        return cast(T, self._owner.on_waiting_thread(errand))
+        return cast(T, self._thread.on_waiting_thread(callback))
 
     def wait(self, run: Future[Stop]) -> Stop:
         """The end of a run that was started. Raises RunFailed if it ended in a failure."""
@@ -283,13 +283,13 @@ class Session:
         if until_time is not None and math.isnan(until_time):
             raise BadInput("The time to run until must be a number.")
         scale = None if realtime is None else checked_scale(realtime)
-        goal = StopCondition(
+        condition = StopCondition(
             None if steps is None else whole_steps(steps), until_time, until, scale
         )
-        goal = replace(goal, slice_seconds=slice_seconds)
-        last_step = None if goal.steps is None else self.step + goal.steps
+        condition = replace(condition, slice_seconds=slice_seconds)
+        last_step = None if condition.steps is None else self.step + condition.steps
         self._circumstances.limits = limit_options(last_step, until_time, until, realtime)
-        return self._owner.submit("run" if scale is None else "run in real time", goal)
+        return self._thread.submit("run" if scale is None else "run in real time", condition)
 
     def advance(self, steps: int = 1) -> Stop:
         """Take big steps. From inside a step, the first completes it."""
@@ -297,12 +297,14 @@ class Session:
 
     def run_to_mark(self, mark: Mark) -> Stop:
         """Go to a place inside the current step, as the journal notes it."""
-        return self.wait(self._owner.submit("run", StopCondition(steps=1, mark=mark)))
+        return self.wait(self._thread.submit("run", StopCondition(steps=1, mark=mark)))
 
     def idle_until(self, time: float) -> None:
         """Let simulated time pass, at most until the next step is due."""
         self._require(SupportsIdleTime, "In this kind of model, no time passes between steps.")
-        self._calls.ask(lambda debugger: cast(SupportsIdleTime, debugger.target).idle_until(time))
+        self._calls.ask(
+            lambda controller: cast(SupportsIdleTime, controller.target).idle_until(time)
+        )
 
     def small_step(self, kind: StepKind = "step", *, follow: bool = True) -> Stop:
         """To the next statement or phase: into calls (`step`), over (`next`) or out (`finish`).
@@ -322,18 +324,20 @@ class Session:
             )
             if kind == "finish":
                 return self.start(1)
-        return self._owner.submit("small step", StopCondition(motion=StepRequest(kind, follow)))
+        return self._thread.submit(
+            "small step", StopCondition(step_request=StepRequest(kind, follow))
+        )
 
     def pause(self) -> None:
         """Ask for a pause after the current step, and return at once.
 
         A step that does not end soon is parked at its next statement, where the model has any.
         """
-        self._owner.pause()
+        self._thread.pause()
 
     def halt(self) -> None:
         """Pause now. A step that can be neither ended nor parked soon is abandoned."""
-        self._owner.break_in(self._owner.submit("pause"))
+        self._thread.break_in(self._thread.submit("pause"))
 
     def set_scale(self, scale: float | None) -> None:
         """Change the pace of the run in progress: a scale of real time, or None for flat out."""
@@ -348,14 +352,14 @@ class Session:
 
     def start_reset(self) -> Future[Stop]:
         self._circumstances.forget_run()
-        return self._owner.submit("reset")
+        return self._thread.submit("reset")
 
     # Going back, and to any other moment. Each can be given up with `pause` or Ctrl-C.
 
     @property
     def journal_ahead(self) -> list[Intervention]:
         """In the past, the god events and injections that going forward will meet again."""
-        return self._debugger.timeline.journal.interventions(ahead=True)
+        return self._controller.timeline.journal.interventions(ahead=True)
 
     def back(self, steps: int = 1) -> Stop:
         """Go back by big steps. From inside a step, the first leads to its start."""
@@ -372,7 +376,7 @@ class Session:
     def start_goto(self, step: int) -> Future[Stop]:
         count = whole_steps(step)
         if count > self.step:
-            return self._travel(lambda debugger: debugger.reverse.goto(count))
+            return self._travel(lambda controller: controller.reverse.goto(count))
         return self._travel(self._planner.back(lambda reverse: reverse.goto(count)))
 
     def step_back(self, *, follow: bool = True) -> Stop:
@@ -411,7 +415,7 @@ class Session:
 
     def start_reload(self) -> Future[Stop]:
         self._require(SupportsReplay, "This session keeps no history, which reloading needs.")
-        return self._travel(lambda debugger: debugger.reverse.reload())
+        return self._travel(lambda controller: controller.reverse.reload())
 
     def replay(self, recording: Recording) -> Stop:
         """Take over a recorded run, and go to where it was saved."""
@@ -427,16 +431,16 @@ class Session:
     def save(self, path: str | Path) -> None:
         """Write a replay file, which opens this run again at this moment."""
 
-        def write(debugger: Controller) -> None:
+        def write(controller: Controller) -> None:
             replay_file.write(
                 Path(path),
                 self.launch,
-                debugger.timeline,
-                debugger.breakpoints,
+                controller.timeline,
+                controller.breakpoints,
                 list(self._watches),
             )
-            if halt := debugger.timeline.journal.first("halt"):
-                debugger.warn(f"{halt.halt_in_words()}, so {path} ends before it.")
+            if halt := controller.timeline.journal.first("halt"):
+                controller.warn(f"{halt.halt_in_words()}, so {path} ends before it.")
 
         refuse_overwrites({"Saving to": Path(path)}, self.inputs())
         self._calls.ask(write)
@@ -539,18 +543,18 @@ class Session:
         return pd.DataFrame(dict(found.columns), index=pd.Index(found.names, name="entity"))
 
     def groups(self) -> Sequence[str]:
-        return self._calls.ask(lambda debugger: debugger.target.groups())
+        return self._calls.ask(lambda controller: controller.target.groups())
 
     def names(self) -> Sequence[str]:
         """The model's own words, for completion."""
-        return self._calls.ask(lambda debugger: debugger.target.names())
+        return self._calls.ask(lambda controller: controller.target.names())
 
     def position(self) -> str | None:
         """The phase that comes next, or None between steps."""
         if not self.can(SupportsSmallSteps):
             return None
         return self._calls.ask(
-            lambda debugger: cast(SupportsSmallSteps, debugger.target).position()
+            lambda controller: cast(SupportsSmallSteps, controller.target).position()
         )
 
     def frames(self) -> Sequence[StackFrame]:
@@ -578,7 +582,7 @@ class Session:
         refuse_overwrites({"Exporting to": Path(path)}, self.inputs())
         with replacing(Path(path)) as draft:
             self._calls.ask(
-                lambda debugger: cast(SupportsExport, debugger.target).export_world(draft)
+                lambda controller: cast(SupportsExport, controller.target).export_world(draft)
             )
 
     @property
@@ -603,12 +607,12 @@ class Session:
     def watches(self) -> dict[str, Any]:
         """Each watch with its value now. One that fails has its error in place of a value."""
         watched = list(self._watches)
-        values = self._calls.ask(lambda debugger: debugger.stride.sample(watched).values)
+        values = self._calls.ask(lambda controller: controller.stepper.sample(watched).values)
         return dict(zip(watched, values, strict=True))
 
     def sample(self, expressions: Sequence[str], *, must_succeed: bool = False) -> None:
         """Send these expressions' values to listeners: now, if set up, and after every step."""
-        self._calls.ask(lambda debugger: debugger.sample(texts(expressions), must_succeed))
+        self._calls.ask(lambda controller: controller.sample(texts(expressions), must_succeed))
 
     def record(
         self, *expressions: str | Iterable[str], steps: int | None = None, **limits: Any
@@ -624,8 +628,8 @@ class Session:
             if isinstance(event, Sampled):
                 samples.extend(event.samples)
 
-        before = self._debugger.sampled
-        strictly = self._debugger.samples_must_succeed
+        before = self._controller.sampled
+        strictly = self._controller.samples_must_succeed
         unsubscribe = self.subscribe(collect)
         try:
             self.sample(columns)
@@ -676,7 +680,9 @@ class Session:
 
     def _ask_statements[T](self, question: Callable[[SupportsStatements], T]) -> T:
         self._require(SupportsStatements, "This kind of model has no statements to stop at.")
-        return self._calls.ask(lambda debugger: question(cast(SupportsStatements, debugger.target)))
+        return self._calls.ask(
+            lambda controller: question(cast(SupportsStatements, controller.target))
+        )
 
     def _change(self, number: int, **changes: Any) -> Breakpoint:
         return cast(Breakpoint, self._calls.call("change breakpoint", number, changes))
@@ -693,7 +699,7 @@ class Session:
         return replace(check, place=place_of(str(place.file), place.line))
 
     def _intervene(self, entry: Entry) -> None:
-        journal = self._debugger.timeline.journal
+        journal = self._controller.timeline.journal
         before = journal.cursor
         try:
             self._calls.call("god event", entry)
@@ -704,7 +710,7 @@ class Session:
     def _anchored(self, expression: str, frame: int | None) -> str:
         if not self.can(SupportsStatements):
             return expression
-        return self._calls.ask(lambda debugger: debugger.anchored(expression, frame))
+        return self._calls.ask(lambda controller: controller.anchored(expression, frame))
 
     def _travel(self, plan: TravelPlan) -> Future[Stop]:
-        return self._owner.submit("travel", plan)
+        return self._thread.submit("travel", plan)

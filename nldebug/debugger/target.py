@@ -84,7 +84,7 @@ class TargetIO:
     notice: Callable[[str], None]
     log: Callable[[str], None] | None = None
     """For log points, which unlike the model's output also show in a replay."""
-    tape: InputLog | None = None
+    input_log: InputLog | None = None
     """Whatever a run reads from outside goes through it."""
     user: Callable[[], User] = User
     files: FileSystem | None = None

@@ -25,8 +25,8 @@ Listener = Callable[[Event], None]
 
 SHORTEST_GRACE = 0.4
 TIME_TO_PARK = 0.25
-PATIENCE_WITH_HALT = 5.0
-PATIENCE_WITH_LOADING = 30.0
+HALT_TIMEOUT = 5.0
+LOADING_TIMEOUT = 30.0
 POLL_SECONDS = 0.05
 
 
@@ -40,11 +40,11 @@ class TargetThread:
     ) -> None:
         self.listeners = listeners
         self.user = User()
-        self.tape = PresetInputLog()
+        self.input_log = PresetInputLog()
         self.used_files = UsedFiles()
         self._launch, self._clock = launch, clock
         self._inbox: SimpleQueue[Request] = SimpleQueue()
-        self._errands: SimpleQueue[Request] = SimpleQueue()
+        self._callbacks: SimpleQueue[Request] = SimpleQueue()
         self._closing = threading.Lock()
         self._closed = False
         self._publishers: set[int] = set()
@@ -52,7 +52,7 @@ class TargetThread:
         self._thread = start_deep_thread(lambda: self._serve(load), "nldebug")
 
     @property
-    def debugger(self) -> Controller:
+    def controller(self) -> Controller:
         return self.loaded.result()
 
     def await_loading(self) -> Controller:
@@ -61,9 +61,9 @@ class TargetThread:
         except KeyboardInterrupt:
             self.close()
             # Loading cannot be broken off, and Python aborts if it exits with a thread in Java.
-            atexit.register(self._thread.join, PATIENCE_WITH_LOADING)
+            atexit.register(self._thread.join, LOADING_TIMEOUT)
             raise
-        return self.debugger
+        return self.controller
 
     def submit(self, event: str, *arguments: Any) -> Future[Any]:
         request = Request(event, *arguments)
@@ -81,14 +81,14 @@ class TargetThread:
             left = POLL_SECONDS if deadline is None else deadline - time.monotonic()
             if left <= 0:
                 return False
-            self._run_errands()
+            self._run_callback()
             wait([future], min(left, POLL_SECONDS))
         return True
 
-    def on_waiting_thread(self, errand: Callable[[], Any]) -> Any:
+    def on_waiting_thread(self, callback: Callable[[], Any]) -> Any:
         """For the model's thread: have the caller who waits for it do this. Ctrl-C halts."""
-        request = Request("errand", errand)
-        self._errands.put(request)
+        request = Request("callback", callback)
+        self._callbacks.put(request)
         while not (wait([request.future], POLL_SECONDS).done or self._closed):
             pass
         if self._closed:
@@ -97,10 +97,10 @@ class TargetThread:
 
     def pause(self) -> Future[Any]:
         """After the current step, or at the next statement if that step does not end soon."""
-        paused, upkeep = self.submit("pause"), self.debugger.timeline.upkeep
-        upkeep.is_hurried = True
-        paused.add_done_callback(lambda _: setattr(upkeep, "is_hurried", False))
-        if self.debugger.stride.statements:
+        paused, checkpoint_policy = self.submit("pause"), self.controller.timeline.checkpoint_policy
+        checkpoint_policy.is_pause_waiting = True
+        paused.add_done_callback(lambda _: setattr(checkpoint_policy, "is_hurried", False))
+        if self.controller.stepper.statements:
             timer = threading.Timer(self._grace(), lambda: paused.done() or self._interrupt())
             timer.daemon = True
             paused.add_done_callback(lambda _: timer.cancel())
@@ -115,11 +115,11 @@ class TargetThread:
             self.wait(future, time.monotonic() + (grace or self._grace()))
         if not future.done() and self._interrupt():
             wait([future], TIME_TO_PARK)
-        give_up = time.monotonic() + PATIENCE_WITH_HALT
+        give_up = time.monotonic() + HALT_TIMEOUT
         while not future.done():
             if time.monotonic() > give_up:
                 raise NldebugError("The model does not respond to being halted.")
-            self.debugger.target.halt()
+            self.controller.target.halt()
             wait([future], POLL_SECONDS)
 
     def close(self) -> None:
@@ -147,26 +147,26 @@ class TargetThread:
             self._publish(Notice(str(error)))
 
     def _is_called_by_model(self) -> bool:
-        """A target may print from threads of its own, which its owner is waiting for."""
+        """A target may print from threads of its own, which this thread is waiting for."""
         thread = threading.get_ident()
         return thread == self._thread.ident or thread in self._publishers
 
     def _grace(self) -> float:
         """Parking a step loses nothing, but abandoning one does, so that waits for a slow one."""
-        can_park = self.debugger.stride.statements is not None
-        return SHORTEST_GRACE if can_park else max(SHORTEST_GRACE, 2 * self.debugger.step_seconds)
+        can_park = self.controller.stepper.statements is not None
+        return SHORTEST_GRACE if can_park else max(SHORTEST_GRACE, 2 * self.controller.step_seconds)
 
     def _interrupt(self) -> bool:
-        if statements := self.debugger.stride.statements:
+        if statements := self.controller.stepper.statements:
             statements.interrupt()
         return statements is not None
 
-    def _run_errands(self) -> None:
+    def _run_callback(self) -> None:
         with suppress(Empty):
-            request = self._errands.get_nowait()
+            request = self._callbacks.get_nowait()
             request.fail(Halted())
             try:
-                request.answer(lambda errand: errand())
+                request.answer(lambda callback: callback())
             finally:
                 request.deliver()
 
@@ -184,54 +184,54 @@ class TargetThread:
                 self._publishers.discard(threading.get_ident())
 
     def _serve(self, load: Callable[[TargetIO], Target]) -> None:
-        tape = self.tape
-        console = TargetIO(
-            output=lambda text: None if tape.is_replaying else self._publish(Output(text)),
-            notice=lambda text: None if tape.is_replaying else self._publish(Notice(text)),
+        input_log = self.input_log
+        io = TargetIO(
+            output=lambda text: None if input_log.is_replaying else self._publish(Output(text)),
+            notice=lambda text: None if input_log.is_replaying else self._publish(Notice(text)),
             log=lambda text: self._publish(Output(text)),
-            tape=tape,
+            input_log=input_log,
             user=lambda: self.user,
             files=self.used_files if self._launch.notes_files else None,
         )
         try:
-            timeline = Timeline(load(console), self._launch, tape, self._clock)
-            debugger = Controller(timeline, self._clock, self._publish)
+            timeline = Timeline(load(io), self._launch, input_log, self._clock)
+            controller = Controller(timeline, self._clock, self._publish)
         except BaseException as error:
             self._closed = True
             self.loaded.set_exception(error)
             return
         # Registered now, it runs before the exit handlers of what the target has loaded.
         atexit.register(self.close_and_warn)
-        self.loaded.set_result(debugger)
+        self.loaded.set_result(controller)
         try:
-            self._take_requests(debugger)
+            self._take_requests(controller)
         except BaseException as error:
-            self._break_down(debugger, error)
+            self._fail_all_requests(controller, error)
 
-    def _break_down(self, debugger: Controller, error: BaseException) -> None:
+    def _fail_all_requests(self, controller: Controller, error: BaseException) -> None:
         """The statechart cannot go on after an exception, and nobody may be left waiting for it."""
         with self._closing:
             self._closed = True
-        waiting = list(debugger.requests)
+        waiting = list(controller.requests)
         while not self._inbox.empty():
             waiting.append(self._inbox.get())
         for request in waiting:
             if not request.future.done():
                 request.fail(NldebugError(f"The session has broken down: {error!r}"))
                 request.deliver()
-        if isinstance(debugger.target, SupportsClosingFiles):
+        if isinstance(controller.target, SupportsClosingFiles):
             with suppress(WriteFailed):  # The breakdown is the greater news.
-                debugger.target.close_files()
+                controller.target.close_files()
 
-    def _take_requests(self, debugger: Controller) -> None:
+    def _take_requests(self, controller: Controller) -> None:
         while True:
-            request = self._clock.wait(self._inbox, debugger.patience())
+            request = self._clock.wait(self._inbox, controller.poll_timeout())
             if request is None:
-                debugger.turn()
+                controller.turn()
             elif request.event != "close":
-                debugger.handle(request)
+                controller.handle(request)
             else:
-                request.answer(debugger.target.close)
+                request.answer(controller.target.close)
                 request.deliver()
                 return
 

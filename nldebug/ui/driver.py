@@ -1,6 +1,7 @@
 """What the window's statechart does to the session."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,6 @@ from nldebug.debugger.request import future_of
 from nldebug.debugger.session import RunFailed
 from nldebug.debugger.statements import StepKind, SupportsStatements
 from nldebug.ui.bus import Refused
-from nldebug.ui.edits import Edits
 from nldebug.ui.session_link import SessionLink
 
 SILENT_SECONDS = 1.0
@@ -23,7 +23,7 @@ SLICE_SECONDS = 0.008
 class Driver:
     def __init__(self, link: SessionLink, send: Callable[[str], None]) -> None:
         self._link, self._session, self._send = link, link.session, send
-        self.edits = Edits(link)
+        self.edits = EditWatcher(link)
 
     def has_small_steps(self) -> bool:
         return self.has_statements() or self._session.can(SupportsSmallSteps)
@@ -122,3 +122,43 @@ class Driver:
     def _refused(self, error: BaseException) -> None:
         self.report_status()
         self._link.bus.publish(Refused(str(error)))
+
+
+POLL_SECONDS = 0.5
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:  # Some editors remove a file as they save it.
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+class EditWatcher:
+    def __init__(self, link: SessionLink) -> None:
+        self._loaded: Mapping[Path, str] = {}
+        self._stamps: dict[Path, tuple[int, int] | None] = {}
+        self._edited: list[Path] = []
+        self._due = 0.0
+        if link.session.can(SupportsReplay):
+            feed = link.feed(lambda target: dict(target.files()), self._was_read)
+            feed.is_ready = lambda: not link.is_running
+
+    def edited(self) -> list[Path]:
+        if time.perf_counter() >= self._due:
+            self._due = time.perf_counter() + POLL_SECONDS
+            stamps = self._stamps.items()
+            self._edited = [path for path, then in stamps if _stamp(path) not in (then, None)]
+        return self._edited
+
+    def were_read(self) -> None:
+        """Also where a save changed nothing that the target reads."""
+        self._stamps, self._due = {path: _stamp(path) for path in self._loaded}, 0.0
+
+    def _was_read(self, files: Mapping[Path, str]) -> None:
+        self._stamps = {
+            path: self._stamps[path] if self._loaded.get(path) == digest else _stamp(path)
+            for path, digest in files.items()
+        }
+        self._loaded, self._due = files, 0.0

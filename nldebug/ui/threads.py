@@ -32,7 +32,7 @@ class Worker:
 
 
 def in_background[T](work: Callable[[], T]) -> Future[T]:
-    worker = Worker("errand")
+    worker = Worker("background")
     future = worker.submit(work)
     worker.retire()
     return future

@@ -38,7 +38,7 @@ STATUS_SECONDS = 0.1
 SWITCH_SECONDS = 0.0001
 """Tk's thread must win back the interpreter after every call into Tcl. At Python's usual 5 ms,
 a model that runs flat out would make each repaint take seconds."""
-PATIENCE_AT_EXIT = 20.0
+EXIT_TIMEOUT = 20.0
 """Java cannot be left while it starts, and on a busy machine that takes many seconds."""
 FILE_TYPES = [("Models and replays", "*.nlogo *.nlogox *.esiml *.py *.nlreplay"), ("All", "*")]
 _MODES = frozenset([*Mode, "stepping", "pausing", "resetting"])
@@ -77,9 +77,9 @@ class Window:
         self.toolbar.pack(fill="x")
         self.banner.pack(fill="x")
         self.status_bar.pack(side="bottom", fill="x")
-        self._floor = panel(root, look)
-        self._floor.pack(fill="both", expand=True)
-        self.welcome = WelcomeScreen(self._floor, look, self.open, lambda: self.command("open"))
+        self._body = panel(root, look)
+        self._body.pack(fill="both", expand=True)
+        self.welcome = WelcomeScreen(self._body, look, self.open, lambda: self.command("open"))
         self.welcome.place(relwidth=1, relheight=1)
         self.link: SessionLink | None = None
         self.workspace: Workspace | None = None
@@ -87,8 +87,8 @@ class Window:
         self._loading: Future[Loaded] | None = None
         self.dialog: Dialog | None = None
         self._offered: set[str] | None = None
-        self._endings: list[Future[Any]] = []
-        self._news, self._notice = ("", "faint"), ""
+        self._closings: list[Future[Any]] = []
+        self._headline, self._notice = ("", "faint"), ""
         self._reported: Status | None = None
         self._status_due = 0.0
         self._is_executing = False
@@ -97,9 +97,9 @@ class Window:
         bind_keys(root, self.command)
         root.bind("<Control-q>", lambda _: self.send("quit"))
         root.bind("<Control-f>", lambda _: self.command("find"))
-        # Registered once: `after` would make and delete a command of Tcl's at every beat.
-        self._next_beat = "after", PUMP_MILLISECONDS, root.register(self._pump)
-        self._timer = root.tk.call(self._next_beat)
+        # Registered once: `after` would make and delete a command of Tcl's at every call.
+        self._schedule_pump = "after", PUMP_MILLISECONDS, root.register(self._pump)
+        self._timer = root.tk.call(self._schedule_pump)
         self._execute()
         if template.model:
             self.send("open", launch=template)
@@ -114,7 +114,7 @@ class Window:
             self.root.mainloop()
         finally:
             self.send("quit")
-            ended, _ = wait(self._endings, PATIENCE_AT_EXIT)
+            ended, _ = wait(self._closings, EXIT_TIMEOUT)
         for each in ended:
             if isinstance(error := each.exception(), WriteFailed):
                 raise error
@@ -133,10 +133,10 @@ class Window:
             if self.link:
                 self.link.bus.publish(Searched())
         elif name == "open":
-            if name in self._commands_taken() and (path := self._ask_for_model()):
+            if name in self._enabled_commands() and (path := self._ask_for_model()):
                 self.open(path)
         elif name == "save":
-            if name in self._commands_taken() and (path := self._ask_where_to_save()):
+            if name in self._enabled_commands() and (path := self._ask_where_to_save()):
                 self.send(name, path=Path(path))
         elif name not in ("real time", "rescale") or self._read_scale():
             self.send(name, **details)
@@ -160,36 +160,36 @@ class Window:
     def show_welcome(self) -> None:
         self.welcome.tkraise()
 
-    def show_setback(self, error: BaseException) -> None:
-        self._news = "", "faint"
-        self.setback = OpenErrorScreen(self._floor, self.look, self._wanted, error, self.send)
+    def show_open_error(self, error: BaseException) -> None:
+        self._headline = "", "faint"
+        self.error_screen = OpenErrorScreen(self._body, self.look, self._launch, error, self.send)
 
-    def hide_setback(self) -> None:
-        self.setback.destroy()
+    def hide_open_error(self) -> None:
+        self.error_screen.destroy()
 
     def load(self, launch: Launch) -> None:
         if self.link:
             self.link.session.pause()
-        self._news = f"Opening {Path(launch.model).name}…", "blue"
-        self._wanted = launch
+        self._headline = f"Opening {Path(launch.model).name}…", "blue"
+        self._launch = launch
         view = self._view if launch.model == self._template.model else None
         self._loading = in_background(lambda: load(launch, view, self._history_mb))
 
     def adopt(self, loaded: Loaded) -> None:
         session, self._offered = loaded.session, None
-        self._let_go()
+        self._close_session()
         self.link = link = SessionLink(session, loaded.events)
         self._chart.context["driver"] = driver = Driver(link, self.send)
-        link.bus.on(Status, self._status_came)
-        link.bus.on(Stop, self._stopped)
+        link.bus.on(Status, self._on_status)
+        link.bus.on(Stop, self._on_stop)
         link.bus.on(Notice, lambda notice: setattr(self, "_notice", notice.text))
         link.bus.on(Commanded, lambda event: self.command(event.name, **event.details))
-        link.bus.on(Asked, self._asked)
+        link.bus.on(Asked, self._on_question)
         link.bus.on(Refused, lambda event: self._refuse(event.text))
-        self.workspace = Workspace(self._floor, link, self.look, [*loaded.views, *PANES])
+        self.workspace = Workspace(self._body, link, self.look, [*loaded.views, *PANES])
         self.workspace.place(relwidth=1, relheight=1)
         self.root.title(f"{Path(session.launch.model).name} \u2013 nldebug")
-        self._news = "Setting up…", "faint"
+        self._headline = "Setting up…", "faint"
         link.poll()  # The code shows even if setup never ends.
         if loaded.recording:
             self.resume()
@@ -199,7 +199,7 @@ class Window:
 
     def save(self, path: Path) -> None:
         def saved() -> None:
-            self._news = f"Wrote {path}. Open it here, or with nldebug replay.", "green"
+            self._headline = f"Wrote {path}. Open it here, or with nldebug replay.", "green"
 
         self._chart.context["driver"].save(path, saved)
 
@@ -213,22 +213,22 @@ class Window:
 
     def close(self) -> None:
         self.root.tk.call("after", "cancel", self._timer)
-        self._let_go()
+        self._close_session()
         if loading := self._loading:
-            self._endings.append(in_background(lambda: loading.result().session.close()))
+            self._closings.append(in_background(lambda: loading.result().session.close()))
         self.root.destroy()
         self._collector.close()
         sys.setswitchinterval(self._usual_switch)
 
     # The rest.
 
-    def _let_go(self) -> None:
+    def _close_session(self) -> None:
         if self.link and self.workspace:
-            self._endings.append(self.link.close())
+            self._closings.append(self.link.close())
             self.workspace.destroy()
 
     def _pump(self) -> None:
-        self._timer = self.root.tk.call(self._next_beat)
+        self._timer = self.root.tk.call(self._schedule_pump)
         if self._loading and self._loading.done():
             loading, self._loading = self._loading, None
             if error := loading.exception():
@@ -255,27 +255,27 @@ class Window:
     def _show_state(self) -> None:
         self._status_due = time.perf_counter() + STATUS_SECONDS
         states, link = self.states, self.link
-        if (offered := self._commands_taken()) != self._offered:
+        if (offered := self._enabled_commands()) != self._offered:
             self._offered = offered
             self.toolbar.enable(offered)
             if link:
                 link.bus.publish(Offered(offered))
-        news, offer = self._news, None
+        message, offer = self._headline, None
         if link and link.user.is_being_asked:
-            news = "Waiting for your answer.", "blue"
+            message = "Waiting for your answer.", "blue"
         elif link and "silent" in states:
             does = "shows where" if link.session.can(SupportsStatements) else "abandons its code"
             waited = f"The model has not answered for {link.silence():.0f} s."
-            news, offer = (f"{waited} If it is stuck, Halt {does}.", "amber"), ("halt", "Halt")
+            message, offer = (f"{waited} If it is stuck, Halt {does}.", "amber"), ("halt", "Halt")
         elif "edited" in states and "reload" in offered:
             names = [path.name for path in self._chart.context["driver"].edits.edited()]
             offer = ("reload", f"{names[0]} has changed: reload") if names else None
-        self.banner.say(*news)
+        self.banner.say(*message)
         self.banner.offer(offer)
         if link and (mode := next((each for each in states if each in _MODES), None)):
             self.status_bar.show(mode, link.session, link.status)
 
-    def _commands_taken(self) -> set[str]:
+    def _enabled_commands(self) -> set[str]:
         chart = self._chart
         return {
             transition.event
@@ -284,49 +284,49 @@ class Window:
             if transition.event and eval(transition.guard or "True", dict(chart.context))
         }
 
-    def _status_came(self, status: Status) -> None:
+    def _on_status(self, status: Status) -> None:
         before = self._reported
         if before is None or status.mode != before.mode:
             if status.mode == "travelling":
-                self._news = "Going there. Pause gives up.", "faint"
+                self._headline = "Going there. Pause gives up.", "faint"
             elif not status.mode.is_at_rest and "stepping" not in self.states:
-                self._news = "Running. Pause, or wait for a breakpoint.", "faint"
+                self._headline = "Running. Pause, or wait for a breakpoint.", "faint"
         if before is None or _states_in(status) != _states_in(before):
             self.report_status()
 
-    def _stopped(self, stop: Stop) -> None:
+    def _on_stop(self, stop: Stop) -> None:
         assert self.link is not None
-        self._news = headline(self.link.session, stop)
+        self._headline = headline(self.link.session, stop)
         notice, self._notice = self._notice, ""
         if notice and stop.reason == "paused":  # It is the cause, such as a condition that failed.
-            self._news = notice, "amber"
+            self._headline = notice, "amber"
         if stop.reason == "reset":
             self._collector.collect_and_freeze()
-        culprits = [name for hit in stop.hits for name in hit.entities]
+        agents = [name for hit in stop.hits for name in hit.entities]
         if stop.failure and stop.failure.agent:
-            culprits = culprits or [stop.failure.agent]
+            agents = agents or [stop.failure.agent]
         if stop.place and stop.place.agent:
-            culprits = culprits or [stop.place.agent]
+            agents = agents or [stop.place.agent]
         if stop.reason == "change" and self.link.selected:
-            culprits = [self.link.selected[0], *culprits]  # Keep the value that was asked about.
-        if culprits:
-            self.link.select(*dict.fromkeys(culprits))
+            agents = [self.link.selected[0], *agents]  # Keep the value that was asked about.
+        if agents:
+            self.link.select(*dict.fromkeys(agents))
         self.report_status()
 
-    def _asked(self, asked: Asked) -> None:
+    def _on_question(self, asked: Asked) -> None:
         assert self.link is not None and self.workspace is not None
         self.dialog = Dialog(self.workspace, self.link, self.look, asked)
 
     def _refuse(self, text: str) -> None:
         assert self.link is not None
-        self._news = text, "red"
+        self._headline = text, "red"
         self.link.bus.publish(Said(text, "red"))
 
     def _read_scale(self) -> bool:
         try:
             self.scale = checked_scale(real_number(self.toolbar.scale.get(), "The scale"))
         except BadInput as error:
-            self._news = str(error), "red"
+            self._headline = str(error), "red"
             return False
         return True
 

@@ -14,7 +14,7 @@ def test_computing_time_causes_no_drift(scale):
 
 def test_the_scale_changes_mid_run_with_no_jump():
     session, target, clock = open_counter()
-    clock.alarms[1000.25] = lambda: session._owner.submit("scale", 2.0)
+    clock.alarms[1000.25] = lambda: session._thread.submit("scale", 2.0)
     session.run(6, realtime=1)
     assert target.started == approx([0, 0.1, 0.2, 0.275, 0.325, 0.375], abs=1e-6)
 

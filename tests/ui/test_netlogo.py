@@ -311,9 +311,9 @@ def test_the_toolbar_follows_the_statechart(desk, model):
 def test_a_model_that_does_not_open_costs_nothing(desk, model):
     broken = model("to go fd end", name="broken")
     desk = desk(broken)
-    assert broken.name in desk.window.setback.message.text
+    assert broken.name in desk.window.error_screen.message.text
     broken.write_text(broken.read_text().replace("fd end", "end to setup end"))
-    desk.click(desk.window.setback.buttons["Try again"])
+    desk.click(desk.window.error_screen.buttons["Try again"])
     desk.until(lambda: desk.is_in("paused"))
     broken = model("to go fd end", name="broken")
     desk.window.open(str(model(WALKERS)))
@@ -321,7 +321,7 @@ def test_a_model_that_does_not_open_costs_nothing(desk, model):
     desk.command("advance 2")
     desk.window.open(str(broken))
     desk.settle()
-    desk.click(desk.window.setback.buttons["Back"])
+    desk.click(desk.window.error_screen.buttons["Back"])
     desk.keys("F10")
     assert desk.session.step == 3
 
@@ -329,10 +329,10 @@ def test_a_model_that_does_not_open_costs_nothing(desk, model):
 def test_the_user_says_which_buttons_are_setup_and_go(desk, model):
     code = "to few ca crt 1 end to many ca crt 9 end to walk ask turtles [ fd 1 ] end"
     desk = desk(model(code, button("few"), button("many")))
-    desk.click(desk.window.setback.buttons["many"])
-    desk.until(lambda: desk.is_in("not opened") and "step" in desk.window.setback.title.text)
+    desk.click(desk.window.error_screen.buttons["many"])
+    desk.until(lambda: desk.is_in("not opened") and "step" in desk.window.error_screen.title.text)
     desk.settle()
-    desk.enter(desk.window.setback.field, "walk")
+    desk.enter(desk.window.error_screen.field, "walk")
     desk.until(lambda: desk.is_in("paused"))
     desk.keys("F10")
     assert (desk.session.step, desk.session.evaluate("count turtles")) == (1, 9)

@@ -127,7 +127,7 @@ def test_a_replay_file_is_saved_and_opened(desk, model, tmp_path, line_of, monke
     cut.write_bytes(file.read_bytes()[:-40])
     desk.window.open(str(cut))
     desk.settle()
-    assert "cut.nlreplay" in desk.window.setback.message.text
+    assert "cut.nlreplay" in desk.window.error_screen.message.text
     first = desk.session
     desk.window.open(str(file))
     desk.settle()

@@ -10,7 +10,7 @@ GROUP = Group(supports("StepBack"))
 
 @GROUP.request("continue")
 def continue_(adapter: Adapter, _: Arguments) -> Body:
-    adapter.driver.demand_rest()
+    adapter.driver.require_rest()
     adapter.after_response(adapter.driver.go_on)
     return {"allThreadsContinued": True}
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from nldebug.dap import stops
 from nldebug.dap.adapter import Adapter
+from nldebug.dap.driver import when_stopped
 from nldebug.dap.editor import THREAD
 from nldebug.dap.messages import Arguments, Body, Json
 from nldebug.dap.table import Group, supports
@@ -94,4 +94,4 @@ def _entries(tree: VariableTree) -> list[tuple[str, Path | None, int | None]]:
     if stop.failure and stop.failure.stack:
         return [(each.name, tree.path(each.file), each.line) for each in stop.failure.stack]
     phase = tree.session.position()
-    return [(f"before phase {phase}" if phase else stops.when(stop), None, None)]
+    return [(f"before phase {phase}" if phase else when_stopped(stop), None, None)]

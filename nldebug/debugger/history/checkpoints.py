@@ -43,8 +43,8 @@ class Digests:
         """Keep the latest quarter, and the rest at even distances over the whole run."""
         steps = sorted(self.by_step)
         older, latest = steps[: -MOST_DIGESTS // 4], steps[-MOST_DIGESTS // 4 :]
-        stride = 1 << (older[-1] // (MOST_DIGESTS // 2)).bit_length()
-        spread = {step // stride: step for step in reversed(older)}
+        spacing = 1 << (older[-1] // (MOST_DIGESTS // 2)).bit_length()
+        spread = {step // spacing: step for step in reversed(older)}
         self.by_step = {step: self.by_step[step] for step in sorted([*spread.values(), *latest])}
 
 
@@ -53,7 +53,7 @@ class Checkpoint:
     snapshot: Snapshot
     step: int
     journal_cursor: int
-    tape_cursor: Cursor
+    input_cursor: Cursor
     is_checked: bool = True
     """False if it was taken in a replay, and no digest has since shown that to be the record."""
 
@@ -147,30 +147,34 @@ class CheckpointPolicy:
         self._budget = budget
         self._warn = warn
         self._has_explained = False
-        self.rewinds = target if budget is not None and isinstance(target, SupportsReplay) else None
-        self.snapshots = target if self.rewinds and isinstance(target, SupportsSnapshots) else None
+        self.replayable = (
+            target if budget is not None and isinstance(target, SupportsReplay) else None
+        )
+        self.snapshots = (
+            target if self.replayable and isinstance(target, SupportsSnapshots) else None
+        )
         self.digests, self.saved = Digests(), Checkpoints(budget or 0)
         self._digesting = TimeBudget(clock, DIGEST_SHARE, DIGEST_SAVINGS)
         self._snapshotting = TimeBudget(clock, SNAPSHOT_SHARE, SHORTEST_SNAPSHOT)
-        self.is_hurried = False
+        self.is_pause_waiting = False
         """A pause is waiting, and upkeep would hold it up."""
         self._clock = clock
         self._destination: int | None = None
         self._unsaved_since = 0.0
 
-    def head_for(self, step: int | None) -> None:
+    def set_destination(self, step: int | None) -> None:
         """Whoever goes to a step soon wants the ones before it, so snapshots grow dense there."""
         self._destination, self._unsaved_since = step, self._clock.now()
 
     def wants_next_step(self) -> bool:
         """Whether a slice should end after one step. Otherwise any slice's end will do."""
         has_savings = self._digesting.most == DIGEST_SAVINGS
-        return self.rewinds is not None and has_savings and self._digesting.is_left()
+        return self.replayable is not None and has_savings and self._digesting.is_left()
 
     def offer_digest(self, step: int, digest: Callable[[], str]) -> None:
-        if not (rewinds := self.rewinds) or not self._is_due(self._digesting, step):
+        if not (replayable := self.replayable) or not self._is_due(self._digesting, step):
             return
-        is_risky = rewinds.risks().reads is not None
+        is_risky = replayable.risks().reads is not None
         self._digesting.share = RISKY_DIGEST_SHARE if is_risky else DIGEST_SHARE
         self._digesting.most = DIGEST_SAVINGS if is_risky or step < SHORT_RUN else SHORTEST_DIGEST
         self._digesting.spend(lambda: self.digests.add(step, digest()), SHORTEST_DIGEST)
@@ -181,7 +185,7 @@ class CheckpointPolicy:
 
         def take() -> None:
             if snapshot := snapshots.snapshot():
-                cursors = journal.cursor, journal.tape.tell()
+                cursors = journal.cursor, journal.input_log.tell()
                 self.saved.add(Checkpoint(snapshot, step, *cursors, is_checked))
             self._explain_fallback(snapshot)
 
@@ -207,8 +211,8 @@ class CheckpointPolicy:
             start = "the last one" if self.saved.by_step else "the seed"
             self._warn(f"No snapshot can be taken, so going back replays from {start}. {reason}")
 
-    def _is_due(self, allowance: TimeBudget, step: int) -> bool:
-        return step == 0 or (allowance.is_left() and not self.is_hurried)
+    def _is_due(self, budget: TimeBudget, step: int) -> bool:
+        return step == 0 or (budget.is_left() and not self.is_pause_waiting)
 
     def _is_snapshot_due(self, step: int) -> bool:
         is_due, last = self._is_due(self._snapshotting, step), self.saved.last_until(step)

@@ -79,8 +79,8 @@ def _as_given(value: Any) -> str:
 
 
 class Journal:
-    def __init__(self, tape: InputLog) -> None:
-        self.tape = tape
+    def __init__(self, input_log: InputLog) -> None:
+        self.input_log = input_log
         self.entries: list[Entry] = []
         self.cursor = 0
 
@@ -102,7 +102,7 @@ class Journal:
 
     def cut(self) -> None:
         del self.entries[self.cursor :]
-        self.tape.cut()
+        self.input_log.cut()
 
     def first(self, kind: Literal["error", "halt"]) -> Entry | None:
         """The earliest of its kind on the way to this moment."""

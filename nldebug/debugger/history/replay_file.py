@@ -85,7 +85,7 @@ class Recording:
         digests = {int(step): digest for step, digest in self.content["digests"].items()}
         timeline.load(entries, self.content["answers"], digests)
         if isinstance(timeline.target, RunsPython):
-            timeline.suspicion = _difference(self.content.get("python"))
+            timeline.divergence_hint = _difference(self.content.get("python"))
         for saved in self.content["breakpoints"]:
             breakpoints.restore(Check(**saved["check"]), saved["state"])
         breakpoints.revalidate()
@@ -94,7 +94,7 @@ class Recording:
 def write(
     path: Path, launch: Launch, timeline: Timeline, breakpoints: Breakpoints, watches: Sequence[str]
 ) -> None:
-    target = _rewinding(timeline)
+    target = _replayable(timeline)
     entries = timeline.journal.entries[: timeline.journal.cursor]
     present = timeline.present()
     if halt := next((entry for entry in entries if entry.kind == "halt"), None):
@@ -124,7 +124,7 @@ def write(
             "trial": launch.trial and asdict(launch.trial),
         },
         "journal": [vars(_with_value(entry, _saved)) for entry in [*entries, present]],
-        "answers": timeline.journal.tape.so_far(),
+        "answers": timeline.journal.input_log.so_far(),
         "digests": {
             str(step): timeline.digests.by_step[step]
             for step in steps[:: len(steps) // MOST_DIGESTS + 1]
@@ -193,7 +193,7 @@ def _sealed(content: Mapping[str, Any]) -> dict[str, Any]:
     return body | {"checksum": hashlib.sha256(text.encode()).hexdigest()[:16]}
 
 
-def _rewinding(timeline: Timeline) -> SupportsReplay:
+def _replayable(timeline: Timeline) -> SupportsReplay:
     if not isinstance(timeline.target, SupportsReplay):
         raise BadInput("This kind of model cannot be recorded.")
     return timeline.target

@@ -52,7 +52,7 @@ class ReverseExecution:
         self, timeline: Timeline, breakpoints: Breakpoints, warn: Callable[[str], None]
     ) -> None:
         self._timeline, self._breakpoints, self._warn = timeline, breakpoints, warn
-        self._target, self._stride = timeline.target, timeline.stride
+        self._target, self._stepper = timeline.target, timeline.stepper
         target = timeline.target
         self._in_full = target.in_full if isinstance(target, SupportsFullFormat) else target.format
 
@@ -69,7 +69,7 @@ class ReverseExecution:
         return (yield from self.goto(max(here.steps_begun - steps, 0)))
 
     def step_back(self, follow: bool) -> ReplayTask[SeekResult]:
-        here, statements = self._timeline.here(), self._stride.statements
+        here, statements = self._timeline.here(), self._stepper.statements
         place = statements.place() if statements else None
         agent = place.agent if place and follow else None
         earlier = [] if here.is_between_steps else [here]
@@ -78,10 +78,10 @@ class ReverseExecution:
         if not earlier:
             raise BadInput("This is step 0. There is nothing before it but setup.")
         for end in earlier:
-            is_counted = end is here and here.mark and self._stride.mark_before(agent)
+            is_counted = end is here and here.mark and self._stepper.mark_before(agent)
             if not is_counted:
                 yield from self._seek(replace(end, mark=end.mark or WHOLE_STEP))
-            if mark := self._stride.mark_before(agent):
+            if mark := self._stepper.mark_before(agent):
                 yield from self._seek(Moment(end.step, mark))
                 return SeekResult()
         return (yield from self.goto(max(here.step, 0)))
@@ -118,7 +118,7 @@ class ReverseExecution:
                 raise BadInput(f"{entry.halt_in_words()}, and may be the cause. Undo it first.")
         known = here if after_why or not here.is_between_steps else None
         found = None
-        if not here.is_between_steps and self._stride.phases:
+        if not here.is_between_steps and self._stepper.phases:
             if remark := (yield from self._last_phase_to_change(expression, here, after_why)):
                 return SeekResult("change", remark=remark)
         elif not here.is_between_steps:
@@ -128,13 +128,13 @@ class ReverseExecution:
             if change is None and start == SETUP and known != Moment(0):
                 change = Moment(0) if (yield from self._god_event_behind(expression, 0)) else None
             if isinstance(change, Moment):
-                return (yield from self._blame_god_event(expression, change.step))
+                return (yield from self._report_god_event(expression, change.step))
             step = SETUP if change is None and start == SETUP else change
             if step is not None:
                 found = yield from self._last_hit([point.check], step, Moment(step + 1), None)
                 if found or change is None:
                     break
-                return (yield from self._blame_god_event(expression, step + 1))
+                return (yield from self._report_god_event(expression, step + 1))
         if found is None:
             yield from self._seek(here)
             when = "did not change before this" if after_why else "has not changed since setup"
@@ -151,7 +151,7 @@ class ReverseExecution:
         while self._timeline.is_replaying:
             advance = self._timeline.advance(Limit(SLICE_SECONDS), (), ())
             yield None
-        if self._stride.is_inside or (advance and advance.error):
+        if self._stepper.is_inside or (advance and advance.error):
             return SeekResult(advance=advance)
         asserted = [point.check for point in self._breakpoints.enabled() if point.check.assertion]
         return SeekResult(advance=advance, failing=self._target.check(asserted))
@@ -178,7 +178,7 @@ class ReverseExecution:
                 timeline.intervene(replace(entry, frame=None))
             except NldebugError as error:
                 self._warn(f"`{entry}` now fails: {error}")
-        timeline.journal.tape.cut()
+        timeline.journal.input_log.cut()
         return SeekResult(advance=advance)
 
     def _seek(self, moment: Moment, then: Moment | None = None) -> ReplayTask[AdvanceResult | None]:
@@ -188,7 +188,7 @@ class ReverseExecution:
         """
         timeline = self._timeline
         timeline.rewind(moment.step, through=(then or moment).steps_begun)
-        timeline.upkeep.head_for(moment.step)
+        timeline.checkpoint_policy.set_destination(moment.step)
         timeline.check_from = timeline.digests.last_until(moment.step) or SETUP
         try:
             try:
@@ -201,7 +201,7 @@ class ReverseExecution:
             return (yield from self._run_to(moment))
         finally:
             timeline.check_from = SETUP
-            timeline.upkeep.head_for(None)
+            timeline.checkpoint_policy.set_destination(None)
 
     def _run_to(
         self, moment: Moment, checks: Sequence[Check] = (), sampled: Sequence[str] = ()
@@ -239,7 +239,7 @@ class ReverseExecution:
             yield None
             if advance and any(isinstance(each, CheckHit) for each in advance.findings.values()):
                 now = self._timeline.step
-                if self._stride.is_inside:
+                if self._stepper.is_inside:
                     step, nth = now, nth + 1 if now == step else 1
                     last = last if advance.marks and until == skipped else _Found(now, nth)
                 elif Moment(now) != skipped:
@@ -257,7 +257,7 @@ class ReverseExecution:
                 for p, each in fired
                 if isinstance(each, CheckHit)
             ]
-            nth += bool(hits) and self._stride.is_inside
+            nth += bool(hits) and self._stepper.is_inside
             if nth == found.nth:
                 break
             yield None
@@ -271,15 +271,15 @@ class ReverseExecution:
         text = self._text
         yield from self._seek(Moment(start), then=until)
         journal, last = self._timeline.journal, cast(int | Moment | None, None)
-        before, cursor = text(self._stride.value_or_error(expression)), journal.cursor
+        before, cursor = text(self._stepper.value_or_error(expression)), journal.cursor
         for advance in self._run_to(until, sampled=[expression]):
             for sample in advance.samples if advance else ():
                 if (now := text(sample.values[0])) != before:
                     is_known = skipped == Moment(sample.step)
                     before, last = now, last if is_known else sample.step - 1
-            if journal.cursor != cursor and not self._stride.is_inside:
+            if journal.cursor != cursor and not self._stepper.is_inside:
                 here, cursor = Moment(self._timeline.step), journal.cursor
-                if (now := text(self._stride.value_or_error(expression))) != before:
+                if (now := text(self._stepper.value_or_error(expression))) != before:
                     before, last = now, last if here == skipped else here
             yield None
         return last
@@ -289,11 +289,14 @@ class ReverseExecution:
     ) -> ReplayTask[str | None]:
         """In a step that has not ended, for which no check fires."""
         yield from self._seek(Moment(here.step), then=here)
-        before, last, remark = self._text(self._stride.value_or_error(expression)), None, None
+        before, last, remark = self._text(self._stepper.value_or_error(expression)), None, None
         for _ in self._run_to(replace(here, mark=here.mark or WHOLE_STEP)):
-            now, moment = self._text(self._stride.value_or_error(expression)), self._timeline.here()
-            if now != before and self._stride.last_phase and not (again and moment == here):
-                phase = self._stride.last_phase.name
+            now, moment = (
+                self._text(self._stepper.value_or_error(expression)),
+                self._timeline.here(),
+            )
+            if now != before and self._stepper.last_phase and not (again and moment == here):
+                phase = self._stepper.last_phase.name
                 remark = f"`{expression}` went from {before} to {now} in phase {phase}."
                 last = moment
             before = now
@@ -305,29 +308,29 @@ class ReverseExecution:
     def _text(self, value: Any) -> str | None:
         return None if isinstance(value, NldebugError) else self._in_full(value)
 
-    def _blame_god_event(self, expression: str, step: int) -> ReplayTask[SeekResult]:
+    def _report_god_event(self, expression: str, step: int) -> ReplayTask[SeekResult]:
         entry = yield from self._god_event_behind(expression, step)
         cause = f"by a god event: {entry}" if entry else f"in step {step}, by code with no line"
         return SeekResult("change", remark=f"`{expression}` was changed {cause}")
 
     def _god_event_behind(self, expression: str, step: int) -> ReplayTask[Entry | None]:
         """Go to a step, and give the last god event in or after it that changed the value."""
-        timeline, culprits = self._timeline, []
+        timeline, causes = self._timeline, []
 
         @contextmanager
-        def witness(entry: Entry) -> Iterator[None]:
-            before = self._text(self._stride.value_or_error(expression))
+        def replay_hook(entry: Entry) -> Iterator[None]:
+            before = self._text(self._stepper.value_or_error(expression))
             yield
-            if self._text(self._stride.value_or_error(expression)) != before:
-                culprits.append(entry)
+            if self._text(self._stepper.value_or_error(expression)) != before:
+                causes.append(entry)
 
         yield from self._seek(Moment(step - 1))
-        timeline.witness = witness
+        timeline.replay_hook = replay_hook
         try:
             yield from self._run_to(Moment(step))
         finally:
-            timeline.witness = nullcontext
-        return culprits[-1] if culprits else None
+            timeline.replay_hook = nullcontext
+        return causes[-1] if causes else None
 
     def _warn_unverified(self) -> None:
         timeline = self._timeline

@@ -23,19 +23,23 @@ from nldebug.errors import BadInput, Diverged, Halted, ModelError, OutOfMemory, 
 
 
 class Timeline:
-    def __init__(self, target: Target, launch: Launch, tape: InputLog, clock: Clock) -> None:
-        self.target, self.stride, self.journal = target, Stepper(target, launch), Journal(tape)
-        self._rewinds = target if isinstance(target, SupportsReplay) else None
+    def __init__(self, target: Target, launch: Launch, input_log: InputLog, clock: Clock) -> None:
+        self.target, self.stepper, self.journal = (
+            target,
+            Stepper(target, launch),
+            Journal(input_log),
+        )
+        self._replayable = target if isinstance(target, SupportsReplay) else None
         self.warn: Callable[[str], None] = lambda text: None
         """Tells the user, also during a replay."""
-        self.suspicion: str | None = None
+        self.divergence_hint: str | None = None
         """A sentence on how this process differs from the one that recorded the history."""
-        self._has_admitted_doubt = False
-        self.upkeep = CheckpointPolicy(
+        self._has_warned_unverified = False
+        self.checkpoint_policy = CheckpointPolicy(
             target, launch.history_budget, clock, lambda text: self.warn(text)
         )
-        self.digests, self._saved = self.upkeep.digests, self.upkeep.saved
-        self.keeps_history = self.upkeep.rewinds is not None
+        self.digests, self._saved = self.checkpoint_policy.digests, self.checkpoint_policy.saved
+        self.keeps_history = self.checkpoint_policy.replayable is not None
         self._finished_at: set[int] = set()
         self.has_failed = False
         """The last advance ended in an error or a halt."""
@@ -46,18 +50,18 @@ class Timeline:
         self._checked_until: int | None = None
         self._digested: tuple[float | None, str] | None = None
         """The time, which can pass with no step, and the digest of the world as it is now."""
-        self.witness: Callable[[Entry], AbstractContextManager[object]] = nullcontext
+        self.replay_hook: Callable[[Entry], AbstractContextManager[object]] = nullcontext
         """Entered around each god event that is replayed."""
         self.check_from = SETUP
         """A replay leaves the digests before this step unchecked."""
         self._is_advancing = False
-        self._judged = target if isinstance(target, JudgesByEffect) else None
-        if self._judged:
-            self._judged.undo_looks_with(self)
+        self._judges_by_effect = target if isinstance(target, JudgesByEffect) else None
+        if self._judges_by_effect:
+            self._judges_by_effect.undo_looks_with(self)
 
     @property
     def step(self) -> int:
-        return self.stride.step
+        return self.stepper.step
 
     @property
     def is_replaying(self) -> bool:
@@ -75,7 +79,7 @@ class Timeline:
         """The model ended here, and nothing has been changed since."""
         last = self.journal.entries[self.journal.cursor - 1] if self.journal.cursor else None
         changed = last is not None and last.step == self.step
-        return self.step in self._finished_at and not changed and not self.stride.is_inside
+        return self.step in self._finished_at and not changed and not self.stepper.is_inside
 
     def here(self) -> Moment:
         if self.has_failed:
@@ -83,24 +87,24 @@ class Timeline:
             return Moment(
                 next(e.step for e in failures if e.kind in ("error", "halt")), failed=True
             )
-        return Moment(self.step, self.stride.mark())
+        return Moment(self.step, self.stepper.mark())
 
     def present(self) -> Entry:
         # No replay leads to a halted step's world, and memory may be too short for a digest.
         is_halted = self.has_failed and self.journal.entries[self.journal.cursor - 1].kind == "halt"
         is_lost = is_halted or self._is_disturbed()
-        digest = self._digest() if self._rewinds and not is_lost else None
+        digest = self._digest() if self._replayable and not is_lost else None
         return self._stamped(Entry("present", (digest,)))
 
     def start_afresh(self, *, keep_answers: bool = False) -> None:
         """Forget the history. Setup is the next thing to run."""
         self.journal.entries, self.journal.cursor = [], 0
-        self.suspicion = None
-        self.journal.tape.seek({})
+        self.divergence_hint = None
+        self.journal.input_log.seek({})
         if keep_answers:
-            self.journal.tape.forget_outdated()
+            self.journal.input_log.forget_outdated()
         else:
-            self.journal.tape.cut()
+            self.journal.input_log.cut()
         self._forget_after(SETUP)
         self._set_muted()
         self._restart()
@@ -108,7 +112,7 @@ class Timeline:
     def load(self, entries: Sequence[Entry], answers: Any, digests: dict[int, str]) -> None:
         """Take a recorded history, which ends with its present. Setup is the next thing to run."""
         self.start_afresh()
-        self.journal.entries, self.journal.tape.runs = list(entries), answers
+        self.journal.entries, self.journal.input_log.runs = list(entries), answers
         self.digests.by_step = digests
         self._set_muted()
 
@@ -118,7 +122,7 @@ class Timeline:
         It is refused if a halt lies on the way there, or on from there to step `through`.
         """
         saved = self._saved.last_until(step)
-        can_go_on = self.step < step or (self.step == step and not self.stride.is_inside)
+        can_go_on = self.step < step or (self.step == step and not self.stepper.is_inside)
         is_stale = (
             anew
             or self.has_diverged
@@ -135,11 +139,11 @@ class Timeline:
             self._restart()  # It may be refused, so it comes before any change to the journal.
         self.journal.entries += present
         self.journal.cursor = saved.journal_cursor if saved else 0
-        self.journal.tape.seek(saved.tape_cursor if saved else {})
+        self.journal.input_log.seek(saved.input_cursor if saved else {})
         self._set_muted()
-        if saved is None or self.upkeep.snapshots is None:
+        if saved is None or self.checkpoint_policy.snapshots is None:
             return
-        self.stride.restore(self.upkeep.snapshots, saved.snapshot)
+        self.stepper.restore(self.checkpoint_policy.snapshots, saved.snapshot)
         self._rejoin_record(checked_until=saved.step if saved.is_checked else None)
         self._catch_up()
 
@@ -159,7 +163,7 @@ class Timeline:
     def can_replay_to_here(self) -> bool:
         if not self.keeps_history or self.has_diverged or self.journal.first("halt"):
             return False
-        risks = cast(SupportsReplay, self._rewinds).risks()
+        risks = cast(SupportsReplay, self._replayable).risks()
         return risks.writes is None and not risks.is_unrepeatable
 
     def replay_to_here(self) -> None:
@@ -168,8 +172,8 @@ class Timeline:
             return
         moment = self.here()
         time = self.target.time
-        witness = self.witness
-        self.witness = nullcontext
+        replay_hook = self.replay_hook
+        self.replay_hook = nullcontext
         try:
             self.rewind(moment.step, anew=True)
             while self.step < moment.steps_begun:
@@ -182,13 +186,17 @@ class Timeline:
                 if advance.marks or (advance.error and is_last):
                     break
         finally:
-            self.witness = witness
+            self.replay_hook = replay_hook
         if isinstance(self.target, SupportsIdleTime) and time is not None:
             self.target.idle_until(time)
 
     def _is_disturbed(self) -> bool:
         is_restarting = self.step == SETUP
-        return self._judged is not None and self._judged.is_disturbed and not is_restarting
+        return (
+            self._judges_by_effect is not None
+            and self._judges_by_effect.is_disturbed
+            and not is_restarting
+        )
 
     def _advance(
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str], small: bool
@@ -201,13 +209,13 @@ class Timeline:
         marks = [ahead.mark] if ahead and ahead.step == started and ahead.mark else []
         limit = replace(limit, steps=self._steps_allowed(limit.steps), marks=(*limit.marks, *marks))
         self._digested = None
-        advance = self.stride.advance(limit, checks, sampled, small=small)
+        advance = self.stepper.advance(limit, checks, sampled, small=small)
         self.has_failed = False  # Not before, as the target may refuse to go on from a failure.
         if advance.finished:
             self._finished_at.add(self.step)
         if advance.error is not None:
             self._note_failure(advance, SETUP if started == SETUP else self.step)
-        elif self.step > started and not self.stride.is_inside and not self._is_disturbed():
+        elif self.step > started and not self.stepper.is_inside and not self._is_disturbed():
             self._keep_checkpoints()
         if not self._is_disturbed():
             self._catch_up(at_mark=wanted in advance.marks)
@@ -216,16 +224,16 @@ class Timeline:
     def intervene(self, entry: Entry) -> None:
         """A god event or an injection. In the past, it starts a new future."""
         entry, was_replaying = self._stamped(entry), self.is_replaying
-        tape, answers = self.journal.tape, self.journal.tape.runs
+        input_log, answers = self.journal.input_log, self.journal.input_log.runs
         # A `set` that fails and has changed nothing must not cost the recorded future.
         before = self._digest() if was_replaying and entry.kind in ("assign", "modify") else None
-        tape.cut()  # What it reads from outside is asked anew, not taken from the old future.
+        input_log.cut()  # What it reads from outside is asked anew, not taken from the old future.
         self._set_muted(False)
         try:
             self._perform(entry)
         except (BadInput, ModelError, Halted) as error:
             if isinstance(error, BadInput) or (before is not None and before == self._digest()):
-                tape.runs = answers
+                input_log.runs = answers
                 self._set_muted(was_replaying)
             else:
                 self._record(entry.halted() if isinstance(error, Halted) else entry)
@@ -260,7 +268,7 @@ class Timeline:
 
     @contextmanager
     def in_frame(self, frame: int | None) -> Iterator[None]:
-        statements = self.stride.statements
+        statements = self.stepper.statements
         if statements is None or frame is None:
             yield
             return
@@ -271,7 +279,7 @@ class Timeline:
             statements.select(None)
 
     def _restart(self) -> None:
-        self.stride.restart()
+        self.stepper.restart()
         self._rejoin_record(checked_until=None)
 
     def _rejoin_record(self, checked_until: int | None) -> None:
@@ -302,7 +310,7 @@ class Timeline:
         ends = []
         if ahead := self.journal.ahead:
             ends = [ahead.step, self.digests.next_after(max(self.step, self.check_from - 1))]
-        elif self.upkeep.wants_next_step():
+        elif self.checkpoint_policy.wants_next_step():
             ends = [self.step + 1]
         allowed = [max(end - self.step, 1) for end in ends if end is not None]
         return min([*allowed, *([] if steps is None else [steps])], default=None)
@@ -312,17 +320,19 @@ class Timeline:
             if self.step in self.digests.by_step and self.step >= self.check_from:
                 self._verify(self.digests.by_step[self.step])
         else:
-            self.upkeep.offer_digest(self.step, self._digest)
+            self.checkpoint_policy.offer_digest(self.step, self._digest)
         is_unchecked = self.is_replaying and self._checked_until != self.step
-        if not (is_unchecked and self._rewinds and self._rewinds.risks().reads):
-            self.upkeep.offer_snapshot(self.step, self.journal, is_checked=not is_unchecked)
+        if not (is_unchecked and self._replayable and self._replayable.risks().reads):
+            self.checkpoint_policy.offer_snapshot(
+                self.step, self.journal, is_checked=not is_unchecked
+            )
 
     def _note_failure(self, advance: AdvanceResult, step: int) -> None:
         ahead = self.journal.ahead
         if ahead and ahead.kind == "error" and ahead.step == step:
             self.journal.cursor += 1
         elif ahead and isinstance(advance.error, ModelError):
-            self._part(f"in step {step + 1}, which now fails ({advance.error})")
+            self._raise_diverged(f"in step {step + 1}, which now fails ({advance.error})")
         elif ahead:
             self.has_diverged = True  # Halted in a replay: only a rewind leads back to the record.
             return
@@ -336,13 +346,13 @@ class Timeline:
         """Replay the entries that belong to this very moment."""
         if self.has_diverged:
             return
-        if question := self.journal.tape.ran_out:
-            self._part(f"by step {max(self.step, 0)}: it reads {question} more often")
+        if question := self.journal.input_log.ran_out:
+            self._raise_diverged(f"by step {max(self.step, 0)}: it reads {question} more often")
         mark = self.journal.ahead.mark if at_mark and self.journal.ahead else None
         while (entry := self.journal.ahead) and entry.step <= self.step:
             if entry.step < self.step:
-                self._part(f"in step {entry.step + 1}, which now takes another course")
-            is_here = entry.mark == mark and (mark is not None or not self.stride.is_inside)
+                self._raise_diverged(f"in step {entry.step + 1}, which now takes another course")
+            is_here = entry.mark == mark and (mark is not None or not self.stepper.is_inside)
             if not is_here or entry.kind in ("error", "halt"):
                 return
             self._replay(entry)
@@ -356,19 +366,21 @@ class Timeline:
             self.branch()
             return
         self.journal.cursor += 1
-        self.stride.is_set_up = True
+        self.stepper.is_set_up = True
         try:
             # If it fails, it did so the first time too, or a digest will tell.
-            with self.witness(entry), suppress(ModelError):
+            with self.replay_hook(entry), suppress(ModelError):
                 self._perform(entry)
         except BadInput as error:
-            self._part(f"after step {self.step}, where `{entry}` is now refused ({error})")
+            self._raise_diverged(
+                f"after step {self.step}, where `{entry}` is now refused ({error})"
+            )
 
     def _digest(self) -> str:
         """Arriving at the present and leaving it again would otherwise take three."""
         time = self.target.time
         if self._digested is None or self._digested[0] != time:
-            self._digested = time, cast(SupportsReplay, self._rewinds).digest()
+            self._digested = time, cast(SupportsReplay, self._replayable).digest()
         return self._digested[1]
 
     def _matches(self, digest: str) -> bool:
@@ -377,8 +389,8 @@ class Timeline:
         return isinstance(self.target, RunsPython) and self.target.matches_legacy(digest)
 
     def _warn_unverified(self, doubt: Uncheckable) -> None:
-        if not self._has_admitted_doubt:
-            self._has_admitted_doubt = True
+        if not self._has_warned_unverified:
+            self._has_warned_unverified = True
             self.warn(
                 f"Step {max(self.step, 0)} of this replay cannot be checked, and others may not "
                 f"be: an older nldebug recorded it, and the model {doubt}."
@@ -395,20 +407,20 @@ class Timeline:
             self._saved.trust(since or 0, self.step)
             self._checked_until = self.step
         elif step == 0 and since is None:
-            self._part("in setup, at step 0")
+            self._raise_diverged("in setup, at step 0")
         elif since is not None and since >= step - 1:
-            self._part(f"at step {step}")
+            self._raise_diverged(f"at step {step}")
         else:
-            self._part(f"after step {since or 0} and by step {step}")
+            self._raise_diverged(f"after step {since or 0} and by step {step}")
 
-    def _part(self, where: str) -> None:
+    def _raise_diverged(self, where: str) -> None:
         self.has_diverged = self._has_warned = True
         self._saved.drop_unchecked()
-        risk = self._rewinds.risks().reads if self._rewinds else None
+        risk = self._replayable.risks().reads if self._replayable else None
         raise Diverged(
             f"The replay parts from the recorded run {where}. "
             + (f"The model {risk}. " if risk else "")
-            + (f"{self.suspicion} " if self.suspicion else "")
+            + (f"{self.divergence_hint} " if self.divergence_hint else "")
             + "The world is now not the one that was recorded."
         )
 
@@ -420,18 +432,18 @@ class Timeline:
     def _record(self, entry: Entry) -> None:
         self.branch()
         self.journal.add(entry)
-        self.stride.is_set_up = True
+        self.stepper.is_set_up = True
 
     def _stamped(self, entry: Entry) -> Entry:
         idle = self.target.time if isinstance(self.target, SupportsIdleTime) else None
-        frame = entry.frame if self.has_failed or self.stride.is_inside else None
-        return replace(entry, step=self.step, mark=self.stride.mark(), frame=frame, idle=idle)
+        frame = entry.frame if self.has_failed or self.stepper.is_inside else None
+        return replace(entry, step=self.step, mark=self.stepper.mark(), frame=frame, idle=idle)
 
     def _forget_after(self, step: int) -> None:
-        self.upkeep.forget_after(step)
+        self.checkpoint_policy.forget_after(step)
         self._finished_at = {each for each in self._finished_at if each <= step}
 
     def _set_muted(self, muted: bool | None = None) -> None:
-        self.journal.tape.is_replaying = self.is_replaying if muted is None else muted
-        if self._rewinds:
-            self._rewinds.mute(self.journal.tape.is_replaying)
+        self.journal.input_log.is_replaying = self.is_replaying if muted is None else muted
+        if self._replayable:
+            self._replayable.mute(self.journal.input_log.is_replaying)
