@@ -18,7 +18,7 @@ from nldebug.comparing.verdicts import Comparison
 from nldebug.debugger.differences import Difference, Tolerance
 from nldebug.debugger.events import Stop
 from nldebug.debugger.formalism import SupportsWholeWorlds, WorldDiffer
-from nldebug.debugger.target_thread import PATIENCE_WITH_HALT
+from nldebug.debugger.target_thread import HALT_TIMEOUT
 from nldebug.errors import NldebugError
 from nldebug.experiments import worker
 from nldebug.experiments.design import seed_after
@@ -63,7 +63,7 @@ class _SideProcess:
 
     def __iter__(self) -> Iterator[SideState | Outcome]:
         """The worker is always one batch ahead."""
-        while self._is_in_time(self._next_batch, PATIENCE_WITH_HALT):
+        while self._is_in_time(self._next_batch, HALT_TIMEOUT):
             if isinstance(self._next_batch.exception(), Died):
                 yield lost(self.spec, only_run(self.spec))
                 return
@@ -79,7 +79,7 @@ class _SideProcess:
     def close_files(self) -> None:
         """Before the worker is killed. It may be busy with a step that never ends."""
         closing = self.process.submit(partial(worker.call, RunExecutor.close_files))
-        if wait([closing], PATIENCE_WITH_HALT).done and not isinstance(closing.exception(), Died):
+        if wait([closing], HALT_TIMEOUT).done and not isinstance(closing.exception(), Died):
             with naming_side(self.name):
                 closing.result()
 

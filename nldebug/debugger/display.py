@@ -171,7 +171,7 @@ class PlotData:
     title: str
     x_range: tuple[float, float]
     y_range: tuple[float, float]
-    traces: Sequence[PenData]
+    pens: Sequence[PenData]
     x_label: str = ""
     y_label: str = ""
 
@@ -180,13 +180,13 @@ class PlotData:
 class HasInterface(Protocol):
     """The model comes with widgets of its own."""
 
-    def actions(self) -> Sequence[ButtonWidget]: ...
+    def button_widgets(self) -> Sequence[ButtonWidget]: ...
 
-    def knobs(self) -> Sequence[InputWidget]: ...
+    def input_widgets(self) -> Sequence[InputWidget]: ...
 
-    def readouts(self) -> Sequence[MonitorValue]: ...
+    def monitor_values(self) -> Sequence[MonitorValue]: ...
 
-    def charts(self) -> Sequence[PlotData]: ...
+    def plot_data(self) -> Sequence[PlotData]: ...
 
 
 @runtime_checkable
@@ -229,7 +229,7 @@ class PortView:
 class Component:
     path: str
     label: str
-    sockets: Sequence[PortView]
+    ports: Sequence[PortView]
     children: Sequence[Component] | None = None
     """None if it is atomic."""
     left_out: int = 0

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from nldebug.debugger.target_thread import PATIENCE_WITH_HALT
+from nldebug.debugger.target_thread import HALT_TIMEOUT
 from nldebug.errors import Failure, NldebugError
 from nldebug.experiments import worker
 from nldebug.experiments.design import Run
@@ -230,7 +230,7 @@ class LocalWorkers:
         """A run that ignores being halted ends with its process."""
         if (timeout := spec.design.timeout) is None:
             return []
-        time_limit = timeout + PATIENCE_WITH_HALT + spec.formalism.opening_seconds
+        time_limit = timeout + HALT_TIMEOUT + spec.formalism.opening_seconds
         stuck = {number for number, age in process.under_way().items() if age > time_limit}
         if not stuck:
             return []

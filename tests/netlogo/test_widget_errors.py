@@ -102,7 +102,9 @@ def test_a_monitor_is_named_once(model, opened, events, line_of):
     assert notices(events) == [f"{pack}: Nothing named WOLVES has been defined."]
     session.advance(2)
     for _ in range(2):
-        states = [each.state for each in session.read(lambda target: target.readouts()).result()]
+        states = [
+            each.state for each in session.read(lambda target: target.monitor_values()).result()
+        ]
         assert states[1:] == ["failed", "failed"]
     part = f'{path.name}:{line_of(path, "0 + share")}: monitor "Part": Division by zero.'
     assert notices(events)[1:] == [f"{part} ({path.name}:{line_of(path, 'report 1 /')})"]

@@ -64,7 +64,7 @@ def test_each_small_step_is_drawn_as_in_the_paper(desk, shop):
         desk.key("F11")
         desk.settle()
         parts = [box.component for box in pane.diagram.boxes.values()]
-        sockets = [socket for part in parts for socket in part.sockets]
+        sockets = [socket for part in parts for socket in part.ports]
         roles = {part.label: part.role for part in parts if part.role}
         return roles, {socket.label: socket.message for socket in sockets if socket.message}
 

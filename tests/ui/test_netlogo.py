@@ -160,7 +160,7 @@ def test_the_models_own_widgets_work(desk, model, on_engine):
     assert settings == [9.9, True, "c", '"] die [', 1]
     assert len(desk.session.journal) == 6
     assert [value.text for value, _ in plots.monitors] == ["5.143", "disabled"]
-    assert plots.charts[0].traces[0].points[:, 1].tolist() == [30, 33, 36]
+    assert plots.charts[0].pens[0].points[:, 1].tolist() == [30, 33, 36]
     desk.click(controls.buttons["go"])
     desk.until(lambda: desk.is_in("real time") and desk.session.step > 3)
     desk.click(controls.buttons["go"])

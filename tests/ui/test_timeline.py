@@ -50,7 +50,7 @@ def test_dragging_shows_the_past_and_releasing_goes_there(desk, model, on_engine
     hold(desk, 9)
     desk.point(timeline.track, (timeline.x_of(6), 28))
     desk.settle()
-    assert plots.charts[0].traces[0].points[:, 1].tolist() == [0, 1, 2, 3, 4, 101, 102]
+    assert plots.charts[0].pens[0].points[:, 1].tolist() == [0, 1, 2, 3, 4, 101, 102]
     if engine == "netlogo":
         assert (desk.session.step, "preview" in world.note.text) == (10, True)
         assert world.picture.sprites.size[0] == 96 + int(world.note.text.split()[-1])

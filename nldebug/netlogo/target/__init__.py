@@ -322,17 +322,17 @@ class NetLogoTarget:
     def world(self) -> WorldPicture:
         return self._interface.world()
 
-    def actions(self) -> Sequence[ButtonWidget]:
-        return self._interface.actions()
+    def button_widgets(self) -> Sequence[ButtonWidget]:
+        return self._interface.button_widgets()
 
-    def knobs(self) -> Sequence[InputWidget]:
-        return self._interface.knobs()
+    def input_widgets(self) -> Sequence[InputWidget]:
+        return self._interface.input_widgets()
 
-    def readouts(self) -> Sequence[MonitorValue]:
-        return self._interface.readouts()
+    def monitor_values(self) -> Sequence[MonitorValue]:
+        return self._interface.monitor_values()
 
-    def charts(self) -> Sequence[PlotData]:
-        return self._interface.charts()
+    def plot_data(self) -> Sequence[PlotData]:
+        return self._interface.plot_data()
 
     def stock_variables(self) -> Collection[str]:
         return BUILT_IN_VARIABLES

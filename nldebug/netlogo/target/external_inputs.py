@@ -24,8 +24,8 @@ class RecordedInputs:
 
     def __init__(self, io: TargetIO) -> None:
         self._io = io
-        if io.tape:
-            io.tape.asked_afresh.add("file-exists?")
+        if io.input_log:
+            io.input_log.asked_afresh.add("file-exists?")
 
     def read(self, name: str, details: Sequence[Value], usual: Callable[[], Value]) -> Value:
         def answer() -> Any:
@@ -33,8 +33,8 @@ class RecordedInputs:
                 return self._ask(name, details)
             return self.peek(name, details, usual)
 
-        tape = self._io.tape
-        given: Any = tape.read(name, answer) if tape else answer()
+        input_log = self._io.input_log
+        given: Any = input_log.read(name, answer) if input_log else answer()
         if given is None:
             return usual()
         return _choices(details)[given] if name == "user-one-of" else given  # type: ignore[no-any-return]

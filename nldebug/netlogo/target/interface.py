@@ -45,11 +45,11 @@ class Interface:
         styles = list(self._link_shapes.values())
         return world_view.picture(arrays, shapes, styles, self._engine.declarations.breeds)
 
-    def charts(self) -> list[PlotData]:
+    def plot_data(self) -> list[PlotData]:
         pairs = zip(self._model.plots, self._world_reader.plots(), strict=True)
         return [world_view.chart(*pair) for pair in sorted(pairs, key=lambda pair: pair[0].corner)]
 
-    def actions(self) -> list[ButtonWidget]:
+    def button_widgets(self) -> list[ButtonWidget]:
         found = []
         for button in _in_reading_order(self._model.buttons):
             code = observer_code(button)
@@ -59,7 +59,7 @@ class Interface:
             )
         return found
 
-    def knobs(self) -> list[InputWidget]:
+    def input_widgets(self) -> list[InputWidget]:
         controls = _in_reading_order(self._model.controls)
         values: Any = self._engine.observe(f"(list {' '.join(each.name for each in controls)})")
         return [
@@ -67,7 +67,7 @@ class Interface:
             for control, value in zip(controls, values, strict=True)
         ]
 
-    def readouts(self) -> list[MonitorValue]:
+    def monitor_values(self) -> list[MonitorValue]:
         return [self._monitor_value(monitor) for monitor in _in_reading_order(self._model.monitors)]
 
     @cached_property

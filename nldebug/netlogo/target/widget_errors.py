@@ -30,8 +30,9 @@ class WidgetErrors:
             self._check_monitors(engine, model)
 
     def report(self, code: WidgetCode, failure: Failure) -> None:
-        tape = self._io.tape
-        if code in self._shown or (tape and tape.is_replaying):  # A replay shows no notices.
+        input_log = self._io.input_log
+        # A replay shows no notices.
+        if code in self._shown or (input_log and input_log.is_replaying):
             return
         self._shown.add(code)
         agent = "" if failure.agent in (None, "observer") else f", run by {failure.agent}"

@@ -24,10 +24,10 @@ def paint(chart: PlotData, width: int, height: int, colors: Palette, density: fl
     line = 15 * density
     title = truncated(chart.title, int(width / (8 * density)) - 2)
     captions = [Caption(10 * density, 0.7 * line, title, colors.ink, STRONG, "w")]
-    inks = [_ink(pen, colors) for pen in chart.traces]
+    inks = [_ink(pen, colors) for pen in chart.pens]
     x = 10 * density
     y = 1.75 * line
-    listed = [pair for pair in zip(chart.traces, inks, strict=True) if pair[0].in_legend][:8]
+    listed = [pair for pair in zip(chart.pens, inks, strict=True) if pair[0].in_legend][:8]
     for pen, ink in listed:
         name = truncated(pen.name, 20)
         length = (len(name) + 3.5) * letter
@@ -67,7 +67,7 @@ def paint(chart: PlotData, width: int, height: int, colors: Palette, density: fl
         (_short(x_range[1]), size[0], "e"),
     ):
         captions.append(Caption(left + at, below, text, colors.faint, SMALL, anchor))
-    for pen, ink in zip(chart.traces, inks, strict=True):
+    for pen, ink in zip(chart.pens, inks, strict=True):
         _draw_pen(draw, pen, ink, place, size[0], round(1.5 * OVERSAMPLING * density), colors)
     return Frame(image.reduce(OVERSAMPLING), (left, top), captions)
 

@@ -122,7 +122,7 @@ class Diagram:
 
     def _pin(self, box: Box) -> None:
         for is_input, x in ((True, box.x), (False, box.x + box.width)):
-            side = [each for each in box.component.sockets if each.is_input == is_input]
+            side = [each for each in box.component.ports if each.is_input == is_input]
             centred = (box.height - PITCH * (len(side) - 1)) / 2
             first = box.y + (HEADER - 6 if box.inside else centred)
             top = first + PITCH * len(side) if box.inside else box.y + box.height - 2
@@ -134,8 +134,8 @@ class Diagram:
 
 
 def _box(component: Component, room: float, aspect: float) -> Box:
-    inputs = sum(port.is_input for port in component.sockets)
-    pins = PITCH * max(inputs, len(component.sockets) - inputs)
+    inputs = sum(port.is_input for port in component.ports)
+    pins = PITCH * max(inputs, len(component.ports) - inputs)
     width = max(min(len(component.label), LONGEST_LABEL) * LETTER + 22, 104)
     if not component.children:
         return Box(component, width, max(pins + 6, 42))

@@ -38,7 +38,9 @@ class ControlsPane(Pane):
         self._held: set[ButtonWidget] = set()
         self._built: object = None
         self._column: ScrollingColumn | None = None
-        self.link.feed(lambda target: (target.actions(), target.knobs()), self._show, every=0.5)
+        self.link.feed(
+            lambda target: (target.button_widgets(), target.input_widgets()), self._show, every=0.5
+        )
         self.link.bus.on(Stop, self._stopped)
 
     def set(self, name: str, value: Any) -> None:

@@ -72,13 +72,13 @@ def _between(step: int, near: Sequence[tuple[int, Sequence[PlotData]]]) -> Seque
     (first, earlier), (last, later) = sorted(near, key=lambda frame: frame[0])
 
     def cut(then: PlotData, chart: PlotData) -> PlotData:
-        lengths = {pen.name: len(pen.points) for pen in then.traces}
+        lengths = {pen.name: len(pen.points) for pen in then.pens}
         traces = []
-        for pen in chart.traces:
+        for pen in chart.pens:
             ends = lengths.get(pen.name, 0), len(pen.points)
             kept = round(np.interp(step, (first, last), ends)) if pen.style == "line" else None
             traces.append(replace(pen, points=pen.points[:kept]))
-        return replace(chart, traces=traces)
+        return replace(chart, pens=traces)
 
     return [cut(*pair) for pair in zip(earlier, later, strict=False)]
 
@@ -119,9 +119,9 @@ class PlotsPane(Pane):
         self._step = 0
         self._is_previewing = False
         if has_charts := self.session.can(HasInterface):
-            self.link.feed(lambda target: target.readouts(), self._show_readouts)
+            self.link.feed(lambda target: target.monitor_values(), self._show_readouts)
         self._feed = self.link.feed(
-            lambda target: (moment_of(target), target.charts() if has_charts else ()),
+            lambda target: (moment_of(target), target.plot_data() if has_charts else ()),
             self._was_read,
         )
         self._feed.is_ready = lambda: not self._is_painting
@@ -150,7 +150,7 @@ class PlotsPane(Pane):
     def _was_read(self, found: tuple[tuple[int, str | None], Sequence[PlotData]]) -> None:
         (step, _), charts = found
         if not self.session.can(SupportsSnapshots):
-            size = sum(pen.points.nbytes for chart in charts for pen in chart.traces)
+            size = sum(pen.points.nbytes for chart in charts for pen in chart.pens)
             self._cache.add(step, charts, size)
         if not self._is_previewing:
             self._step = step
