@@ -23,7 +23,7 @@ from nldebug.debugger.target import (
     TargetIO,
 )
 from nldebug.devs.debugging import god_events, randomness, views
-from nldebug.devs.debugging.checks import findings_of
+from nldebug.devs.debugging.checks import results_of
 from nldebug.devs.debugging.loaded_model import LoadedModel
 from nldebug.devs.debugging.randomness import STATE_BYTES, borrowed
 from nldebug.devs.debugging.step_runner import StepRunner
@@ -112,14 +112,14 @@ class DevsTarget:
 
     def validate(self, watched: Check | str) -> None:
         if isinstance(watched, str):
-            return self._accept(watched, ())
+            return self._validate_expression(watched, ())
         if watched.changes is not None:
-            self._accept(watched.changes, ())
+            self._validate_expression(watched.changes, ())
         if watched.among is not None and watched.among.endswith((")", "]")):
-            self._accept(watched.among, ())
+            self._validate_expression(watched.among, ())
         if watched.condition is not None:
             is_of_members = watched.among or watched.event
-            self._accept(watched.condition, ("self", "state") if is_of_members else ())
+            self._validate_expression(watched.condition, ("self", "state") if is_of_members else ())
         return None
 
     def check(self, checks: Sequence[Check]) -> CheckResults:
@@ -128,7 +128,7 @@ class DevsTarget:
 
         def ask() -> CheckResults:
             return {
-                **findings_of(self._model.scope, checks, after_step=False),
+                **results_of(self._model.scope, checks, after_step=False),
                 **self._refusals(checks),
             }
 
@@ -187,7 +187,7 @@ class DevsTarget:
         if what is None:
             return self._look_once(lambda: views.entity(kernel, kernel.root), "model")
         if what.endswith((")", "]")):
-            self._accept(what, ())
+            self._validate_expression(what, ())
 
         def look() -> Entity | Table:
             named = views.locate(kernel, what)
@@ -213,16 +213,16 @@ class DevsTarget:
     def expression(self, entity: str | None, variable: str) -> str:
         return self._model.run(lambda: picture.expression(self._model.kernel, entity, variable))
 
-    def _look[T](self, work: Callable[[], T]) -> T:
+    def _look[T](self, task: Callable[[], T]) -> T:
         """What the guard could not put back is undone by replay, before anyone else looks."""
         try:
-            return self._model.run(work)
+            return self._model.run(task)
         finally:
             if self.is_disturbed and self._model.guard_host.replayer is not None:
                 self._model.guard_host.replayer.replay_to_here()
 
-    def _look_once[T](self, work: Callable[[], T], text: str) -> T:
-        return self._look(lambda: self._model.scope.guard.show(work, f"`{text}`"))
+    def _look_once[T](self, task: Callable[[], T], text: str) -> T:
+        return self._look(lambda: self._model.scope.guard.show(task, f"`{text}`"))
 
     def _shown[T](self, write: Callable[[Any], T], value: Any) -> T:
         """On any thread. A class's own `__repr__` may change its instance, or anything else."""
@@ -252,7 +252,7 @@ class DevsTarget:
                 pass  # It may have a value later.
         return found
 
-    def _accept(self, text: str, bound: Sequence[str]) -> None:
+    def _validate_expression(self, text: str, bound: Sequence[str]) -> None:
         expression = self._model.compiled(text)
         self._runner.are_messages_watched |= bool(expression.names & {"inputs", "outputs"})
         if self._model.is_built:
@@ -292,24 +292,24 @@ class DevsTarget:
             message = self._model.run(lambda: god_events.message(self._model.scope, value))
         self._model.run(lambda: kernel.inject(ports[name], message, max(when, self.time)))
 
-    def _intervene(self, work: Callable[[], None]) -> None:
+    def _intervene(self, task: Callable[[], None]) -> None:
         self._runner.refuse_if_broken()
         if self.position() is not None:
             raise BadInput("A god event needs a consistent model: finish this step with advance.")
         with self._model.scope.guard.suspended():
-            self._model.run(work)
+            self._model.run(task)
 
     # Going back and reloading
 
     def digest(self) -> str:
         if not self._model.is_built or self._model.modules is None:
             return ""
-        kernel, holders, randomness = (
+        kernel, hidden_state, randomness = (
             self._model.kernel,
             self._model.hidden_state(),
             self._model.context.randomness,
         )
-        digest = self._model.run(lambda: Digest(kernel, holders, randomness))
+        digest = self._model.run(lambda: Digest(kernel, hidden_state, randomness))
         self._model.side_effects.may_hold_a_file |= digest.met_opaque
         return digest.text
 
@@ -348,18 +348,18 @@ class DevsTarget:
         return self._model.reread()
 
     def snapshot(self) -> Snapshot | None:
-        kernel, holders = self._model.kernel, self._model.hidden_state()
+        kernel, hidden_state = self._model.kernel, self._model.hidden_state()
         self._obstacle = None
         if self._runner.is_broken:
             return None
 
-        def freeze() -> snapshots.Frozen:
+        def freeze() -> snapshots.FrozenRun:
             with borrowed():  # Making the copy of a generator counts as seeding one.
-                return snapshots.freeze(kernel, holders)
+                return snapshots.freeze(kernel, hidden_state)
 
         try:
             frozen = self._model.run(freeze)
-        except snapshots.Inexact as error:
+        except snapshots.SnapshotError as error:
             self._obstacle = str(error)
             return None
         if self._model.files.open_files.is_writing:  # A library, such as logging, holds it.
@@ -368,25 +368,25 @@ class DevsTarget:
         if self._model.files.exit_handlers.has_callbacks:
             self._obstacle = "The model has registered an exit handler, which cannot be copied."
             return None
-        imported, names = holders.modules.imported(), self._model.scope.globals
+        imported, names = hidden_state.modules.imported(), self._model.scope.globals
         folder = self._model.files.working_folder.path
-        state = frozen, holders, imported, names, self._model.context.randomness, folder
+        state = frozen, hidden_state, imported, names, self._model.context.randomness, folder
         return Snapshot(state, frozen.size + STATE_BYTES)
 
     def snapshot_obstacle(self) -> str | None:
         return self._obstacle
 
     def restore(self, snapshot: Snapshot) -> None:
-        frozen, holders, imported, names, randomness, folder = cast(Any, snapshot.state)
+        frozen, hidden_state, imported, names, randomness, folder = cast(Any, snapshot.state)
         self._model.files.exit_handlers.discard()
         self.close()
-        self._model.files.exit_handlers.classes = holders.modules.classes
+        self._model.files.exit_handlers.classes = hidden_state.modules.classes
         self._model.files.working_folder.path = folder
-        self._model.modules = holders.modules
-        holders.modules.return_to(imported)
-        kernel = self._model.context.run_unhalted(lambda: frozen.thaw(holders))
+        self._model.modules = hidden_state.modules
+        hidden_state.modules.return_to(imported)
+        kernel = self._model.context.run_unhalted(lambda: frozen.thaw(hidden_state))
         kernel.scheduler.now = kernel.instant  # Idling is no part of a step. The journal has it.
-        self._model.adopt(kernel, holders.modules, names)
+        self._model.adopt(kernel, hidden_state.modules, names)
         self._model.context.randomness = randomness
         self._runner.reset()
 

@@ -23,22 +23,22 @@ MOST_PLACES = 3
 type Opener = Callable[[Launch], Target]
 
 
-def refuse_identical_repetitions(work: ExperimentSpec, open_target: Opener) -> None:
+def refuse_identical_repetitions(spec: ExperimentSpec, open_target: Opener) -> None:
     """Raise BadInput if the seed makes no difference. `open_target` gives a freshly opened one."""
-    if not _has_repetitions(work.design):
+    if not _has_repetitions(spec.design):
         return
-    target = open_target(work.launch_of(next(work.design.runs(work.launch.seed))))
+    target = open_target(spec.launch_of(next(spec.design.runs(spec.launch.seed))))
     if not isinstance(target, SupportsSeedChecks) or not target.may_fix_seed():
         return
     findings = []
-    for settings in _combinations(work.design):
-        finding = _Trial(work, open_target, settings).judge()
+    for settings in _combinations(spec.design):
+        finding = _Trial(spec, open_target, settings).judge()
         if finding and finding.fixes_shared_generator:
-            raise _refusal(work, open_target, finding)
+            raise _refusal(spec, open_target, finding)
         findings.append(finding)
     # A model with a seeded layout may be rightly deterministic where a sweep has no noise.
     if findings[0] and all(findings):
-        raise _refusal(work, open_target, findings[0])
+        raise _refusal(spec, open_target, findings[0])
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,13 @@ class _Finding:
     fixes_shared_generator: bool
 
 
-def _refusal(work: ExperimentSpec, open_target: Opener, finding: _Finding) -> BadInput:
+def _refusal(spec: ExperimentSpec, open_target: Opener, finding: _Finding) -> BadInput:
     """It advises `--reseed` only after trying that."""
     values = ", ".join(f"{name}={value}" for name, value in finding.settings.items())
     which = f" with {values}" if values else ""
-    reseeded = replace(work, launch=replace(work.launch, reseed=True))
+    reseeded = replace(spec, launch=replace(spec.launch, reseed=True))
     advice = "Remove that, or give --reseed to seed again after setup."
-    if work.launch.reseed or _Trial(reseeded, open_target, finding.settings).judge():
+    if spec.launch.reseed or _Trial(reseeded, open_target, finding.settings).judge():
         advice = "Remove that. Seeding again after setup makes no difference to this model."
     return BadInput(
         f"The repetitions{which} cannot differ: every seed gives the same run, because of "
@@ -85,11 +85,11 @@ class _State:
 class _Trial:
     """Tries one combination of values with several seeds."""
 
-    def __init__(self, work: ExperimentSpec, open_target: Opener, settings: dict[str, Any]) -> None:
-        self._work = work
+    def __init__(self, spec: ExperimentSpec, open_target: Opener, settings: dict[str, Any]) -> None:
+        self._spec = spec
         self._open_target = open_target
         self._settings = settings
-        self._seeds = _seeds(work)
+        self._seeds = _seeds(spec)
         self._target: Target | None = None
         self._is_late = False
 
@@ -105,13 +105,13 @@ class _Trial:
         if not places:
             return None
         first = _State.of(target)
-        design = self._work.design
+        design = self._spec.design
         expressions = [*design.metrics, design.until or "", design.metric_condition or ""]
         may_vary_later = target.may_vary_later(expressions)
         second = self._set_up(2)
         if first.world != second.world:
             return None
-        if may_vary_later or self._work.launch.reseed:
+        if may_vary_later or self._spec.launch.reseed:
             outcome = self._run(1, first, second)
             if outcome is None or outcome != self._run(2, second, first):
                 return None
@@ -121,7 +121,7 @@ class _Trial:
 
     def _open(self, number: int) -> SupportsSeedChecks:
         run = Run(number, self._seeds[number - 1], self._settings)
-        self._target = self._open_target(self._work.launch_of(run))
+        self._target = self._open_target(self._spec.launch_of(run))
         return cast(SupportsSeedChecks, self._target)
 
     def _set_up(self, number: int) -> _State:
@@ -147,8 +147,8 @@ class _Trial:
             states = zip(is_fixed, start.generators, target.generator_states(), strict=True)
             return any(not fixed and before != now for fixed, before, now in states)
 
-        course = SingleRun(cast(Target, target), is_late=lambda: self._is_late or has_drawn())
-        rows = self._in_time(lambda: repr(list(MetricRecorder(self._work, course).rows())))
+        run = SingleRun(cast(Target, target), is_late=lambda: self._is_late or has_drawn())
+        rows = self._in_time(lambda: repr(list(MetricRecorder(self._spec, run).rows())))
         end = _State.of(target)
         if has_drawn() or not following_seed <= end.own_generators:
             return None
@@ -161,9 +161,9 @@ class _Trial:
 
     def _in_time[T](self, task: Callable[[], T]) -> T:
         """The experiment's time limit holds for a trial too."""
-        if self._work.design.timeout is None:
+        if self._spec.design.timeout is None:
             return task()
-        timer = threading.Timer(min(self._work.design.timeout, threading.TIMEOUT_MAX), self._halt)
+        timer = threading.Timer(min(self._spec.design.timeout, threading.TIMEOUT_MAX), self._halt)
         timer.start()
         try:
             return task()
@@ -187,10 +187,10 @@ def _has_repetitions(design: Design) -> bool:
     return design.repetitions > 1 or any(len(values) > 1 for values in seeds)
 
 
-def _seeds(work: ExperimentSpec) -> list[int]:
+def _seeds(spec: ExperimentSpec) -> list[int]:
     """The experiment's own first, so that the verdict is about its runs."""
-    given = [values for name, values in work.design.parts()[0].items() if _is_seed(name)]
-    own = work.design.seeds or next(iter(given), [work.launch.seed])
+    given = [values for name, values in spec.design.parts()[0].items() if _is_seed(name)]
+    own = spec.design.seeds or next(iter(given), [spec.launch.seed])
     seeds = [int(each) for each in own[:SEEDS_TRIED]]
     seeds += [seed_after(seeds[0], offset) for offset in range(SEEDS_TRIED)]
     return list(dict.fromkeys(seeds))

@@ -17,7 +17,7 @@ from nldebug.devs.kernel.structure import Node, Port
 from nldebug.errors import BadInput, HasEffects, ModelError
 
 NOTHING = "nothing"
-_PATIENCE, _PATIENCE_PER_CALL = 1.0, 1e-4
+_READING_BUDGET, _READING_BUDGET_PER_CALL = 1.0, 1e-4
 """Seconds of reading in one step. A value over all models, read after each, would take for ever."""
 _CALLERS = {
     Kernel.output.__code__: "outputFnc",
@@ -34,7 +34,7 @@ class Reading(NamedTuple):
     brief: str
 
 
-class Changes:
+class ChangeWatcher:
     """The values are read again between any two calls that the kernel makes into the model."""
 
     def __init__(self, scope: Callable[[], Scope]) -> None:
@@ -44,7 +44,7 @@ class Changes:
         self._causes: dict[str, list[tuple[Node, str]]] = {}
         self._refusals: dict[str, HasEffects] = {}
         self._running: tuple[Node, str] | None = None
-        self._patience = _PATIENCE
+        self._budget_left = _READING_BUDGET
 
     def watch(self, checks: Sequence[Check], *, mid_step: bool) -> None:
         """Take these checks' values as they are now, or as this step found them."""
@@ -53,45 +53,45 @@ class Changes:
         self._refusals = self._refusals if mid_step else {}
         self._before = {text: known.get(text) or self._read(text) for text in wanted}
         if not mid_step:
-            self._causes, self._patience = {}, _PATIENCE
+            self._causes, self._budget_left = {}, _READING_BUDGET
         self._latest = {text: self._read(text) for text in wanted} if mid_step else {**self._before}
 
-    def during[T](self, work: Callable[..., T], *arguments: Any) -> T:
+    def during[T](self, task: Callable[..., T], *arguments: Any) -> T:
         if not self._before:
-            return work(*arguments)
+            return task(*arguments)
         # A hook keeps this out of the kernel, which so pays nothing when no value is watched.
         outer = sys.getprofile()
         sys.setprofile(self._called)
         try:
-            return work(*arguments)
+            return task(*arguments)
         finally:
             sys.setprofile(outer if callable(outer) else None)
             self._compare()
 
-    def findings(self) -> dict[Check, CheckHit | HasEffects]:
+    def results(self) -> dict[Check, CheckHit | HasEffects]:
         """After a step. The next is compared with what this one left."""
         found: dict[Check, CheckHit | HasEffects] = {
-            Check(changes=text): self._fired(text)
+            Check(changes=text): self._hit(text)
             for text, value in self._latest.items()
             if value.whole != self._before[text].whole
         }
         found |= {Check(changes=text): error for text, error in self._refusals.items()}
         self._before, self._causes = {**self._latest}, {}
-        self._patience = _PATIENCE
+        self._budget_left = _READING_BUDGET
         return found
 
     def _called(self, frame: FrameType, event: str, _: object) -> None:
         caller = frame.f_back
         if event != "call" or caller is None or caller.f_code not in _CALLERS:
             return
-        if self._patience <= 0:
+        if self._budget_left <= 0:
             return
         names = caller.f_locals
         if names["self"] is self._scope().kernel and (node := names.get("node")) is not None:
             started = perf_counter()
             self._compare()
-            self._patience += _PATIENCE_PER_CALL - (perf_counter() - started)
-            self._running = (node, _CALLERS[caller.f_code]) if self._patience > 0 else None
+            self._budget_left += _READING_BUDGET_PER_CALL - (perf_counter() - started)
+            self._running = (node, _CALLERS[caller.f_code]) if self._budget_left > 0 else None
 
     def _compare(self) -> None:
         running, self._running = self._running, None
@@ -118,36 +118,36 @@ class Changes:
             pass
         return Reading(NOTHING, NOTHING)
 
-    def _fired(self, text: str) -> CheckHit:
+    def _hit(self, text: str) -> CheckHit:
         old, new = self._before[text], self._latest[text]
         details: dict[str, Any] = {"old": old.brief, "new": new.brief}
         if old.brief == new.brief:
             details = {"old": old.whole, "new": new.whole}
-        if self._patience <= 0:
+        if self._budget_left <= 0:
             details["model"] = "not known: this value is too slow to read after every model"
             return CheckHit((), details)
         causes = self._causes.get(text, [])
         if causes:
-            details |= self._scope().guard.show(lambda: self._account(*causes[-1]))
+            details |= self._scope().guard.show(lambda: self._cause_details(*causes[-1]))
         return CheckHit(tuple(dict.fromkeys(node.path for node, _ in causes)), details)
 
-    def _account(self, node: Node, function: str) -> dict[str, Any]:
+    def _cause_details(self, node: Node, function: str) -> dict[str, Any]:
         kernel = self._scope().kernel
         outputs, inputs = kernel.record or kernel.messages()
         if function == "transition":
             kind = "ext" if node.output is None else "int" if node.inputs is None else "conf"
             function = f"{kind}Transition"
-        account: dict[str, Any] = {"model": node.path, "transition": function}
+        details: dict[str, Any] = {"model": node.path, "transition": function}
         if node in inputs:
-            account["message"] = plain(views.messages(kernel, inputs).get(node.path), False)
+            details["message"] = plain(views.messages(kernel, inputs).get(node.path), False)
             feeding = _upstream(inputs[node])
             sent = [(sender, port) for sender, bag in outputs.items() for port in bag]
-            account["from"] = [
+            details["from"] = [
                 "an injection" if isinstance(sender.model, Injection) else port.path
                 for sender, port in sent
                 if (sender.model.port if isinstance(sender.model, Injection) else port) in feeding
             ]
-        return account
+        return details
 
 
 def _upstream(ports: Iterable[Port]) -> set[Port]:

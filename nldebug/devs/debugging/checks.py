@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy
 
 from nldebug.debugger.target import Check, CheckHit, CheckResults
-from nldebug.devs.debugging.expressions import Scope, Unnamed
+from nldebug.devs.debugging.expressions import Scope, UnknownName
 from nldebug.devs.debugging.values import written
 from nldebug.devs.kernel.structure import Node
 from nldebug.errors import BadInput, Failure, HasEffects, NldebugError, Vanished
@@ -13,7 +13,7 @@ from nldebug.errors import BadInput, Failure, HasEffects, NldebugError, Vanished
 _TRUTH_VALUES = (bool, numpy.bool_)
 
 
-def findings_of(scope: Scope, checks: Sequence[Check], after_step: bool) -> CheckResults:
+def results_of(scope: Scope, checks: Sequence[Check], after_step: bool) -> CheckResults:
     found: dict[Check, CheckHit | NldebugError] = {}
     for check in checks:
         if check.changes is not None:
@@ -57,7 +57,7 @@ def _born_or_dead(scope: Scope, check: Check) -> list[Node]:
 def _fires(scope: Scope, check: Check, member: Node | None) -> bool:
     try:
         value = scope.value(str(check.condition), member)
-    except Unnamed as error:  # It stood for something when the check was accepted.
+    except UnknownName as error:  # It stood for something when the check was accepted.
         raise Vanished(Failure(str(error).partition(". ")[0] + ".")) from None
     if not isinstance(value, _TRUTH_VALUES):
         raise BadInput(f"`{check.condition}` gives {written(value)}, not True or False.")

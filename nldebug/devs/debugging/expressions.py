@@ -35,11 +35,11 @@ _BUILT_IN = vars(builtins)
 _READS = ("__part__", "__present__")
 
 
-class Unnamed(BadInput):
+class UnknownName(BadInput):
     """An expression uses a name that stands for nothing."""
 
 
-class _Guarded(ast.NodeTransformer):
+class _CheckedReads(ast.NodeTransformer):
     """Reads go through `_part` and `_present`."""
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
@@ -148,7 +148,7 @@ class Expression:
 
     def code(self, hooks: object) -> CodeType:
         if hooks not in self._codes:
-            tree = _Guarded().visit(Instrumenter().visit(parse(self._text, "eval")))
+            tree = _CheckedReads().visit(Instrumenter().visit(parse(self._text, "eval")))
             self._codes[hooks] = compile_with(
                 hooks, _Operands().visit(tree), "<expression>", "eval"
             )
@@ -157,7 +157,7 @@ class Expression:
     @cached_property
     def code_without_hooks(self) -> CodeType:
         """For a god event, which may leave a function of this code in the model."""
-        guarded = ast.fix_missing_locations(_Guarded().visit(parse(self._text, "eval")))
+        guarded = ast.fix_missing_locations(_CheckedReads().visit(parse(self._text, "eval")))
         return compile(guarded, "<expression>", "eval")
 
 
@@ -245,7 +245,7 @@ class Scope:
     def _unknown(self, name: str) -> BadInput:
         root = self.kernel.root
         close = get_close_matches(name, [*self.words(), *islice(root.children or (), 1000)], 1)
-        return Unnamed(
+        return UnknownName(
             f"Nothing is named {name}. "
             + "".join(f"Did you mean {each}? " for each in close)
             + "Start from time, model, transitioned, outputs, inputs, atomics, find(name), "

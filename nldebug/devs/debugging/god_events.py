@@ -17,7 +17,7 @@ from nldebug.devs.kernel.structure import Node, Port
 from nldebug.devs.loading.python_file import constant
 from nldebug.errors import BadInput, ModelError
 
-_STANDING = (Node, Port, BaseDEVS)
+_BY_IDENTITY = (Node, Port, BaseDEVS)
 
 
 Put = Callable[[Any], None]
@@ -145,7 +145,7 @@ def _fingerprint(node: Node) -> list[Any]:
     for value in named.values():
         if type(value) in IMMUTABLE:
             parts.append((type(value), value))
-        elif isinstance(value, _STANDING):
+        elif isinstance(value, _BY_IDENTITY):
             parts.append(id(value))
         else:
             try:

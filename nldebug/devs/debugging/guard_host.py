@@ -18,7 +18,7 @@ class GuardHost:
         """None for a bare target, which has no history."""
         self._context = context
 
-    def holders(self, modules: Modules) -> HiddenState:
+    def hidden_state(self, modules: Modules) -> HiddenState:
         return HiddenState(modules, self._context)
 
     def can_replay(self) -> bool:
@@ -27,5 +27,5 @@ class GuardHost:
     def borrow_randomness(self) -> Callable[[], None]:
         return partial(randomness.restore, randomness.state())
 
-    def unhalted(self, work: Callable[[], None]) -> None:
-        self._context.shield(work)
+    def unhalted(self, task: Callable[[], None]) -> None:
+        self._context.shield(task)

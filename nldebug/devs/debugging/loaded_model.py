@@ -40,7 +40,9 @@ class LoadedModel:
         self.side_effects = side_effects.SideEffects()
         if launch.history_budget is not None:
             side_effects.listen()
-            self.context.witness = lambda text, has_effect: self.side_effects.note(text, has_effect)
+            self.context.effect_listener = lambda text, has_effect: self.side_effects.note(
+                text, has_effect
+            )
         self.compiled = lru_cache(maxsize=1024)(Expression)
         self.modules: Modules | None = None
         self.scope_if_built: Scope | None = None
@@ -137,12 +139,12 @@ class LoadedModel:
         return self.scope.kernel
 
     def hidden_state(self) -> HiddenState:
-        return self.guard_host.holders(cast(Modules, self.modules))
+        return self.guard_host.hidden_state(cast(Modules, self.modules))
 
-    def run[T](self, work: Callable[[], T]) -> T:
+    def run[T](self, task: Callable[[], T]) -> T:
         self.context.models = len(self.scope_if_built.kernel.atomics) if self.scope_if_built else 0
         try:
-            return self.context.run(work)
+            return self.context.run(task)
         except NldebugError:
             raise
         except MODEL_FAULTS as error:

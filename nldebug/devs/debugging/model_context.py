@@ -11,11 +11,11 @@ from nldebug import gc_policy
 from nldebug.devs.debugging import randomness
 from nldebug.devs.files import hooks
 from nldebug.devs.files.model_files import ModelFiles
-from nldebug.devs.history.side_effects import witness
+from nldebug.devs.history.side_effects import effect_listener
 from nldebug.errors import Halted
 
 # The global generators are shared by every session in the process, so sessions take turns.
-_TURN = threading.RLock()
+_MODEL_LOCK = threading.RLock()
 # A step keeps many short-lived bags alive at once, which the usual threshold would scan in vain.
 _YOUNG_OBJECTS, _YOUNG_OBJECTS_PER_MODEL = 50_000, 20
 
@@ -24,14 +24,14 @@ class _Halt(BaseException):
     pass
 
 
-class _Diverted:
+class _CapturedStdout:
     """Standard output, except for the thread that runs the model."""
 
-    def __init__(self, stream: Any, stage: ModelContext) -> None:
-        self._stream, self._stage = stream, stage
+    def __init__(self, stream: Any, context: ModelContext) -> None:
+        self._stream, self._context = stream, context
 
     def write(self, text: str) -> int:
-        if not self._stage.capture(text):
+        if not self._context.capture(text):
             self._stream.write(text)
         return len(text)
 
@@ -50,7 +50,7 @@ class ModelContext:
         self._output, self._notice = output, notice
         self.randomness: randomness.State | None = None
         """The model's, while it is not running."""
-        self.witness: Callable[[str, bool], None] | None = None
+        self.effect_listener: Callable[[str, bool], None] | None = None
         self.models = 0
         """How many there are, roughly."""
         self._printing: int | None = None
@@ -58,42 +58,42 @@ class ModelContext:
         self._halting = False
         self._lock = threading.Lock()
 
-    def run[T](self, work: Callable[[], T]) -> T:
+    def run[T](self, task: Callable[[], T]) -> T:
         """Do work that calls the model. Raises Halted if it is abandoned."""
-        with _TURN, self._seldom_collecting(), self._surroundings(), self._files.hooked():
+        with _MODEL_LOCK, self._rare_collections(), self._models_globals(), self._files.hooked():
             try:
                 try:
                     self._haltable = threading.get_ident()
-                    return work()
+                    return task()
                 finally:
-                    self._disarm()
+                    self._forbid_halt()
             except _Halt:
-                self._disarm()
+                self._forbid_halt()
                 raise Halted from None
 
-    def _seldom_collecting(self) -> AbstractContextManager[None]:
+    def _rare_collections(self) -> AbstractContextManager[None]:
         return gc_policy.young_threshold(_YOUNG_OBJECTS + _YOUNG_OBJECTS_PER_MODEL * self.models)
 
-    def run_unhalted[T](self, work: Callable[[], T]) -> T:
+    def run_unhalted[T](self, task: Callable[[], T]) -> T:
         """Do work of our own on the model, which must not be left half done."""
-        with _TURN, self._seldom_collecting():
-            return work()
+        with _MODEL_LOCK, self._rare_collections():
+            return task()
 
-    def run_if_idle[T](self, work: Callable[[], T], otherwise: Callable[[], T]) -> T:
+    def run_if_idle[T](self, task: Callable[[], T], otherwise: Callable[[], T]) -> T:
         """For a thread that must not wait for a running model."""
-        if not _TURN.acquire(blocking=False):
+        if not _MODEL_LOCK.acquire(blocking=False):
             return otherwise()
         try:
-            return work()
+            return task()
         finally:
-            _TURN.release()
+            _MODEL_LOCK.release()
 
-    def shield(self, work: Callable[[], None]) -> None:
+    def shield(self, task: Callable[[], None]) -> None:
         """Within `run`: do work that must not be left half done. A halt has to be sent again."""
         haltable = self._haltable
-        self._disarm()
+        self._forbid_halt()
         try:
-            work()
+            task()
         finally:
             self._haltable = haltable
 
@@ -107,24 +107,24 @@ class ModelContext:
         """Take the text if the model printed it."""
         if threading.get_ident() != self._printing:
             return False
-        self._tell(self._output, text)
+        self._notify(self._output, text)
         return True
 
     def notice(self, text: str) -> None:
-        self._tell(self._notice, text)
+        self._notify(self._notice, text)
 
-    def _tell(self, listener: Callable[[str], None], text: str) -> None:
+    def _notify(self, listener: Callable[[str], None], text: str) -> None:
         # Listeners run on this thread too, and what they print is not the model's.
         printing, self._printing = self._printing, None
-        watching = witness.set(None)
+        watching = effect_listener.set(None)
         try:
             with hooks.using(None):
                 listener(text)
         finally:
-            witness.reset(watching)
+            effect_listener.reset(watching)
             self._printing = printing
 
-    def _disarm(self) -> None:
+    def _forbid_halt(self) -> None:
         with self._lock:
             self._haltable = None
             if self._halting:
@@ -132,18 +132,18 @@ class ModelContext:
                 _raise_in(threading.get_ident(), None)  # Withdraws a halt that is on its way.
 
     @contextmanager
-    def _surroundings(self) -> Iterator[None]:
+    def _models_globals(self) -> Iterator[None]:
         outside, stream = randomness.state(), sys.stdout
         randomness.restore(self.randomness or outside)
-        sys.stdout = diverted = _Diverted(stream, self)
+        sys.stdout = captured = _CapturedStdout(stream, self)
         self._printing = threading.get_ident()
-        watching = witness.set(self.witness)
+        watching = effect_listener.set(self.effect_listener)
         try:
             yield
         finally:
-            witness.reset(watching)
+            effect_listener.reset(watching)
             self._printing = None
-            if sys.stdout is diverted:
+            if sys.stdout is captured:
                 sys.stdout = stream
             self.randomness = randomness.state()
             randomness.restore(outside)

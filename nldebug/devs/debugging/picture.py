@@ -42,15 +42,15 @@ def picture(
     paths: dict[Port, str] = {}
 
     def component(node: Node, path: str) -> Component:
-        sockets = []
+        ports = []
         for port in islice(node.ports, MOST_PORTS):
             paths[port] = f"{path}.{port.name}"
-            sockets.append(PortView(paths[port], str(port.name), port.is_input, messages.get(port)))
+            ports.append(PortView(paths[port], str(port.name), port.is_input, messages.get(port)))
         label, role = node.label or path, roles.get(node)
         if node.children is None:
-            return Component(path, label, sockets, next_time=node.next, role=role)
+            return Component(path, label, ports, next_time=node.next, role=role)
         inside = [component(child, f"{path}.{child.label}") for child in shown[node]]
-        return Component(path, label, sockets, inside, len(node.children) - len(inside), role=role)
+        return Component(path, label, ports, inside, len(node.children) - len(inside), role=role)
 
     root = component(kernel.root, kernel.root.path)
     wires = [(paths[port], paths[to]) for port in paths for to in port.targets if to in paths]

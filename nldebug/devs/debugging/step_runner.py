@@ -16,8 +16,8 @@ from nldebug.debugger.target import (
     SmallStep,
 )
 from nldebug.devs.debugging import views
-from nldebug.devs.debugging.changes import Changes
-from nldebug.devs.debugging.checks import findings_of
+from nldebug.devs.debugging.changes import ChangeWatcher
+from nldebug.devs.debugging.checks import results_of
 from nldebug.devs.debugging.loaded_model import LoadedModel
 from nldebug.devs.kernel.phases import PHASES
 from nldebug.devs.kernel.rules import TimeStandsStill
@@ -59,7 +59,7 @@ class StepRunner:
         """Whether an expression reads a step's inputs or outputs, which must then be kept."""
         self._model = model
         self._stepper = PhaseStepper()
-        self._changes = Changes(lambda: model.scope)
+        self._changes = ChangeWatcher(lambda: model.scope)
 
     def advance(
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str]
@@ -72,12 +72,12 @@ class StepRunner:
         is_explained = limit.steps == 1 or any(check.changes for check in checks)
         kernel.recording = self.are_messages_watched or is_explained
         samples: list[Sample] = []
-        findings: CheckResults = {}
+        results: CheckResults = {}
         last = sys.maxsize if limit.steps is None else first + limit.steps
         end = INFINITY if limit.time is None else limit.time
 
         def run() -> tuple[bool, bool]:
-            nonlocal findings
+            nonlocal results
             deadline, horizon = perf_counter() + limit.wall_seconds, end
             later = end if limit.due_by is None else min(end, limit.due_by)
             watched = bool(checks or sampled)
@@ -87,9 +87,9 @@ class StepRunner:
                 if self._steps(horizon, most, deadline) < most:
                     break
                 if watched:
-                    findings = self._observe(checks, sampled, samples)
+                    results = self._observe(checks, sampled, samples)
                     values = samples[-1].values if sampled else ()
-                    if findings or any(isinstance(value, NldebugError) for value in values):
+                    if results or any(isinstance(value, NldebugError) for value in values):
                         break
                 if perf_counter() > deadline:
                     break
@@ -97,7 +97,7 @@ class StepRunner:
             if kernel.finished:
                 return True, False
             reached = not not_after(kernel.scheduler.next_time(), end)
-            if reached and not findings and kernel.steps < last:
+            if reached and not results and kernel.steps < last:
                 kernel.scheduler.idle_until(end)
                 return False, True
             return False, False
@@ -106,7 +106,7 @@ class StepRunner:
             finished, reached = self._model.run(run)
         except (ModelError, Halted) as error:
             return AdvanceResult(self._model.steps - first, samples=samples, error=error)
-        return AdvanceResult(self._model.steps - first, finished, reached, findings, samples)
+        return AdvanceResult(self._model.steps - first, finished, reached, results, samples)
 
     def small_step(self, checks: Sequence[Check], sampled: Sequence[str]) -> SmallStep:
         self.refuse_if_broken()
@@ -127,10 +127,10 @@ class StepRunner:
         if name != PHASES[-1]:
             return outcome
         samples: list[Sample] = []
-        findings, finished = self._model.run(
+        results, finished = self._model.run(
             lambda: (self._observe(checks, sampled, samples), self._model.kernel.finished)
         )
-        return SmallStep(name, outcome.found, AdvanceResult(1, finished, False, findings, samples))
+        return SmallStep(name, outcome.found, AdvanceResult(1, finished, False, results, samples))
 
     def position(self) -> str | None:
         return self._stepper.position
@@ -201,8 +201,8 @@ class StepRunner:
                 )
             )
         return {
-            **findings_of(self._model.scope, checks, after_step=True),
-            **self._changes.findings(),
+            **results_of(self._model.scope, checks, after_step=True),
+            **self._changes.results(),
         }
 
     def _sample(self, expression: str) -> Any:

@@ -31,14 +31,14 @@ def attributes(value: Any, private: bool = False) -> dict[str, Any]:
     return {n: getattr(value, n) for n in names if not n.startswith(hidden) and hasattr(value, n)}
 
 
-class _Trail:
+class _Ancestors:
     """The way into a value. It cuts cycles short, and webs with countless ways to each object."""
 
     def __init__(self, within: tuple[int, ...] = (), met: dict[int, Any] | None = None) -> None:
         self._within = within
         self._met = {} if met is None else met
 
-    def into(self, value: Any) -> _Trail | None:
+    def into(self, value: Any) -> _Ancestors | None:
         depth, key = len(self._within), id(value)
         if key in self._within or depth > _DEEPEST:
             return None
@@ -46,10 +46,10 @@ class _Trail:
             if key in self._met:
                 return None
             self._met[key] = value
-        return _Trail((*self._within, key), self._met)
+        return _Ancestors((*self._within, key), self._met)
 
 
-def plain(value: Any, finite: bool = True, trail: _Trail | None = None) -> Any:
+def plain(value: Any, finite: bool = True, ancestors: _Ancestors | None = None) -> Any:
     """A value as JSON can hold it. Infinities become text, unless they are allowed."""
     if value is None or isinstance(value, bool | int | str):
         return value
@@ -59,7 +59,7 @@ def plain(value: Any, finite: bool = True, trail: _Trail | None = None) -> Any:
         return value._devs.path
     if isinstance(value, Port):
         return value.path
-    if (within := (trail or _Trail()).into(value)) is None:
+    if (within := (ancestors or _Ancestors()).into(value)) is None:
         return "..."
     if hasattr(value, "tolist") and not isinstance(value, type):
         return plain(value.tolist(), finite, within)
@@ -71,7 +71,7 @@ def plain(value: Any, finite: bool = True, trail: _Trail | None = None) -> Any:
     return plain(parts, finite, within) if parts else written(value)
 
 
-def written(value: Any, whole: bool = False, trail: _Trail | None = None) -> str:
+def written(value: Any, whole: bool = False, ancestors: _Ancestors | None = None) -> str:
     """As Python writes it, except that an address says less than an object's attributes.
 
     `whole` gives the attributes even where the model's own `__str__` or `__repr__` would not.
@@ -83,7 +83,7 @@ def written(value: Any, whole: bool = False, trail: _Trail | None = None) -> str
         return f"{kind.__name__}.{value.name}"
     if isinstance(value, BaseDEVS | Port):
         return repr(value)
-    if (within := (trail or _Trail()).into(value)) is None:
+    if (within := (ancestors or _Ancestors()).into(value)) is None:
         return "..."
 
     def part(item: Any) -> str:

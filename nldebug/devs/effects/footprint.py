@@ -52,9 +52,9 @@ _UNSHARED = _Saved(object(), []).references()
 class Footprint:
     """Objects are saved one at a time, so the cost follows what the expression touches."""
 
-    def __init__(self, holders: HiddenState, roots: Iterable[Any]) -> None:
+    def __init__(self, hidden_state: HiddenState, roots: Iterable[Any]) -> None:
         """The state is whatever can be reached from the roots."""
-        self._holders = holders
+        self._hidden_state = hidden_state
         self._roots = list(roots)
         self._saved: dict[int, _Saved] = {}
         self._explored: dict[int, Any] = {}
@@ -66,10 +66,10 @@ class Footprint:
             self.save(viewed)
             if not isinstance(subject, numpy.flatiter):  # That has a position too.
                 return
-        subject = self._holders.module_of(subject) or subject
+        subject = self._hidden_state.module_of(subject) or subject
         if id(subject) not in self._saved and (own := layers.layers_of(subject)):
             getattr(subject, "__dict__", None)  # It is made on first use, which is no change.
-            contents = [(layer, layer.read(subject, self._holders)) for layer in own]
+            contents = [(layer, layer.read(subject, self._hidden_state)) for layer in own]
             self._saved[id(subject)] = _Saved(subject, contents)
 
     def explore(self, starts: Iterable[Any], is_covered: Callable[[FunctionType], bool]) -> None:
@@ -138,12 +138,12 @@ class Footprint:
         # The earliest content of an object goes in last, as two layers may share a dictionary.
         for saved in reversed(self._in_state()):
             for layer, before in saved.contents:
-                after = layer.read(saved.subject, self._holders)
+                after = layer.read(saved.subject, self._hidden_state)
                 if layers.is_same(before, after):
                     continue
                 if not layer.matters(saved.subject, before, after):
                     continue
-                is_written = layer.write(saved.subject, before, self._holders)
+                is_written = layer.write(saved.subject, before, self._hidden_state)
                 if is_undone:
                     blamed = saved.subject, layer.changed_name(before, after)
                     is_undone = is_written
@@ -156,16 +156,16 @@ class Footprint:
         for saved in self._saved.values():
             for layer, before in saved.contents:
                 if layer is layers.ATTRIBUTES:
-                    after = layer.read(saved.subject, self._holders)
+                    after = layer.read(saved.subject, self._hidden_state)
                     if len(after) > len(before):
                         for name in layers.ATTRIBUTES.filled_properties(before, after):
                             del vars(saved.subject)[name]
 
     def _variables(self, value: Any) -> dict[str, Any]:
         """Those that the modeller may have named."""
-        value = self._holders.module_of(value) or value
+        value = self._hidden_state.module_of(value) or value
         if isinstance(value, ModuleType | type):
-            return self._holders.held(value) or {}
+            return self._hidden_state.held(value) or {}
         if isinstance(value, BaseDEVS) or is_models_own(type(value)):
             named, slots = attributes_of(value)
             return {name: each for name, each in (named | slots).items() if name != "_devs"}
@@ -173,7 +173,7 @@ class Footprint:
 
     def _differs(self, saved: _Saved) -> bool:
         for layer, before in saved.contents:
-            after = layer.read(saved.subject, self._holders)
+            after = layer.read(saved.subject, self._hidden_state)
             if not layers.is_same(before, after) and layer.matters(saved.subject, before, after):
                 return True
         return False
@@ -201,7 +201,7 @@ class Footprint:
 
     def _save_and_open(self, value: Any) -> list[Any]:
         """Save an object, and give those that hold the rest of its state."""
-        if isinstance(value, _NO_STATE) or self._holders.is_fixture(value):
+        if isinstance(value, _NO_STATE) or self._hidden_state.is_external(value):
             return []
         self.save(value)
         own = layers.layers_of(value)
@@ -209,7 +209,7 @@ class Footprint:
         if layers.PICKLED in own and id(value) in self._saved:
             # It may be a passing view of the state, as `frame.loc` is. The rest may be its caches.
             for each in referents:
-                if layers.is_opaque(each) and not self._holders.is_fixture(each):
+                if layers.is_opaque(each) and not self._hidden_state.is_external(each):
                     self.save(each)
             return [type(value), *self._saved[id(value)].contents[0][1]]
         if layers.ATTRIBUTES not in own:
@@ -220,10 +220,10 @@ class Footprint:
         return [each for each in referents if id(each) not in skipped]
 
     def _referents(self, value: Any) -> list[Any]:
-        holders = self._holders
-        if isinstance(value, _NO_STATE) or holders.is_fixture(value):
+        hidden_state = self._hidden_state
+        if isinstance(value, _NO_STATE) or hidden_state.is_external(value):
             return []
-        value = holders.module_of(value) or value
+        value = hidden_state.module_of(value) or value
         if isinstance(value, numpy.ndarray):
             return [value.base, *(value.flat if value.dtype == object else ())]
         if isinstance(value, _VIEWS):
@@ -231,9 +231,9 @@ class Footprint:
         if is_bounded_cache(value):  # Its dictionary must not be restored without its order.
             return [each for each in gc.get_referents(value) if type(each) is not dict]
         if isinstance(value, ModuleType | type):
-            return [*(holders.held(value) or {}).values()]
+            return [*(hidden_state.held(value) or {}).values()]
         if isinstance(value, FunctionType):
-            return [vars(value), *(holders.held(value) or {}).values()]
+            return [vars(value), *(hidden_state.held(value) or {}).values()]
         referents = gc.get_referents(value)
         if type(value).__dictoffset__:
             referents += [vars(value), *vars(value).values()]

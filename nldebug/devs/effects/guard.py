@@ -39,9 +39,9 @@ class Guard:
         self._modules = modules
         self._roots = [kernel, names]
         self._revision = -1
-        self._holders = host.holders(modules)
+        self._hidden_state = host.hidden_state(modules)
         self._loaded = 0
-        self._implicit = ImplicitFunctions((), self._holders)
+        self._implicit = ImplicitFunctions((), self._hidden_state)
         # The rest lasts for one evaluation.
         self._is_busy = False
         self._has_operators = False
@@ -50,14 +50,14 @@ class Guard:
         self._caches = ReadOnlyCaches()
         self._footprint: Footprint | None = None
         self._new: set[int] = set()
-        self._exits: list[Callable[[], None]] = []
+        self._cleanups: list[Callable[[], None]] = []
         self._refusal: str | None = None
         self._change: Change | None = None
 
     def evaluate(self, expression: Compiled, names: dict[str, Any]) -> Any:
         """Raises HasEffects if it changes the model, unless it is part of work done only once."""
         if self._revision != self._modules.revision:
-            self._survey()
+            self._scan_classes()
         if expression not in self._plain_code:
             self._plain_code[expression] = self._first_try(expression, names)
         if (code := self._plain_code[expression]) is not None:
@@ -71,20 +71,20 @@ class Guard:
                 return eval(expression.code_without_hooks, names)
             finally:
                 put_back()
-        work = partial(eval, expression.code(HOOKS), names)
-        return self.run(work, expression.quoted, expression.attributes, once=False)
+        task = partial(eval, expression.code(HOOKS), names)
+        return self.run(task, expression.quoted, expression.attributes, once=False)
 
     def run[T](
-        self, work: Callable[[], T], text: str, attributes: Collection[str], *, once: bool
+        self, task: Callable[[], T], text: str, attributes: Collection[str], *, once: bool
     ) -> T:
         """Do work that evaluates `text` with instrumented code, which reads these attributes.
 
         A change is undone. It is also refused, unless the work is done only `once`.
         """
         if self._is_suspended:
-            return work()
+            return task()
         if self._revision != self._modules.revision:
-            self._survey()
+            self._scan_classes()
         is_nested = current.guard is self
         try:
             try:
@@ -92,7 +92,7 @@ class Guard:
                 implicit = self._implicit
                 if implicit.by_attribute or implicit.for_any_attribute:
                     self._instrument_attributes(attributes)
-                return work()
+                return task()
             finally:
                 if not is_nested:
                     current.guard = None
@@ -105,12 +105,12 @@ class Guard:
                     self._finish(text, once)
             raise
 
-    def show[T](self, work: Callable[[], T], text: str = "Showing a value") -> T:
+    def show[T](self, task: Callable[[], T], text: str = "Showing a value") -> T:
         """Do work of our own that shows or copies values, and so may run their operators."""
 
         def with_operators() -> T:
             self.instrument_operators()
-            return work()
+            return task()
 
         return self.run(with_operators, text, (), once=True)
 
@@ -164,7 +164,7 @@ class Guard:
                 self._before_lasting_change(value)
                 self._save_everything()
         elif isinstance(value, defaultdict):
-            self._saving().save(value)
+            self._ensure_footprint().save(value)
             if id(value.default_factory) not in INERT | calls.READERS:
                 self._explore([value.default_factory])
         elif kind.__module__ == "builtins" and hasattr(kind, "__next__"):
@@ -176,7 +176,7 @@ class Guard:
         self.instrument_operators()
         if isinstance(value, set):
             self._before_lasting_change(value)
-        self._saving().save(value)
+        self._ensure_footprint().save(value)
         HOOKS.source(value)  # To set a part, a library may change any other.
 
     def note_new(self, value: Any) -> None:
@@ -206,10 +206,10 @@ class Guard:
             return None
         return expression.code(WITH_OPERATORS if implicit.operators else WITHOUT_OPERATORS)
 
-    def _survey(self) -> None:
+    def _scan_classes(self) -> None:
         self._plain_code = {}
-        self._holders = self._host.holders(self._modules)
-        self._implicit = ImplicitFunctions(self._modules.classes, self._holders)
+        self._hidden_state = self._host.hidden_state(self._modules)
+        self._implicit = ImplicitFunctions(self._modules.classes, self._hidden_state)
         self._revision = self._modules.revision
         self._loaded = len(self._modules.loaded())
 
@@ -242,10 +242,10 @@ class Guard:
         self._is_busy = True
         self._swaps.swap(function, "__code__", copy.code)
         if copy.sets_globals:
-            self._saving().save(function.__globals__)
+            self._ensure_footprint().save(function.__globals__)
         if copy.sets_cells:
             for cell in function.__closure__ or ():
-                self._saving().save(cell)
+                self._ensure_footprint().save(cell)
         self.instrument_operators()
         if self._implicit.by_attribute:
             self._instrument_attributes(copy.names)
@@ -306,7 +306,7 @@ class Guard:
 
     def _before_iterating(self, iterator: Any) -> None:
         """One of Python's own, such as a `zip`. It may hold others, and a function."""
-        self._saving().save(iterator)
+        self._ensure_footprint().save(iterator)
         for referent in gc.get_referents(iterator):
             for value in referent if type(referent) is tuple else [referent]:
                 if type(value) in PASSIVE or value is type(iterator):
@@ -321,8 +321,8 @@ class Guard:
         return id(plain) in INERT or (type(plain) is FunctionType and self._instrument(plain))
 
     def _explore(self, starts: list[Any]) -> None:
-        self._prepare_for_anything()
-        self._saving().explore(starts, self._is_covered)
+        self._prepare_for_unhooked_code()
+        self._ensure_footprint().explore(starts, self._is_covered)
 
     def _is_covered(self, function: FunctionType) -> bool:
         if self._instrument(function) or calls.is_kernels_reader(function):
@@ -334,35 +334,38 @@ class Guard:
         return False
 
     def _save_everything(self) -> None:
-        self._prepare_for_anything()
-        self._saving().save_everything()
+        self._prepare_for_unhooked_code()
+        self._ensure_footprint().save_everything()
 
-    def _prepare_for_anything(self) -> None:
+    def _prepare_for_unhooked_code(self) -> None:
         """Code that has no hooks may draw from the global generators, or open a file."""
-        if not self._exits:
+        if not self._cleanups:
             self._is_busy = True
-            self._exits.append(self._host.borrow_randomness())
+            self._cleanups.append(self._host.borrow_randomness())
             side_effects.listen()
-            self._exits.append(
-                partial(side_effects.witness.reset, side_effects.witness.set(self._hear))
+            self._cleanups.append(
+                partial(
+                    side_effects.effect_listener.reset,
+                    side_effects.effect_listener.set(self._on_side_effect),
+                )
             )
             self.instrument_implicit()
 
-    def _hear(self, text: str, has_effect: bool) -> None:
+    def _on_side_effect(self, text: str, has_effect: bool) -> None:
         if has_effect:
             self._refuse(text)
 
-    def _saving(self) -> Footprint:
+    def _ensure_footprint(self) -> Footprint:
         if self._footprint is None:
             self._is_busy = True
-            self._footprint = Footprint(self._holders, [*self._roots, *self._modules.loaded()])
+            self._footprint = Footprint(self._hidden_state, [*self._roots, *self._modules.loaded()])
         return self._footprint
 
     def _before_lasting_change(self, value: Any) -> None:
         if id(value) in self._new or self._host.can_replay():
             return
-        if self._saving().is_state(value):
-            place = self._saving().place_of(value)
+        if self._ensure_footprint().is_state(value):
+            place = self._ensure_footprint().place_of(value)
             self._refuse(f"would change the model, in {place}, and that cannot be undone")
         self.note_new(value)
 
@@ -372,7 +375,7 @@ class Guard:
         raise _Refusal
 
     def _finish(self, text: str, once: bool) -> None:
-        if self._footprint is None and not self._exits:
+        if self._footprint is None and not self._cleanups:
             self._restore()  # A halt cannot do harm here, as this can be done again.
         else:
             self._host.unhalted(self._restore)
@@ -391,15 +394,15 @@ class Guard:
     def _restore(self) -> None:
         self._swaps.restore()
         self._caches.clear()
-        while self._exits:
-            self._exits.pop()()
+        while self._cleanups:
+            self._cleanups.pop()()
         if self._footprint is not None:
             self._change = self._footprint.undo()
             self._footprint = None
         if self._revision != self._modules.revision:
             if self._loaded != len(self._modules.loaded()):
                 self._change = Change("the modules that it has imported", is_undone=False)
-            self._survey()
+            self._scan_classes()
         if self._change is not None and not self._change.is_undone:
             self.is_disturbed = True
         self._new.clear()

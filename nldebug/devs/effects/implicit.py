@@ -14,7 +14,7 @@ _NEVER_IMPLICIT = ("__init_subclass__", "__post_init__", "__annotate__", "__anno
 class ImplicitFunctions:
     """The operators and properties of the model's classes."""
 
-    def __init__(self, classes: Iterable[type], holders: HiddenState) -> None:
+    def __init__(self, classes: Iterable[type], hidden_state: HiddenState) -> None:
         self.for_any_attribute: list[Any] = []
         self.operators: list[Any] = []
         """All other special methods, such as `__len__` and `__repr__`."""
@@ -28,7 +28,7 @@ class ImplicitFunctions:
                     self.by_attribute.setdefault(name, []).extend(accessors)
                 elif isinstance(member, cached_property):
                     self.by_attribute.setdefault(name, []).append(member)
-                elif _is_special(kind, name) and _is_written_by_modeller(member, holders):
+                elif _is_special(kind, name) and _is_written_by_modeller(member, hidden_state):
                     group = self.for_any_attribute if name in _FOR_ANY_ATTRIBUTE else self.operators
                     group.append(getattr(member, "__func__", member))
 
@@ -39,8 +39,10 @@ def _is_special(kind: Any, name: str) -> bool:
     return name.startswith("__") and name.endswith("__") and name not in _NEVER_IMPLICIT
 
 
-def _is_written_by_modeller(member: Any, holders: HiddenState) -> bool:
+def _is_written_by_modeller(member: Any, hidden_state: HiddenState) -> bool:
     """Those that a dataclass generates only read its fields."""
     if not callable(member):
         return False
-    return holders.is_modellers(member) or holders.is_modellers(getattr(member, "__wrapped__", 0))
+    return hidden_state.is_modellers(member) or hidden_state.is_modellers(
+        getattr(member, "__wrapped__", 0)
+    )

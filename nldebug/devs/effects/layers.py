@@ -34,10 +34,10 @@ type Content = list[Any]
 class Layer:
     """One way of holding state. This default cannot be restored."""
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         raise NotImplementedError
 
-    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
+    def write(self, subject: Any, content: Content, hidden_state: HiddenState) -> bool:
         """Whether the content could be put back exactly."""
         return False
 
@@ -53,11 +53,11 @@ class Layer:
 class _Attributes(Layer):
     """An instance's class, dictionary and slots."""
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         named, slots = attributes_of(subject)
         return [type(subject), len(named), *named, *slots, *named.values(), *slots.values()]
 
-    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
+    def write(self, subject: Any, content: Content, hidden_state: HiddenState) -> bool:
         kind, size, *rest = content
         half = len(rest) // 2
         refill(subject, (kind, tuple(rest[:size]), tuple(rest[size:half])), iter(rest[half:]))
@@ -88,11 +88,11 @@ class _Attributes(Layer):
 class _Namespace(Layer):
     """The variables of one of the model's modules or classes, or of a closure."""
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
-        return [*chain.from_iterable((holders.held(subject) or {}).items())]
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
+        return [*chain.from_iterable((hidden_state.held(subject) or {}).items())]
 
-    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
-        holders.put_back(subject, self._variables(content))
+    def write(self, subject: Any, content: Content, hidden_state: HiddenState) -> bool:
+        hidden_state.put_back(subject, self._variables(content))
         return True
 
     def changed_name(self, before: Content, after: Content) -> str | None:
@@ -115,10 +115,10 @@ class _Sequence(Layer):
     def __init__(self, base: Any) -> None:
         self._base = base
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         return list(self._base.__iter__(subject))
 
-    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
+    def write(self, subject: Any, content: Content, hidden_state: HiddenState) -> bool:
         self._base.clear(subject)
         self._base.extend(subject, content)
         return True
@@ -130,10 +130,10 @@ class _Mapping(Layer):
     def __init__(self, base: Any) -> None:
         self._base = base
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         return [*self._base.keys(subject), *self._base.values(subject)]
 
-    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
+    def write(self, subject: Any, content: Content, hidden_state: HiddenState) -> bool:
         half = len(content) // 2
         self._base.clear(subject)
         for key, value in zip(content[:half], content[half:], strict=True):
@@ -144,17 +144,17 @@ class _Mapping(Layer):
 class _Set(Layer):
     """Its later order depends on what it once held, so no change can be taken back."""
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         return list(set.__iter__(subject))
 
 
 class _Twister(Layer):
     """The state of a `random.Random`."""
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         return [pickle.dumps(_random.Random.getstate(subject))]
 
-    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
+    def write(self, subject: Any, content: Content, hidden_state: HiddenState) -> bool:
         _random.Random.setstate(subject, pickle.loads(content[0]))
         return True
 
@@ -162,10 +162,10 @@ class _Twister(Layer):
 class _BitGenerator(Layer):
     """The state behind a NumPy `Generator`."""
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         return [pickle.dumps(subject.state)]
 
-    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
+    def write(self, subject: Any, content: Content, hidden_state: HiddenState) -> bool:
         subject.state = pickle.loads(content[0])
         return True
 
@@ -173,10 +173,10 @@ class _BitGenerator(Layer):
 class _RandomState(Layer):
     """It keeps a normal number in reserve, beside its bit generator."""
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         return [pickle.dumps(subject.get_state(legacy=False))]
 
-    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
+    def write(self, subject: Any, content: Content, hidden_state: HiddenState) -> bool:
         subject.set_state(pickle.loads(content[0]))
         return True
 
@@ -184,20 +184,20 @@ class _RandomState(Layer):
 class _SeedSequence(Layer):
     """Spawning a generator moves it on."""
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         return [subject.n_children_spawned]
 
 
 class _Array(Layer):
     """The shape and the items of a NumPy array."""
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         array = numpy.asarray(subject)
         if array.dtype == object:
             return [str(array.shape), *array.flat]
         return [str(array.shape), array.tobytes()]
 
-    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
+    def write(self, subject: Any, content: Content, hidden_state: HiddenState) -> bool:
         array = numpy.asarray(subject)
         shape, *items = content
         if shape != str(array.shape) or not array.flags.writeable:
@@ -214,11 +214,11 @@ class _Array(Layer):
 class _Memory(Layer):
     """An iterator or a file that is written in C shows its position only in its memory."""
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         size = type(subject).__basicsize__ - _HEADER
         return [ctypes.string_at(id(subject) + _HEADER, size), *gc.get_referents(subject)]
 
-    def write(self, subject: Any, content: Content, holders: HiddenState) -> bool:
+    def write(self, subject: Any, content: Content, hidden_state: HiddenState) -> bool:
         if type(subject) not in _SELF_CONTAINED:
             return False
         memory, *referents = content
@@ -234,14 +234,14 @@ class _Memory(Layer):
 class _BoundedCache(Layer):
     """An `lru_cache` with a size. One without keeps a dictionary, which has a layer of its own."""
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         return [subject.cache_info().misses] if is_bounded_cache(subject) else []
 
 
 class _Pickled(Layer):
     """A library's class that can pickle itself knows best what is state and what is cache."""
 
-    def read(self, subject: Any, holders: HiddenState) -> Content:
+    def read(self, subject: Any, hidden_state: HiddenState) -> Content:
         try:
             data, shared = freeze(subject)
         except Exception:

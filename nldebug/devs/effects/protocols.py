@@ -11,7 +11,7 @@ from nldebug.devs.loading.imports import Modules
 class Host(Protocol):
     """What a guard needs from the target."""
 
-    def holders(self, modules: Modules) -> HiddenState: ...
+    def hidden_state(self, modules: Modules) -> HiddenState: ...
 
     def can_replay(self) -> bool:
         """Whether a change that cannot be put back can be undone by running to here again."""
@@ -19,7 +19,7 @@ class Host(Protocol):
     def borrow_randomness(self) -> Callable[[], None]:
         """Gives the way to put the global generators back as they are now."""
 
-    def unhalted(self, work: Callable[[], None]) -> None: ...
+    def unhalted(self, task: Callable[[], None]) -> None: ...
 
 
 class Compiled(Protocol):

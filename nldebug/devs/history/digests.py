@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy
 
-from nldebug.devs.history.global_names import steering_names
+from nldebug.devs.history.global_names import names_used_by_functions
 from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.history.snapshots import attributes_of
 from nldebug.devs.kernel.iterators import REDUCERS
@@ -27,14 +27,14 @@ from nldebug.devs.loading.imports import is_models_own
 PREFIX = "2:"
 """Tells these digests from those of `legacy_digests`."""
 
-SKETCHED = (numpy.dtype, numpy.generic, frozenset)
+UNNUMBERED = (numpy.dtype, numpy.generic, frozenset)
 _MUTABLE = frozenset({list, dict, Node, Port})
 _WEAK = (weakref.WeakSet, weakref.WeakKeyDictionary, weakref.WeakValueDictionary)
 _UNREADABLE = (*_WEAK, type(iter({0})))
 """What these hold depends on when garbage was collected, or on the order of a set."""
 _ADDRESSES = range(2**46, 2**48, 16)
 _ADDRESS_IN_TEXT = re.compile(r" at 0x[0-9a-fA-F]{6,16}>")
-_LONGEST_WORD = 200
+_LONGEST_TOKEN = 200
 _DEEPEST_VALUE = 40
 
 
@@ -44,65 +44,65 @@ class Digest:
     The others are written by value, as a copy or a cache may share them or not.
     """
 
-    def __init__(self, kernel: Kernel, holders: HiddenState, randomness: Any) -> None:
+    def __init__(self, kernel: Kernel, hidden_state: HiddenState, randomness: Any) -> None:
         self.met_opaque = False
         """Whether the state holds something that cannot be looked into, such as an open file."""
-        self._holders = holders
+        self._hidden_state = hidden_state
         self._used = self._global_names()
-        self._words: dict[int, str] = {}
+        self._tokens: dict[int, str] = {}
         self._met: list[Any] = []
         self._depth = 0
         self._values: list[Any] = []
         """Those written by value, kept alive so that their ids stay theirs."""
-        modules = sorted(holders.modules.loaded(), key=lambda module: module.__name__)
+        modules = sorted(hidden_state.modules.loaded(), key=lambda module: module.__name__)
         _, python, gauss = randomness[0]
         generators = numpy.array(python, numpy.uint32), gauss, randomness[1]
-        lines = [self._word((kernel, generators)), *map(self._word, modules)]
+        lines = [self._token((kernel, generators)), *map(self._token, modules)]
         lines += map(self._line, self._met)  # Each line may meet more.
         self.text = self._finish("\n".join(lines))
 
     def _global_names(self) -> Collection[str]:
-        return steering_names(self._holders.sources())
+        return names_used_by_functions(self._hidden_state.sources())
 
     def _finish(self, text: str) -> str:
         return PREFIX + self._hash(_ADDRESS_IN_TEXT.sub(">", text))
 
     def _hash(self, text: str) -> str:
-        anonymous = self._holders.modules.anonymous(text)
+        anonymous = self._hidden_state.modules.anonymous(text)
         return hashlib.sha256(anonymous.encode(errors="replace")).hexdigest()[:16]
 
-    def _word(self, value: Any) -> str:
+    def _token(self, value: Any) -> str:
         kind = type(value)
         if kind in IMMUTABLE:
             if kind is not int:
                 return repr(value)
             return "id" if value > 2**46 and value in _ADDRESSES else hex(value)
         if kind is tuple:
-            return f"({','.join([self._word(item) for item in value])})"
-        if (word := self._words.get(id(value))) is not None:
-            return word
+            return f"({','.join([self._token(item) for item in value])})"
+        if (token := self._tokens.get(id(value))) is not None:
+            return token
         if kind not in _MUTABLE and not issubclass(kind, BaseDEVS):
-            if issubclass(kind, SKETCHED):
-                return self._sketch(value)
+            if issubclass(kind, UNNUMBERED):
+                return self._unnumbered_token(value)
             if self._is_value(value):
                 return self._by_value(value)
         return self._number(value)
 
     def _by_value(self, value: Any) -> str:
         self._values.append(value)
-        self._words[id(value)] = "itself"
+        self._tokens[id(value)] = "itself"
         self._depth += 1
-        word = self._line(value)
+        token = self._line(value)
         self._depth -= 1
-        if len(word) > _LONGEST_WORD:
-            word = self._finish(word)
-        self._words[id(value)] = word
-        return word
+        if len(token) > _LONGEST_TOKEN:
+            token = self._finish(token)
+        self._tokens[id(value)] = token
+        return token
 
     def _number(self, value: Any) -> str:
-        word = self._words[id(value)] = f"@{len(self._met)}"
+        token = self._tokens[id(value)] = f"@{len(self._met)}"
         self._met.append(value)
-        return word
+        return token
 
     def _is_value(self, value: Any) -> bool:
         """As a date, a fraction or a named tuple is. A model's own hash may go by a name alone."""
@@ -113,32 +113,32 @@ class Digest:
             or self._depth > _DEEPEST_VALUE
         ):
             return False
-        if self._holders.is_holder(value):
+        if self._hidden_state.is_holder(value):
             return False
-        return not self._holders.is_modellers(kind.__hash__)
+        return not self._hidden_state.is_modellers(kind.__hash__)
 
     def _line(self, value: Any) -> str:
         """Caches are left out, and so is what only tells of the last step."""
-        kind, word = type(value), self._word
+        kind, token = type(value), self._token
         if kind is Port:
-            head = f"{word(value.node)},{word(value.name)},{value.is_input}"
+            head = f"{token(value.node)},{token(value.name)},{value.is_input}"
             parts = [*value.targets, *value.targets.values()]
         elif kind is Node:
-            head = f"{word(value.model)},{value.label!r},{value.rank},{value.last},{value.next}"
+            head = f"{token(value.model)},{value.label!r},{value.rank},{value.last},{value.next}"
             parts = [*(value.children or {}).values(), *value.ports]
         elif isinstance(value, BaseDEVS):
             named, slots = attributes_of(value)
-            head = f"{word(kind)},{[*named, *slots]}"
+            head = f"{token(kind)},{[*named, *slots]}"
             parts = [*named.values(), *slots.values()]
         else:
             head, parts = "", self._parts(value)
-        return f"{head}({','.join([word(part) for part in parts])})"
+        return f"{head}({','.join([token(part) for part in parts])})"
 
     def _parts(self, value: Any) -> Any:
         kind = type(value)
         if isinstance(value, Kernel):
             return value.steps, value.instant, value.root, value.shared, *value.injections
-        if self._holders.is_holder(value):
+        if self._hidden_state.is_holder(value):
             return self._held(value)
         if kind is list or kind is deque:
             return (*value,)
@@ -147,14 +147,14 @@ class Digest:
         if isinstance(value, PurePath):
             return (str(value),)
         if isinstance(value, set):
-            return (self._sketch(value),)
+            return (self._unnumbered_token(value),)
         if isinstance(value, numpy.ndarray):
             items = (*value.flat,) if value.dtype.hasobject else hashlib.sha256(value.tobytes())
             return value.dtype, value.shape, items if isinstance(items, tuple) else items.digest()
         return self._reduced(value)
 
     def _variables(self, holder: Any) -> dict[str, Any]:
-        return self._holders.digested(holder) or {}
+        return self._hidden_state.digested(holder) or {}
 
     def _held(self, holder: Any) -> tuple[Any, ...]:
         held = self._variables(holder)
@@ -189,7 +189,7 @@ class Digest:
             return kind, (value.__func__, value.__self__)
         if isinstance(value, Logger):
             return value.name
-        if self._holders.copies_itself(kind):  # Its code may have effects, so it is not run.
+        if self._hidden_state.copies_itself(kind):  # Its code may have effects, so it is not run.
             named, slots = attributes_of(value)
             return kind, (), named | slots, _contents(value)
         return value.__reduce_ex__(4)
@@ -208,7 +208,7 @@ class Digest:
             ) or None
         return kind, arguments, state, *items
 
-    def _sketch(self, value: Any, deep: bool = True) -> str:
+    def _unnumbered_token(self, value: Any, deep: bool = True) -> str:
         """A set's order is no part of the state, so its members are told without numbering them."""
         if type(value) is int and value in _ADDRESSES:
             return "id"
@@ -216,19 +216,21 @@ class Digest:
             return value._devs.path
         if isinstance(value, Enum):
             return f"{type(value).__name__}.{value.name}"
-        return self._outline(value, deep)
+        return self._summary(value, deep)
 
-    def _outline(self, value: Any, deep: bool) -> str:
+    def _summary(self, value: Any, deep: bool) -> str:
         if type(value) in IMMUTABLE or isinstance(value, numpy.dtype | numpy.generic | Enum):
             return str(value)
         if isinstance(value, set | frozenset):
-            return f"{{{','.join(sorted(self._sketch(member, deep) for member in value))}}}"
+            return (
+                f"{{{','.join(sorted(self._unnumbered_token(member, deep) for member in value))}}}"
+            )
         if isinstance(value, tuple):
-            return f"({','.join(self._sketch(member, deep) for member in value)})"
+            return f"({','.join(self._unnumbered_token(member, deep) for member in value)})"
         if isinstance(value, BaseDEVS | Port):
             return repr(value)
         parts = getattr(value, "__dict__", {}).values() if deep and not callable(value) else ()
-        return f"{type(value).__name__}({','.join(self._sketch(part, False) for part in parts)})"
+        return f"{type(value).__name__}({','.join(self._unnumbered_token(part, False) for part in parts)})"
 
 
 def is_library_cache(kind: type, name: Any) -> bool:

@@ -16,13 +16,13 @@ from nldebug.devs.kernel.simulator import RandomGenerator
 class DigestWithoutGenerators(Digest):
     """A generator that is never drawn on makes no difference to a run, whatever its seed."""
 
-    def __init__(self, kernel: Kernel, holders: HiddenState, randomness: Any) -> None:
+    def __init__(self, kernel: Kernel, hidden_state: HiddenState, randomness: Any) -> None:
         self.generators: set[bytes] = set()
         """The states that the text leaves out."""
-        super().__init__(kernel, holders, randomness)
+        super().__init__(kernel, hidden_state, randomness)
 
     def _variables(self, holder: Any) -> dict[str, Any]:
-        return self._holders.held(holder) or {}
+        return self._hidden_state.held(holder) or {}
 
     def _reduced(self, value: Any) -> tuple[Any, ...]:
         if isinstance(value, random.Random) and not isinstance(value, random.SystemRandom):

@@ -7,7 +7,7 @@ from types import CodeType
 
 
 @lru_cache(maxsize=64)
-def steering_names(sources: tuple[bytes, ...]) -> frozenset[str]:
+def names_used_by_functions(sources: tuple[bytes, ...]) -> frozenset[str]:
     """The names that functions and classes mention.
 
     Those of lazy imports are left out, as their values tell only whether they were used yet.

@@ -32,10 +32,10 @@ _GLOBAL_GENERATORS = (random.random.__self__, numpy.random.random.__self__)  # t
 class HiddenState:
     """A holder keeps its identity for as long as a load lasts. Only what it holds is state."""
 
-    def __init__(self, modules: Modules, *fixtures: object) -> None:
+    def __init__(self, modules: Modules, *externals: object) -> None:
         """The fixtures are reachable from the model, but no part of it."""
         self.modules = modules
-        self._fixtures = {id(each) for each in (*fixtures, *_GLOBAL_GENERATORS, modules.builtins)}
+        self._externals = {id(each) for each in (*externals, *_GLOBAL_GENERATORS, modules.builtins)}
         self._names = {module.__name__ for module in modules.loaded()}
         self._spaces = {id(vars(module)): module for module in modules.loaded()}
         self._copying: dict[type, bool] = {}
@@ -44,15 +44,15 @@ class HiddenState:
         return (
             issubclass(type(value), _KINDS)
             or type(value) is object
-            or id(value) in self._fixtures
+            or id(value) in self._externals
             or id(value) in self.modules.borrowed
             or id(value) in self._spaces
             or (type(value) in _FILES and value.closed)  # As after `with open(...) as file`.
         )
 
-    def is_fixture(self, value: Any) -> bool:
+    def is_external(self, value: Any) -> bool:
         """Whether it belongs to nldebug or to a library, though the model can reach it."""
-        return id(value) in self._fixtures or id(value) in self.modules.borrowed
+        return id(value) in self._externals or id(value) in self.modules.borrowed
 
     def module_of(self, namespace: Any) -> ModuleType | None:
         """The model's module whose globals these are."""

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy
 
-from nldebug.devs.history.digests import SKETCHED, Digest, without_empty_dict
+from nldebug.devs.history.digests import UNNUMBERED, Digest, without_empty_dict
 from nldebug.devs.history.global_names import names_in_functions
 from nldebug.devs.history.hidden_state import HiddenState
 from nldebug.devs.kernel.iterators import REDUCERS, cycle_state
@@ -50,33 +50,33 @@ _UNCHANGED = frozenset(
 class LegacyDigest(Digest):
     """Numbers every object, and takes each by its own recipe for pickling."""
 
-    def __init__(self, kernel: Kernel, holders: HiddenState, randomness: Any) -> None:
+    def __init__(self, kernel: Kernel, hidden_state: HiddenState, randomness: Any) -> None:
         self.doubt: str | None = None
         """Why the same state may have had another digest, in words that complete "The model …"."""
-        files = [path for path in holders.modules.files.hashes() if path.suffix == ".py"]
-        if len(files) > len(holders.sources()):
+        files = [path for path in hidden_state.modules.files.hashes() if path.suffix == ".py"]
+        if len(files) > len(hidden_state.sources()):
             self.doubt = "imports one of its files while it runs"
-        super().__init__(kernel, holders, randomness)
+        super().__init__(kernel, hidden_state, randomness)
 
     def _global_names(self) -> Collection[str]:
-        return set().union(*map(_names_on_311, self._holders.sources()))
+        return set().union(*map(_names_on_311, self._hidden_state.sources()))
 
     def _finish(self, text: str) -> str:
         return self._hash(text)
 
-    def _word(self, value: Any) -> str:
+    def _token(self, value: Any) -> str:
         kind = type(value)
         if kind is int:
             return hex(value)
-        if kind in IMMUTABLE or kind is tuple or issubclass(kind, SKETCHED):
-            return super()._word(value)
-        return self._words.get(id(value)) or self._number(value)
+        if kind in IMMUTABLE or kind is tuple or issubclass(kind, UNNUMBERED):
+            return super()._token(value)
+        return self._tokens.get(id(value)) or self._number(value)
 
     def _held(self, holder: Any) -> tuple[Any, ...]:
-        if isinstance(holder, FunctionType) and self._holders.held(holder) is not None:
+        if isinstance(holder, FunctionType) and self._hidden_state.held(holder) is not None:
             file = holder.__code__.co_filename
             is_known = file.startswith("<") or file == namedtuple.__code__.co_filename
-            if not (is_known or self._holders.is_modellers(holder) or _is_ours(holder)):
+            if not (is_known or self._hidden_state.is_modellers(holder) or _is_ours(holder)):
                 self.doubt = f"holds {holder.__qualname__}, which a library made"
         label, *held = super()._held(holder)
         return (None if isinstance(holder, property) else label), *held  # It had no name then.
@@ -111,8 +111,8 @@ class LegacyDigest(Digest):
             state = without_empty_dict(state)
         return type(value), arguments, (*state.items(),) if type(state) is dict else state, *items
 
-    def _sketch(self, value: Any, deep: bool = True) -> str:
-        return self._outline(value, deep)
+    def _unnumbered_token(self, value: Any, deep: bool = True) -> str:
+        return self._summary(value, deep)
 
 
 def _is_ours(definition: Any) -> bool:

@@ -29,7 +29,9 @@ _CLOCKS = frozenset(
 )
 _ENTROPY = frozenset("urandom SystemRandom uuid1 uuid4 token_bytes token_hex randbelow".split())
 
-witness: ContextVar[Callable[[str, bool], None] | None] = ContextVar("witness", default=None)
+effect_listener: ContextVar[Callable[[str, bool], None] | None] = ContextVar(
+    "witness", default=None
+)
 """While a model runs, hears what it does, and whether that has an effect."""
 
 
@@ -62,7 +64,7 @@ def listen() -> None:
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in _EFFECTS or (tell := witness.get()) is None:
+    if event not in _EFFECTS or (tell := effect_listener.get()) is None:
         return
     subject = arguments[0]
     name = os.fsdecode(subject) if isinstance(subject, str | bytes | os.PathLike) else ""

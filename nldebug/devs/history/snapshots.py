@@ -37,7 +37,7 @@ Shape = tuple[type, tuple[str, ...], tuple[str, ...]]
 """A part's class, the names in its `__dict__`, and those of its slots."""
 
 
-class Inexact(NldebugError):
+class SnapshotError(NldebugError):
     """No exact copy can be made. The message is a sentence that says why."""
 
 
@@ -46,7 +46,7 @@ class _Uncopyable(Exception):
 
 
 @dataclass
-class Frozen:
+class FrozenRun:
     parts: list[Any] = field(default_factory=list)
     shapes: list[Shape] = field(default_factory=list)
     values: list[Any] = field(default_factory=list)
@@ -61,42 +61,42 @@ class Frozen:
         """What goes into the gaps, and what each holder held."""
         reader = pickle.Unpickler(io.BytesIO(self.data))
         reader.persistent_load = self.kept.__getitem__  # type: ignore[method-assign]
-        fillings, holdings = [], []
+        gap_values, holdings = [], []
         while batch := reader.load():
-            fillings += batch[0]
+            gap_values += batch[0]
             holdings += batch[1]
-        return fillings, holdings
+        return gap_values, holdings
 
-    def thaw(self, holders: HiddenState) -> Kernel:
+    def thaw(self, hidden_state: HiddenState) -> Kernel:
         """Put the parts, and the model's code, back as they were."""
         values = self.values.copy()
-        fillings, holdings = self.unpickle()
-        for gap, filling in zip(self.gaps, fillings, strict=True):
-            values[gap] = filling
+        gap_values, holdings = self.unpickle()
+        for gap, gap_value in zip(self.gaps, gap_values, strict=True):
+            values[gap] = gap_value
         remaining = iter(values)
         for part, shape in zip(self.parts, self.shapes, strict=True):
             refill(part, shape, remaining)
         for holder, held in holdings:
-            holders.put_back(holder, held)
+            hidden_state.put_back(holder, held)
         return self.parts[0]  # type: ignore[no-any-return]
 
 
-def freeze(kernel: Kernel, holders: HiddenState) -> Frozen:
+def freeze(kernel: Kernel, hidden_state: HiddenState) -> FrozenRun:
     """Raises Inexact."""
-    writer = _Writer(holders)
+    writer = _Writer(hidden_state)
     try:
         frozen = writer.freeze(kernel)
     except _Uncopyable as error:
-        raise Inexact(writer.blame(str(error))) from None
+        raise SnapshotError(writer.blame(str(error))) from None
     except RecursionError:
-        raise Inexact(writer.blame("which is nested too deeply to be copied")) from None
+        raise SnapshotError(writer.blame("which is nested too deeply to be copied")) from None
     except Exception:
-        raise Inexact(writer.blame("which Python cannot copy")) from None
+        raise SnapshotError(writer.blame("which Python cannot copy")) from None
     try:
         frozen.unpickle()
     except Exception as error:  # As for a key that contains its dictionary.
         writer.find_unreadable()
-        raise Inexact(writer.blame(f"whose copy fails with {type(error).__name__}")) from None
+        raise SnapshotError(writer.blame(f"whose copy fails with {type(error).__name__}")) from None
     return frozen
 
 
@@ -107,28 +107,28 @@ class _Writer(pickle.Pickler):
         MethodType: lambda method: (MethodType, (method.__func__, method.__self__)),
     }
 
-    def __init__(self, holders: HiddenState) -> None:
+    def __init__(self, hidden_state: HiddenState) -> None:
         self._file = io.BytesIO()
         super().__init__(self._file, 4)
-        self._holders, self._frozen = holders, Frozen()
+        self._hidden_state, self._frozen = hidden_state, FrozenRun()
         self._numbers: dict[int, int] = {}
         self._holdings: list[tuple[Any, dict[str, Any]]] = []
         self._shapes: dict[Shape, Shape] = {}
-        self._vetted: set[type] = set()
+        self._copyable_types: set[type] = set()
         self._arrays: dict[int, Any] = {}
         self._large_numbers: set[int] = set()
         self._current: Any = None
         """The value to blame if writing fails."""
 
-    def freeze(self, kernel: Kernel) -> Frozen:
+    def freeze(self, kernel: Kernel) -> FrozenRun:
         frozen = self._frozen
-        for each in (kernel, *self._holders.modules.loaded()):
+        for each in (kernel, *self._hidden_state.modules.loaded()):
             self.persistent_id(each)
         # In batches, as the web of parts is too deep to recurse through.
         while len(frozen.shapes) < len(frozen.parts) or self._holdings:
-            fillings = self._take_apart(frozen.parts[len(frozen.shapes) :])
+            gap_values = self._take_apart(frozen.parts[len(frozen.shapes) :])
             holdings, self._holdings = self._holdings, []
-            self.dump((fillings, holdings))
+            self.dump((gap_values, holdings))
         self.dump(None)
         self._refuse_ids()
         frozen.data = self._file.getvalue()
@@ -153,12 +153,12 @@ class _Writer(pickle.Pickler):
             frozen.parts.append(value)
         elif kind in IMMUTABLE or (kind is frozenset and IMMUTABLE.issuperset(map(type, value))):
             frozen.size += sys.getsizeof(value)  # Kept, as models compare too often with `is`.
-        elif self._holders.is_holder(value):
-            if (held := self._holders.held(value)) is not None:
+        elif self._hidden_state.is_holder(value):
+            if (held := self._hidden_state.held(value)) is not None:
                 self._holdings.append((value, held))
         else:
             self._current = value
-            self._vet(kind)
+            self._require_copyable(kind)
             if isinstance(value, numpy.ndarray):
                 owner = value.base if isinstance(value.base, numpy.ndarray) else value
                 if self._arrays.setdefault(id(owner), value) is not value:
@@ -178,11 +178,11 @@ class _Writer(pickle.Pickler):
             if shape not in self._shapes:
                 self._shapes[shape] = shape
                 self._current = part
-                self._vet(type(part))
+                self._require_copyable(type(part))
             frozen.shapes.append(self._shapes[shape])
             values += named.values()
             values += slots.values()
-        fillings = []
+        gap_values = []
         for index, value in enumerate(values[first:], first):
             if (kind := type(value)) is str or kind is bytes:
                 frozen.size += len(value)
@@ -190,13 +190,13 @@ class _Writer(pickle.Pickler):
                 if value > _LOWEST_ADDRESS:
                     self._large_numbers.add(value)
             elif kind not in IMMUTABLE and id(value) not in known:
-                fillings.append(value)
+                gap_values.append(value)
                 frozen.gaps.append(index)
                 values[index] = None
-        return fillings
+        return gap_values
 
-    def _vet(self, kind: type) -> None:
-        if kind in self._vetted:
+    def _require_copyable(self, kind: type) -> None:
+        if kind in self._copyable_types:
             return
         if issubclass(kind, set | frozenset):
             raise _Uncopyable("whose order a copy would not keep")
@@ -204,14 +204,14 @@ class _Writer(pickle.Pickler):
             raise _Uncopyable("whose copy would not follow its container")
         if hasattr(kind, "cache_info"):
             raise _Uncopyable("whose cache cannot be read")
-        if self._holders.copies_itself(kind):
+        if self._hidden_state.copies_itself(kind):
             raise _Uncopyable("whose own way of copying itself may leave something out")
         for hook in _HOOKS:
-            if self._holders.is_modellers(getattr(kind, hook, None)):
+            if self._hidden_state.is_modellers(getattr(kind, hook, None)):
                 raise _Uncopyable(f"whose own {hook} would run for each copy")
-        if issubclass(kind, BaseDEVS) and self._holders.is_modellers(kind.__hash__):
+        if issubclass(kind, BaseDEVS) and self._hidden_state.is_modellers(kind.__hash__):
             raise _Uncopyable("whose own __hash__ would run before it is put back")
-        self._vetted.add(kind)
+        self._copyable_types.add(kind)
 
     def _refuse_ids(self) -> None:
         if not self._large_numbers:
@@ -236,7 +236,7 @@ class _Writer(pickle.Pickler):
     def find_unreadable(self) -> None:
         """Blame the first variable that cannot be read back."""
         for _, value in self._variables():
-            writer = _Writer(self._holders)
+            writer = _Writer(self._hidden_state)
             writer.dump(([value], []))
             writer.dump(None)
             writer._frozen.data = writer._file.getvalue()
@@ -257,9 +257,9 @@ class _Writer(pickle.Pickler):
                             yield f"{path}.state.{part}", item
                     yield f"{path}.{name}", value
         for holder in self._frozen.kept:
-            if self._holders.is_holder(holder):
+            if self._hidden_state.is_holder(holder):
                 owner = getattr(holder, "__name__", "a closure's").rpartition(".")[2]
-                for name, value in (self._holders.held(holder) or {}).items():
+                for name, value in (self._hidden_state.held(holder) or {}).items():
                     yield f"{owner}.{name}".replace(".cell_contents", " variable"), value
 
     def _leads_to(self, start: Any, goal: Any, seen: set[int]) -> bool:
@@ -268,7 +268,7 @@ class _Writer(pickle.Pickler):
             value = pending.pop()
             if value is goal:
                 return True
-            is_inside = not isinstance(value, _PARTS) and not self._holders.is_holder(value)
+            is_inside = not isinstance(value, _PARTS) and not self._hidden_state.is_holder(value)
             if is_inside and id(value) not in seen:
                 seen.add(id(value))
                 pending += gc.get_referents(value)
