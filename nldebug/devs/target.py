@@ -177,13 +177,13 @@ class DevsTarget:
         )
 
     def stock_variables(self) -> Collection[str]:
-        of_items = (
-            ("priority", "variables", "agenda") if isinstance(self._model.file, EsimlFile) else ()
-        )
-        return "elapsed", "time_next", *of_items
+        if isinstance(self._model.file, EsimlFile):
+            return "elapsed", "time_next", "priority", "variables", "agenda"
+        return "elapsed", "time_next"
 
     def inspect(self, what: str | None) -> Entity | Table:
-        scope, kernel = self._model.scope, self._model.kernel
+        scope = self._model.scope
+        kernel = self._model.kernel
         if what is None:
             return self._look_once(lambda: views.entity(kernel, kernel.root), "model")
         if what.endswith((")", "]")):
@@ -302,28 +302,16 @@ class DevsTarget:
     # Going back and reloading
 
     def digest(self) -> str:
-        if not self._model.is_built or self._model.modules is None:
+        if not self._model.is_built:
             return ""
-        kernel, hidden_state, randomness = (
-            self._model.kernel,
-            self._model.hidden_state(),
-            self._model.context.randomness,
-        )
-        digest = self._model.run(lambda: Digest(kernel, hidden_state, randomness))
+        digest = self._digest(Digest, self._model.context.randomness)
         self._model.side_effects.may_hold_a_file |= digest.met_opaque
         return digest.text
 
     def matches_legacy(self, digest: str) -> bool:
         if digest.startswith(PREFIX) or not self._model.is_built:
             return False
-        legacy = self._model.run(
-            partial(
-                LegacyDigest,
-                self._model.kernel,
-                self._model.hidden_state(),
-                self._model.context.randomness,
-            )
-        )
+        legacy = self._digest(LegacyDigest, self._model.context.randomness)
         if legacy.text != digest and legacy.doubt is not None:
             raise Uncheckable(legacy.doubt)
         return legacy.text == digest
@@ -348,7 +336,8 @@ class DevsTarget:
         return self._model.reread()
 
     def snapshot(self) -> Snapshot | None:
-        kernel, hidden_state = self._model.kernel, self._model.hidden_state()
+        kernel = self._model.kernel
+        hidden_state = self._model.hidden_state()
         self._obstacle = None
         if self._runner.is_broken:
             return None
@@ -368,7 +357,8 @@ class DevsTarget:
         if self._model.files.exit_handlers.has_callbacks:
             self._obstacle = "The model has registered an exit handler, which cannot be copied."
             return None
-        imported, names = hidden_state.modules.imported(), self._model.scope.globals
+        imported = hidden_state.modules.imported()
+        names = self._model.scope.globals
         folder = self._model.files.working_folder.path
         state = frozen, hidden_state, imported, names, self._model.context.randomness, folder
         return Snapshot(state, frozen.size + STATE_BYTES)
@@ -390,12 +380,15 @@ class DevsTarget:
         self._model.context.randomness = randomness
         self._runner.reset()
 
+    def _digest[T: Digest](self, kind: type[T], generators: randomness.State | None) -> T:
+        model = self._model
+        return model.run(partial(kind, model.kernel, model.hidden_state(), generators))
+
     # Whether the seed decides a run
 
     def may_fix_seed(self) -> bool:
-        return self._model.file.path.suffix.lower() == ".py" and fixed_seeds.may_fix_seed(
-            self._model.file.path
-        )
+        path = self._model.file.path
+        return path.suffix.lower() == ".py" and fixed_seeds.may_fix_seed(path)
 
     def reset_finding_seeds(self) -> Sequence[str]:
         with fixed_seeds.watching() as calls:
@@ -417,9 +410,4 @@ class DevsTarget:
         return state.python, pickle.dumps(state.numpy), state.entropy
 
     def _without_generators(self) -> DigestWithoutGenerators:
-        model = self._model
-        return model.run(
-            lambda: DigestWithoutGenerators(
-                model.kernel, model.hidden_state(), randomness.neutral()
-            )
-        )
+        return self._digest(DigestWithoutGenerators, randomness.neutral())

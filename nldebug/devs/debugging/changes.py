@@ -17,7 +17,8 @@ from nldebug.devs.kernel.structure import Node, Port
 from nldebug.errors import BadInput, HasEffects, ModelError
 
 NOTHING = "nothing"
-_READING_BUDGET, _READING_BUDGET_PER_CALL = 1.0, 1e-4
+_READING_BUDGET = 1.0
+_READING_BUDGET_PER_CALL = 1e-4
 """Seconds of reading in one step. A value over all models, read after each, would take for ever."""
 _CALLERS = {
     Kernel.output.__code__: "outputFnc",
@@ -29,13 +30,15 @@ _CALLERS = {
 
 
 class Reading(NamedTuple):
+    """A watched value as text."""
+
     whole: str
     """A value has changed if this has."""
     brief: str
 
 
 class ChangeWatcher:
-    """The values are read again between any two calls that the kernel makes into the model."""
+    """Reads watched values again between any two calls that the kernel makes into the model."""
 
     def __init__(self, scope: Callable[[], Scope]) -> None:
         self._scope = scope
@@ -53,7 +56,8 @@ class ChangeWatcher:
         self._refusals = self._refusals if mid_step else {}
         self._before = {text: known.get(text) or self._read(text) for text in wanted}
         if not mid_step:
-            self._causes, self._budget_left = {}, _READING_BUDGET
+            self._causes = {}
+            self._budget_left = _READING_BUDGET
         self._latest = {text: self._read(text) for text in wanted} if mid_step else {**self._before}
 
     def during[T](self, task: Callable[..., T], *arguments: Any) -> T:
@@ -76,7 +80,8 @@ class ChangeWatcher:
             if value.whole != self._before[text].whole
         }
         found |= {Check(changes=text): error for text, error in self._refusals.items()}
-        self._before, self._causes = {**self._latest}, {}
+        self._before = {**self._latest}
+        self._causes = {}
         self._budget_left = _READING_BUDGET
         return found
 
@@ -94,7 +99,8 @@ class ChangeWatcher:
             self._running = (node, _CALLERS[caller.f_code]) if self._budget_left > 0 else None
 
     def _compare(self) -> None:
-        running, self._running = self._running, None
+        running = self._running
+        self._running = None
         for text, old in self._latest.items():
             self._latest[text] = self._read(text)
             if running is not None and self._latest[text].whole != old.whole:
@@ -119,7 +125,8 @@ class ChangeWatcher:
         return Reading(NOTHING, NOTHING)
 
     def _hit(self, text: str) -> CheckHit:
-        old, new = self._before[text], self._latest[text]
+        old = self._before[text]
+        new = self._latest[text]
         details: dict[str, Any] = {"old": old.brief, "new": new.brief}
         if old.brief == new.brief:
             details = {"old": old.whole, "new": new.whole}
@@ -135,8 +142,7 @@ class ChangeWatcher:
         kernel = self._scope().kernel
         outputs, inputs = kernel.record or kernel.messages()
         if function == "transition":
-            kind = "ext" if node.output is None else "int" if node.inputs is None else "conf"
-            function = f"{kind}Transition"
+            function = _transition_name(node)
         details: dict[str, Any] = {"model": node.path, "transition": function}
         if node in inputs:
             details["message"] = plain(views.messages(kernel, inputs).get(node.path), False)
@@ -148,6 +154,14 @@ class ChangeWatcher:
                 if (sender.model.port if isinstance(sender.model, Injection) else port) in feeding
             ]
         return details
+
+
+def _transition_name(node: Node) -> str:
+    if node.output is None:
+        return "extTransition"
+    if node.inputs is None:
+        return "intTransition"
+    return "confTransition"
 
 
 def _upstream(ports: Iterable[Port]) -> set[Port]:

@@ -27,6 +27,7 @@ def results_of(scope: Scope, checks: Sequence[Check], after_step: bool) -> Check
 
 
 def _causes(scope: Scope, check: Check, after_step: bool) -> list[Node] | None:
+    """The models for which the check fires, if it is about any. None if it does not fire."""
     if check.event is not None:
         nodes = _born_or_dead(scope, check) if after_step else []
         if check.condition is not None:
@@ -34,7 +35,8 @@ def _causes(scope: Scope, check: Check, after_step: bool) -> list[Node] | None:
         return nodes or None
     if check.among is None:
         return [] if _fires(scope, check, None) else None
-    return [node for node in scope.members(check.among) if _fires(scope, check, node)] or None
+    nodes = [node for node in scope.members(check.among) if _fires(scope, check, node)]
+    return nodes or None
 
 
 def _born_or_dead(scope: Scope, check: Check) -> list[Node]:

@@ -130,6 +130,8 @@ def names_in(tree: ast.AST) -> set[str]:
 
 
 class Expression:
+    """A parsed expression, with its names and its code for each kind of hooks."""
+
     def __init__(self, text: str) -> None:
         self.tree = parse(text, "eval")
         self.names = names_in(self.tree)
@@ -208,7 +210,9 @@ class Scope:
             "__part__": _part,
             "__present__": _present,
         }
-        self.kernel, self.globals, self._compiled = kernel, names, compiled
+        self.kernel = kernel
+        self.globals = names
+        self._compiled = compiled
         self._providers: dict[str, Callable[[], Any]] = {
             "time": lambda: kernel.scheduler.now,
             "model": lambda: kernel.root.model,

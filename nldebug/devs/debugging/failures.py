@@ -18,7 +18,10 @@ _KERNEL = (phases.__file__, registry.__file__)
 
 def failure_of(error: BaseException, time: float | None = None) -> Failure:
     stack: list[Frame] = []
-    phase, culprit = None, error.node if isinstance(error, TimeStandsStill) else None
+    phase = None
+    culprit = None
+    if isinstance(error, TimeStandsStill):
+        culprit = error.node
     for frame, line in walk_tb(error.__traceback__):
         code = frame.f_code
         if code.co_filename in _KERNEL and not stack:
@@ -51,14 +54,16 @@ def _message(error: BaseException, culprit: Node | None) -> str:
 
 def _hint(error: BaseException, culprit: Node) -> str | None:
     """For the mistakes that everyone makes once."""
-    model, inputs = culprit.model, culprit.inputs or {}
+    model = culprit.model
+    inputs = culprit.inputs or {}
     if "NoneType" in str(error) and getattr(model, "state", 0) is None:
         return "Its state is None: does every transition return the new state?"
     is_arithmetic = isinstance(error, TypeError) and "operand" in str(error)
     if is_arithmetic and "NoneType" in str(error) and getattr(model, "elapsed", 0) is None:
         return "In an internal transition, elapsed is None: use timeAdvance() for it."
     if isinstance(error, KeyError) and error.args and inputs:
-        (key, *_), arrived = error.args, ", ".join(str(port.name) for port in inputs)
+        key = error.args[0]
+        arrived = ", ".join(str(port.name) for port in inputs)
         if isinstance(key, Port):
             return f"Its inputs hold only the ports at which something arrived: {arrived}."
         if any(isinstance(key, str) and key == port.name for port in culprit.ports):

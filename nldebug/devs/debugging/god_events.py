@@ -47,7 +47,8 @@ def assign(scope: Scope, text: str) -> None:
 
 def _find(scope: Scope, given: str) -> tuple[Node | None, Any, Put]:
     """The model that a place belongs to, its value, and the way to change it."""
-    root, place = scope.kernel.root, given
+    root = scope.kernel.root
+    place = given
     for dot in reversed([index for index, sign in enumerate(place) if sign == "."]):
         if (named := views.locate(scope.kernel, place[:dot])) is not None:
             place = f"find({named.path!r}){place[dot:]}"
@@ -86,7 +87,8 @@ def message(scope: Scope, given: Any) -> Any:
 
 def execute(scope: Scope, code: str) -> None:
     """Run any code. Every atomic model that it leaves different starts its clock again."""
-    tree, kernel = parse(code, "exec"), scope.kernel
+    tree = parse(code, "exec")
+    kernel = scope.kernel
     before = {node: _fingerprint(node) for node in kernel.atomics}
     space = scope.namespace({*scope.words(), *names_in(tree)})
     space["__name__"] = scope.globals.get("__name__")

@@ -11,7 +11,7 @@ from nldebug.devs.loading.imports import Modules
 
 
 class GuardHost:
-    """The protocol `Host`, for as long as a target lives."""
+    """Gives guards the target's context and replayer, across all loads of the model."""
 
     def __init__(self, context: ModelContext) -> None:
         self.replayer: Replayer | None = None

@@ -32,7 +32,8 @@ class LoadedModel:
             raise BadInput("--setup and --go are for NetLogo. A DEVS model takes --set.")
         self.launch = launch
         files = console.files or DISK
-        self.file = (EsimlFile if is_esiml(launch.model) else ModelFile)(launch.model, files)
+        file_type = EsimlFile if is_esiml(launch.model) else ModelFile
+        self.file = file_type(launch.model, files)
         self.files = ModelFiles(console.files, lambda file: self.sources.has_code(file))
         self.context = model_context.ModelContext(console.output, console.notice, self.files)
         self.sources = Sources(files)
@@ -80,8 +81,8 @@ class LoadedModel:
                 reseed(simulator.model, modules, self.launch.seed)
             if simulator.ignored:
                 self.context.notice(f"Ignored the model's {', '.join(simulator.ignored)}.")
-            for doubt in misspellings(modules.loaded()):
-                self.context.notice(doubt)
+            for warning in misspellings(modules.loaded()):
+                self.context.notice(warning)
             kernel = simulator.kernel()
             kernel.notice = self.context.notice
             self.adopt(kernel, modules, names)
@@ -117,7 +118,8 @@ class LoadedModel:
         finally:
             if self.modules is not None:
                 self.modules.close()
-            self.modules = self.scope_if_built = None
+            self.modules = None
+            self.scope_if_built = None
 
     def close_files(self) -> None:
         handlers = self.files.exit_handlers
@@ -142,6 +144,7 @@ class LoadedModel:
         return self.guard_host.hidden_state(cast(Modules, self.modules))
 
     def run[T](self, task: Callable[[], T]) -> T:
+        """Do a task that calls the model's code. Its exceptions become a ModelError."""
         self.context.models = len(self.scope_if_built.kernel.atomics) if self.scope_if_built else 0
         try:
             return self.context.run(task)

@@ -17,18 +17,20 @@ from nldebug.errors import Halted
 # The global generators are shared by every session in the process, so sessions take turns.
 _MODEL_LOCK = threading.RLock()
 # A step keeps many short-lived bags alive at once, which the usual threshold would scan in vain.
-_YOUNG_OBJECTS, _YOUNG_OBJECTS_PER_MODEL = 50_000, 20
+_YOUNG_OBJECTS = 50_000
+_YOUNG_OBJECTS_PER_MODEL = 20
 
 
 class _Halt(BaseException):
-    pass
+    """Raised in the model's thread to stop it. `except Exception` does not catch it."""
 
 
 class _CapturedStdout:
-    """Standard output, except for the thread that runs the model."""
+    """Standard output, which hands what the model's thread prints to the context."""
 
     def __init__(self, stream: Any, context: ModelContext) -> None:
-        self._stream, self._context = stream, context
+        self._stream = stream
+        self._context = context
 
     def write(self, text: str) -> int:
         if not self._context.capture(text):
@@ -43,11 +45,14 @@ class _CapturedStdout:
 
 
 class ModelContext:
+    """Runs a model's code with its own generators, output and files, and can halt it."""
+
     def __init__(
         self, output: Callable[[str], None], notice: Callable[[str], None], files: ModelFiles
     ) -> None:
         self._files = files
-        self._output, self._notice = output, notice
+        self._output = output
+        self._notice = notice
         self.randomness: randomness.State | None = None
         """The model's, while it is not running."""
         self.effect_listener: Callable[[str, bool], None] | None = None
@@ -59,7 +64,7 @@ class ModelContext:
         self._lock = threading.Lock()
 
     def run[T](self, task: Callable[[], T]) -> T:
-        """Do work that calls the model. Raises Halted if it is abandoned."""
+        """Do a task that calls the model. Raises Halted if it is abandoned."""
         with _MODEL_LOCK, self._rare_collections(), self._models_globals(), self._files.hooked():
             try:
                 try:
@@ -75,7 +80,7 @@ class ModelContext:
         return gc_policy.young_threshold(_YOUNG_OBJECTS + _YOUNG_OBJECTS_PER_MODEL * self.models)
 
     def run_unhalted[T](self, task: Callable[[], T]) -> T:
-        """Do work of our own on the model, which must not be left half done."""
+        """Do a task of our own on the model, which must not be left half done."""
         with _MODEL_LOCK, self._rare_collections():
             return task()
 
@@ -89,7 +94,7 @@ class ModelContext:
             _MODEL_LOCK.release()
 
     def shield(self, task: Callable[[], None]) -> None:
-        """Within `run`: do work that must not be left half done. A halt has to be sent again."""
+        """Within `run`: do a task that must not be left half done. A halt has to be sent again."""
         haltable = self._haltable
         self._forbid_halt()
         try:
@@ -115,7 +120,8 @@ class ModelContext:
 
     def _notify(self, listener: Callable[[str], None], text: str) -> None:
         # Listeners run on this thread too, and what they print is not the model's.
-        printing, self._printing = self._printing, None
+        printing = self._printing
+        self._printing = None
         watching = effect_listener.set(None)
         try:
             with hooks.using(None):
@@ -133,7 +139,8 @@ class ModelContext:
 
     @contextmanager
     def _models_globals(self) -> Iterator[None]:
-        outside, stream = randomness.state(), sys.stdout
+        outside = randomness.state()
+        stream = sys.stdout
         randomness.restore(self.randomness or outside)
         sys.stdout = captured = _CapturedStdout(stream, self)
         self._printing = threading.get_ident()

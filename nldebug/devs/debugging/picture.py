@@ -46,7 +46,8 @@ def picture(
         for port in islice(node.ports, MOST_PORTS):
             paths[port] = f"{path}.{port.name}"
             ports.append(PortView(paths[port], str(port.name), port.is_input, messages.get(port)))
-        label, role = node.label or path, roles.get(node)
+        label = node.label or path
+        role = roles.get(node)
         if node.children is None:
             return Component(path, label, ports, next_time=node.next, role=role)
         inside = [component(child, f"{path}.{child.label}") for child in shown[node]]

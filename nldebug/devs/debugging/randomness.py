@@ -66,7 +66,7 @@ def borrowed() -> Iterator[None]:
 
 
 class _Numpy:
-    """Reading or setting its state takes as long as ten steps, and most models never draw on it."""
+    """NumPy's global state, cached: reading or setting it takes as long as ten steps."""
 
     def __init__(self) -> None:
         self._known: Any = None

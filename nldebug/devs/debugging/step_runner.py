@@ -23,7 +23,7 @@ from nldebug.devs.kernel.phases import PHASES
 from nldebug.devs.kernel.rules import TimeStandsStill
 from nldebug.devs.kernel.scheduler import not_after
 from nldebug.devs.kernel.structure import INFINITY
-from nldebug.errors import BadInput, Halted, ModelError, NldebugError
+from nldebug.errors import BadInput, Halted, ModelError, NldebugError, value_or_error
 
 
 class PhaseStepper:
@@ -68,7 +68,8 @@ class StepRunner:
         while self._stepper.position is not None:
             if (advance := self.small_step(checks, sampled).advance) is not None:
                 return advance
-        kernel, first = self._model.kernel, self._model.steps
+        kernel = self._model.kernel
+        first = self._model.steps
         is_explained = limit.steps == 1 or any(check.changes for check in checks)
         kernel.recording = self.are_messages_watched or is_explained
         samples: list[Sample] = []
@@ -78,7 +79,8 @@ class StepRunner:
 
         def run() -> tuple[bool, bool]:
             nonlocal results
-            deadline, horizon = perf_counter() + limit.wall_seconds, end
+            deadline = perf_counter() + limit.wall_seconds
+            horizon = end
             later = end if limit.due_by is None else min(end, limit.due_by)
             watched = bool(checks or sampled)
             self._changes.watch(checks, mid_step=False)
@@ -136,11 +138,10 @@ class StepRunner:
         return self._stepper.position
 
     def pace(self) -> Pace:
-        mid_step = self._stepper.position is not None
-        return Pace(
-            self._model.time,
-            self._model.time if mid_step else self._model.kernel.scheduler.next_time(),
-        )
+        now = self._model.time
+        if self._stepper.position is not None:
+            return Pace(now, now)
+        return Pace(now, self._model.kernel.scheduler.next_time())
 
     def idle_until(self, seconds: float) -> None:
         if self._stepper.position is None and not self._stepper.broken:
@@ -206,7 +207,7 @@ class StepRunner:
         }
 
     def _sample(self, expression: str) -> Any:
-        try:
-            return self._model.scope.kept_value(expression, once=False)
-        except (ModelError, BadInput) as error:
-            return error
+        return value_or_error(self._sampled_value, expression)
+
+    def _sampled_value(self, expression: str) -> Any:
+        return self._model.scope.kept_value(expression, once=False)

@@ -15,7 +15,8 @@ from nldebug.devs.kernel.structure import Port
 from nldebug.devs.loading.imports import is_models_own
 
 _BRACKETS = {list: "[{}]", tuple: "({})", set: "{{{}}}", deque: "deque([{}])"}
-_SHALLOW, _DEEPEST = 4, 20
+_SHALLOW = 4
+_DEEPEST = 20
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 
 
@@ -32,14 +33,15 @@ def attributes(value: Any, private: bool = False) -> dict[str, Any]:
 
 
 class _Ancestors:
-    """The way into a value. It cuts cycles short, and webs with countless ways to each object."""
+    """The values that enclose the one being written. It cuts cycles and repeats short."""
 
     def __init__(self, within: tuple[int, ...] = (), met: dict[int, Any] | None = None) -> None:
         self._within = within
         self._met = {} if met is None else met
 
     def into(self, value: Any) -> _Ancestors | None:
-        depth, key = len(self._within), id(value)
+        depth = len(self._within)
+        key = id(value)
         if key in self._within or depth > _DEEPEST:
             return None
         if depth > _SHALLOW and is_models_own(type(value)):
@@ -94,9 +96,9 @@ def written(value: Any, whole: bool = False, ancestors: _Ancestors | None = None
             return f"{{{', '.join(f'{part(key)}: {part(item)}' for key, item in value.items())}}}"
         if kind in _BRACKETS and value:
             items = sorted(map(part, value)) if kind is set else [*map(part, value)]
-            return _BRACKETS[kind].format(
-                ", ".join(items) + "," * (kind is tuple and len(items) < 2)
-            )
+            if kind is tuple and len(items) == 1:
+                return f"({items[0]},)"
+            return _BRACKETS[kind].format(", ".join(items))
         if isinstance(value, numpy.ndarray | numpy.generic):
             return f"array({part(value.tolist())})" if value.shape else repr(value.item())
         is_own = is_models_own(kind)

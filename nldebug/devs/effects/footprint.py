@@ -50,7 +50,7 @@ _UNSHARED = _Saved(object(), []).references()
 
 
 class Footprint:
-    """Objects are saved one at a time, so the cost follows what the expression touches."""
+    """Saves objects one at a time, as an expression touches them, and undoes their changes."""
 
     def __init__(self, hidden_state: HiddenState, roots: Iterable[Any]) -> None:
         """The state is whatever can be reached from the roots."""

@@ -55,7 +55,7 @@ class Guard:
         self._change: Change | None = None
 
     def evaluate(self, expression: Compiled, names: dict[str, Any]) -> Any:
-        """Raises HasEffects if it changes the model, unless it is part of work done only once."""
+        """Raises HasEffects if it changes the model, unless it is part of a task done only once."""
         if self._revision != self._modules.revision:
             self._scan_classes()
         if expression not in self._plain_code:
@@ -77,9 +77,9 @@ class Guard:
     def run[T](
         self, task: Callable[[], T], text: str, attributes: Collection[str], *, once: bool
     ) -> T:
-        """Do work that evaluates `text` with instrumented code, which reads these attributes.
+        """Do a task that evaluates `text` with instrumented code, which reads these attributes.
 
-        A change is undone. It is also refused, unless the work is done only `once`.
+        A change is undone. It is also refused, unless the task is done only `once`.
         """
         if self._is_suspended:
             return task()
@@ -101,12 +101,12 @@ class Guard:
         except BaseException:
             if not is_nested:
                 current.guard = None
-                if self._is_busy:  # A halt came as the work ended.
+                if self._is_busy:  # A halt came as the task ended.
                     self._finish(text, once)
             raise
 
     def show[T](self, task: Callable[[], T], text: str = "Showing a value") -> T:
-        """Do work of our own that shows or copies values, and so may run their operators."""
+        """Do a task of our own that shows or copies values, and so may run their operators."""
 
         def with_operators() -> T:
             self.instrument_operators()
@@ -185,13 +185,15 @@ class Guard:
 
     def instrument_operators(self) -> None:
         if self._implicit.operators and not self._has_operators:
-            self._has_operators = self._is_busy = True
+            self._has_operators = True
+            self._is_busy = True
             for function in self._implicit.operators:
                 self._prepare(function)
 
     def instrument_implicit(self) -> None:
         if not self._has_implicit:
-            self._has_implicit = self._is_busy = True
+            self._has_implicit = True
+            self._is_busy = True
             self.instrument_operators()
             self._instrument_attributes(self._implicit.by_attribute)
 
@@ -379,8 +381,10 @@ class Guard:
             self._restore()  # A halt cannot do harm here, as this can be done again.
         else:
             self._host.unhalted(self._restore)
-        refusal, change = self._refusal, self._change
-        self._refusal = self._change = None
+        refusal = self._refusal
+        change = self._change
+        self._refusal = None
+        self._change = None
         if refusal is not None:
             raise HasEffects(f"{text} {refusal}. Use do for that.") from None
         if change is None:
@@ -406,7 +410,9 @@ class Guard:
         if self._change is not None and not self._change.is_undone:
             self.is_disturbed = True
         self._new.clear()
-        self._is_busy = self._has_operators = self._has_implicit = False
+        self._is_busy = False
+        self._has_operators = False
+        self._has_implicit = False
 
 
 def _is_instrumented(code: CodeType) -> bool:

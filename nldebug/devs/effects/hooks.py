@@ -55,7 +55,7 @@ current = _Current()
 
 
 class Hooks:
-    """Each is given a value just before it is used, and gives what is to be used in its place."""
+    """Each method is given a value just before its use, and returns what to use in its place."""
 
     def callee(self, function: Any) -> Any:
         if id(function) in INERT or (guard := current.guard) is None:

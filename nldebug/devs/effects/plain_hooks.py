@@ -11,7 +11,7 @@ _HARMLESS = INERT | READERS
 
 
 class NeedsGuard(BaseException):
-    """The next operation could change something. None before it has."""
+    """Raised before the first operation that could change something."""
 
 
 class PlainHooks:

@@ -39,8 +39,9 @@ _DEEPEST_VALUE = 40
 
 
 class Digest:
-    """Objects that can change are numbered as they are met, breadth first, and written once each.
+    """Writes a run's state as text, and hashes that.
 
+    Objects that can change are numbered as they are met, breadth first, and written once each.
     The others are written by value, as a copy or a cache may share them or not.
     """
 
@@ -119,7 +120,8 @@ class Digest:
 
     def _line(self, value: Any) -> str:
         """Caches are left out, and so is what only tells of the last step."""
-        kind, token = type(value), self._token
+        kind = type(value)
+        token = self._token
         if kind is Port:
             head = f"{token(value.node)},{token(value.name)},{value.is_input}"
             parts = [*value.targets, *value.targets.values()]
@@ -131,7 +133,8 @@ class Digest:
             head = f"{token(kind)},{[*named, *slots]}"
             parts = [*named.values(), *slots.values()]
         else:
-            head, parts = "", self._parts(value)
+            head = ""
+            parts = self._parts(value)
         return f"{head}({','.join([token(part) for part in parts])})"
 
     def _parts(self, value: Any) -> Any:
@@ -230,7 +233,8 @@ class Digest:
         if isinstance(value, BaseDEVS | Port):
             return repr(value)
         parts = getattr(value, "__dict__", {}).values() if deep and not callable(value) else ()
-        return f"{type(value).__name__}({','.join(self._unnumbered_token(part, False) for part in parts)})"
+        inside = ",".join(self._unnumbered_token(part, False) for part in parts)
+        return f"{type(value).__name__}({inside})"
 
 
 def is_library_cache(kind: type, name: Any) -> bool:

@@ -14,7 +14,10 @@ from nldebug.devs.kernel.simulator import RandomGenerator
 
 
 class DigestWithoutGenerators(Digest):
-    """A generator that is never drawn on makes no difference to a run, whatever its seed."""
+    """Leaves generators out of the hash, and collects their states.
+
+    A generator that is never drawn on makes no difference to a run, whatever its seed.
+    """
 
     def __init__(self, kernel: Kernel, hidden_state: HiddenState, randomness: Any) -> None:
         self.generators: set[bytes] = set()

@@ -1,4 +1,4 @@
-"""Which of a model's globals can steer its run. A script's start time, for one, cannot."""
+"""Which of a model's globals can affect its run. A script's start time, for one, cannot."""
 
 import ast
 from collections.abc import Iterator

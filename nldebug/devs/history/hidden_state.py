@@ -30,10 +30,13 @@ _GLOBAL_GENERATORS = (random.random.__self__, numpy.random.random.__self__)  # t
 
 
 class HiddenState:
-    """A holder keeps its identity for as long as a load lasts. Only what it holds is state."""
+    """Reads and restores the variables of holders: modules, classes, functions and cells.
+
+    A holder keeps its identity for as long as a load lasts. Only what it holds is state.
+    """
 
     def __init__(self, modules: Modules, *externals: object) -> None:
-        """The fixtures are reachable from the model, but no part of it."""
+        """The externals are reachable from the model, but no part of it."""
         self.modules = modules
         self._externals = {id(each) for each in (*externals, *_GLOBAL_GENERATORS, modules.builtins)}
         self._names = {module.__name__ for module in modules.loaded()}
@@ -80,7 +83,7 @@ class HiddenState:
         if held is None:
             return None
         if isinstance(holder, ModuleType):
-            return held | {n: v for n, v in vars(holder).items() if n[:2] == "__" != n[-2:]}
+            return held | {n: v for n, v in vars(holder).items() if _is_private(n)}
         if isinstance(holder, type):
             return held | _field_defaults(holder)
         return held
@@ -138,10 +141,14 @@ class HiddenState:
 
     def _is_attribute(self, name: str, value: object) -> bool:
         """As opposed to the bookkeeping of Python, abc, enum and dataclasses."""
-        if name.startswith("_abc_") or (name[:1] == name[-1:] == "_"):
+        if name.startswith("_abc_") or (name.startswith("_") and name.endswith("_")):
             return name not in _ANNOTATORS and self.is_modellers(value)
         is_field = hasattr(type(value), "__set__") and not isinstance(value, property)
         return not (is_field and type(value).__module__ not in self._names)
+
+
+def _is_private(name: str) -> bool:
+    return name.startswith("__") and not name.endswith("__")
 
 
 def _field_defaults(kind: type) -> dict[str, Any]:

@@ -30,16 +30,17 @@ _CLOCKS = frozenset(
 _ENTROPY = frozenset("urandom SystemRandom uuid1 uuid4 token_bytes token_hex randbelow".split())
 
 effect_listener: ContextVar[Callable[[str, bool], None] | None] = ContextVar(
-    "witness", default=None
+    "effect_listener", default=None
 )
-"""While a model runs, hears what it does, and whether that has an effect."""
+"""While a model runs, is told what it does, and whether that has an effect."""
 
 
 class SideEffects:
     """What a model has been seen to do, since its code was read."""
 
     def __init__(self) -> None:
-        self.in_setup = self.may_hold_a_file = False
+        self.in_setup = False
+        self.may_hold_a_file = False
         self._writes: str | None = None
         self._reads: dict[bool, str] = {}
         """By whether it was in setup."""

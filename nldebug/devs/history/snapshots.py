@@ -31,7 +31,8 @@ _LIVE_ITERATORS = tuple(
     type(iter(each)) for each in ({0}, {0: 0}.keys(), {0: 0}.values(), {0: 0}.items())
 )
 _LOWEST_ADDRESS = 2**32
-_BYTES_PER_VALUE, _BYTES_PER_PART = 16, 100
+_BYTES_PER_VALUE = 16
+_BYTES_PER_PART = 100
 
 Shape = tuple[type, tuple[str, ...], tuple[str, ...]]
 """A part's class, the names in its `__dict__`, and those of its slots."""
@@ -47,6 +48,8 @@ class _Uncopyable(Exception):
 
 @dataclass
 class FrozenRun:
+    """A copy of a run: its parts, and the values that their attributes had."""
+
     parts: list[Any] = field(default_factory=list)
     shapes: list[Shape] = field(default_factory=list)
     values: list[Any] = field(default_factory=list)
@@ -61,7 +64,8 @@ class FrozenRun:
         """What goes into the gaps, and what each holder held."""
         reader = pickle.Unpickler(io.BytesIO(self.data))
         reader.persistent_load = self.kept.__getitem__  # type: ignore[method-assign]
-        gap_values, holdings = [], []
+        gap_values = []
+        holdings = []
         while batch := reader.load():
             gap_values += batch[0]
             holdings += batch[1]
@@ -82,7 +86,7 @@ class FrozenRun:
 
 
 def freeze(kernel: Kernel, hidden_state: HiddenState) -> FrozenRun:
-    """Raises Inexact."""
+    """Raises SnapshotError."""
     writer = _Writer(hidden_state)
     try:
         frozen = writer.freeze(kernel)
@@ -101,6 +105,8 @@ def freeze(kernel: Kernel, hidden_state: HiddenState) -> FrozenRun:
 
 
 class _Writer(pickle.Pickler):
+    """Makes a `FrozenRun`, and says which variable is to blame if it cannot."""
+
     dispatch_table: Any = {  # noqa: RUF012
         **pickle.dispatch_table,  # type: ignore[attr-defined]
         **REDUCERS,
@@ -110,7 +116,8 @@ class _Writer(pickle.Pickler):
     def __init__(self, hidden_state: HiddenState) -> None:
         self._file = io.BytesIO()
         super().__init__(self._file, 4)
-        self._hidden_state, self._frozen = hidden_state, FrozenRun()
+        self._hidden_state = hidden_state
+        self._frozen = FrozenRun()
         self._numbers: dict[int, int] = {}
         self._holdings: list[tuple[Any, dict[str, Any]]] = []
         self._shapes: dict[Shape, Shape] = {}
@@ -127,7 +134,8 @@ class _Writer(pickle.Pickler):
         # In batches, as the web of parts is too deep to recurse through.
         while len(frozen.shapes) < len(frozen.parts) or self._holdings:
             gap_values = self._take_apart(frozen.parts[len(frozen.shapes) :])
-            holdings, self._holdings = self._holdings, []
+            holdings = self._holdings
+            self._holdings = []
             self.dump((gap_values, holdings))
         self.dump(None)
         self._refuse_ids()
@@ -170,7 +178,9 @@ class _Writer(pickle.Pickler):
 
     def _take_apart(self, parts: list[Any]) -> list[Any]:
         """List their attributes, and give those that must be pickled."""
-        frozen, values, known = self._frozen, self._frozen.values, self._numbers
+        frozen = self._frozen
+        values = self._frozen.values
+        known = self._numbers
         first = len(values)
         for part in parts:
             named, slots = attributes_of(part)
