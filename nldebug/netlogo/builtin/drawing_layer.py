@@ -21,17 +21,20 @@ MOST_WRAPS = 100
 
 
 class DrawingLayer:
-    """It keeps its image, and adds only the marks that are new."""
+    """The image of a drawing. It is kept between frames, and only new marks are painted."""
 
     def __init__(self, world: World, shapes: Mapping[str, Shape]) -> None:
-        self._world, self._shapes = world, shapes
+        self._world = world
+        self._shapes = shapes
         self._marks: list[Mark] | None = None
 
     def painted(self, drawing: Drawing) -> Image.Image:
         if drawing.marks is not self._marks:
             self._begin(drawing.base)
-            self._marks, self._done = drawing.marks, 0
-        grid, scale = self._world.grid, self._scale
+            self._marks = drawing.marks
+            self._done = 0
+        grid = self._world.grid
+        scale = self._scale
         for kind, color, x, y, *rest in drawing.marks[self._done :]:
             ink = 0 if color is None else packed(color)
             across, down = (x - grid.left) * scale, (grid.top - y) * scale
@@ -48,7 +51,8 @@ class DrawingLayer:
         return self._image
 
     def _begin(self, base: bytes) -> None:
-        grid, patch_size = self._world.grid, self._world.patch_size
+        grid = self._world.grid
+        patch_size = self._world.patch_size
         self._scale = min(FINENESS * patch_size, LONGEST_SIDE / max(grid.width, grid.height))
         self._pixel = self._scale / patch_size
         width, height = (max(round(side * self._scale), 1) for side in (grid.width, grid.height))
@@ -58,7 +62,8 @@ class DrawingLayer:
         self._draw = ImageDraw.Draw(self._image)
 
     def _stamp(self, x: float, y: float, ink: int, size: float, heading: float, name: str) -> None:
-        shape, size = self._shapes.get(name, ARROWHEAD), min(size * self._scale, 4 * LONGEST_SIDE)
+        shape = self._shapes.get(name, ARROWHEAD)
+        size = min(size * self._scale, 4 * LONGEST_SIDE)
         for across, down in self._copies(x, y, size, size) if size > 0 else ():
             draw_shape(
                 self._draw, shape, across, down, size, heading * shape.rotates, ink, FINENESS
@@ -88,7 +93,8 @@ class DrawingLayer:
         self, x: float, y: float, across: float, down: float
     ) -> Iterator[tuple[float, float]]:
         """Where a thing shows that reaches this far from its middle, in a world that may wrap."""
-        grid, (wide, high) = self._world.grid, self._image.size
+        grid = self._world.grid
+        wide, high = self._image.size
         for column in _places(x, across, wide) if grid.wraps_x else (x,):
             for row in _places(y, down, high) if grid.wraps_y else (y,):
                 yield column, row

@@ -1,4 +1,4 @@
-"""The Engine protocol, over the compiler and the runtime."""
+"""The `Engine` protocol, over the compiler and the runtime."""
 
 import sys
 import threading
@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
-from types import MappingProxyType
 from typing import Literal, cast
 
 from nldebug.errors import BadInput, Failure, Halted, ModelError, OutOfMemory
@@ -45,7 +44,7 @@ lazy from nldebug.netlogo.builtin.world_view import BuiltinWorldReader
 lazy from nldebug.netlogo.world_view import WorldReader
 
 _DEEPEST_RECURSION = 50_000
-_NO_ARGUMENTS: Arguments = MappingProxyType({})
+_NO_ARGUMENTS: Arguments = frozendict()
 _KEPT_PROGRAMS = 8
 _programs: dict[tuple[type[Program], Path, str, str], Program] = {}
 _programs_lock = threading.Lock()
@@ -81,6 +80,8 @@ def _compiling() -> Iterator[None]:
 
 
 class BuiltinEngine:
+    """Runs one model in this process, with no Java."""
+
     name: Literal["builtin"] = "builtin"
 
     def __init__(
@@ -170,7 +171,8 @@ class BuiltinEngine:
                 listener(code, failure)
 
     def run(self, commands: str, arguments: Arguments = _NO_ARGUMENTS) -> None:
-        function, world = self._function(commands, False, *arguments), self._machine.world
+        function = self._function(commands, False, *arguments)
+        world = self._machine.world
         inputs = [to_logo(world, value) for value in arguments.values()]
         if self._probes:
             given = dict(zip(arguments, map(type_of, inputs), strict=True))
@@ -198,8 +200,12 @@ class BuiltinEngine:
     ) -> SliceResult:
         self._interrupted = False
         go, guards, sampled = self._prepared(plan)
-        observer, deadline = self._machine.world.observer, time.monotonic() + wall_seconds
-        kept, done, stopped, needs_attention = list(saved_values), 0, False, False
+        observer = self._machine.world.observer
+        deadline = time.monotonic() + wall_seconds
+        kept = list(saved_values)
+        done = 0
+        stopped = False
+        needs_attention = False
         rows: list[list[Value]] = []
         self._slice_so_far = lambda: SliceResult(done, False, False, rows[:], kept[:])
         try:
@@ -269,7 +275,8 @@ class BuiltinEngine:
 
     def label(self, run_number: int, experiment: str, updates_plots: bool) -> None:
         world = self._machine.world
-        world.run_number, world.experiment_name = float(run_number), to_utf16(experiment)
+        world.run_number = float(run_number)
+        world.experiment_name = to_utf16(experiment)
         world.updates_plots = updates_plots
 
     def renew(self) -> bool:
@@ -296,16 +303,21 @@ class BuiltinEngine:
 
     def _suspended(self, listener: Callable[[probing.Visit], None], visit: probing.Visit) -> None:
         """Other code may run meanwhile. The running code then finds all as it left it."""
-        machine, world = self._machine, self._machine.world
-        rng, last_times, world.last_times = world.rng, world.last_times, {}
+        machine = self._machine
+        world = self._machine.world
+        rng = world.rng
+        last_times = world.last_times
+        world.last_times = {}
         with self._halt_lock:
-            halting, self._running = world.model_io.halting, False
+            halting = world.model_io.halting
+            self._running = False
             machine.set_halting(False)
         world.rng = world.main_rng
         try:
             listener(visit)
         finally:
-            world.rng, world.last_times = rng, last_times
+            world.rng = rng
+            world.last_times = last_times
             with self._halt_lock:
                 self._running = True
                 machine.set_halting(halting)
@@ -372,7 +384,8 @@ class BuiltinEngine:
         """Evaluate with a copy of the run's generator."""
         world = self._machine.world
         world.rng = world.main_rng.borrow()
-        was_observed, world.model_io.is_observed = world.model_io.is_observed, True
+        was_observed = world.model_io.is_observed
+        world.model_io.is_observed = True
         try:
             return function(world.observer, world.observer, *inputs)
         finally:

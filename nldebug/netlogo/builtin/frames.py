@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from itertools import chain, pairwise
-from types import FrameType, MappingProxyType
+from types import FrameType
 from typing import NamedTuple, Protocol
 
 from nldebug.errors import Failure, ModelError
@@ -22,11 +22,11 @@ from nldebug.netlogo.language.values import Arguments, Value, ValueHandle
 from nldebug.netlogo.probing import Visit
 from nldebug.netlogo.slices import SliceResult
 
-_NO_ARGUMENTS: Arguments = MappingProxyType({})
+_NO_ARGUMENTS: Arguments = frozendict()
 
 
 class Executor(NamedTuple):
-    """What the engine lends to its probes."""
+    """The engine's ways to compile and run code, as its probes and frames use them."""
 
     function: Callable[..., Function]
     executing: Callable[[], AbstractContextManager[None]]
@@ -90,10 +90,15 @@ def levels(calls: Iterable[Call]) -> Iterator[tuple[Call, ActiveStatement]]:
 
 
 class BuiltinFrame:
+    """One frame of the model's call stack: its agent, its locals, and code run among them."""
+
     def __init__(
         self, probes: FrameHost, call: Call, level: ActiveStatement, callers: Iterable[Call]
     ) -> None:
-        self._probes, self._call, self._level, self._callers = probes, call, level, callers
+        self._probes = probes
+        self._call = call
+        self._level = level
+        self._callers = callers
         self._agent = call.value(level.agent)
         self.procedure = from_utf16(call.site.routine or "")
         self.site = probes.program.site_numbers.get(level.node)
@@ -115,7 +120,9 @@ class BuiltinFrame:
         )
 
     def run(self, commands: str, arguments: Arguments = _NO_ARGUMENTS) -> None:
-        probes, kind, boxes = self._probes, self._agent.kind, self._boxes()
+        probes = self._probes
+        kind = self._agent.kind
+        boxes = self._boxes()
         given = self._given(arguments)
         parameters: dict[str, Local | int] = {**self._parameters}
         parameters.update(zip(arguments, map(type_of, given), strict=True))
@@ -137,7 +144,8 @@ class BuiltinFrame:
             return to_python(value)
 
     def hold(self, reporter: str, arguments: Arguments = _NO_ARGUMENTS) -> ValueHandle:
-        executor, kind = self._probes.executor, self._agent.kind
+        executor = self._probes.executor
+        kind = self._agent.kind
         function = executor.function(reporter, True, *self._parameters, *arguments, kind=kind)
         inputs = [*self._boxes().values(), *self._given(arguments)]
         with executor.executing():
@@ -165,7 +173,8 @@ class BuiltinFrame:
 
     @cached_property
     def _locals(self) -> list[Local]:
-        level, bound = self._level, self._call.python.f_locals
+        level = self._level
+        bound = self._call.python.f_locals
         node = self._call.site.node if level is self._call.active else level.node
         scope = getattr(node, "scope", None) or getattr(level.node, "scope", {})
         return [local for local in scope.values() if level.names.get(local) in bound]
@@ -175,7 +184,8 @@ class BuiltinFrame:
         return {SHARED + local.name: local for local in self._locals}
 
     def _boxes(self) -> dict[Local, list[Logo]]:
-        bound, names = self._call.python.f_locals, self._level.names
+        bound = self._call.python.f_locals
+        names = self._level.names
         values = {local: bound[names[local]] for local in self._locals}
         return {local: value if local.boxed else [value] for local, value in values.items()}
 

@@ -33,10 +33,13 @@ def refusal(error: MissingFeature) -> Unsupported:
 
 
 class Machine:
+    """A program's functions, loaded into a namespace whose globals refer to one world."""
+
     def __init__(self, program: Program, world: World) -> None:
         self.program = program
         self.namespace: dict[str, Any] = {"HALT": False, "USE_CAREFUL": False, "M": self}
-        self._is_armed, self._signalling = False, threading.Lock()
+        self._is_armed = False
+        self._signalling = threading.Lock()
         self._installed = self._known_names = 0
         self.broken_plot_code: dict[str, Failure] = {}
         """What does not compile, and is passed over."""
@@ -57,7 +60,8 @@ class Machine:
 
     def set_armed(self, armed: bool) -> None:
         with self._signalling:
-            self._is_armed, self.namespace["USE_CAREFUL"] = armed, armed or self.namespace["HALT"]
+            self._is_armed = armed
+            self.namespace["USE_CAREFUL"] = armed or self.namespace["HALT"]
 
     def function(
         self, text: str, reporter: bool, kind: int = OBSERVER, parameters: tuple[str, ...] = ()
@@ -87,7 +91,8 @@ class Machine:
                 self.namespace |= program.names
             for unit in program.revisions[self._installed :]:
                 exec(unit.code, self.namespace)
-            self._installed, self._known_names = len(program.revisions), len(program.names)
+            self._installed = len(program.revisions)
+            self._known_names = len(program.names)
 
     def plot_tick(self) -> None:
         if self.world.updates_plots:
@@ -96,7 +101,8 @@ class Machine:
     def run_plots(self, setup: bool) -> None:
         """As in a headless NetLogo, an error in a plot's code only ends that code."""
         world = self.world
-        current, rng = world.plot, world.rng
+        current = world.plot
+        rng = world.rng
         try:
             for plot in world.plots:
                 world.plot = plot
@@ -109,7 +115,8 @@ class Machine:
                         self._stops(plot.declared, pen.declared, setup)
                 plot.pen = current_pen
         finally:
-            world.plot, world.rng = current, rng
+            world.plot = current
+            world.rng = rng
 
     def _stops(self, plot: Plot, pen: Pen | None, is_setup: bool) -> bool:
         part = pen or plot
@@ -142,7 +149,8 @@ class Machine:
         for site in self.sites(sys._getframe()):
             token = site.node.token
             if site.routine and token.source:
-                file, line = token.source.name, token.source.line_at(token.offset)
+                file = token.source.name
+                line = token.source.line_at(token.offset)
                 stack = (Frame(from_utf16(site.routine), file, line),)
                 return partial(Failure, file=file, line=line, stack=stack)
         return Failure
@@ -154,11 +162,13 @@ class Machine:
         while step:
             trace.append(step)
             step = step.tb_next
-        agent, stack = None, []
+        agent = None
+        stack = []
         for step in reversed(trace):
             if site := self.site_of(step.tb_frame, step.tb_lasti):
                 agent = agent or _agent_name(step.tb_frame.f_locals.get(site.agent))
-                source, offset = site.node.token.source, site.node.token.offset
+                source = site.node.token.source
+                offset = site.node.token.offset
                 if site.routine and source:
                     stack.append(
                         Frame(from_utf16(site.routine), source.name, source.line_at(offset))

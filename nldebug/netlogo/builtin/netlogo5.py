@@ -84,7 +84,8 @@ def _renamings(code: str) -> Iterator[Edit]:
 
 def _bracketed(code: str, vocabulary: Vocabulary, source: Source | None = None) -> str:
     """`task [ fd ? ]` and `task fd` both become `[ [] -> fd ? ]`."""
-    text, edits = to_utf16(code), list[Edit]()
+    text = to_utf16(code)
+    edits = list[Edit]()
     for task, following in pairwise(tokens(text, source and replace(source, text=text))):
         if task.is_word("task"):
             edits.append((task.offset, len(task.text), ""))
@@ -103,7 +104,8 @@ def _bracketed(code: str, vocabulary: Vocabulary, source: Source | None = None) 
 
 
 def _with_named_inputs(code: str, body: Iterable[Node]) -> str:
-    text, edits = to_utf16(code), list[Edit]()
+    text = to_utf16(code)
+    edits = list[Edit]()
 
     def last_input(node: Node, depth: int) -> int:
         """The highest that the innermost task around this node uses here."""
@@ -127,7 +129,8 @@ def _with_named_inputs(code: str, body: Iterable[Node]) -> str:
 
 
 def _edited(text: str, edits: Iterable[Edit]) -> str:
-    pieces, done = list[str](), 0
+    pieces = list[str]()
+    done = 0
     for start, length, new in sorted(edits):
         pieces += text[done:start], new
         done = start + length

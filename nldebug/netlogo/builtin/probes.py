@@ -25,8 +25,12 @@ MOST_FRAMES = 1000
 
 
 class BuiltinProbes:
+    """Arms the probes in compiled code, and tells a listener of each visit to one."""
+
     def __init__(self, program: ProbedProgram, machine: Machine, executor: Executor) -> None:
-        self.program, self.machine, self.executor = program, machine, executor
+        self.program = program
+        self.machine = machine
+        self.executor = executor
         self.end_slice = executor.end_slice
         sources = {source.name: source for source in program.structure.sources}
         self.sites = [_site(*statement, sources) for statement in program.statements]
@@ -58,7 +62,8 @@ class BuiltinProbes:
         return bool(agent.id < 0)
 
     def post_mortem(self) -> Sequence[Activation]:
-        places, step = [], self._failure
+        places = []
+        step = self._failure
         while step:
             places.append((step.tb_frame, step.tb_lasti))
             step = step.tb_next
@@ -123,7 +128,10 @@ class BuiltinProbes:
 
     def _set(self, guard: str, value: object) -> None:
         with self._arming:
-            (self._armed.add if value else self._armed.discard)(guard)
+            if value:
+                self._armed.add(guard)
+            else:
+                self._armed.discard(guard)
             self._globals[guard] = value
             self.machine.set_armed(bool(self._armed))
 
@@ -143,10 +151,13 @@ class BuiltinProbes:
 
     def _filtered(self, site: int, only: Filter) -> Callable[..., None]:
         """A probe that is given the agent, its asker and its locals, and visits if it must."""
-        program, machine, model_io = self.program, self.machine, self.machine.world.model_io
+        program = self.program
+        machine = self.machine
+        model_io = self.machine.world.model_io
         names = tuple(program.statements[site][0].scope)
         tests: dict[int, Function] = {}
-        epoch, uses_myself = program.epoch, only.uses_myself
+        epoch = program.epoch
+        uses_myself = only.uses_myself
 
         def probe(agent: Logo, asker: Logo, *values: Logo) -> None:
             nonlocal epoch
@@ -156,8 +167,10 @@ class BuiltinProbes:
                 test = self._test(only, agent.kind, names)
                 if epoch != program.epoch:
                     tests.clear()
-                tests[agent.kind], epoch = test, program.epoch
-            rng, model_io.is_observed = machine.world.rng, True
+                tests[agent.kind] = test
+                epoch = program.epoch
+            rng = machine.world.rng
+            model_io.is_observed = True
             try:
                 # Only a frame can tell who asked an agent that is within `carefully`.
                 is_wanted = (uses_myself and asker is agent) or tests[agent.kind](
@@ -166,7 +179,8 @@ class BuiltinProbes:
             except CAUGHT:
                 is_wanted = True
             finally:
-                machine.world.rng, model_io.is_observed = rng, False
+                machine.world.rng = rng
+                model_io.is_observed = False
             if is_wanted is not False:
                 self._visit(site, agent)
 
@@ -183,11 +197,16 @@ class BuiltinProbes:
 
 
 class _Visit:
+    """One agent's arrival at an armed statement. It lasts while the listener runs."""
+
     def __init__(
         self, probes: BuiltinProbes, site: int, is_after: bool, agent: Logo, frame: FrameType
     ) -> None:
-        self._probes, self._frame = probes, frame
-        self.site, self.is_after, self.agent = site, is_after, agent
+        self._probes = probes
+        self._frame = frame
+        self.site = site
+        self.is_after = is_after
+        self.agent = agent
         self.has_intervened = False
 
     @cached_property
@@ -229,7 +248,8 @@ def _callers(frame: FrameType | None) -> Iterator[FrameType]:
 
 
 def _site(node: Node, procedure: Procedure, sources: Mapping[str, Source]) -> Site:
-    read, offset = node.token.source, node.token.offset
+    read = node.token.source
+    offset = node.token.offset
     assert read
     if (source := sources[read.name]) is not read:  # It was read as UTF-16 units.
         offset = len(from_utf16(read.text[:offset]))

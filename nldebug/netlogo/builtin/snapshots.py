@@ -38,7 +38,9 @@ _RESTORED_IN_PLACE = (World, Observer, Breed)
 _NOT_COPIED = frozenset(["agent_classes", "model_io", "grid", "patches", "last_times", "deaths"])
 _LOGS = {World: "output", Pen: "points", OpenFile: "text", Drawing: "marks"}
 """Attributes that at most grow, so that a snapshot needs only their length."""
-_POINTER, _POINT, _OVERHEAD = 8, 140, 1000
+_POINTER = 8
+_POINT = 140
+_OVERHEAD = 1000
 """Bytes."""
 _Agents = AgentSet | list[Any]
 """All patches go as their set, which is written as one word."""
@@ -46,12 +48,16 @@ _Agents = AgentSet | list[Any]
 
 @dataclass(frozen=True)
 class _Prefix:
+    """The part of a growing log that a snapshot includes."""
+
     log: Sequence[Any]
     length: int
 
 
 @dataclass(frozen=True)
 class _Copy:
+    """A snapshot's state: the pickled world, and the objects that it shares with the run."""
+
     bounds: tuple[int, int, int, int]
     wraps: tuple[bool, bool]
     data: bytes
@@ -59,6 +65,8 @@ class _Copy:
 
 
 class Snapshotter:
+    """Takes snapshots of one world, and restores them in place."""
+
     def __init__(self, world: World) -> None:
         self._world = world
         self._counted: dict[int, _Prefix] = {}
@@ -68,7 +76,8 @@ class Snapshotter:
 
     @gc_policy.suspended()
     def snapshot(self) -> Snapshot | None:
-        world, file = self._world, io.BytesIO()
+        world = self._world
+        file = io.BytesIO()
         writer = _Writer(file, world)
         try:
             writer.write()
@@ -78,12 +87,14 @@ class Snapshotter:
         copy = _Copy(grid.bounds, (grid.wraps_x, grid.wraps_y), file.getvalue(), writer.shared)
         logs = [each for each in copy.shared if isinstance(each, _Prefix)]
         size = len(copy.data) + sys.getsizeof(copy.shared) + sum(map(self._growth, logs))
-        self._counted, self._restored_logs = {id(each.log): each for each in logs}, set()
+        self._counted = {id(each.log): each for each in logs}
+        self._restored_logs = set()
         return Snapshot(copy, size + _OVERHEAD)
 
     @gc_policy.suspended()
     def restore(self, snapshot: Snapshot) -> None:
-        world, copy = self._world, snapshot.state
+        world = self._world
+        copy = snapshot.state
         assert isinstance(copy, _Copy)
         world.model_io.files.close_all()
         world.clear_turtles()
@@ -97,7 +108,8 @@ class Snapshotter:
         self._restored_logs = {id(log) for log in reader.logs if isinstance(log, list)}
 
     def _growth(self, prefix: _Prefix) -> int:
-        log, counted = prefix.log, self._counted.get(id(prefix.log))
+        log = prefix.log
+        counted = self._counted.get(id(prefix.log))
         if isinstance(log, str):
             return 0 if counted else sys.getsizeof(log)
         new = log[counted.length if counted else 0 :]
@@ -123,11 +135,12 @@ _LOOKUPS = (_shared, _patch, _all_patches, _blank)
 
 
 class _Writer(pickle.Pickler):
-    """An object is first written blank, and filled later, so that no chain of them runs deep."""
+    """Pickles a world. An object is written blank and filled later, so no chain runs deep."""
 
     def __init__(self, file: io.BytesIO, world: World) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
-        self._world, self._patches = world, world.grid.patches
+        self._world = world
+        self._patches = world.grid.patches
         self._turtle_and_link_classes = world.agent_classes.turtle, world.agent_classes.link
         self._unfilled: list[object] = [world, world.observer, *world.breeds]
         self.shared: list[object] = []
@@ -167,9 +180,12 @@ class _Writer(pickle.Pickler):
 
 
 class _Reader(pickle.Unpickler):
+    """Unpickles a snapshot into the world that it was taken of."""
+
     def __init__(self, copy: _Copy, world: World) -> None:
         super().__init__(io.BytesIO(copy.data))
-        self._world, self._copy = world, copy
+        self._world = world
+        self._copy = copy
         self.logs: list[Sequence[Any]] = []
 
     def read(self) -> None:
@@ -204,7 +220,8 @@ class _Reader(pickle.Unpickler):
 
 def _tables(world: World) -> Iterator[tuple[_Agents, Iterable[str]]]:
     """The living agents, in groups with the slots that all of them have."""
-    agent_classes, variables = world.agent_classes, world.agent_classes.structure.variables
+    agent_classes = world.agent_classes
+    variables = world.agent_classes.structure.variables
     yield world.patches, ("color", "label", "label_color", *own_slots(variables[PATCH]))
     yield list(dict.fromkeys(map(attrgetter("patch"), world.turtles.living()))), ["turtles"]
     for superset, kind in (world.turtles, agent_classes.turtle), (world.links, agent_classes.link):

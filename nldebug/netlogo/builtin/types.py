@@ -5,8 +5,13 @@ from typing import Any
 type Logo = Any
 """A value in a run: float, bool, str, list (never changed while shared), or a runtime object."""
 
-OBSERVER, TURTLE, PATCH, LINK = 1, 2, 4, 8
-TURTLESET, PATCHSET, LINKSET = 16, 32, 64
+OBSERVER = 1
+TURTLE = 2
+PATCH = 4
+LINK = 8
+TURTLESET = 16
+PATCHSET = 32
+LINKSET = 64
 NUMBER, BOOLEAN, STRING, LIST, NOBODY, REPORTER, COMMAND, OBJECT = (1 << n for n in range(7, 15))
 AGENT = TURTLE | PATCH | LINK
 TURTLE_OR_LINK = TURTLE | LINK

@@ -33,6 +33,8 @@ def _six_columns(looks: list[Any]) -> list[list[Any]]:
 
 
 class BuiltinWorldReader:
+    """Gives the world and its plots as arrays for the window, converting only what changed."""
+
     def __init__(self, world: Callable[[], World]) -> None:
         self._world = world
         self._drawn: dict[Pen, tuple[list[Any], NDArray[np.float64]]] = {}
@@ -44,7 +46,8 @@ class BuiltinWorldReader:
         self._world().drawing = Drawing(lambda drawing: layer.painted(drawing))
 
     def world_arrays(self, shapes: Sequence[str], link_shapes: Sequence[str]) -> WorldArrays:
-        world, patches = self._world(), self._world().grid.patches
+        world = self._world()
+        patches = self._world().grid.patches
         turtles, turtle_labels = self._turtles(world, shapes)
         links, link_labels = self._links(world, link_shapes)
         return WorldArrays(
@@ -88,7 +91,8 @@ class BuiltinWorldReader:
 
     def _turtles(self, world: World, shapes: Sequence[str]) -> tuple[Columns, list[Any]]:
         """This runs once a frame, and waits mostly for memory. So each turtle is visited once."""
-        turtles, converted = world.turtles.living(), self._converted
+        turtles = world.turtles.living()
+        converted = self._converted
         places: list[float] = []
         looks: list[Any] = []
         for it in turtles:
@@ -110,7 +114,8 @@ class BuiltinWorldReader:
         }, label
 
     def _links(self, world: World, shapes: Sequence[str]) -> tuple[Columns, list[Any]]:
-        links, converted = world.links.living(), self._converted
+        links = world.links.living()
+        converted = self._converted
         looks: list[Any] = []
         for it in links:
             looks += (it.thickness, it.hidden, it.color, it.breed, it.shape, it.label)

@@ -5,10 +5,12 @@ from sys import float_info
 from nldebug.netlogo.builtin.types import ANY, Logo
 
 LARGEST = float_info.max
-UNKNOWN = object()
+UNKNOWN = sentinel("UNKNOWN")
 
 
 class Code:
+    """A generated Python expression, with its inferred type."""
+
     __slots__ = ("bound", "items", "kind", "text", "type", "value")
 
     def __init__(

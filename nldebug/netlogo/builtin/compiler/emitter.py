@@ -29,8 +29,9 @@ class Turn:
 
 
 class Emitter(ExpressionEmitter):
-    """A procedure becomes `p7(a, m, inputs...)`, where `a` runs it and `m` asked `a`.
+    """Writes the Python for one procedure. Each primitive adds its own code through these methods.
 
+    A procedure becomes `p7(a, m, inputs...)`, where `a` runs it and `m` asked `a`.
     A command procedure returns True if it ended by `stop`, and a snippet passes that on.
     """
 
@@ -112,10 +113,15 @@ class Emitter(ExpressionEmitter):
                 local.boxed = True
                 self.program.revisit(self.procedure)
         inner = self.inner(concurrent=concurrent)
-        inner.names, inner.listing, inner.node = self.names, Listing(), self.node
-        inner.me, inner.error_message = AgentVariable("a", kinds), self.error_message
-        inner.escaping, inner.own_locals = True, own
-        inner.concurrent, inner.exclusive = concurrent, not concurrent
+        inner.names = self.names
+        inner.listing = Listing()
+        inner.node = self.node
+        inner.me = AgentVariable("a", kinds)
+        inner.error_message = self.error_message
+        inner.escaping = True
+        inner.own_locals = own
+        inner.concurrent = concurrent
+        inner.exclusive = not concurrent
         name = self.program.fresh_name()
         for local in inputs:
             self.program.widen(local, ANY)
@@ -162,7 +168,8 @@ class Emitter(ExpressionEmitter):
     def statements(self, body: Sequence[Node], last: bool = False) -> None:
         saved = self.node, self.me, self.last, self.temporaries
         for node in body:
-            self.node, self.last = node, last and node is body[-1]
+            self.node = node
+            self.last = last and node is body[-1]
             self.statement(node)
             self.temporaries = saved[-1]
         self.node, self.me, self.last, _ = saved
@@ -214,7 +221,8 @@ class Emitter(ExpressionEmitter):
     def loop(self, header: str) -> Iterator[None]:
         """A loop that the running agent makes within its turn."""
         turn = self.turns[-1] if self.turns else Turn(False)
-        could, turn.can_continue = turn.can_continue, False
+        could = turn.can_continue
+        turn.can_continue = False
         with self.block(header):
             self.poll()
             yield
@@ -222,7 +230,8 @@ class Emitter(ExpressionEmitter):
 
     @contextmanager
     def turn(self, *, is_loop: bool) -> Iterator[None]:
-        turn, start = Turn(is_loop), len(self.listing.lines)
+        turn = Turn(is_loop)
+        start = len(self.listing.lines)
         self.turns.append(turn)
         yield
         self.turns.pop()
@@ -231,7 +240,8 @@ class Emitter(ExpressionEmitter):
             self.line(f"except {self.use(TurnOver)}: pass")
 
     def own_turn(self, block: Node, *, is_loop: bool = False) -> None:
-        exclusive, self.exclusive = self.exclusive, True
+        exclusive = self.exclusive
+        self.exclusive = True
         if self.program.uses_every:
             self.line(f"w.last_times.pop({self.me.name}, None)")
         with self.turn(is_loop=is_loop):

@@ -33,7 +33,7 @@ _BOUNDS = {"x": 1e9, "y": 1e9, "heading": 360.0, "who": 1e19, "color": 140.0}
 
 
 class AgentVariable(NamedTuple):
-    """An agent as generated code knows it."""
+    """The Python variable that holds an agent, and the kinds of agent that it can be."""
 
     name: str
     kinds: int
@@ -44,15 +44,18 @@ class AgentVariable(NamedTuple):
 
 
 class ExpressionEmitter:
-    """In generated code `w` is the world, `G` the observer, and `B2` and so on the breeds."""
+    """Writes the Python for reporters. `Emitter` extends it to commands and whole functions.
+
+    In generated code `w` is the world, `G` the observer, and `B2` and so on the breeds.
+    """
 
     def __init__(self, program: ProgramContext, procedure: Procedure, unit: Unit) -> None:
-        self.program, self.procedure, self.unit = program, procedure, unit
+        self.program = program
+        self.procedure = procedure
+        self.unit = unit
         self.listing = Listing()
-        self.me, self.caller = (
-            AgentVariable("a", procedure.agents),
-            AgentVariable("m", types.ANYONE),
-        )
+        self.me = AgentVariable("a", procedure.agents)
+        self.caller = AgentVariable("m", types.ANYONE)
         self.node = Node(nodes.COMMANDS, procedure.token, [], 0)
         self.exclusive = procedure.is_reporter
         self.escaping = False
@@ -142,7 +145,7 @@ class ExpressionEmitter:
         if node.op == nodes.LOCAL:
             return self.name(node.subject) + ("[0]" if node.subject.boxed else "")
         owners = node.subject.owners
-        owner = "G" if owners == OBSERVER else self.me.patch if owners == PATCH else self.me.name
+        owner = {OBSERVER: "G", PATCH: self.me.patch}.get(owners, self.me.name)
         return f"{owner}.{node.subject.slot}"
 
     def expression(self, node: Node) -> Code:
@@ -153,7 +156,8 @@ class ExpressionEmitter:
             return Code(self.place(node), self.read(node.subject))
         if node.op == nodes.BLOCK:
             return self.expression(node.args[0])
-        outer, self.node = self.node, node
+        outer = self.node
+        self.node = node
         code = self._compound(node)
         if code.text[1:-1].isidentifier() and code.text[0] == "(":
             code.text = code.text[1:-1]
@@ -258,7 +262,8 @@ class ExpressionEmitter:
         """Expressions that run left to right, even where later ones write statements."""
         lines = self.listing.lines
         made = [(make(), len(lines)) for make in makers]
-        codes, end = [], len(lines)
+        codes = []
+        end = len(lines)
         for code, position in reversed(made):
             if position < end and not code.is_plain:
                 name = self.temporary()
@@ -280,7 +285,8 @@ class ExpressionEmitter:
 
     def detached(self, make: Callable[[], Code]) -> tuple[list[Line], Code]:
         """An expression and the statements that it needs, to be put in place by `resume`."""
-        lines, start = self.listing.lines, len(self.listing.lines)
+        lines = self.listing.lines
+        start = len(self.listing.lines)
         code = make()
         prelude = [line._replace(depth=line.depth - self.listing.depth) for line in lines[start:]]
         del lines[start:]
@@ -293,7 +299,8 @@ class ExpressionEmitter:
     @contextmanager
     def running_as(self, agent: str, kinds: int) -> Iterator[None]:
         saved = self.me, self.caller
-        self.me, self.caller = AgentVariable(agent, kinds), self.me
+        self.caller = self.me
+        self.me = AgentVariable(agent, kinds)
         yield
         self.me, self.caller = saved
 

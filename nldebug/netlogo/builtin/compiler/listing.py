@@ -42,6 +42,8 @@ class Site(NamedTuple):
 
 
 class Line(NamedTuple):
+    """One line of generated Python, and the place in the model that it comes from."""
+
     depth: int
     text: str
     site: Site
@@ -102,7 +104,8 @@ class Unit:
     def _find(self, code: CodeType, instruction: int) -> Site:
         row, _, first, last = next(islice(code.co_positions(), max(instruction, 0) // 2, None))
         line = self.lines[(row or 1) - 1]
-        opened, removed = [], -line.depth
+        opened = []
+        removed = -line.depth
         for match in _MARK.finditer(line.text):
             column = match.start() - removed
             removed += len(match[0])

@@ -14,7 +14,9 @@ from nldebug.netlogo.builtin.syntax import nodes
 from nldebug.netlogo.builtin.syntax.nodes import Local, Node, Procedure, Slot, Variable
 from nldebug.netlogo.builtin.types import ANY
 
-VISIT, BEFORE, AFTER = "VISIT", "P", "A"
+VISIT = "VISIT"
+BEFORE = "P"
+AFTER = "A"
 CAREFUL = "d"
 """Procedure `p7` hands over to its careful version `d7` while any site is armed, or to halt."""
 _HEADER_AND_REDIRECT = 2
@@ -24,6 +26,8 @@ _BIRTHS = frozenset(["create-turtles", "create-ordered-turtles", "hatch", "sprou
 
 
 class ProbedEmitter(Emitter):
+    """An emitter that adds a probe before each statement, and records what frames need."""
+
     program: ProbedContext
 
     def __init__(self, program: ProbedContext, procedure: Procedure, unit: Unit) -> None:
@@ -45,7 +49,8 @@ class ProbedEmitter(Emitter):
         self.define(name)
 
     def define_careful(self, name: str, *, concurrent: bool = False) -> None:
-        self._careful, self._active = True, self._active._replace(uses_inferred_types=False)
+        self._careful = True
+        self._active = self._active._replace(uses_inferred_types=False)
         self.define(name, concurrent=concurrent)
 
     def enter(self, parameters: str) -> None:

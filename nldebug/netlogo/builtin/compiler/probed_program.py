@@ -20,7 +20,8 @@ class _TrialInference:
     """Inference for some commands, starting from earlier types, which it leaves as they were."""
 
     def __init__(self, commands: Procedure, earlier: Mapping[Slot, int]) -> None:
-        self._commands, self.stale = commands, {commands}
+        self._commands = commands
+        self.stale = {commands}
         self._actual = {slot: slot.type for slot in earlier}
         self.broken: Local | Variable | None = None
         for slot, mask in earlier.items():
@@ -42,6 +43,8 @@ class _TrialInference:
 
 
 class ProbedProgram(Program):
+    """A program whose procedures have probes, each in a fast and a careful version."""
+
     def __init__(self, model: ModelFile, vocabulary_of: VocabularyMaker) -> None:
         self.statements: list[tuple[Node, Procedure]] = []
         """The sites, in order."""
@@ -102,7 +105,8 @@ class ProbedProgram(Program):
                     self._emit(trial.stale.pop())
             finally:
                 trial.undo()
-                self._trial, self._stale = None, {}
+                self._trial = None
+                self._stale = {}
             return trial.broken
 
     def _parse_procedures(self) -> None:
@@ -113,7 +117,8 @@ class ProbedProgram(Program):
         self.site_numbers = {node: number for number, (node, _) in enumerate(self.statements)}
 
     def _emit(self, procedure: Procedure) -> Unit:
-        unit, number = Unit(), self.numbers.get(procedure)
+        unit = Unit()
+        number = self.numbers.get(procedure)
         name = SNIPPET if number is None else f"p{number}"
         ProbedEmitter(self, procedure, unit).define_fast(name, self._careful_name(procedure, unit))
         return unit

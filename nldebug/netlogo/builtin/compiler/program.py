@@ -25,7 +25,7 @@ from nldebug.netlogo.language.lexer import folded
 
 SNIPPET = "snippet"
 """The name of the function that a piece of further code defines."""
-FURTHER_CODE = object()
+FURTHER_CODE = sentinel("FURTHER_CODE")
 """Stands for all snippets among the readers of a type."""
 SHARED = "@"
 """Leads the name of a parameter that is given in a list of one item, where it can be set."""
@@ -35,6 +35,8 @@ type VocabularyMaker = Callable[[Structure, int], Vocabulary]
 
 
 class Program:
+    """A model's procedures as Python code, with the types inferred for its variables."""
+
     def __init__(self, model: ModelFile, vocabulary_of: VocabularyMaker) -> None:
         self.structure = structure = Structure(model)
         self.version = 7 if model.is_xml else 6
@@ -76,7 +78,8 @@ class Program:
     def name_of(self, thing: object) -> str:
         if id(thing) not in self._named:
             name = f"{getattr(thing, '__name__', 'K').strip('<>')}_{len(self.names)}"
-            self._named[id(thing)], self.names[name] = name, thing
+            self._named[id(thing)] = name
+            self.names[name] = thing
         return self._named[id(thing)]
 
     def fresh_name(self) -> str:
@@ -176,7 +179,8 @@ class Program:
         parser = Parser(self.vocabulary, words, inputs)
         if reporter:
             report = Node("report", procedure.token, [parser.reporter()], 0)
-            report.word, report.scope = self.vocabulary.words["report"], {}
+            report.word = self.vocabulary.words["report"]
+            report.scope = {}
             procedure.body = [report]
         else:
             procedure.body = parser.commands()

@@ -8,7 +8,10 @@ from nldebug.netlogo.builtin.types import Logo
 
 
 class Array(ExtensionObject):
-    extension, java_class = "array", "org.nlogo.extensions.array.ArrayExtension$LogoArray"
+    """A value of the array extension: a list of fixed length whose items can be set."""
+
+    extension = "array"
+    java_class = "org.nlogo.extensions.array.ArrayExtension$LogoArray"
 
     def __init__(self) -> None:
         self.items: list[Logo] = []

@@ -26,7 +26,9 @@ def product(left: Rows, right: Rows) -> Rows:
 
 def _lower_upper(rows: Rows) -> tuple[Rows, list[int], float]:
     """Crout's method with partial pivoting: both triangles, the order of the rows, and its sign."""
-    factors, order, sign = [row[:] for row in rows], list(range(len(rows))), 1.0
+    factors = [row[:] for row in rows]
+    order = list(range(len(rows)))
+    sign = 1.0
     for column in range(len(factors)):
         for index, row in enumerate(factors):
             row[column] -= dot(row[: min(index, column)], (above[column] for above in factors))
@@ -70,7 +72,8 @@ def _hypotenuse(a: float, b: float) -> float:
 
 def _least_squares(rows: Rows, targets: Rows) -> Rows:
     """By Householder reflections."""
-    width, columns = len(rows[0]), transposed(rows) + transposed(targets)
+    width = len(rows[0])
+    columns = transposed(rows) + transposed(targets)
     for step in range(width):
         norm = 0.0
         for value in columns[step][step:]:

@@ -23,7 +23,10 @@ from nldebug.netlogo.language.numbers import number_text
 
 
 class Matrix(ExtensionObject):
-    extension, java_class = "matrix", "org.nlogo.extensions.matrix.MatrixExtension$LogoMatrix"
+    """A value of the matrix extension: rows of numbers, all of one length."""
+
+    extension = "matrix"
+    java_class = "org.nlogo.extensions.matrix.MatrixExtension$LogoMatrix"
     rows: Rows
 
     def contents(self) -> list[Logo]:
@@ -213,15 +216,16 @@ def pretty(matrix: Logo) -> str:
 
 
 def _combined(name: str, left: Logo, right: Logo) -> Logo:
-    operation = (
-        add if "PLUS" in name or "+" in name else mul if "TIMES" in name or "*" in name else sub
-    )
+    if "PLUS" in name or "+" in name:
+        operation = add
+    elif "TIMES" in name or "*" in name:
+        operation = mul
+    else:
+        operation = sub
+    if type(left) is float and type(right) is float:
+        return operation(left, right)
     if type(left) is float:
-        return (
-            operation(left, right)
-            if type(right) is float
-            else [[operation(left, x) for x in row] for row in right]
-        )
+        return [[operation(left, x) for x in row] for row in right]
     if type(right) is float:
         return [[operation(x, right) for x in row] for row in left]
     if name in ("MATRIX:TIMES", "MATRIX:*"):
@@ -247,7 +251,8 @@ def arithmetic(world: World, name: str, *inputs: Logo) -> Matrix:
 
 @primitive("matrix:map", "reporter any* -> any")
 def map_(world: World, me: Logo, myself: Logo, reporter: Anonymous, *matrices: Logo) -> Matrix:
-    layers, wanted = list(map(_rows, matrices)), reporter.signature.inputs
+    layers = list(map(_rows, matrices))
+    wanted = reporter.signature.inputs
     if wanted > len(layers):
         raise ExtensionError(f"Task expected {wanted} matrix inputs but only got {len(layers)}.")
     for layer in layers:

@@ -76,11 +76,10 @@ def _in_hash_order(indices: Iterable[int], version: int, shift: int = 0) -> list
     groups = [branches[bits] for bits in sorted(branches)]
     if version >= 7:
         groups.sort(key=lambda group: len(group) > 1)
-    return [
-        i
-        for group in groups
-        for i in (group if len(group) == 1 else _in_hash_order(group, version, shift + 5))
-    ]
+    order = []
+    for group in groups:
+        order += group if len(group) == 1 else _in_hash_order(group, version, shift + 5)
+    return order
 
 
 def _distinct(world: World, weights: list[float], count: int) -> list[int]:
@@ -173,7 +172,8 @@ def of_agents(e: Emitter, node: Node) -> Code:
     *wanted, source, block = node.args
     count = e.store(e.call(checked_count, e.title, e.operand(wanted[0], NUMBER))) if wanted else "1"
     agents = e.settled(e.checked(e.expression(source), AGENTSET))
-    kind, candidates = e.members(agents).kind, e.store(f"list({e.shuffled(agents)})")
+    kind = e.members(agents).kind
+    candidates = e.store(f"list({e.shuffled(agents)})")
     if wanted:
         e.line(e.call(check_enough, e.title, count, candidates))
     pairs = AgentLoop(e, Code(candidates, agents.type, kind=kind), block).pairs()

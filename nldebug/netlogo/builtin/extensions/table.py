@@ -39,7 +39,10 @@ def _key(value: Logo) -> object:
 
 
 class Table(ExtensionObject):
-    extension, java_class = "table", "org.nlogo.extensions.table.Table"
+    """A value of the table extension: keys and values, in order of insertion."""
+
+    extension = "table"
+    java_class = "org.nlogo.extensions.table.Table"
 
     def __init__(self) -> None:
         self.entries: dict[object, tuple[Logo, Logo]] = {}
@@ -54,7 +57,8 @@ class Table(ExtensionObject):
             self.entries[_key(pair[0])] = pair[0], pair[1]
 
     def equals(self, other: Any) -> bool:
-        mine, theirs = self.entries, other.entries
+        mine = self.entries
+        theirs = other.entries
         return mine.keys() == theirs.keys() and all(equal(mine[k][1], theirs[k][1]) for k in mine)
 
 
@@ -170,13 +174,9 @@ def _decoded(world: World, value: object) -> Logo:
         return [_decoded(world, item) for item in value]
     if value is None:
         raise Unsupported("The built-in engine does not support null in JSON.")
-    return (
-        to_utf16(value)
-        if isinstance(value, str)
-        else finite(value)
-        if type(value) is float
-        else value
-    )
+    if isinstance(value, str):
+        return to_utf16(value)
+    return finite(value) if type(value) is float else value
 
 
 @primitive("table:from-json", "string -> any")

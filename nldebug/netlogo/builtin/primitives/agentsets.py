@@ -60,7 +60,8 @@ def _gather(kind: int, found: dict[Agent, None], item: Logo, name: str, within_l
     elif item is not NOBODY:
         if within_list is None:
             wrong_type(item, name, kind | sets_of(kind))
-        noun, shown = KIND_NAMES[kind], text(item, True)
+        noun = KIND_NAMES[kind]
+        shown = text(item, True)
         fault = f"{shown} which is NOT a {noun} or {noun} agentset"
         if isinstance(item, AgentSet):
             fault = f"a different type agentset: {shown}"
@@ -95,7 +96,8 @@ def _some_agents(rng: MersenneTwister, agents: list[Agent], count: int) -> list[
     if count == 1:
         return [agents[rng.next_int(len(agents))]]
     if count == 2:
-        first, second = rng.next_int(len(agents)), rng.next_int(len(agents) - 1)
+        first = rng.next_int(len(agents))
+        second = rng.next_int(len(agents) - 1)
         return [agents[index] for index in sorted((first, second + (second >= first)))]
     return rng.sample(agents, count)
 

@@ -32,7 +32,8 @@ class AnonymousCall:
 
     def __init__(self, e: Emitter, node: Node, wanted: int, given: int) -> None:
         _add_variadic_inputs(node, given)
-        self._e, self._node = e, node
+        self._e = e
+        self._node = node
         self._inline = node.op == nodes.LAMBDA and len(node.subject.inputs) <= given
         if not self._inline:
             procedure = e.operand(node, wanted)
@@ -44,7 +45,8 @@ class AnonymousCall:
             self._e.bind(local, code)
 
     def report(self, *inputs: Code) -> Code:
-        e, me = self._e, self._e.me
+        e = self._e
+        me = self._e.me
         if not self._inline:
             return Code(f"{self._function}({', '.join(map(str, inputs))})", ANY)
         self._bind(inputs)
@@ -117,7 +119,8 @@ def counting(name: str, count: float) -> Iterable[float]:
 @form("n-values", "number reporter -> list")
 def n_values(e: Emitter, node: Node) -> Code:
     indices = e.store(e.call(counting, e.title, e.operand(node.args[0], NUMBER)))
-    reporter, index = AnonymousCall(e, node.args[1], types.REPORTER, 1), e.temporary()
+    reporter = AnonymousCall(e, node.args[1], types.REPORTER, 1)
+    index = e.temporary()
     return _collect(e, f"for {index} in {indices}:", reporter, [Code(index, NUMBER)])
 
 
@@ -134,7 +137,8 @@ def filter_(e: Emitter, node: Node) -> Code:
 @form("reduce", "reporter list -> any")
 def reduce(e: Emitter, node: Node) -> Code:
     reporter = AnonymousCall(e, node.args[0], types.REPORTER, 2)
-    items, item = e.settled(e.operand(node.args[1], LIST)), e.temporary()
+    items = e.settled(e.operand(node.args[1], LIST))
+    item = e.temporary()
     with e.block(f"if not {items}:"):
         e.fail("The list argument to reduce must not be empty.")
     result = Code(e.store(f"{items}[0]"), ANY)
@@ -188,7 +192,8 @@ def run_code(
 @form("runresult run-result", "string|reporter any* -> any", default=1)
 def run(e: Emitter, node: Node) -> Code:
     """A string gets copies of the variables that NetLogo keeps with the procedure."""
-    inputs, visible = e.inputs(node), []
+    inputs = e.inputs(node)
+    visible = []
     if inputs[0].type & STRING:
         e.program.drop_inferred_types()
         if not e.escaping and e.turns_outside_lambda is None:

@@ -124,7 +124,9 @@ def logarithm(number: float, base: float) -> float:
 @primitive("tan", "number -> number")
 def tangent(angle: float) -> float:
     rest = abs(fmod(angle, 180))
-    return finite(inf) if rest == 90 else strictmath.tan(radians(angle)) if rest else 0.0
+    if rest == 90:
+        return finite(inf)
+    return strictmath.tan(radians(angle)) if rest else 0.0
 
 
 @primitive("atan", "number number -> number", bound=360.0)
@@ -166,7 +168,8 @@ def sum_(e: Emitter, node: Node) -> Code:
     if source.op == "of" and source.args[1].op in ("neighbors", "neighbors4"):
         variable = source.args[0].args[0]
         if variable.op == nodes.VARIABLE and variable.subject.owners == PATCH:
-            result, patch = e.store("0.0"), e.temporary()
+            result = e.store("0.0")
+            patch = e.temporary()
             with e.block(f"for {patch} in {e.agents(source.args[1])}:"), e.running_as(patch, PATCH):
                 term = e.value(variable)
                 if not within(term.type, NUMBER):

@@ -30,10 +30,14 @@ def is_shade_of(first: float, second: float) -> bool:
 
 @primitive("scale-color", "number number number number -> number", bound=140.0)
 def scale_color(color: float, value: float, dark: float, light: float) -> float:
-    if dark > light:
-        shade = 1.0 if value < light else 0.0 if value > dark else (dark - value) / (dark - light)
+    if value < light < dark:
+        shade = 1.0
+    elif dark > light:
+        shade = 0.0 if value > dark else (dark - value) / (dark - light)
+    elif value > light:
+        shade = 1.0
     else:
-        shade = 1.0 if value > light else 0.0 if value <= dark else (value - dark) / (light - dark)
+        shade = 0.0 if value <= dark else (value - dark) / (light - dark)
     shade *= 10
     return int(wrap_color(color) / 10) * 10 + (shade if shade < 9.9999 else 9.9999)
 
@@ -60,7 +64,9 @@ def hsb(*parts: float) -> list[float]:
     def dimmed(amount: float) -> float:
         return _single(bright * _single(1 - _single(saturation * amount)))
 
-    low, falling, rising = dimmed(1), dimmed(within_sector), dimmed(_single(1 - within_sector))
+    low = dimmed(1)
+    falling = dimmed(within_sector)
+    rising = dimmed(_single(1 - within_sector))
     wheel = [bright, falling, low, low, rising, bright]
     return [
         float(int(_single(_single(wheel[(int(sector) - shift) % 6] * 255) + 0.5)))
@@ -101,7 +107,8 @@ def extract_hsb(name: str, color: Logo) -> list[float]:
         if type(color) is float
         else list(map(int, rgb(*numbers_of_color(name, color)[:3])))
     )
-    high, span = max(parts), max(parts) - min(parts)
+    high = max(parts)
+    span = max(parts) - min(parts)
     hue = 0.0
     if span:
         lack = [_single((high - part) / span) for part in parts]

@@ -57,11 +57,14 @@ def _branches(
     condition = _condition(e, args[0]).text
     with e.block(f"{keyword} {e.probed(merged, condition) if merged else condition}:"):
         write(args[1])
-    rest, node, merged = args[2:], e.node, None
+    rest = args[2:]
+    node = e.node
+    merged = None
     if len(rest) == 1 and rest[0].op == nodes.COMMANDS and len(rest[0].args) == 1:
         inner = rest[0].args[0]
         if inner.op == "ifelse" and within(e.me.kinds, inner.agents):
-            rest, merged = inner.args, inner
+            rest = inner.args
+            merged = inner
             e.step_to(inner)
     if len(rest) > 1 and not e.needs_statements(rest[0]):
         _branches(e, rest, write, "elif", merged)
@@ -173,7 +176,8 @@ def _as_own_job(e: Emitter, block: Node) -> None:
 
 @form("carefully", "commands commands", own_turn=True)
 def carefully(e: Emitter, node: Node) -> None:
-    message, outer = Local("error-message", shallow=False), e.error_message
+    message = Local("error-message", shallow=False)
+    outer = e.error_message
     with e.block("try:"):
         if e.program.version == 6:
             _as_own_job(e, node.args[0])
@@ -211,7 +215,8 @@ def with_local_randomness(e: Emitter, node: Node) -> None:
 
 @form("ask", "agent|agentset commands", block="?", switches=True)
 def ask(e: Emitter, node: Node) -> None:
-    target, block = e.expression(node.args[0]), node.args[1]
+    target = e.expression(node.args[0])
+    block = node.args[1]
     if within(target.type, AGENT | types.NOBODY):
         agent = e.store(target)
         if target.type != PATCH:

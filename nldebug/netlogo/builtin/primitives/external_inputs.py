@@ -88,7 +88,8 @@ def is_due(world: World, place: int, agent: Logo, in_model: bool, seconds: float
     """For `every`. NetLogo times it for each job, so the first visit in a job always counts."""
 
     def usual(*_: Logo) -> bool:
-        times, now = world.last_times.setdefault(agent, {}), time.monotonic()
+        times = world.last_times.setdefault(agent, {})
+        now = time.monotonic()
         due = place not in times or now >= times[place] + seconds
         if due:
             times[place] = now

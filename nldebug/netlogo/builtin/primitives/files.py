@@ -149,7 +149,8 @@ def file_read_line(world: World) -> str:
 @primitive("file-read-characters", "int -> string")
 def file_read_characters(world: World, count: int) -> str:
     file, contents = _reading(world)
-    start, file.position = file.position, file.position + max(count, 0)
+    start = file.position
+    file.position = file.position + max(count, 0)
     return contents[start : file.position]
 
 

@@ -27,7 +27,9 @@ def unavailable(name: str, *inputs: Logo) -> NoReturn:
 # Only a string given to `run` gets this far: see `unsupported`.
 template(" ".join(PICTURES), "string", "{unavailable}({name}, {0})", unavailable)
 
-_RIDE, _FOLLOW, _WATCH = 1, 2, 3
+_RIDE = 1
+_FOLLOW = 2
+_WATCH = 3
 template("reset-perspective rp", "", "w.reset_perspective()", switches=True)
 for _name, _perspective, _kinds in (
     ("ride", _RIDE, "T"),
@@ -62,7 +64,9 @@ template("clear-output", "", "w.output = []")
 def formatted(style: str, me: Logo, value: Logo) -> str:
     if style == "show":
         return f"{'observer' if me.kind == OBSERVER else text(me)}: {text(value, True)}\n"
-    return " " + text(value, True) if style == "write" else text(value) + "\n" * (style == "print")
+    if style == "write":
+        return " " + text(value, True)
+    return text(value) + "\n" if style == "print" else text(value)
 
 
 def to_output_area(world: World, printed: str) -> None:

@@ -18,7 +18,9 @@ from nldebug.netlogo.builtin.types import Logo
 
 
 def _clamp(value: float, low: float, high: float) -> float:
-    return low if value < low else high if value > high else value
+    if value < low:
+        return low
+    return high if value > high else value
 
 
 def _place_inside(grid: Grid, turtle: Turtle, x: float, y: float) -> None:
@@ -51,26 +53,26 @@ def layout_spring(
     length: float,
     repulsion: float,
 ) -> None:
-    grid, rng = world.grid, world.rng
+    grid = world.grid
+    rng = world.rng
     movers = list(turtles.shuffled(rng))
     number = {turtle: index for index, turtle in enumerate(movers)}
     degree = Counter(
         end for link in links.living() for end in (link.end1, link.end2) if end in number
     )
-    push_x, push_y = [0.0] * len(movers), [0.0] * len(movers)
+    push_x = [0.0] * len(movers)
+    push_y = [0.0] * len(movers)
     for link in links.living():
-        first, second = link.end1, link.end2
+        first = link.end1
+        second = link.end2
         east, north = second.x - first.x, second.y - first.y
-        distance, share = (
-            sqrt(east * east + north * north),
-            max((degree[first] + degree[second]) / 2.0, 1.0),
-        )
+        distance = sqrt(east * east + north * north)
+        share = max((degree[first] + degree[second]) / 2.0, 1.0)
         force = stiffness * (distance - length) / share
-        dx, dy = (
-            (force * east / distance, force * north / distance)
-            if distance
-            else (stiffness * length / share, 0.0)
-        )
+        if distance:
+            dx, dy = force * east / distance, force * north / distance
+        else:
+            dx, dy = stiffness * length / share, 0.0
         for end, sign in (first, 1.0), (second, -1.0):
             if end in number:
                 push_x[number[end]] += sign * dx
@@ -96,10 +98,13 @@ def _repel(
 ) -> None:
     """Each body is a position and half a degree."""
     for first, (x, y, weight) in enumerate(bodies):
-        total_x, total_y = push_x[first], push_y[first]
+        total_x = push_x[first]
+        total_y = push_y[first]
         for second in range(first + 1, len(bodies)):
             other_x, other_y, other_weight = bodies[second]
-            east, north, share = other_x - x, other_y - y, weight + other_weight
+            east = other_x - x
+            north = other_y - y
+            share = weight + other_weight
             if share < 1.0:
                 share = 1.0
             if east or north:
@@ -113,13 +118,15 @@ def _repel(
             total_y -= dy
             push_x[second] += dx
             push_y[second] += dy
-        push_x[first], push_y[first] = total_x, total_y
+        push_x[first] = total_x
+        push_y[first] = total_y
 
 
 @primitive("layout-tutte", "turtleset linkset number", switches=True)
 def layout_tutte(world: World, turtles: AgentSet, links: AgentSet, radius: float) -> None:
     """Anchors go on a circle, and the others move to the mean of their neighbours."""
-    free, used = set(turtles.living()), set(links.living())
+    free = set(turtles.living())
+    used = set(links.living())
     ends = (end for link in links.living() for end in (link.end1, link.end2))
     layout_circle(world, [end for end in dict.fromkeys(ends) if end not in free], radius)
     moves = []
@@ -127,7 +134,9 @@ def layout_tutte(world: World, turtles: AgentSet, links: AgentSet, radius: float
         x = y = degree = 0.0
         for link in world.links.shuffled(world.rng):
             if link in used and turtle in (link.end1, link.end2):
-                x, y, degree = x + link.other(turtle).x, y + link.other(turtle).y, degree + 1
+                x = x + link.other(turtle).x
+                y = y + link.other(turtle).y
+                degree = degree + 1
         if not degree:
             raise Unsupported(
                 "The built-in engine does not support layout-tutte of a turtle with no links."
@@ -141,8 +150,11 @@ def layout_tutte(world: World, turtles: AgentSet, links: AgentSet, radius: float
 @primitive("layout-radial", "turtleset linkset turtle", switches=True)
 def layout_radial(world: World, turtles: AgentSet, links: AgentSet, root: Turtle) -> None:
     """Rings by distance from the root. Each subtree gets a wedge in proportion to its weight."""
-    grid, allowed, used = world.grid, set(turtles.living()), set(links.living())
-    depth, order = {root: 0}, [root]
+    grid = world.grid
+    allowed = set(turtles.living())
+    used = set(links.living())
+    depth = {root: 0}
+    order = [root]
     children: dict[Turtle, list[Turtle]] = {}
     for parent in order:
         children[parent] = []
@@ -161,9 +173,12 @@ def layout_radial(world: World, turtles: AgentSet, links: AgentSet, root: Turtle
     wedges = {root: (0.0, 360.0)}
     for parent in order:
         start, end = wedges[parent]
-        edge, whole = start, total(weight[child] for child in children[parent])
+        edge = start
+        whole = total(weight[child] for child in children[parent])
         for child in children[parent]:
-            wedges[child] = edge, (edge := edge + (end - start) * weight[child] / whole)
+            far_edge = edge + (end - start) * weight[child] / whole
+            wedges[child] = edge, far_edge
+            edge = far_edge
         parent.turn_to((start + end) / 2.0)
         parent.place(x, y)
         parent.jump(depth[parent] * gap)

@@ -88,19 +88,16 @@ def far_ends(me: Turtle, breed: Breed, way: str) -> list[Turtle]:
 
 def between(me: Turtle, breed: Breed, way: str, other: Turtle) -> list[Link]:
     if len(other.links) < len(me.links):  # Both have the links between them in the same order.
-        me, way, other = other, {"in": "out", "out": "in"}.get(way, way), me
+        me, other = other, me
+        way = {"in": "out", "out": "in"}.get(way, way)
     return [link for link in attached(me, breed, way) if link.other(me) is other]
 
 
 def link_between(me: Turtle, breed: Breed, way: str, other: Turtle) -> Logo:
     links = between(me, breed, way, other)
-    return (
-        links[me.world.rng.next_int(len(links))]
-        if len(links) > 1
-        else links[0]
-        if links
-        else NOBODY
-    )
+    if len(links) > 1:
+        return links[me.world.rng.next_int(len(links))]
+    return links[0] if links else NOBODY
 
 
 def _declare_lookups(way: str, preposition: str) -> None:

@@ -157,9 +157,9 @@ def _python_compares(value: Logo) -> bool:
 def position(items: Logo, value: Logo, name: str) -> Logo:
     if type(items) is str:
         index = items.find(checked(value, name, STRING))
-        return index >= 0 and float(index)
+        return float(index) if index >= 0 else False
     if _python_compares(value):
-        return value in items and float(items.index(value))
+        return float(items.index(value)) if value in items else False
     return next((float(index) for index, item in enumerate(items) if equal(value, item)), False)
 
 

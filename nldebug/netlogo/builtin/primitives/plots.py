@@ -38,7 +38,8 @@ def set_range(axis: Axis, low: float, high: float) -> None:
             "the minimum must be less than the maximum, "
             f"but {double_text(low)} is greater than or equal to {double_text(high)}"
         )
-    axis.low, axis.high = low, high
+    axis.low = low
+    axis.high = high
 
 
 template("clear-all-plots", "", "w.clear_plots()")
@@ -122,8 +123,10 @@ def set_histogram_bars(world: World, bars: int) -> None:
 
 @primitive("histogram", "list")
 def histogram(world: World, items: list[Logo]) -> None:
-    current, drawing = plot(world), pen(world)
-    low, width = current.x.low, drawing.interval
+    current = plot(world)
+    drawing = pen(world)
+    low = current.x.low
+    width = drawing.interval
     if width <= 0:
         raise LogoError(f"You cannot histogram with a plot-pen-interval of {number_text(width)}.")
     counts = Counter(

@@ -109,9 +109,12 @@ class AgentLoop:
         self, e: Emitter, source: Node | Code, block: Node, *, shuffled: bool = False
     ) -> None:
         code = e.checked(e.expression(source) if isinstance(source, Node) else source, AGENTSET)
-        self._e, self._block = e, block
+        self._e = e
+        self._block = block
         code = e.settled(code)
-        self.source, self.type, self.kind = code, code.type, e.members(code).kind
+        self.source = code
+        self.type = code.type
+        self.kind = e.members(code).kind
         self._kinds = _admit(e, self.kind, members_of(code.type), block, e.members(code).text)
         self._agents = e.shuffled(code) if shuffled else e.members(code).text
         self.agent = e.temporary()
@@ -149,6 +152,8 @@ class AgentLoop:
 
 
 class Selection(NamedTuple):
+    """The parts of `source with [ block ]`, and whether `other` applies to it."""
+
     source: Node
     block: Node
     others_only: bool
@@ -199,7 +204,8 @@ def line_of_patches(world: World, coordinate: str, value: float) -> list[Patch]:
 @form("other", "agentset -> agentset")
 def select(e: Emitter, node: Node) -> Code:
     if selection := _selection(node):
-        agent_loop, result = AgentLoop(e, selection.source, selection.block), e.store("[]")
+        agent_loop = AgentLoop(e, selection.source, selection.block)
+        result = e.store("[]")
         with agent_loop.where("WITH", selection.others_only):
             e.line(f"{result}.append({agent_loop.agent})")
         return agent_loop.gathered(result)
@@ -244,7 +250,8 @@ def _first(
 @form("count", "agentset -> number")
 def count(e: Emitter, node: Node) -> Code:
     if selection := _selection(node.args[0]):
-        agent_loop, total = AgentLoop(e, selection.source, selection.block), e.store("0.0")
+        agent_loop = AgentLoop(e, selection.source, selection.block)
+        total = e.store("0.0")
         with agent_loop.where("WITH", selection.others_only):
             e.line(f"{total} += 1.0")
         return Code(total, NUMBER, bound=1e10)
@@ -319,7 +326,8 @@ def one_of(e: Emitter, node: Node) -> Code:
 
 
 def _answers_of(e: Emitter, agents: Code, block: Node) -> Code:
-    agent_loop, result = AgentLoop(e, agents, block, shuffled=True), e.store("[]")
+    agent_loop = AgentLoop(e, agents, block, shuffled=True)
+    result = e.store("[]")
     with agent_loop.answers() as answer:
         e.line(f"{result}.append({answer})")
     return Code(result, LIST, items=answer.type)
@@ -345,12 +353,14 @@ def _answer_of(e: Emitter, agent: Code, block: Node) -> Code:
 
 @form("of", "reporter_block ~ agent|agentset -> any", precedence=1, block="?")
 def of(e: Emitter, node: Node) -> Code:
-    block, target = node.args[0], e.expression(node.args[1])
+    block = node.args[0]
+    target = e.expression(node.args[1])
     if within(target.type, AGENT | types.NOBODY):
         return _answer_of(e, target, block)
     if within(target.type, AGENTSET):
         return _answers_of(e, target, block)
-    target, result = e.settled(e.value_of(target)), Code(e.temporary(), 0)
+    target = e.settled(e.value_of(target))
+    result = Code(e.temporary(), 0)
     cases = (AGENT, Agent, _answer_of), (AGENTSET, AgentSet, _answers_of)
     possible = [case for case in cases if case[0] & target.type]
     for position, (mask, cls, answer) in enumerate(possible):
@@ -367,8 +377,10 @@ def of(e: Emitter, node: Node) -> Code:
 @form("min-one-of", "agentset number_block -> agent|nobody", block="?")
 @form("max-one-of", "agentset number_block -> agent|nobody", block="?")
 def extremes(e: Emitter, node: Node) -> Code:
-    agent_loop, beats = AgentLoop(e, *node.args), "<" if "min" in node.op else ">"
-    best, winners = e.store(LARGEST if beats == "<" else -LARGEST), e.store("[]")
+    agent_loop = AgentLoop(e, *node.args)
+    beats = "<" if "min" in node.op else ">"
+    best = e.store(LARGEST if beats == "<" else -LARGEST)
+    winners = e.store("[]")
     with agent_loop.answers() as answer:
         value = e.settled(answer)
         if not within(value.type, NUMBER):

@@ -70,17 +70,20 @@ def random_normal(world: World, mean: float, deviation: float) -> float:
 
 @primitive("random-poisson", "number -> number", bound=1e16)
 def random_poisson(world: World, mean: float) -> float:
-    count, waited = 0.0, -log(1 - world.rng.next_double())
+    count = 0.0
+    waited = -log(1 - world.rng.next_double())
     while waited <= mean:
         if world.model_io.halting:
             halted()
-        count, waited = count + 1, waited - log(1 - world.rng.next_double())
+        count = count + 1
+        waited = waited - log(1 - world.rng.next_double())
     return count
 
 
 @primitive("shuffle", "list -> list")
 def shuffle(world: World, items: list[Logo]) -> list[Logo]:
-    items, next_int = items[:], world.rng.next_int
+    items = items[:]
+    next_int = world.rng.next_int
     for last in range(len(items) - 1, 0, -1):
         other = next_int(last + 1)
         items[last], items[other] = items[other], items[last]

@@ -27,6 +27,8 @@ _SYNONYMS = {"int": "number", "commands": "command_block"}
 
 
 class Options(TypedDict, total=False):
+    """What a primitive's declaration can say besides its signature."""
+
     agents: str
     """Who can use it: some of O, T, P and L."""
     block: str

@@ -82,7 +82,8 @@ def neighbors(e: Emitter, node: Node) -> Code:
 
 def _of_breed(e: Emitter, node: Node, turtles: str) -> Code:
     if node.subject:
-        result, turtle = e.temporary(), e.temporary()
+        result = e.temporary()
+        turtle = e.temporary()
         e.line(f"{result} = []")
         with e.block(f"for {turtle} in {turtles}:"):
             e.line(f"if {turtle}.breed is {e.breed(node)}: {result}.append({turtle})")
@@ -204,7 +205,9 @@ _AREA = "turtleset|patchset ~ {} -> turtleset|patchset"
 
 @primitive("in-radius", _AREA.format("number"), precedence=3, agents="TP", like=0)
 def in_radius(world: World, me: Logo, name: str, agents: AgentSet, radius: float) -> AgentSet:
-    grid, x, y = world.grid, me.x, me.y
+    grid = world.grid
+    x = me.x
+    y = me.y
     width = grid.width if grid.wraps_x else inf
     height = grid.height if grid.wraps_y else inf
 
@@ -260,10 +263,8 @@ def _images(wraps: bool, centre: float, radius: float, low: float, size: float) 
     if not wraps:
         return [0.0]
     most = ceil(radius / size)
-    first, last = (
-        floor((centre - radius - 1 - low) / size),
-        floor((centre + radius + 1 - low) / size),
-    )
+    first = floor((centre - radius - 1 - low) / size)
+    last = floor((centre + radius + 1 - low) / size)
     return [size * n for n in range(max(first, -most), min(last, most) + 1)]
 
 
@@ -284,7 +285,11 @@ def in_cone(
     if radius >= 0 and not 0 <= angle <= 360:
         fault = "a negative angle" if angle < 0 else "an angle greater than 360"
         raise LogoError(f"{name} cannot take {fault}.")
-    grid, wrapping, x, y, half = world.grid, name == "IN-CONE", me.x, me.y, angle / 2
+    grid = world.grid
+    wrapping = name == "IN-CONE"
+    x = me.x
+    y = me.y
+    half = angle / 2
     across = _images(wrapping and grid.wraps_x, x, radius, grid.left, grid.width)
     up = _images(wrapping and grid.wraps_y, y, radius, grid.bottom, grid.height)
 
@@ -340,7 +345,8 @@ _measure("towardsxy-nowrap", "number number", "w.grid.towards({me}.x, {me}.y, {i
 def spread(world: World, variable: Variable, share: float, directions: int) -> None:
     if not 0 <= share <= 1:
         raise LogoError(f"{number_in_message(share)} is not in the range 0.0 to 1.0")
-    patches, slot = world.grid.patches, variable.slot
+    patches = world.grid.patches
+    slot = variable.slot
     before = list(map(attrgetter(slot), patches))
     if set(map(type, before)) != {float}:
         patch, value = next(

@@ -19,7 +19,8 @@ from nldebug.netlogo.language.numbers import double_text
 
 
 def create(world: World, breed: Breed, patch: Patch, count: float) -> list[Turtle]:
-    next_int, new = world.rng.next_int, world.new_turtle
+    next_int = world.rng.next_int
+    new = world.new_turtle
     return [
         new(breed, patch, 5.0 + 10 * next_int(14), float(next_int(360)))
         for _ in _births(world, count)
@@ -192,7 +193,8 @@ def climb(me: Turtle, around: list[Patch], slot: str, sign: float) -> None:
     me.place(here.x, here.y)
     heights = [(sign * h, patch) for patch in around if type(h := getattr(patch, slot)) is float]
     if heights:
-        top, own = max(height for height, _ in heights), getattr(here, slot)
+        top = max(height for height, _ in heights)
+        own = getattr(here, slot)
         if type(own) is not float or top > sign * own:
             peaks = [patch for height, patch in heights if height == top]
             peak = peaks[me.world.rng.next_int(len(peaks))]

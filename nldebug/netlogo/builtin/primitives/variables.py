@@ -21,8 +21,10 @@ from nldebug.netlogo.builtin.types import (
 
 
 def _set_variable(e: Emitter, place: Node, value: Code) -> None:
-    variable, target = place.subject, e.place(place)
-    owner, fits = target.rpartition(".")[0], within(value.type, variable.type)
+    variable = place.subject
+    target = e.place(place)
+    owner = target.rpartition(".")[0]
+    fits = within(value.type, variable.type)
     if not (variable.built_in or variable.control):
         e.program.widen(variable, value.type)
         if variable.of_breed:

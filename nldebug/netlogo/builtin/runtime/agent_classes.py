@@ -19,7 +19,7 @@ def own_slots(variables: Iterable[Variable]) -> tuple[str, ...]:
 
 
 class AgentClasses:
-    """Fixed for the life of a model, and shared by all its runs."""
+    """A model's subclasses of the four kinds of agent, shared by all its runs."""
 
     def __init__(self, structure: Structure) -> None:
         self.structure = structure

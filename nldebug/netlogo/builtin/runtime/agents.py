@@ -19,7 +19,7 @@ BEYOND_EDGE = "Cannot move turtle beyond the world's edge."
 
 
 class Observer:
-    """Its slots are the global variables."""
+    """The observer. Its slots are the global variables."""
 
     __slots__ = ()
     id = 0
@@ -31,6 +31,8 @@ class Observer:
 
 
 class Agent:
+    """What turtles, patches and links have in common."""
+
     __slots__ = ("color", "id", "label", "label_color")
     kind: ClassVar[int]
     id: int
@@ -44,6 +46,8 @@ class Agent:
 
 
 class Patch(Agent):
+    """One square of the world, and the turtles on it."""
+
     __slots__ = ("key", "neighbors", "neighbors4", "patch", "turtles", "x", "y")
     kind = types.PATCH
     neighbors: list[Patch] | None
@@ -51,14 +55,18 @@ class Patch(Agent):
 
     def __init__(self, index: int, x: float, y: float) -> None:
         self.id = self.key = index
-        self.x, self.y, self.patch = x, y, self
+        self.x = x
+        self.y = y
+        self.patch = self
         self.turtles: list[Turtle] | OrderedAgentSet[Turtle] = []
         """In order of arrival."""
         self.neighbors = self.neighbors4 = None
         self.clear()
 
     def clear(self) -> None:
-        self.color, self.label, self.label_color = 0.0, "", 9.9
+        self.color = 0.0
+        self.label = ""
+        self.label_color = 9.9
         self.reset()
 
     def __str__(self) -> str:
@@ -66,6 +74,8 @@ class Patch(Agent):
 
 
 class TurtleOrLink(Agent):
+    """An agent that has a breed and a shape, and can die."""
+
     __slots__ = ("breed", "hidden", "key", "shape", "world")
     breed: Breed
     hidden: bool
@@ -83,7 +93,8 @@ class TurtleOrLink(Agent):
         for slot in breed.slots:
             if slot not in self.breed.slots:
                 setattr(self, slot, 0.0)
-        self.breed, self.shape = breed, breed.default_shape()
+        self.breed = breed
+        self.shape = breed.default_shape()
 
 
 def normal_heading(heading: float) -> float:
@@ -115,6 +126,8 @@ def direction(heading: float) -> tuple[float, float]:
 
 
 class Turtle(TurtleOrLink):
+    """An agent that moves, taking along the turtles tied to it."""
+
     __slots__ = (
         "heading",
         "links",
@@ -148,12 +161,15 @@ class Turtle(TurtleOrLink):
 
     def ahead(self) -> tuple[float, float]:
         if self.heading != self.step_heading:
-            self.step_heading, self.step = self.heading, direction(self.heading)
+            self.step_heading = self.heading
+            self.step = direction(self.heading)
         return self.step
 
     def place(self, x: float, y: float, moved: set[Turtle] | None = None) -> bool:
         """Go to a point, wrapping if allowed. False if it lies beyond a wall."""
-        world, old_x, old_y = self.world, self.x, self.y
+        world = self.world
+        old_x = self.x
+        old_y = self.y
         grid = world.grid
         if grid.left <= x < grid.right and grid.bottom <= y < grid.top:
             self.x, self.y = x, y
@@ -181,10 +197,8 @@ class Turtle(TurtleOrLink):
     def jump(self, distance: float) -> bool:
         heading = self.heading
         if heading != self.step_heading:
-            self.step_heading, self.step = (
-                heading,
-                _WHOLE_DIRECTIONS.get(heading) or direction(heading),
-            )
+            self.step_heading = heading
+            self.step = _WHOLE_DIRECTIONS.get(heading) or direction(heading)
         east, north = self.step
         return self.place(self.x + distance * east, self.y + distance * north)
 
@@ -201,7 +215,9 @@ class Turtle(TurtleOrLink):
         return followers, moved.union(followers)
 
     def _rotate_followers(self, turn: float, moved: set[Turtle] | None) -> None:
-        grid, x, y = self.world.grid, self.x, self.y
+        grid = self.world.grid
+        x = self.x
+        y = self.y
         followers, moved = self._followers(moved)
         for turtle in followers:
             if radius := grid.distance(self.x, self.y, turtle.x, turtle.y):
@@ -222,7 +238,8 @@ class Turtle(TurtleOrLink):
                 link.die()
             self.patch.turtles = without_member(self, self.patch.turtles)
             self.breed.unregister(self)
-            self.id, self.who = -1, -1.0
+            self.id = -1
+            self.who = -1.0
             self.world.deaths += 1
 
     def __str__(self) -> str:
@@ -230,6 +247,8 @@ class Turtle(TurtleOrLink):
 
 
 class Link(TurtleOrLink):
+    """An agent that joins two turtles."""
+
     __slots__ = ("end1", "end2", "thickness", "tie_mode")
     kind = types.LINK
     end1: Turtle
@@ -260,7 +279,8 @@ class Link(TurtleOrLink):
     def die(self) -> None:
         if self.id >= 0:
             self.detach()
-            self.id, self.tie_mode = -1, "none"
+            self.id = -1
+            self.tie_mode = "none"
             self.world.deaths += 1
 
     def __str__(self) -> str:

@@ -20,7 +20,9 @@ class AgentSet:
     """As of the world's count of `_deaths`."""
 
     def __init__(self, kind: int, agents: list[Any], name: str | None = None) -> None:
-        self.kind, self.agents, self.name = kind, agents, name
+        self.kind = kind
+        self.agents = agents
+        self.name = name
         self._deaths = -1
         self._lookup: frozenset[Any] | None = None
 
@@ -78,7 +80,11 @@ class Breed(AgentSet):
         superset: Breed | None,
     ) -> None:
         super().__init__(kind, [], names[0])
-        self.singular, self.index, self.slots, self.superset = names[1], index, slots, superset
+        self.singular = names[1]
+        self.index = index
+        self.slots = slots
+        self.superset = superset
+        """All turtles or all links; None if this is one of those two."""
         self.directed: bool | None = None
         self.shape: str | None = None
         self.members: dict[Any, Any] = {}
@@ -116,17 +122,21 @@ class Breed(AgentSet):
     def clear(self) -> None:
         for agent in self.members.values():
             agent.id = -1
-        self.members, self._newcomers = {}, None
+        self.members = {}
+        self._newcomers = None
 
     def living(self) -> list[Any]:
         newcomers = self._newcomers
         if newcomers is None or len(newcomers) > FEW:
             if not self._ordered:
-                self.members, self._ordered = dict(sorted(self.members.items())), True
+                self.members = dict(sorted(self.members.items()))
+                self._ordered = True
                 self._last = next(reversed(self.members), None)
-            self.agents, self._newcomers = list(self.members.values()), []
+            self.agents = list(self.members.values())
+            self._newcomers = []
         elif newcomers:
-            self.agents, self._newcomers = self.agents[:], []
+            self.agents = self.agents[:]
+            self._newcomers = []
             for agent in newcomers:
                 insort(self.agents, agent, key=BY_KEY)
         return self.agents

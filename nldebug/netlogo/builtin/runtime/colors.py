@@ -51,7 +51,10 @@ def nearest_color(rgb: Rgb) -> float:
     red, green, blue = rgb
 
     def distance(other: Rgb) -> int:
-        weight, dr, dg, db = red + other[0] // 2, red - other[0], green - other[1], blue - other[2]
+        weight = red + other[0] // 2
+        dr = red - other[0]
+        dg = green - other[1]
+        db = blue - other[2]
         return ((512 + weight) * dr * dr >> 8) + 4 * dg * dg + ((767 - weight) * db * db >> 8)
 
     palette = _palette()

@@ -15,12 +15,16 @@ _HALVING_NETWORK = (0, 1), (2, 3), (0, 3), (1, 2)
 
 def _partners(grid: Grid) -> Any:
     """For each patch, the indices of four sides and four corners. It stands in for missing ones."""
-    width, height = int(grid.width), int(grid.height)
+    width = int(grid.width)
+    height = int(grid.height)
     row, column = np.divmod(own := np.arange(width * height), width)
-    edge_x, edge_y = (column == 0) | (column == width - 1), (row == 0) | (row == height - 1)
-    wall_x, wall_y = edge_x & (not grid.wraps_x), edge_y & (not grid.wraps_y)
+    edge_x = (column == 0) | (column == width - 1)
+    edge_y = (row == 0) | (row == height - 1)
+    wall_x = edge_x & (not grid.wraps_x)
+    wall_y = edge_y & (not grid.wraps_y)
     # "Inward" is the one step that is always possible; the opposite step may wrap or be blocked.
-    inward_x, inward_y = np.where(column == width - 1, -1, 1), np.where(row == height - 1, -1, 1)
+    inward_x = np.where(column == width - 1, -1, 1)
+    inward_y = np.where(row == height - 1, -1, 1)
 
     def at(across: int, down: int) -> Any:
         blocked = (wall_x & (across < 0)) | (wall_y & (down < 0))

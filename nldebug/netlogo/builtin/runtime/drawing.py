@@ -19,6 +19,8 @@ Mark = tuple[Any, ...]
 
 
 class Drawing:
+    """The marks that pens and stamps have made, over a compressed image of earlier ones."""
+
     def __init__(self, paint: Callable[[Drawing], Image]) -> None:
         """`paint` is a plain function, which snapshots share."""
         self._paint = paint
@@ -43,10 +45,12 @@ class Drawing:
         if isinstance(agent, Turtle):
             self._add(("stamp", color, agent.x, agent.y, agent.size, agent.heading, agent.shape))
         else:
-            start, end = agent.end1, agent.end2
+            start = agent.end1
+            end = agent.end2
             self._add(("link", color, start.x, start.y, end.x, end.y, agent.thickness))
 
     def _add(self, mark: Mark) -> None:
         self.marks.append(mark)
         if len(self.marks) >= MOST_MARKS:
-            self.base, self.marks = zlib.compress(self.image().tobytes(), 1), []
+            self.base = zlib.compress(self.image().tobytes(), 1)
+            self.marks = []

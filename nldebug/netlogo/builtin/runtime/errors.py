@@ -12,6 +12,8 @@ class LogoError(Exception):
 
 
 class ExtensionError(LogoError):
+    """A runtime error in an extension's primitive."""
+
     def __init__(self, message: str) -> None:
         super().__init__(f"Extension exception: {message}")
 

@@ -16,8 +16,14 @@ _CACHED_PATCHES = 4_000_000
 PATCH_DIAGONAL = 1.415
 """As NetLogo rounds it."""
 
-_N, _E, _S, _W = (0, 1), (1, 0), (0, -1), (-1, 0)
-_NE, _SE, _SW, _NW = (1, 1), (1, -1), (-1, -1), (-1, 1)
+_N = (0, 1)
+_E = (1, 0)
+_S = (0, -1)
+_W = (-1, 0)
+_NE = (1, 1)
+_SE = (1, -1)
+_SW = (-1, -1)
+_NW = (-1, 1)
 _AROUND = (_N, _E, _S, _W, _NE, _SE, _SW, _NW)
 _CLOCKWISE = (_N, _NE, _E, _SE, _S, _SW, _W, _NW)
 _SECOND_RING = (
@@ -44,6 +50,8 @@ def bearing(east: float, north: float) -> float:
 
 
 class Grid:
+    """The world's patches and edges, with distances and headings that respect its wrapping."""
+
     def __init__(
         self,
         bounds: tuple[int, int, int, int],
@@ -52,13 +60,12 @@ class Grid:
     ) -> None:
         self.bounds = min_x, max_x, min_y, max_y = bounds
         self.min_x, self.max_x, self.min_y, self.max_y = map(float, bounds)
-        self.left, self.right, self.bottom, self.top = (
-            min_x - 0.5,
-            max_x + 0.5,
-            min_y - 0.5,
-            max_y + 0.5,
-        )
-        self.width, self.height = self.right - self.left, self.top - self.bottom
+        self.left = min_x - 0.5
+        self.right = max_x + 0.5
+        self.bottom = min_y - 0.5
+        self.top = max_y + 0.5
+        self.width = self.right - self.left
+        self.height = self.top - self.bottom
         if self.width * self.height > MOST_PATCHES:
             raise Unsupported(f"The built-in engine cannot hold more than {MOST_PATCHES} patches.")
         xs = [float(x) for x in range(min_x, max_x + 1)]
@@ -72,7 +79,8 @@ class Grid:
         self.set_wrapping(*wraps)
 
     def set_wrapping(self, wraps_x: bool, wraps_y: bool) -> None:
-        self.wraps_x, self.wraps_y = wraps_x, wraps_y
+        self.wraps_x = wraps_x
+        self.wraps_y = wraps_y
         self.derived: dict[object, Any] = {}
         """What primitives have worked out from the geometry alone."""
         self._cached = 0
@@ -107,7 +115,9 @@ class Grid:
         return self.patch_at(origin.x + distance * east, origin.y + distance * north)
 
     def _offset(self, patch: Patch, offsets: tuple[tuple[int, int], ...]) -> list[Patch]:
-        x, y, patch_at = patch.x, patch.y, self.patch_at
+        x = patch.x
+        y = patch.y
+        patch_at = self.patch_at
         return [p for dx, dy in offsets if (p := patch_at(x + dx, y + dy)) is not NOBODY]
 
     def _adjacent(self, patch: Patch, count: int) -> list[Patch]:
@@ -174,7 +184,9 @@ class Grid:
         )
 
     def _far(self, centre: Patch, reach: float) -> list[Patch]:
-        width, height, limit = int(self.width), int(self.height), reach + PATCH_DIAGONAL
+        width = int(self.width)
+        height = int(self.height)
+        limit = reach + PATCH_DIAGONAL
         row, column = divmod(centre.id, width)
         span = int(reach) + 1
         if self.wraps_y:
@@ -185,9 +197,12 @@ class Grid:
         for other in rows:
             dy = min(abs(other - row), height - abs(other - row) if self.wraps_y else height)
             half = min(span, int(sqrt(limit * limit - dy * dy)))
-            start, low, high = other * width, column - half, column + half + 1
+            start = other * width
+            low = column - half
+            high = column + half + 1
             if self.wraps_x and high - low >= width:
-                low, high = 0, width
+                low = 0
+                high = width
             if self.wraps_x and high > width:
                 found += self.patches[start : start + high - width]
             found += self.patches[start + max(low, 0) : start + min(high, width)]

@@ -44,7 +44,7 @@ _MISREADINGS = (LookupError, ValueError, TypeError, AttributeError, OverflowErro
 
 
 class Importer:
-    """As in NetLogo, an agent comes into being where the file first mentions it."""
+    """Reads an exported world. As in NetLogo, an agent is made where the file first mentions it."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -130,14 +130,16 @@ class Importer:
     def _turtle(self, who: float) -> Turtle:
         world = self._world
         if who not in world.turtles.members:
-            following, world.next_who = world.next_who, int(who)
+            following = world.next_who
+            world.next_who = int(who)
             world.new_turtle(world.turtles, world.grid.columns[0][0], 0.0, 0.0)
             world.next_who = max(following, world.next_who)
         turtle: Turtle = world.turtles.members[who]
         return turtle
 
     def _link(self, first: float, second: float, breed: Breed) -> Logo:
-        world, ends = self._world, (self._turtle(first), self._turtle(second))
+        world = self._world
+        ends = (self._turtle(first), self._turtle(second))
         breed.directed = bool(breed.directed)
         found = world.find_link(breed, first, second)
         return world.new_link(breed, *ends) if found is NOBODY else found
@@ -148,7 +150,8 @@ class Importer:
             if head.kind == "{":
                 return self._extension_object(head, rest)
             if head.value == "breed":
-                breed, _ = self._breeds[next(rest).value], next(rest)
+                breed = self._breeds[next(rest).value]
+                next(rest)  # The closing brace.
                 return breed
             return self._agents(head.value, self._items(rest))
         except _MISREADINGS:
@@ -179,7 +182,9 @@ class Importer:
 
     def _extension_object(self, opening: Token, rest: Iterator[Token]) -> ExtensionObject:
         """`{{table: 3}}` refers to an object, and `{{table: 3: ...}}` also gives its contents."""
-        world, name, number = self._world, str(next(rest).value).removesuffix(":"), next(rest)
+        world = self._world
+        name = str(next(rest).value).removesuffix(":")
+        number = next(rest)
         declared = {token.value for token in world.agent_classes.structure.extensions}
         if (
             name not in declared & {"array", "matrix", "table"}
@@ -190,8 +195,10 @@ class Importer:
         if (name, serial) not in self._objects:
             classes = {each.extension: each for each in ExtensionObject.__subclasses__()}
             made = self._objects[name, serial] = classes[name]()
-            made.serial, world.serials[name] = serial, max(serial + 1, world.serials.get(name, 0))
-        items, _ = self._items(rest), next(rest)
+            made.serial = serial
+            world.serials[name] = max(serial + 1, world.serials.get(name, 0))
+        items = self._items(rest)
+        next(rest)  # The second closing brace.
         if items:
             self._objects[name, serial].fill(items if name == "array" else items[0])
         return self._objects[name, serial]
@@ -209,23 +216,25 @@ class Importer:
         def values(row: list[str]) -> list[Logo]:
             return [self._value(cell) if cell else None for cell in row]
 
-        _, settings, _, _ = next(rows), values(next(rows)), next(rows), next(rows)
+        next(rows)  # The labels of the settings.
+        settings = values(next(rows))
+        next(rows)  # A blank row.
+        next(rows)  # The labels of the pens.
         plot.x.low, plot.x.high, plot.y.low, plot.y.high, plot.x.grows = settings[:5]
         plot.y.grows, current = settings[-4:-2]
         pens = []
         for row in iter(rows.__next__, []):
             name, down, mode, interval, color, x = values(row)[:6]
             pens.append(pen := plot.find_pen(name) or Pen(name))
-            pen.down, pen.mode, pen.interval, pen.color, pen.x = (
-                down,
-                int(mode),
-                interval,
-                packed(color),
-                x,
-            )
+            pen.down = down
+            pen.mode = int(mode)
+            pen.interval = interval
+            pen.color = packed(color)
+            pen.x = x
         plot.pens += [pen for pen in pens if pen not in plot.pens]
         plot.pen = plot.find_pen(current) or plot.pen
-        _, _ = next(rows), next(rows)
+        next(rows)  # The names of the pens.
+        next(rows)  # The labels of the points.
         for row in iter(rows.__next__, []):
             for index, pen in enumerate(pens):
                 if any(cells := row[4 * index : 4 * index + 4]):

@@ -1,4 +1,4 @@
-"""The one door between a run and everything around it.
+"""All of a run's input and output.
 
 What a model reads from the clock, the mouse and the user is put to `external_inputs`. Whatever it
 leaves behind passes through `files` or `show`.
@@ -24,10 +24,11 @@ def encoded(text: str) -> bytes:
 
 
 class ModelIO:
-    """Not part of the run's state, so a snapshot leaves it out."""
+    """A run's access to files, output and external inputs. Snapshots leave it out."""
 
     def __init__(self, model: Path, output: Callable[[str], None], files: ModelFiles) -> None:
-        self.model, self._output = model, output
+        self.model = model
+        self._output = output
         self.files = files
         self.external_inputs: probing.ExternalInputs | None = None
         self.is_observed = False
@@ -54,7 +55,7 @@ class ModelIO:
 
 
 class OpenFile:
-    """Its first use decides whether it is read or written."""
+    """A file that the model has opened. Its first use decides whether it is read or written."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -10,7 +10,7 @@ _MANY = 4 * FEW
 
 
 class OrderedAgentSet[T](dict[T, None]):
-    """Stands in for a long list."""
+    """A list of agents in order of arrival, from which any can be removed in constant time."""
 
     __slots__ = ()
 

@@ -11,27 +11,38 @@ BLACK = 0xFF000000
 
 
 class Pen:
+    """A plot pen: its settings and its points."""
+
     def __init__(self, name: str, declared: model.Pen | None = None) -> None:
-        self.name, self.declared = name, declared
-        self.color, self.mode, self.interval = BLACK, 0, 1.0
+        self.name = name
+        self.declared = declared
+        self.color = BLACK
+        self.mode = 0
+        self.interval = 1.0
         self.reset()
 
     def erase(self) -> None:
-        self.x, self.down = 0.0, True
+        self.x = 0.0
+        self.down = True
         self.points: list[tuple[float, float, int, bool]] = []
         """x, y, colour, and whether the pen was down. Only ever appended to."""
 
     def reset(self) -> None:
         self.erase()
         if declared := self.declared:
-            self.color, self.mode = declared.color & 0xFFFFFFFF, declared.mode
+            self.color = declared.color & 0xFFFFFFFF
+            self.mode = declared.mode
             self.interval = float(declared.interval)
 
 
 class Axis:
+    """The range of one axis of a plot, which can grow to take in new points."""
+
     def __init__(self, limits: tuple[float, float], grows: bool, room: float, version: int) -> None:
         self.low, self.high = map(float, limits)
-        self.grows, self._room, self._version = grows, room, version
+        self.grows = grows
+        self._room = room
+        self._version = version
 
     def include(self, value: float, spare: bool = True) -> None:
         if self.low <= value <= self.high or not self.grows:
@@ -61,8 +72,12 @@ def _pretty_bound(low: float, high: float, value: float) -> float:
 
 
 class Plot:
+    """A plot's state in a run: its axes, its pens and the current pen."""
+
     def __init__(self, declared: model.Plot, version: int) -> None:
-        self.declared, self.name, self._version = declared, declared.name, version
+        self.declared = declared
+        self.name = declared.name
+        self._version = version
         self.pens = [Pen(pen.name, pen) for pen in declared.pens]
         self.clear()
 

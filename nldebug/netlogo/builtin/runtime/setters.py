@@ -52,7 +52,9 @@ def _set_control(observer: Any, variable: Variable, value: Logo) -> None:
 def _as_logo(saved: object) -> Logo:
     if isinstance(saved, list):
         return [_as_logo(item) for item in saved]
-    return float(saved) if type(saved) is int else to_utf16(saved) if type(saved) is str else saved
+    if type(saved) is int:
+        return float(saved)
+    return to_utf16(saved) if type(saved) is str else saved
 
 
 def set_shape(agent: TurtleOrLink, shape: str) -> None:

@@ -44,11 +44,15 @@ class Anonymous:
     def __init__(
         self, function: Callable[..., Logo], signature: Signature, captured: tuple[Logo, ...]
     ) -> None:
-        self.function, self.signature, self.captured = function, signature, captured
+        self.function = function
+        self.signature = signature
+        self.captured = captured
 
     def bound(self, me: Any, myself: Any, given: int) -> Callable[..., Logo]:
         """A function of that many inputs, run by an agent."""
-        function, captured, wanted = self.function, self.captured, self.signature.inputs
+        function = self.function
+        captured = self.captured
+        wanted = self.signature.inputs
         if given < wanted:
             inputs = "1 input" if wanted == 1 else f"{wanted} inputs"
             raise LogoError(f"anonymous procedure expected {inputs}, but only got {given}")
@@ -177,7 +181,9 @@ def text(value: Logo, readable: bool = False, exporting: bool = False) -> str:
         ]
         return f"[{' '.join(items)}]"
     if isinstance(value, Agent | Nobody):
-        return "nobody" if value.id < 0 else f"{{{value}}}" if exporting else f"({value})"
+        if value.id < 0:
+            return "nobody"
+        return f"{{{value}}}" if exporting else f"({value})"
     if isinstance(value, AgentSet):
         return _exported_agentset(value) if exporting else value.name or _agentset_summary(value)
     if kind is Anonymous:
@@ -259,7 +265,8 @@ def ordered(first: Logo, second: Logo) -> int | None:
     if type(first) is not type(second):
         return None
     if isinstance(first, Agent):
-        first, second = order_key(first), order_key(second)
+        first = order_key(first)
+        second = order_key(second)
     elif type(first) not in (float, str):
         return None
     return int(first > second) - int(first < second)

@@ -22,10 +22,11 @@ VERSIONS = {6: "6.4.0", 7: "7.0.4"}
 
 
 class World:
-    """Plain data, but for `agent_classes` and `model_io`, which `snapshots` leaves out."""
+    """The state of one run. It is plain data, but for `agent_classes` and `model_io`."""
 
     def __init__(self, model: ModelFile, agent_classes: AgentClasses, model_io: ModelIO) -> None:
-        self.agent_classes, self.model_io = agent_classes, model_io
+        self.agent_classes = agent_classes
+        self.model_io = model_io
         self.version = 7 if model.is_xml else 6
         self.main_rng = MersenneTwister(new_seed(), signed_words=self.version == 6)
         self.plot_rng = MersenneTwister(new_seed(), signed_words=self.version == 6)
@@ -35,8 +36,11 @@ class World:
         self.observer.reset()
         self.breeds: list[Breed] = []
         for declared in agent_classes.structure.breeds:
-            superset = None if declared.index < 2 else self.breeds[declared.kind != TURTLE]
-            names, slots = (declared.plural, declared.singular), own_slots(declared.variables)
+            superset = None
+            if declared.index >= 2:  # All turtles and all links come first.
+                superset = self.breeds[0 if declared.kind == TURTLE else 1]
+            names = (declared.plural, declared.singular)
+            slots = own_slots(declared.variables)
             self.breeds.append(Breed(declared.kind, names, declared.index, slots, superset))
             self.breeds[-1].directed = declared.directed
         self.turtles, self.links = self.breeds[:2]
@@ -46,7 +50,9 @@ class World:
         self.next_who = 0
         self.deaths = 0
         """Rises whenever agents die, and never falls."""
-        self.run_number, self.experiment_name, self.updates_plots = 0.0, "", True
+        self.run_number = 0.0
+        self.experiment_name = ""
+        self.updates_plots = True
         self.has_ties = False
         self.drawing: Drawing | None = None
         """Only while a window shows the world."""
@@ -101,20 +107,27 @@ class World:
         self.set_perspective(0, NOBODY)
 
     def set_perspective(self, perspective: int, subject: Any) -> None:
-        self.perspective, self.subject = perspective, subject
+        self.perspective = perspective
+        self.subject = subject
 
     def new_turtle(self, breed: Breed, patch: Patch, color: float, heading: float) -> Turtle:
         turtle: Turtle = self.agent_classes.turtle()
-        turtle.world, turtle.breed, turtle.shape = self, breed, breed.default_shape()
-        turtle.patch, turtle.x, turtle.y = patch, patch.x, patch.y
-        turtle.color, turtle.heading, turtle.step_heading, turtle.step = (
-            color,
-            heading,
-            0.0,
-            (0.0, 1.0),
-        )
-        turtle.label, turtle.label_color, turtle.hidden = "", 9.9, False
-        turtle.size, turtle.pen_size, turtle.pen_mode = 1.0, 1.0, "up"
+        turtle.world = self
+        turtle.breed = breed
+        turtle.shape = breed.default_shape()
+        turtle.patch = patch
+        turtle.x = patch.x
+        turtle.y = patch.y
+        turtle.color = color
+        turtle.heading = heading
+        turtle.step_heading = 0.0
+        turtle.step = (0.0, 1.0)
+        turtle.label = ""
+        turtle.label_color = 9.9
+        turtle.hidden = False
+        turtle.size = 1.0
+        turtle.pen_size = 1.0
+        turtle.pen_mode = "up"
         turtle.reset()
         for slot in breed.slots:
             setattr(turtle, slot, 0.0)
@@ -123,7 +136,8 @@ class World:
     def admit(self, turtle: Turtle) -> Turtle:
         """Give a new turtle its number, and its place in its breed and on its patch."""
         turtle.id = turtle.key = self.next_who
-        turtle.who, turtle.links = float(self.next_who), []
+        turtle.who = float(self.next_who)
+        turtle.links = []
         self.next_who += 1
         turtle.breed.register(turtle)
         turtle.patch.turtles.append(turtle)
@@ -131,9 +145,18 @@ class World:
 
     def new_link(self, breed: Breed, end1: Turtle, end2: Turtle) -> Link:
         link: Link = self.agent_classes.link()
-        link.id, link.world, link.breed, link.end1, link.end2 = 0, self, breed, end1, end2
-        link.color, link.label, link.label_color, link.hidden = 5.0, "", 9.9, False
-        link.shape, link.thickness, link.tie_mode = breed.default_shape(), 0.0, "none"
+        link.id = 0
+        link.world = self
+        link.breed = breed
+        link.end1 = end1
+        link.end2 = end2
+        link.color = 5.0
+        link.label = ""
+        link.label_color = 9.9
+        link.hidden = False
+        link.shape = breed.default_shape()
+        link.thickness = 0.0
+        link.tie_mode = "none"
         link.reset()
         for slot in breed.slots:
             setattr(link, slot, 0.0)
@@ -153,11 +176,13 @@ class World:
 
     def clear_links(self) -> None:
         for link in self.links.members.values():
-            link.end1.links, link.end2.links = [], []
+            link.end1.links = []
+            link.end2.links = []
         for breed in self.breeds:
             if breed.kind != TURTLE:
                 breed.clear()
-        self.links.directed, self.has_ties = None, False
+        self.links.directed = None
+        self.has_ties = False
         self.deaths += 1
 
     def clear_turtles(self) -> None:
@@ -193,4 +218,6 @@ class World:
         self.clear_globals()
         self.clear_plots()
         self.reset_perspective()
-        self.ticks, self.output, self.serials = NO_TICKS, [], {}
+        self.ticks = NO_TICKS
+        self.output = []
+        self.serials = {}

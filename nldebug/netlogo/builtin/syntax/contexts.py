@@ -24,7 +24,8 @@ def check_procedures(procedures: Sequence[Procedure], agents: int = ANYONE) -> N
                 callers[node.subject].append(procedure)
     stale = OrderedDict.fromkeys(reversed(procedures))
     while stale:
-        procedure, allowed = stale.popitem(last=False)[0], agents
+        procedure = stale.popitem(last=False)[0]
+        allowed = agents
         for statement in procedure.body:
             allowed = _narrow(statement, allowed)
         if allowed != procedure.agents:
@@ -44,7 +45,9 @@ def _check_exits(body: Sequence[Node], in_reporter: bool, within: str) -> None:
             raise CompileError(REPORT_IN_BLOCK if in_reporter else REPORT_IN_COMMAND, node.token)
         if node.args:
             own_turn = not node.type and node.word.syntax.own_turn
-            inner = "lambda" if node.op == nodes.LAMBDA else "block" if own_turn else within
+            inner = "block" if own_turn else within
+            if node.op == nodes.LAMBDA:
+                inner = "lambda"
             _check_exits(node.args, in_reporter, inner)
 
 

@@ -11,7 +11,9 @@ from nldebug.netlogo.language.lexer import TOKEN, folded, is_number
 from nldebug.netlogo.language.numbers import LARGEST_WHOLE
 from nldebug.netlogo.language.source import Source
 
-WORD, LITERAL, END = "word", "literal", "end of text"
+WORD = "word"
+LITERAL = "literal"
+END = "end of text"
 
 _HUES = "gray red orange brown yellow green lime turquoise cyan sky blue violet magenta pink"
 CONSTANTS: dict[str, Logo] = {hue: 10.0 * n + 5 for n, hue in enumerate(_HUES.split())}
@@ -22,6 +24,8 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", '"': '"'}
 
 
 class Token(NamedTuple):
+    """A word, literal or punctuation mark, and where it is in the code."""
+
     kind: str
     """WORD, LITERAL, END, or the punctuation mark itself."""
     text: str
@@ -40,6 +44,8 @@ class Token(NamedTuple):
 
 
 class CompileError(Exception):
+    """A fault in NetLogo code, at a token."""
+
     def __init__(self, message: str, token: Token) -> None:
         super().__init__(message)
         self.token = token
@@ -73,14 +79,17 @@ def tokens(text: str, source: Source | None = None, start: int = 0) -> Iterator[
         group = match.lastgroup
         if group is None:
             break
-        piece, offset = match[group], match.start(group)
-        kind, value = LITERAL, None
+        piece = match[group]
+        offset = match.start(group)
+        kind = LITERAL
+        value = None
         try:
             if group == "word":
                 value = CONSTANTS.get(word := folded(piece), word)
                 kind = WORD if value is word else LITERAL
             elif group == "mark":
-                kind, in_object = piece, in_object or text.startswith("{{", offset)
+                kind = piece
+                in_object = in_object or text.startswith("{{", offset)
             elif group == "number" and piece[-1] == ":" and in_object:
                 kind = "serial"  # as in {{table: 3: ...}}
             elif group == "number":

@@ -12,11 +12,18 @@ FROM_INPUT = -1
 """As the agents of a block: those of the agentset that is given with it."""
 
 # Nodes that are not primitives. A primitive's node has the primitive's first name as its `op`.
-CONSTANT, LOCAL, VARIABLE, CALL = "<constant>", "<local>", "<variable>", "<call>"
-COMMANDS, BLOCK, LAMBDA = "<commands>", "<block>", "<lambda>"
+CONSTANT = "<constant>"
+LOCAL = "<local>"
+VARIABLE = "<variable>"
+CALL = "<call>"
+COMMANDS = "<commands>"
+BLOCK = "<block>"
+LAMBDA = "<lambda>"
 
 
 class Syntax(NamedTuple):
+    """How a word is used: the types of its inputs and result, and who can run it."""
+
     right: tuple[int, ...] = ()
     result: int = 0
     """Zero for a command."""
@@ -54,6 +61,8 @@ class Slot:
 
 
 class Local(Slot):
+    """A `let` variable or an input."""
+
     def __init__(self, name: str, *, shallow: bool) -> None:
         super().__init__()
         self.name = name
@@ -68,21 +77,31 @@ class Local(Slot):
 
 
 class Variable(Slot):
+    """A global, or a variable of turtles, patches, links or a breed."""
+
     def __init__(
         self, name: str, owners: int, slot: str, fixed_type: int = 0, *, built_in: bool = False
     ) -> None:
         super().__init__(fixed_type or NUMBER)
-        self.name, self.owners, self.slot, self.built_in = name, owners, slot, built_in
+        self.name = name
+        self.owners = owners
+        self.slot = slot
+        self.built_in = built_in
         self.declared_type = fixed_type or ANY
         self.of_breed = False
         self.control: Control | None = None
 
 
 class Procedure:
+    """A `to` or `to-report` procedure, or further code that is compiled as one."""
+
     def __init__(
         self, token: Token, is_reporter: bool, inputs: list[Local], text: list[Token]
     ) -> None:
-        self.token, self.is_reporter, self.inputs, self.text = token, is_reporter, inputs, text
+        self.token = token
+        self.is_reporter = is_reporter
+        self.inputs = inputs
+        self.text = text
         self.name: str = token.value
         self.agents = ANYONE
         self.result = Slot()
@@ -103,6 +122,8 @@ class Word(NamedTuple):
 
 
 class Node:
+    """A statement, expression or block in the syntax tree."""
+
     __slots__ = ("agents", "args", "op", "scope", "subject", "token", "type", "word")
     word: Word
     scope: Mapping[str, Local]
@@ -111,7 +132,11 @@ class Node:
     def __init__(
         self, op: str, token: Token, args: list[Node], mask: int, subject: Any = None
     ) -> None:
-        self.op, self.token, self.args, self.type, self.subject = op, token, args, mask, subject
+        self.op = op
+        self.token = token
+        self.args = args
+        self.type = mask
+        self.subject = subject
         self.agents = ANYONE
         """Who can run a statement or a block."""
 

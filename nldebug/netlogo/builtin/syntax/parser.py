@@ -33,10 +33,14 @@ class _NoExpression(CompileError):
 
 
 class Parser:
+    """Reads the tokens of one procedure's body into a syntax tree."""
+
     def __init__(
         self, vocabulary: Vocabulary, text: Sequence[Token], inputs: Sequence[Local]
     ) -> None:
-        self._vocabulary, self._text, self._at = vocabulary, text, 0
+        self._vocabulary = vocabulary
+        self._text = text
+        self._at = 0
         self._scope: Mapping[str, Local] = {}
         self._outside_lambda: Mapping[str, Local] = {}
         self._deep = False
@@ -180,7 +184,8 @@ class Parser:
         return node
 
     def _inputs(self, syntax: Syntax, token: Token, parenthesised: bool) -> list[Node]:
-        right, last = syntax.right, len(syntax.right) - 1
+        right = syntax.right
+        last = len(syntax.right) - 1
         inputs: list[Node] = []
         if parenthesised and syntax.variadic:
             while self._next.kind not in (")", END):
@@ -208,7 +213,8 @@ class Parser:
 
     def _node(self, word: Word, token: Token, args: list[Node]) -> Node:
         node = Node(word.op, token, args, word.syntax.result, word.subject)
-        node.word, node.scope = word, self._scope
+        node.word = word
+        node.scope = self._scope
         return node
 
     def _application(self, word: Word, token: Token, inputs: list[Node]) -> Node:
@@ -292,7 +298,9 @@ class Parser:
         return _lambda(token, body, Lambda(inputs, None))
 
     def _skip_brackets(self) -> None:
-        opening, depth, text = self._next, 0, self._text
+        opening = self._next
+        depth = 0
+        text = self._text
         for position in range(self._at, len(text)):
             kind = text[position].kind
             depth += (kind == "[") - (kind == "]")
@@ -323,7 +331,8 @@ class Parser:
                     f"Expected {a_type(goal)} here, rather than a list or block.", opening
                 )
         names, printed = heading or ([], "")
-        self._outside_lambda, self._deep = self._scope, True
+        self._outside_lambda = self._scope
+        self._deep = True
         inputs = [self._declare(Local(name.value, shallow=False), name) for name in names]
         body = self._command_block(opening) if commands else self._reporter_block(ANY)
         return _lambda(opening, body, Lambda(inputs, printed))

@@ -53,6 +53,8 @@ KEYWORDS = {"to", "to-report", "end", "extensions", "__includes", *_OWNERS, *_BR
 
 
 class BreedDeclaration(NamedTuple):
+    """A breed's names and variables, as the model declares them."""
+
     plural: str
     singular: str
     kind: int
@@ -70,6 +72,8 @@ def _control_type(control: Control) -> int:
 
 
 class Structure:
+    """All that a model and its included files declare. Procedures' bodies are not yet parsed."""
+
     def __init__(self, model: ModelFile) -> None:
         self.variables: dict[int, list[Variable]] = {kind: [] for kind in _BUILT_IN_ORDER}
         self.breeds = [
@@ -83,7 +87,8 @@ class Structure:
         """The text of each included file."""
         self.declared: list[tuple[Token, Variable, str]] = []
         """The model's own variables, each with its description in messages."""
-        self._folder, self._includes = model.path.parent, Includes(model)
+        self._folder = model.path.parent
+        self._includes = Includes(model)
         self._is_lenient = not model.is_xml
         """NetLogo 6 overlooks a breed's variable that has been declared already."""
         self._slot_count = 0
@@ -215,7 +220,8 @@ def _procedure(keyword: Token, stream: Iterator[Token]) -> Procedure:
     name = next(stream)
     if name.kind != WORD or name.value in KEYWORDS:
         raise CompileError("identifier expected", name)
-    inputs, text = [], []
+    inputs = []
+    text = []
     token = next(stream)
     if token.kind == "[":
         inputs = [Local(item.value, shallow=True) for item in _bracketed(stream, WORD, opened=True)]

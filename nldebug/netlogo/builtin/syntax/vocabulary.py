@@ -28,6 +28,8 @@ def _variable_word(variable: Variable, description: str) -> Word:
 
 
 class Vocabulary:
+    """The meaning of every name in one model, but for local variables."""
+
     def __init__(
         self,
         structure: Structure,
@@ -49,7 +51,8 @@ class Vocabulary:
         for token, variable, description in structure.declared:
             self._add(token, _variable_word(variable, description))
         for procedure in structure.procedures:
-            count, result = len(procedure.inputs), ANY if procedure.is_reporter else 0
+            count = len(procedure.inputs)
+            result = ANY if procedure.is_reporter else 0
             syntax = Syntax((ANY,) * count, result, default=count, minimum=count)
             self._add(procedure.token, Word(CALL, syntax, "procedure", procedure))
 

@@ -14,6 +14,8 @@ _NEVER_REJECTED = 2**31 - 2**24
 
 
 class MersenneTwister:
+    """A random number generator that gives the same draws as NetLogo's."""
+
     __slots__ = ("_source", "bits", "has_spare", "signed_words", "spare")
     bits: Callable[[int], int]
     """The top bits of the next word."""
@@ -34,11 +36,13 @@ class MersenneTwister:
 
     def _load(self, words: Sequence[int], index: int, spare: float, has_spare: bool) -> None:
         self._own_source().setstate((3, (*words, index), None))
-        self.spare, self.has_spare = spare, has_spare
+        self.spare = spare
+        self.has_spare = has_spare
 
     def _own_source(self) -> Random:
         if self.bits == self._first_bits:
-            shared, self._source = self._source, Random(0)
+            shared = self._source
+            self._source = Random(0)
             self._source.setstate(shared.getstate())
             self.bits = self._source.getrandbits
         return self._source
@@ -49,12 +53,11 @@ class MersenneTwister:
     def borrow(self) -> MersenneTwister:
         """A copy that costs nothing until it draws. The original must rest while it is in use."""
         copy = MersenneTwister.__new__(MersenneTwister)
-        copy._source, copy.bits, copy.signed_words = (
-            self._source,
-            copy._first_bits,
-            self.signed_words,
-        )
-        copy.spare, copy.has_spare = self.spare, self.has_spare
+        copy._source = self._source
+        copy.bits = copy._first_bits
+        copy.signed_words = self.signed_words
+        copy.spare = self.spare
+        copy.has_spare = self.has_spare
         return copy
 
     def copy(self) -> MersenneTwister:
@@ -97,7 +100,8 @@ class MersenneTwister:
         """Java's `nextLong`, as `random` uses it."""
         bits = self.bits
         while True:
-            high, low = bits(32), bits(31)
+            high = bits(32)
+            low = bits(31)
             if low >= 0x40000000 and self.signed_words:
                 high = high - 1 if high else 0xFFFFFFFF
             draw = high << 31 | low
@@ -120,12 +124,15 @@ class MersenneTwister:
             return self.spare
         x, y, square = self.point_in_disc()
         scale = sqrt(-2 * log(square) / square)
-        self.spare, self.has_spare = y * scale, True
+        self.spare = y * scale
+        self.has_spare = True
         return x * scale
 
     def sample[T](self, items: Sequence[T], count: int) -> list[T]:
         """Some of the items, in their own order."""
-        chosen, left, next_int = [], len(items), self.next_int
+        chosen = []
+        left = len(items)
+        next_int = self.next_int
         for item in items:
             if not count:
                 break
@@ -142,7 +149,10 @@ class MersenneTwister:
         agentset `skips_dead` members at once; a breed notices them only when their turn comes.
         """
         pool = [*agents]
-        bits, waiting, position, left = self.bits, NOBODY, 0, len(pool)
+        bits = self.bits
+        waiting = NOBODY
+        position = 0
+        left = len(pool)
         for first in pool:
             if left & (fewer := left - 1):
                 draw = bits(31)
@@ -155,7 +165,8 @@ class MersenneTwister:
                 break
             agent = pool[index]
             pool[index] = first
-            position, left = position + 1, fewer
+            position = position + 1
+            left = fewer
             if skips_dead and agent.id < 0:
                 continue
             if waiting.id >= 0:

@@ -10,7 +10,8 @@ from math import copysign, floor, fmod, frexp, inf, ldexp, nan, pi, sqrt, ulp
 from struct import Struct
 lazy from fractions import Fraction
 
-_DOUBLE, _WORDS = Struct(">d"), Struct(">II")
+_DOUBLE = Struct(">d")
+_WORDS = Struct(">II")
 
 
 def _from_word(high: int) -> float:
@@ -36,12 +37,15 @@ _QUARTER_TURN_TAILS = (
     2.02226624879595063154e-21,
     8.47842766036889956997e-32,
 )
-_EIGHTH_TURN, _MEDIUM = _from_word(0x3FE921FC), _from_word(0x413921FC)
-_SMALL_COSINE, _LARGE_COSINE = _from_word(0x3FD33333), _from_word(0x3FE90001)
+_EIGHTH_TURN = _from_word(0x3FE921FC)
+_MEDIUM = _from_word(0x413921FC)
+_SMALL_COSINE = _from_word(0x3FD33333)
+_LARGE_COSINE = _from_word(0x3FE90001)
 _TINY = 2.0**-27
 _PI_TAIL = 1.2246467991473531772e-16
 _HALF_PI_TAIL = 6.12323399573676603587e-17
-_LN2_HEAD, _LN2_TAIL = 6.93147180369123816490e-01, 1.90821492927058770002e-10
+_LN2_HEAD = 6.93147180369123816490e-01
+_LN2_TAIL = 1.90821492927058770002e-10
 
 
 def _reduce(x: float) -> tuple[int, float, float]:
@@ -65,7 +69,8 @@ def _reduce(x: float) -> tuple[int, float, float]:
                 refine = head == 0 or frexp(x)[1] - frexp(head)[1] > lost
             if not refine:
                 break
-            before, part = rest, turns * _QUARTER_TURN_HEADS[term]
+            before = rest
+            part = turns * _QUARTER_TURN_HEADS[term]
             rest = before - part
             tail = turns * _QUARTER_TURN_TAILS[term]
             if turns > 1:
@@ -161,12 +166,16 @@ _TAN_EVEN = (
 
 def tan(angle: float) -> float:
     turns, x, tail = _reduce(abs(angle))
-    sign, side = copysign(1.0, angle), -1.0 if turns & 1 else 1.0
+    sign = copysign(1.0, angle)
+    side = -1.0 if turns & 1 else 1.0
     steep = abs(x) >= _from_word(0x3FE59428)
     if steep:
         if x < 0:
-            x, tail, sign = -x, -tail, -sign
-        x, tail = (pi / 4 - x) + (3.06161699786838301793e-17 - tail), 0.0
+            x = -x
+            tail = -tail
+            sign = -sign
+        x = (pi / 4 - x) + (3.06161699786838301793e-17 - tail)
+        tail = 0.0
     square = x * x
     cube = square * x
     series = polynomial(square * square, *_TAN_ODD) + square * polynomial(
@@ -192,13 +201,21 @@ def _atan(x: float) -> float:
     if x < 0.4375:
         head = tail = 0.0
     elif x < 0.6875:
-        x, head, tail = (2.0 * x - 1.0) / (2.0 + x), 0.4636476090008061, 2.26987774529616870924e-17
+        x = (2.0 * x - 1.0) / (2.0 + x)
+        head = 0.4636476090008061
+        tail = 2.26987774529616870924e-17
     elif x < 1.1875:
-        x, head, tail = (x - 1.0) / (x + 1.0), pi / 4, 3.06161699786838301793e-17
+        x = (x - 1.0) / (x + 1.0)
+        head = pi / 4
+        tail = 3.06161699786838301793e-17
     elif x < 2.4375:
-        x, head, tail = (x - 1.5) / (1.0 + 1.5 * x), 0.982793723247329, 1.39033110312309984516e-17
+        x = (x - 1.5) / (1.0 + 1.5 * x)
+        head = 0.982793723247329
+        tail = 1.39033110312309984516e-17
     else:
-        x, head, tail = -1.0 / x, pi / 2, _HALF_PI_TAIL
+        x = -1.0 / x
+        head = pi / 2
+        tail = _HALF_PI_TAIL
     square = x * x
     fourth = square * square
     even = 6.66107313738753120669e-02 + fourth * (
@@ -242,7 +259,8 @@ def asin(x: float) -> float:
     if size < 0.5:
         return x + x * _arc_ratio(x * x)
     half_gap = (1.0 - size) * 0.5
-    ratio, root = _arc_ratio(half_gap), sqrt(half_gap)
+    ratio = _arc_ratio(half_gap)
+    root = sqrt(half_gap)
     if size >= _from_word(0x3FEF3333):
         return copysign(pi / 2 - (2.0 * (root + root * ratio) - _HALF_PI_TAIL), x)
     head = _upper(root)
@@ -259,7 +277,8 @@ def acos(x: float) -> float:
     if size < 0.5:
         return pi / 2 - (x - (_HALF_PI_TAIL - x * _arc_ratio(x * x)))
     half_gap = (1.0 - size) * 0.5
-    ratio, root = _arc_ratio(half_gap), sqrt(half_gap)
+    ratio = _arc_ratio(half_gap)
+    root = sqrt(half_gap)
     if x < 0:
         return pi - 2.0 * (root + (ratio * root - _HALF_PI_TAIL))
     head = _upper(root)
@@ -272,7 +291,8 @@ def log(x: float) -> float:
     fraction, exponent = frexp(x)
     bits = int(fraction * 2097152.0) - 1048576
     if bits < 0x6A09C:
-        fraction, exponent = fraction * 2.0, exponent - 1
+        fraction = fraction * 2.0
+        exponent = exponent - 1
     offset = fraction - 1.0
     if 0xFFFFF & (2 + bits) < 3:
         series = offset * offset * (0.5 - 0.33333333333333333 * offset)
@@ -306,7 +326,8 @@ def _exp_correction(x: float) -> float:
     )
 
 
-_HALF_LN2, _ONE_AND_A_HALF_LN2 = _from_word(0x3FD62E43), _from_word(0x3FF0A2B2)
+_HALF_LN2 = _from_word(0x3FD62E43)
+_ONE_AND_A_HALF_LN2 = _from_word(0x3FF0A2B2)
 
 
 def exp(x: float) -> float:
@@ -318,7 +339,8 @@ def exp(x: float) -> float:
         return inf if x > 0 else 0.0
     doublings = 1 if size < _ONE_AND_A_HALF_LN2 else int(1.44269504088896338700e00 * size + 0.5)
     doublings = doublings if x > 0.0 else -doublings
-    head, tail = x - doublings * _LN2_HEAD, doublings * _LN2_TAIL
+    head = x - doublings * _LN2_HEAD
+    tail = doublings * _LN2_TAIL
     correction = _exp_correction(head - tail)
     return ldexp(1.0 - ((tail - (head - tail) * correction / (2.0 - correction)) - head), doublings)
 

@@ -10,15 +10,18 @@ from nldebug.netlogo.builtin.runtime.errors import LogoError
 from nldebug.netlogo.builtin.types import Logo
 
 Compare = Callable[[Logo, Logo], int]
-_SHORTEST_MERGE, _GALLOP = 32, 7
+_SHORTEST_MERGE = 32
+_GALLOP = 7
 
 
 def timsort(items: list[Logo], compare: Compare) -> list[Logo]:
-    length, odd = len(items), 0
+    length = len(items)
+    odd = 0
     while length >= _SHORTEST_MERGE:
         odd |= length & 1
         length >>= 1
-    merger, start = _Merger(compare), 0
+    merger = _Merger(compare)
+    start = 0
     runs: list[list[Logo]] = []
     while start < len(items):
         runs.append(_next_run(items, start, length + odd, compare))
@@ -43,7 +46,8 @@ def _next_run(items: list[Logo], start: int, shortest: int, compare: Compare) ->
         end += 1
     run = items[start:end][:: -1 if descending else 1]
     for item in items[end : start + shortest]:
-        low, high = 0, len(run)
+        low = 0
+        high = len(run)
         while low < high:
             middle = (low + high) >> 1
             if compare(item, run[middle]) < 0:
@@ -55,21 +59,27 @@ def _next_run(items: list[Logo], start: int, shortest: int, compare: Compare) ->
 
 
 class _Merger:
+    """Merges sorted runs. It gallops once one run has supplied several items in a row."""
+
     def __init__(self, compare: Compare) -> None:
-        self._compare, self._gallop_after = compare, _GALLOP
+        self._compare = compare
+        self._gallop_after = _GALLOP
 
     def _place(self, key: Logo, run: list[Logo], past_equals: bool, from_end: bool) -> int:
         """Where a key belongs in a run, found by ever longer steps from one end."""
 
         def goes_after(index: int) -> bool:
-            return self._compare(key, run[index]) > -past_equals
+            order = self._compare(key, run[index])
+            return order >= 0 if past_equals else order > 0
 
         start, sign = (len(run) - 1, -1) if from_end else (0, 1)
         if goes_after(start) == from_end:
             return len(run) if from_end else 0
-        passed, reach = 0, 1
+        passed = 0
+        reach = 1
         while reach < len(run) and goes_after(start + sign * reach) != from_end:
-            passed, reach = reach, reach * 2 + 1
+            passed = reach
+            reach = reach * 2 + 1
         low, high = sorted((start + sign * passed, start + sign * min(reach, len(run))))
         low += 1
         while low < high:
@@ -84,9 +94,11 @@ class _Merger:
         at = len(runs) - 2
         if len(runs) > 2 and len(runs[-3]) < len(runs[-1]):
             at -= 1
-        left, right = runs[at], runs.pop(at + 1)
+        left = runs[at]
+        right = runs.pop(at + 1)
         settled = self._place(right[0], left, True, False)
-        head, left = left[:settled], left[settled:]
+        head = left[:settled]
+        left = left[settled:]
         needed = self._place(left[-1], right, False, True) if left else 0
         middle = self._merge(left, right[:needed]) if needed else left
         runs[at] = head + middle + right[needed:]
@@ -111,13 +123,18 @@ class _Merger:
 
         done = take(long, 1)
         while not done:
-            streak, winner = 0, None
+            streak = 0
+            winner = None
             while not done and streak < self._gallop_after:
                 run = long if self._compare(right[end], left[end]) < 0 else short
-                streak, winner, done = streak + 1 if run is winner else 1, run, take(run, 1)
+                streak = streak + 1 if run is winner else 1
+                winner = run
+                done = take(run, 1)
             while not done:
                 from_left, done = gallop(left, right)
-                from_right, done = (0, True) if done else gallop(right, left)
+                if done:
+                    break
+                from_right, done = gallop(right, left)
                 if not done:
                     self._gallop_after -= 1
                     if max(from_left, from_right) < _GALLOP:
