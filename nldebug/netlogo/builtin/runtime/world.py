@@ -8,7 +8,6 @@ from nldebug.netlogo.builtin.nobody import NOBODY
 from nldebug.netlogo.builtin.runtime.agent_classes import AgentClasses, own_slots
 from nldebug.netlogo.builtin.runtime.agents import Link, Patch, Turtle
 from nldebug.netlogo.builtin.runtime.agentsets import AgentSet, Breed
-from nldebug.netlogo.builtin.runtime.drawing import Drawing
 from nldebug.netlogo.builtin.runtime.grid import Grid
 from nldebug.netlogo.builtin.runtime.java.mersenne_twister import MersenneTwister
 from nldebug.netlogo.builtin.runtime.model_io import ModelIO, OpenFile, new_seed
@@ -16,6 +15,7 @@ from nldebug.netlogo.builtin.runtime.plots import Plot
 from nldebug.netlogo.builtin.runtime.values import ExtensionObject
 from nldebug.netlogo.builtin.types import OBSERVER, PATCH, TURTLE
 from nldebug.netlogo.files.model import ModelFile, Output
+lazy from nldebug.netlogo.builtin.runtime.drawing import Drawing
 
 NO_TICKS = -1.0
 VERSIONS = {6: "6.4.0", 7: "7.0.4"}
