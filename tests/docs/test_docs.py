@@ -50,3 +50,11 @@ def test_transcripts(block, command, engine_options, monkeypatch):
 def test_programs(block, monkeypatch):
     monkeypatch.chdir(ROOT)
     exec(block, {})
+
+
+def test_every_file_that_the_architecture_names_exists():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    folders = ["", "nldebug", "nldebug/netlogo", "nldebug/devs", "nldebug/devs/effects"]
+    named = re.findall(r"`([\w/]+(?:/|\.py|\.yaml))`", page)
+    assert len(named) > 50
+    assert [name for name in named if not any((ROOT / f / name).exists() for f in folders)] == []
