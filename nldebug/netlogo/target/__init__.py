@@ -36,7 +36,7 @@ from nldebug.netlogo.target.external_inputs import RecordedInputs
 from nldebug.netlogo.target.interface import Interface
 from nldebug.netlogo.target.loaded_model import LoadedModel
 from nldebug.netlogo.target.settings import VALUE, known_name, read_value, to_netlogo
-from nldebug.netlogo.target.statements import StatementDebugger
+from nldebug.netlogo.target.statements import SavedProbes, StatementDebugger
 from nldebug.netlogo.target.statements.writers import BUILT_IN_VARIABLES
 from nldebug.netlogo.target.step_runner import Count, StepRunner
 from nldebug.netlogo.target.widget_errors import WidgetErrors
@@ -50,7 +50,6 @@ lazy from nldebug.debugger.display import (
 )
 lazy from nldebug.debugger.session import Session
 lazy from nldebug.netlogo.target.highlighting import spans
-lazy from nldebug.netlogo.target.statements.probe_manager import ProbeManager
 lazy from nldebug.netlogo.target.value_parts import NetLogoValueParts
 
 _OBSERVER = (None, "", "observer", "globals")
@@ -65,7 +64,7 @@ class _SavedState:
     loaded: LoadedModel
     runner: StepRunner
     count: Count
-    probe_manager: ProbeManager | None
+    probe_manager: SavedProbes
     engine_snapshot: Snapshot
 
 

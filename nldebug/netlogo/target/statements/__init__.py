@@ -16,6 +16,9 @@ lazy from nldebug.netlogo.target.statements.line_breakpoints import uses_myself
 lazy from nldebug.netlogo.target.statements.probe_manager import ProbeManager, Suspended
 lazy from nldebug.netlogo.target.statements.step_thread import StepThread
 
+type SavedProbes = ProbeManager | None
+"""For a snapshot. An alias, as a dataclass would load a lazy import that its annotations name."""
+
 LONGEST_SEARCH = 2
 """A step request gives up when this many steps have ended and its agent has not run again."""
 
@@ -54,7 +57,7 @@ class StatementDebugger:
             log = self._io.log or self._io.output
             self.probe_manager = ProbeManager(loaded, self._step_thread.suspend, log, self._covered)
 
-    def reattach(self, loaded: LoadedModel, probe_manager: ProbeManager | None) -> None:
+    def reattach(self, loaded: LoadedModel, probe_manager: SavedProbes) -> None:
         """Go on with a model that was attached before, and the probe manager that it had."""
         self._loaded = loaded
         self.probe_manager = probe_manager
