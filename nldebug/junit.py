@@ -1,15 +1,22 @@
 """JUnit reports, written case by case, so that any number of runs fits in memory."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+lazy import shutil
+lazy import tempfile
+lazy from xml.etree.ElementTree import Element, SubElement, indent, tostring
+lazy from xml.sax.saxutils import quoteattr
 
 from nldebug.outputs import replacing, xml_text
 
 
 @dataclass(frozen=True)
 class Case:
+    """One run, as a test case of the report."""
+
     name: str
     seconds: float
     reason: str
@@ -26,14 +33,9 @@ class Case:
 
 
 def write_junit(path: Path, suite: str, cases: Iterable[Case]) -> None:
-    import shutil
-    import tempfile
-    from collections import Counter
-    from xml.etree.ElementTree import Element, SubElement, indent, tostring
-    from xml.sax.saxutils import quoteattr
-
     counts: Counter[str | None] = Counter()
-    suite, seconds = xml_text(suite), 0.0
+    suite = xml_text(suite)
+    seconds = 0.0
     with replacing(path) as draft, tempfile.TemporaryFile("w+", encoding="utf-8") as body:
         for case in cases:
             counts[case.verdict] += 1

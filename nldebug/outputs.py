@@ -107,7 +107,7 @@ def put_in_place(draft: Path, place: Path) -> None:
 
 
 class Attempts:
-    """A file that cannot be written keeps neither the others nor the result from being given."""
+    """Collects failed writes, so that the other files and the result are still given."""
 
     def __init__(self) -> None:
         self._faults: list[str] = []

@@ -15,7 +15,9 @@ class Models:
     """The sessions of one test. Calling it is `nldebug.open`, with the test's seed."""
 
     def __init__(self, seed: int, folder: str, defaults: Mapping[str, Any]) -> None:
-        self._seed, self._folder, self._defaults = seed, folder, defaults
+        self._seed = seed
+        self._folder = folder
+        self._defaults = defaults
         self.sessions: list[Session] = []
 
     def __call__(self, model: str | os.PathLike[str], **options: Any) -> Session:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+# Not a lazy import: pytest reads every name in a plugin, which would load it.
 if TYPE_CHECKING:
     from nldebug.testing import Models
 

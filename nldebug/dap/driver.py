@@ -29,6 +29,8 @@ PAUSE_ATTEMPTS = 4
 
 @dataclass
 class _Job:
+    """A run or a command in progress, with the editor's requests that are answered beside it."""
+
     work: Future[Any]
     can_resume: bool = False
     is_pausing: bool = False
@@ -38,6 +40,8 @@ class _Job:
 
 
 class Driver:
+    """Starts and pauses one session's runs for an editor, and sends it their stops."""
+
     def __init__(
         self,
         session: Session,
@@ -48,12 +52,16 @@ class Driver:
         post: Callable[[Callable[[], object]], None],
     ) -> None:
         """`post` has the thread that answers requests do something, in its turn."""
-        self.session, self.configuration = session, configuration
+        self.session = session
+        self.configuration = configuration
         self.title = f"{Path(session.launch.model).name}, seed {session.seed}"
         self.shell = Shell(session, editor.say, editor.warn)
         self.shell.follows = configuration.follow == "agent"
-        self._begin, self._editor, self._breakpoints = begin, editor, breakpoints
-        self.questions, self._post = ConsoleUser(session, editor), post
+        self._begin = begin
+        self._editor = editor
+        self._breakpoints = breakpoints
+        self.questions = ConsoleUser(session, editor)
+        self._post = post
         self._tree = VariableTree(session, editor)
         self._job: _Job | None = None
         # Commands of the prompt and the editor's questions block. Runs and going back do not.
@@ -115,7 +123,8 @@ class Driver:
         """A step that can be neither ended nor parked is abandoned only at the second request."""
         if (job := self._job) is None:
             return
-        is_second_request, job.is_pausing = job.is_pausing, True
+        is_second_request = job.is_pausing
+        job.is_pausing = True
         for _ in range(PAUSE_ATTEMPTS):  # A command may not have reached the session yet.
             self.session.pause()
             self.questions.answer(None)
@@ -145,7 +154,8 @@ class Driver:
         job.requests.append(self._requests.submit(answer))
 
     def close(self) -> None:
-        job, self._job = self._job, None
+        job = self._job
+        self._job = None
         self.questions.close()
         try:
             self.session.close()
@@ -222,7 +232,8 @@ class Driver:
 
     def _stopped(self, reason: str | None = None, *, is_explained: bool = False) -> None:
         stop = self.session.last_stop
-        self._tree, self.shell.frame = VariableTree(self.session, self._editor, self._tree), 0
+        self._tree = VariableTree(self.session, self._editor, self._tree)
+        self.shell.frame = 0
         if not is_explained and needs_explanation(stop):
             self._explain()
         self._breakpoints.follow_session()

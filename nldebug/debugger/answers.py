@@ -8,7 +8,7 @@ from nldebug.errors import BadInput
 
 
 class PresetInputLog(InputLog):
-    """A tape that asks a question only once its preset answers are used up."""
+    """An input log that asks a question only once its preset answers are used up."""
 
     def __init__(self) -> None:
         super().__init__()

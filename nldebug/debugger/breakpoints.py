@@ -13,8 +13,11 @@ from nldebug.errors import Absent, BadInput, HasEffects, NldebugError, Vanished
 
 
 class Breakpoints:
+    """The breakpoints of a session, by number, with their counts of hits."""
+
     def __init__(self, stepper: Stepper, warn: Callable[[str], None]) -> None:
-        self._stepper, self._target = stepper, stepper.target
+        self._stepper = stepper
+        self._target = stepper.target
         self._warn = warn
         self._numbers = count(1)
         self._by_number: dict[int, Breakpoint] = {}
@@ -65,7 +68,8 @@ class Breakpoints:
 
     def hits(self, findings: CheckResults) -> tuple[list[Hit], bool]:
         """Count what fired. Give the hits that stop the run, and whether a breakpoint broke."""
-        hits, broke = [], False
+        hits = []
+        broke = False
         for point in self.enabled():
             finding = findings.get(point.check)
             if isinstance(finding, CheckHit):
@@ -76,16 +80,18 @@ class Breakpoints:
                     hits.append(Hit(point, finding.entities, finding.details))
             elif finding is not None and not point.check.assertion:
                 self._disable(point, finding)
-                broke |= not isinstance(finding, Vanished)
+                if not isinstance(finding, Vanished):
+                    broke = True
         return hits, broke
 
     def _disable(self, point: Breakpoint, error: NldebugError) -> None:
         self.change(point.number, {"enabled": False})
-        why = (
-            "reaches for something that does not exist" if isinstance(error, Vanished) else "fails"
-        )
-        if isinstance(error, HasEffects):
+        if isinstance(error, Vanished):
+            why = "reaches for something that does not exist"
+        elif isinstance(error, HasEffects):
             why = "is refused"
+        else:
+            why = "fails"
         self._warn(f"Breakpoint {point.number} ({point}) is disabled, as it {why}: {error}")
 
     def _find(self, number: int) -> Breakpoint:

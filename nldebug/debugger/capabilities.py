@@ -94,6 +94,8 @@ class SupportsLazyFiles(Protocol):
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A copy of a target's state, which only that target can read."""
+
     state: object
     size: int
     """About how many bytes it keeps alive."""
@@ -120,6 +122,8 @@ class ExplainsSnapshots(Protocol):
 
 @runtime_checkable
 class SupportsExport(Protocol):
+    """The world can be written to a file."""
+
     def export_world(self, path: Path) -> None: ...
 
 
@@ -133,6 +137,8 @@ class SupportsFullFormat(Protocol):
 
 @runtime_checkable
 class SupportsRelaunch(Protocol):
+    """One target can serve several runs of its model."""
+
     def relaunch(self, launch: Launch) -> None:
         """Become freshly opened for another run of the model, faster than opening it."""
 
@@ -157,6 +163,8 @@ class SupportsSmallSteps(Protocol):
 
 @runtime_checkable
 class SupportsInjection(Protocol):
+    """The model has input ports that take values from outside."""
+
     def inject(self, port: str, value: Any, time: float | None) -> None:
         """Deliver a value to an input port at a simulated time, by default now."""
 

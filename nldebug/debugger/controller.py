@@ -56,7 +56,9 @@ class Controller:
         def warn(text: str) -> None:
             publish(Notice(text))
 
-        self.timeline, self.target, self.stepper = timeline, timeline.target, timeline.stepper
+        self.timeline = timeline
+        self.target = timeline.target
+        self.stepper = timeline.stepper
         timeline.warn = warn
         self.breakpoints = Breakpoints(self.stepper, warn)
         self.sampled: Sequence[str] = ()
@@ -65,7 +67,10 @@ class Controller:
         self.last_stop = Stop("reset", 0, None)
         self.step_seconds = 0.0
         """How long a step took lately, to tell a slow step from an endless one."""
-        self._clock, self._publish, self.warn, self._pacer = clock, publish, warn, Pacer(clock)
+        self._clock = clock
+        self._publish = publish
+        self.warn = warn
+        self._pacer = Pacer(clock)
         self._run = Run(self.stepper, self.breakpoints, StopCondition())
         self.reverse = ReverseExecution(timeline, self.breakpoints, warn)
         self._replay_task: ReplayTask[SeekResult] | None = None
@@ -153,10 +158,11 @@ class Controller:
 
     def small_step(self) -> None:
         def one_part() -> Stop | None:
-            stop, phase = self._slice(small=True), self.stepper.last_phase
-            return (
-                replace(stop or self._run.stop("small step"), small_step=phase) if phase else stop
-            )
+            stop = self._slice(small=True)
+            phase = self.stepper.last_phase
+            if phase is None:
+                return stop
+            return replace(stop or self._run.stop("small step"), small_step=phase)
 
         self._set_pending_stop(one_part)
 
@@ -187,7 +193,8 @@ class Controller:
             self._replay_task.close()
         if self.stepper.statements:
             self.stepper.statements.set_step_request(None)
-        self._replay_task, self._lag = None, 0.0
+        self._replay_task = None
+        self._lag = 0.0
         self._finish_run(self._run_request)
 
     def reply(self, question: Callable[[Controller], Any]) -> Any:
@@ -217,7 +224,8 @@ class Controller:
     def sample(self, expressions: Sequence[str], must_succeed: bool) -> None:
         for expression in expressions:
             self.target.validate(expression)
-        self.sampled, self.samples_must_succeed = tuple(expressions), must_succeed
+        self.sampled = tuple(expressions)
+        self.samples_must_succeed = must_succeed
         if self.sampled and self.stepper.is_set_up:
             self._publish(Sampled(self.sampled, [self.stepper.sample(self.sampled)]))
 
@@ -230,11 +238,13 @@ class Controller:
 
     def _begin(self, request: Request, condition: StopCondition) -> None:
         request.taken = True
-        self._run_request, self._run = request, Run(self.stepper, self.breakpoints, condition)
+        self._run_request = request
+        self._run = Run(self.stepper, self.breakpoints, condition)
         self._meter.restart(self.target.steps)
 
     def _slice(self, due_by: float | None = None, *, small: bool = False) -> Stop | None:
-        started, limit = self._clock.now(), self._run.limit(due_by)
+        started = self._clock.now()
+        limit = self._run.limit(due_by)
         advance = self.timeline.advance(limit, self._run.checks(), self.sampled, small=small)
         if advance.steps and advance.error is None and not self.stepper.is_inside:
             self.step_seconds = (self._clock.now() - started) / advance.steps
@@ -284,7 +294,8 @@ class Controller:
                 raise value
 
     def _finish_run(self, request: Request) -> None:
-        outcome, self._pending_stop = self._pending_stop or self._run.stop("paused"), None
+        outcome = self._pending_stop or self._run.stop("paused")
+        self._pending_stop = None
         if isinstance(outcome, Stop):
             request.succeed(outcome)
             self._stops.append(outcome)
@@ -294,7 +305,8 @@ class Controller:
                 self._stops.append(self._run.stop("paused"))
 
     def _due(self) -> float:
-        pace, end = self.target.pace(), self._run.condition.time
+        pace = self.target.pace()
+        end = self._run.condition.time
         if isinstance(self.target, SupportsIdleTime) and end is not None:
             return max(min(pace.due, end), pace.now)
         return pace.due if math.isfinite(pace.due) else pace.now

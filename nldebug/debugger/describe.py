@@ -112,11 +112,12 @@ def command(
         except BadInput:
             left_out.append(f"{name}={format(value)}")
     for option, code in (("--setup", launch.setup), ("--go", launch.go)):
-        words += [] if code is None else [option, code]
-    words += ["--classic"] if launch.classic else []
-    words += ["--parallel"] if launch.parallel else []
-    words += ["--reseed"] if launch.reseed else []
-    words += ["--as-run", str(launch.trial)] if launch.trial else []
+        if code is not None:
+            words += [option, code]
+    flags = {"--classic": launch.classic, "--parallel": launch.parallel, "--reseed": launch.reseed}
+    words += [flag for flag, is_given in flags.items() if is_given]
+    if launch.trial:
+        words += ["--as-run", str(launch.trial)]
     for check in assertions:
         words += ["--assert", str(check.condition)]
     if causes.answers:
@@ -169,7 +170,9 @@ def _details(details: Mapping[str, Any]) -> Iterator[str]:
     for name, detail in details.items():
         text = str(detail)
         more = len(text) - LONGEST_DETAIL
-        yield f"  {name}: {text[:LONGEST_DETAIL]}" + (f"… and {more:,} characters" * (more > 0))
+        if more > 0:
+            text = f"{text[:LONGEST_DETAIL]}… and {more:,} characters"
+        yield f"  {name}: {text}"
 
 
 def _failure(stop: Stop, failure: Failure, seed: int) -> Iterator[str]:

@@ -6,16 +6,15 @@ green and blue.
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-    from PIL.Image import Image
+lazy import numpy as np
+lazy from numpy.typing import NDArray
+lazy from PIL.Image import Image
 
-    type Numbers = NDArray[np.float64]
-    type Colors = NDArray[np.uint32]
-    type Indices = NDArray[np.intp]
+type Numbers = NDArray[np.float64]
+type Colors = NDArray[np.uint32]
+type Indices = NDArray[np.intp]
 
 SHAPE_SIDE = 300
 
@@ -33,6 +32,8 @@ class Stroke:
 
 @dataclass(frozen=True, eq=False)
 class Shape:
+    """A vector shape, which may turn with its sprite's heading."""
+
     rotates: bool
     strokes: tuple[Stroke, ...]
 
@@ -52,6 +53,8 @@ class Sprites:
 
 @dataclass(frozen=True)
 class Strand:
+    """One of the parallel strokes that a line is drawn with."""
+
     offset: float = 0
     """How far it runs to the left of its line, in cells, when that is thin."""
     dashes: tuple[float, ...] = ()
@@ -60,6 +63,8 @@ class Strand:
 
 @dataclass(frozen=True)
 class LineStyle:
+    """How a line is curved, doubled and dashed."""
+
     bow: float = 0
     """A line is a parabola, whose control point lies this many cells to the left of its middle."""
     strands: tuple[Strand, ...] = (Strand(),)
@@ -67,6 +72,8 @@ class LineStyle:
 
 @dataclass(frozen=True)
 class Lines:
+    """The links between sprites, with one array for each property."""
+
     ends: Numbers
     """A row of x1, y1, x2, y2 for each. The second end lies outside the world if the line wraps."""
     color: Colors
@@ -79,6 +86,8 @@ class Lines:
 
 @dataclass(frozen=True)
 class Label:
+    """Text at a point of the world."""
+
     x: float
     y: float
     text: str
@@ -100,6 +109,8 @@ class Naming(Protocol):
 
 @dataclass(frozen=True)
 class WorldPicture:
+    """Everything that is drawn of a world at one moment."""
+
     left: float
     top: float
     cells: Colors
@@ -115,11 +126,15 @@ class WorldPicture:
 
 @runtime_checkable
 class HasWorld(Protocol):
+    """The model has a world in two dimensions."""
+
     def world(self) -> WorldPicture: ...
 
 
 @runtime_checkable
 class HasDrawing(Protocol):
+    """The model's agents can leave trails and stamps."""
+
     def keep_drawing(self) -> None:
         """Keep trails and stamps from now on, which a run that nobody sees has no need of."""
 
@@ -148,6 +163,8 @@ class ButtonWidget:
 
 @dataclass(frozen=True)
 class MonitorValue:
+    """What one of the model's monitors shows."""
+
     label: str
     text: str
     state: Literal["shown", "failed", "disabled"] = "shown"
@@ -156,6 +173,8 @@ class MonitorValue:
 
 @dataclass(frozen=True)
 class PenData:
+    """The points of one pen of a plot."""
+
     name: str
     color: int | None
     """None leaves the choice to the window."""
@@ -168,6 +187,8 @@ class PenData:
 
 @dataclass(frozen=True)
 class PlotData:
+    """A plot's axes and pens."""
+
     title: str
     x_range: tuple[float, float]
     y_range: tuple[float, float]
@@ -191,12 +212,16 @@ class HasInterface(Protocol):
 
 @runtime_checkable
 class HasStockVariables(Protocol):
+    """Some variables are built into the formalism."""
+
     def stock_variables(self) -> Collection[str]:
         """The variables that entities have in every model. They are listed after its own."""
 
 
 @runtime_checkable
 class NamesVariables(Protocol):
+    """A variable that is inspected can be turned into an expression."""
+
     def expression(self, entity: str | None, variable: str) -> str:
         """What reads one of the variables that `inspect` gives, in the model's language."""
 
@@ -207,6 +232,8 @@ type Span = tuple[int, int, SpanKind]
 
 @runtime_checkable
 class HasSyntax(Protocol):
+    """The model's code can be highlighted."""
+
     def spans(self, line: str) -> Sequence[Span]:
         """The stretches of a line of code that have a colour of their own."""
 
@@ -227,6 +254,8 @@ class PortView:
 
 @dataclass(frozen=True)
 class Component:
+    """An atomic or coupled model in a diagram."""
+
     path: str
     label: str
     ports: Sequence[PortView]
@@ -241,9 +270,11 @@ class Component:
 
 @dataclass(frozen=True)
 class StructurePicture:
+    """A diagram of components and their connections at one moment."""
+
     root: Component
     wires: Sequence[tuple[str, str]]
-    """Each from one socket's path to another's."""
+    """Each from one port's path to another's."""
     carrying: Collection[tuple[str, str]] = ()
     """The wires along which the small step just taken sent a message."""
     removed: Collection[str] = ()
@@ -254,6 +285,8 @@ class StructurePicture:
 
 @runtime_checkable
 class HasStructure(Protocol):
+    """The model is made of connected components."""
+
     def structure(
         self, most: int, wanted: Collection[str], folded: Collection[str], after: str | None
     ) -> StructurePicture:

@@ -53,6 +53,8 @@ type Reason = Literal[
 
 @dataclass(frozen=True)
 class Breakpoint:
+    """A check that stops a run, with its number and state."""
+
     number: int
     check: Check
     enabled: bool = True
@@ -147,6 +149,8 @@ class Notice:
 
 @dataclass(frozen=True)
 class Sampled:
+    """The values of the sampled expressions after each step of a slice."""
+
     expressions: Sequence[str]
     samples: Sequence[Sample]
 

@@ -25,7 +25,8 @@ class InputLog:
         track = self.runs.setdefault(question, [])
         index, used = self._cursor.get(question, (0, 0))
         if index + 1 < len(track) and used == track[index][1]:
-            index, used = index + 1, 0
+            index = index + 1
+            used = 0
         if not track or used == track[index][1]:
             if self.is_replaying:
                 self.ran_out = question
@@ -33,7 +34,8 @@ class InputLog:
             answer = ask()
             if not track or repr(track[-1][0]) != repr(answer):
                 track.append([answer, 0])
-                index, used = len(track) - 1, 0
+                index = len(track) - 1
+                used = 0
             track[-1][1] += 1
         self._cursor[question] = index, used + 1
         return track[index][0]
@@ -42,7 +44,8 @@ class InputLog:
         return dict(self._cursor)
 
     def seek(self, cursor: Cursor) -> None:
-        self._cursor, self.ran_out = dict(cursor), None
+        self._cursor = dict(cursor)
+        self.ran_out = None
 
     def cut(self) -> None:
         """Forget what has not been read yet."""

@@ -39,7 +39,8 @@ class Pacer:
         self.scale = scale
 
     def start(self, model_seconds: float) -> None:
-        self._wall_start, self._model_start = self._clock.now(), model_seconds
+        self._wall_start = self._clock.now()
+        self._model_start = model_seconds
 
     def position(self) -> float:
         """Where the model should be by now."""
@@ -59,7 +60,9 @@ class SpeedMeter:
         self.restart(0)
 
     def restart(self, steps: int, speed: float = 0) -> None:
-        self._since, self._steps, self._speed = self._clock.now(), steps, speed
+        self._since = self._clock.now()
+        self._steps = steps
+        self._speed = speed
 
     def read(self, steps: int) -> float:
         elapsed = self._clock.now() - self._since

@@ -8,6 +8,8 @@ from nldebug.errors import NldebugError
 
 
 class Request:
+    """An event for the statechart, with its arguments and the future that takes its answer."""
+
     def __init__(self, event: str, *arguments: Any) -> None:
         self.event = event
         self.arguments = arguments
@@ -24,10 +26,12 @@ class Request:
             self.fail(error)
 
     def succeed(self, result: Any) -> None:
-        self.taken, self._outcome = True, (result, None)
+        self.taken = True
+        self._outcome = (result, None)
 
     def fail(self, error: BaseException) -> None:
-        self.taken, self._outcome = True, (None, error)
+        self.taken = True
+        self._outcome = (None, error)
 
     def deliver(self) -> bool:
         """Hand the answer, if there is one yet, to whoever waits."""

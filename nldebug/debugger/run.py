@@ -31,10 +31,13 @@ class StopCondition:
 
 
 class Run:
+    """Gives each slice of one run its limit and checks, and turns its result into a stop."""
+
     def __init__(
         self, stepper: Stepper, breakpoints: Breakpoints, condition: StopCondition
     ) -> None:
-        self._stepper, self._target = stepper, stepper.target
+        self._stepper = stepper
+        self._target = stepper.target
         self._breakpoints = breakpoints
         self.condition = condition
         self._last_step = None if condition.steps is None else self._target.steps + condition.steps

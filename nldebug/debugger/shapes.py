@@ -28,11 +28,13 @@ def draw_shape(
     color: int,
     line: int = 1,
 ) -> None:
-    scale, middle = size / SHAPE_SIDE, SHAPE_SIDE / 2
+    scale = size / SHAPE_SIDE
+    middle = SHAPE_SIDE / 2
     sine, cosine = (scale * turn(math.radians(heading)) for turn in (math.sin, math.cos))
 
     def placed(across: float, down: float) -> tuple[float, float]:
-        across, down = across - middle, down - middle
+        across = across - middle
+        down = down - middle
         return x + across * cosine - down * sine, y + across * sine + down * cosine
 
     for stroke in shape.strokes:

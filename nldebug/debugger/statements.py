@@ -54,15 +54,16 @@ class Listing:
 class SupportsStatements(Protocol):
     """`advance` may return inside a step, which then stays parked until the next `advance`.
 
-    It does so for findings of checks with a `place` or `changes`, for a motion, for one of the
-    limit's marks, and after `interrupt`. A target may offer this only if its launch has `probes`.
+    It does so for findings of checks with a `place` or `changes`, for a step request, for one of
+    the limit's marks, and after `interrupt`. A target may offer this only if its launch has
+    `probes`.
     """
 
     def begin_setup(self) -> None:
         """As `reset`, but leave setup to the next `advance`, which then takes no step."""
 
-    def set_step_request(self, motion: StepRequest | None) -> None:
-        """Make advances arrive where this motion from here ends."""
+    def set_step_request(self, request: StepRequest | None) -> None:
+        """Make advances arrive where this small step from here ends."""
 
     def interrupt(self) -> None:
         """From any thread: make the `advance` in progress arrive at the next statement."""

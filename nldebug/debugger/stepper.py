@@ -27,6 +27,8 @@ WHOLE_STEP: Mark = {"index": -1}
 
 
 class Stepper:
+    """Advances a target, and knows whether it is in setup, inside a step or between steps."""
+
     def __init__(self, target: Target, launch: Launch) -> None:
         self.target = target
         self.statements = (
@@ -64,12 +66,16 @@ class Stepper:
     def restart(self) -> None:
         if self.statements:
             self.statements.begin_setup()
-        self._in_setup, self.is_set_up, self._phases_taken = True, True, 0
+        self._in_setup = True
+        self.is_set_up = True
+        self._phases_taken = 0
 
     def restore(self, snapshots: SupportsSnapshots, snapshot: Snapshot) -> None:
         snapshots.restore(snapshot)
         self.last_phase = None
-        self._in_setup, self.is_set_up, self._phases_taken = False, True, 0
+        self._in_setup = False
+        self.is_set_up = True
+        self._phases_taken = 0
 
     def advance(
         self, limit: Limit, checks: Sequence[Check], sampled: Sequence[str], *, small: bool
@@ -80,7 +86,8 @@ class Stepper:
         if self.phases and (small or limit.marks):
             return self._take_phase(self.phases, limit, checks, sampled)
         advance = self.target.advance(limit, checks, sampled)
-        self._phases_taken = self._phases_taken if self.is_inside else 0
+        if not self.is_inside:
+            self._phases_taken = 0
         return advance
 
     def sample(self, expressions: Sequence[str]) -> Sample:
@@ -102,7 +109,8 @@ class Stepper:
                 advance = AdvanceResult(0)
         except (ModelError, Halted) as error:
             advance = AdvanceResult(0, error=error)
-        self._in_setup, self.is_set_up = self.is_inside, advance.error is None
+        self._in_setup = self.is_inside
+        self.is_set_up = advance.error is None
         if self._in_setup or not self.is_set_up:
             return advance
         findings = self.target.check([check for check in checks if check.assertion])
@@ -120,7 +128,8 @@ class Stepper:
         self.last_phase = phases.small_step(checks, sampled)
         self._phases_taken += 1
         if self.last_phase.advance:
-            self._phases_in_last_step, self._phases_taken = self._phases_taken, 0
+            self._phases_in_last_step = self._phases_taken
+            self._phases_taken = 0
             return self.last_phase.advance
         here = {"index": self._phases_taken}
         return AdvanceResult(

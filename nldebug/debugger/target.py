@@ -179,7 +179,7 @@ class AdvanceResult:
     error: ModelError | Halted | None = None
     """Why the step after the completed ones did not complete."""
     arrived: bool = False
-    """A motion or an interruption has come to its end."""
+    """A small step has ended, or an interruption has taken effect."""
     marks: tuple[int, ...] = ()
     """Which of the limit's marks it stands at."""
     logged: Mapping[Check, int] = field(default_factory=dict)

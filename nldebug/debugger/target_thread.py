@@ -31,6 +31,8 @@ POLL_SECONDS = 0.05
 
 
 class TargetThread:
+    """Loads a target on a thread of its own, and serves a queue of requests there."""
+
     def __init__(
         self,
         launch: Launch,
@@ -42,7 +44,8 @@ class TargetThread:
         self.user = User()
         self.input_log = PresetInputLog()
         self.used_files = UsedFiles()
-        self._launch, self._clock = launch, clock
+        self._launch = launch
+        self._clock = clock
         self._inbox: SimpleQueue[Request] = SimpleQueue()
         self._callbacks: SimpleQueue[Request] = SimpleQueue()
         self._closing = threading.Lock()
@@ -97,7 +100,8 @@ class TargetThread:
 
     def pause(self) -> Future[Any]:
         """After the current step, or at the next statement if that step does not end soon."""
-        paused, checkpoint_policy = self.submit("pause"), self.controller.timeline.checkpoint_policy
+        paused = self.submit("pause")
+        checkpoint_policy = self.controller.timeline.checkpoint_policy
         checkpoint_policy.is_pause_waiting = True
         paused.add_done_callback(lambda _: setattr(checkpoint_policy, "is_hurried", False))
         if self.controller.stepper.statements:

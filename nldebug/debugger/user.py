@@ -9,6 +9,8 @@ type QuestionKind = Literal["message", "text", "yes or no", "choice", "file", "n
 
 @dataclass(frozen=True)
 class Question:
+    """What a model asks of the user."""
+
     kind: QuestionKind
     text: str = ""
     choices: Sequence[str] = ()
@@ -16,7 +18,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Mouse:
-    """In the model's own coordinates."""
+    """The state of the mouse, in the model's own coordinates."""
 
     x: float = 0
     y: float = 0
@@ -25,7 +27,10 @@ class Mouse:
 
 
 class User:
-    """Nobody. Both methods are called on the thread that is running the model."""
+    """Answers a model's questions and moves its mouse. This default does neither.
+
+    Both methods are called on the thread that is running the model.
+    """
 
     def ask(self, question: Question) -> str | bool | int | None:
         """Text or a path, yes or no, or a choice's index. None if there is no answer."""

@@ -21,8 +21,12 @@ SLICE_SECONDS = 0.008
 
 
 class Driver:
+    """The guards and actions of the window's statechart that need a session."""
+
     def __init__(self, link: SessionLink, send: Callable[[str], None]) -> None:
-        self._link, self._session, self._send = link, link.session, send
+        self._link = link
+        self._session = link.session
+        self._send = send
         self.edits = EditWatcher(link)
 
     def has_small_steps(self) -> bool:
@@ -136,6 +140,8 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 
 class EditWatcher:
+    """Notices that the model's files have been saved since they were loaded."""
+
     def __init__(self, link: SessionLink) -> None:
         self._loaded: Mapping[Path, str] = {}
         self._stamps: dict[Path, tuple[int, int] | None] = {}
@@ -154,11 +160,13 @@ class EditWatcher:
 
     def were_read(self) -> None:
         """Also where a save changed nothing that the target reads."""
-        self._stamps, self._due = {path: _stamp(path) for path in self._loaded}, 0.0
+        self._stamps = {path: _stamp(path) for path in self._loaded}
+        self._due = 0.0
 
     def _was_read(self, files: Mapping[Path, str]) -> None:
         self._stamps = {
             path: self._stamps[path] if self._loaded.get(path) == digest else _stamp(path)
             for path, digest in files.items()
         }
-        self._loaded, self._due = files, 0.0
+        self._loaded = files
+        self._due = 0.0

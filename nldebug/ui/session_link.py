@@ -39,8 +39,12 @@ class Feed[T]:
         every: float,
         share: float,
     ) -> None:
-        self._link, self._reading, self._show, self._failed = link, reading, show, failed
-        self._every, self._share = every, share
+        self._link = link
+        self._reading = reading
+        self._show = show
+        self._failed = failed
+        self._every = every
+        self._share = share
         self.is_ready: Callable[[], bool] = lambda: True
         self.needs_setup = True
         self._version: int | None = None
@@ -53,7 +57,8 @@ class Feed[T]:
 
     def refresh(self) -> None:
         """Read again soon, as the question has changed."""
-        self._version, self._due = None, 0.0
+        self._version = None
+        self._due = 0.0
 
     def poll(self, now: float) -> None:
         link = self._link
@@ -67,7 +72,8 @@ class Feed[T]:
         if link.status.mode == "travelling":  # The states on the way are of no interest.
             return
         self._due = max(self._due, now - period) + period if link.is_running else 0.0
-        self._version, self._is_asking = link.version, True
+        self._version = link.version
+        self._is_asking = True
         link.when_done(link.session.read(self._timed), self._answered, self._unanswered)
 
     def _timed(self, target: Any) -> T:
@@ -93,9 +99,12 @@ class Feed[T]:
 
 
 class SessionLink:
+    """Carries a session's events and answers to Tk's thread, and the panes' calls to it."""
+
     def __init__(self, session: Session, events: deque[Event]) -> None:
         """`events` is what the session's listener appends to."""
-        self.session, self.bus = session, Bus()
+        self.session = session
+        self.bus = Bus()
         self.status = Status()
         self.selected: Sequence[str] = ()
         self.frame = 0
@@ -112,7 +121,8 @@ class SessionLink:
         self._awaited = 0
         self._timers: list[tuple[float, Callable[[], object]]] = []
         self._feeds: list[Feed[Any]] = []
-        self._commands, self.painter = Worker("commands"), Worker("painter")
+        self._commands = Worker("commands")
+        self.painter = Worker("painter")
         self.bus.on(Selected, self._remember)
         self.bus.on(Framed, self._remember_frame)
 
@@ -241,7 +251,8 @@ class SessionLink:
 
     def _deliver(self, event: Event) -> None:
         if isinstance(event, Status):
-            before, self.status = self.status, event
+            before = self.status
+            self.status = event
             self._heard_at = time.perf_counter()
             if (before.mode, before.step, before.time) != (event.mode, event.step, event.time):
                 self.touch()

@@ -62,7 +62,9 @@ class Window:
         history_mb: float = api.HISTORY_MB,
     ) -> None:
         """Opens the template's model, if it names one. Its engine serves later models too."""
-        self._template, self._view, self._history_mb = template, view, history_mb
+        self._template = template
+        self._view = view
+        self._history_mb = history_mb
         self._usual_switch = sys.getswitchinterval()
         self.root = root = ttk.App("nldebug", scaling=density and density * 4 / 3)
         sys.setswitchinterval(SWITCH_SECONDS)
@@ -88,7 +90,8 @@ class Window:
         self.dialog: Dialog | None = None
         self._offered: set[str] | None = None
         self._closings: list[Future[Any]] = []
-        self._headline, self._notice = ("", "faint"), ""
+        self._headline = ("", "faint")
+        self._notice = ""
         self._reported: Status | None = None
         self._status_due = 0.0
         self._is_executing = False
@@ -176,7 +179,8 @@ class Window:
         self._loading = in_background(lambda: load(launch, view, self._history_mb))
 
     def adopt(self, loaded: Loaded) -> None:
-        session, self._offered = loaded.session, None
+        session = loaded.session
+        self._offered = None
         self._close_session()
         self.link = link = SessionLink(session, loaded.events)
         self._chart.context["driver"] = driver = Driver(link, self.send)
@@ -230,7 +234,8 @@ class Window:
     def _pump(self) -> None:
         self._timer = self.root.tk.call(self._schedule_pump)
         if self._loading and self._loading.done():
-            loading, self._loading = self._loading, None
+            loading = self._loading
+            self._loading = None
             if error := loading.exception():
                 self.send("not loaded", error=error)
             else:
@@ -254,19 +259,22 @@ class Window:
 
     def _show_state(self) -> None:
         self._status_due = time.perf_counter() + STATUS_SECONDS
-        states, link = self.states, self.link
+        states = self.states
+        link = self.link
         if (offered := self._enabled_commands()) != self._offered:
             self._offered = offered
             self.toolbar.enable(offered)
             if link:
                 link.bus.publish(Offered(offered))
-        message, offer = self._headline, None
+        message = self._headline
+        offer = None
         if link and link.user.is_being_asked:
             message = "Waiting for your answer.", "blue"
         elif link and "silent" in states:
             does = "shows where" if link.session.can(SupportsStatements) else "abandons its code"
             waited = f"The model has not answered for {link.silence():.0f} s."
-            message, offer = (f"{waited} If it is stuck, Halt {does}.", "amber"), ("halt", "Halt")
+            message = (f"{waited} If it is stuck, Halt {does}.", "amber")
+            offer = ("halt", "Halt")
         elif "edited" in states and "reload" in offered:
             names = [path.name for path in self._chart.context["driver"].edits.edited()]
             offer = ("reload", f"{names[0]} has changed: reload") if names else None
@@ -297,7 +305,8 @@ class Window:
     def _on_stop(self, stop: Stop) -> None:
         assert self.link is not None
         self._headline = headline(self.link.session, stop)
-        notice, self._notice = self._notice, ""
+        notice = self._notice
+        self._notice = ""
         if notice and stop.reason == "paused":  # It is the cause, such as a condition that failed.
             self._headline = notice, "amber"
         if stop.reason == "reset":

@@ -42,7 +42,8 @@ class Digests:
     def _thin(self) -> None:
         """Keep the latest quarter, and the rest at even distances over the whole run."""
         steps = sorted(self.by_step)
-        older, latest = steps[: -MOST_DIGESTS // 4], steps[-MOST_DIGESTS // 4 :]
+        older = steps[: -MOST_DIGESTS // 4]
+        latest = steps[-MOST_DIGESTS // 4 :]
         spacing = 1 << (older[-1] // (MOST_DIGESTS // 2)).bit_length()
         spread = {step // spacing: step for step in reversed(older)}
         self.by_step = {step: self.by_step[step] for step in sorted([*spread.values(), *latest])}
@@ -50,6 +51,8 @@ class Digests:
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """A snapshot, with its place in the journal and in the input log."""
+
     snapshot: Snapshot
     step: int
     journal_cursor: int
@@ -59,6 +62,8 @@ class Checkpoint:
 
 
 class Checkpoints:
+    """The checkpoints that are kept, thinned to fit a budget of bytes."""
+
     def __init__(self, budget: int) -> None:
         self._budget = budget
         self.by_step: dict[int, Checkpoint] = {}
@@ -107,23 +112,29 @@ class Checkpoints:
         self._size -= self.by_step.pop(step).snapshot.size
 
 
-DIGEST_SHARE, RISKY_DIGEST_SHARE, SNAPSHOT_SHARE = 0.03, 0.5, 0.07
+DIGEST_SHARE = 0.03
+RISKY_DIGEST_SHARE = 0.5
+SNAPSHOT_SHARE = 0.07
 DIGEST_SAVINGS = 0.25
 """Seconds. It pays for a digest after every step of a short run, to name the step that parts."""
 SHORT_RUN = 32
 """Steps. After these, only a model that reads from outside goes on spending the savings."""
-SHORTEST_DIGEST, SHORTEST_SNAPSHOT = 0.001, 0.002
+SHORTEST_DIGEST = 0.001
+SHORTEST_SNAPSHOT = 0.002
 """Seconds charged at least, for the slices that they cut short and the room that they take."""
 WORTH_A_SNAPSHOT = 4
 """On the way to a step, one is taken only if it saves this many times what it costs."""
 
 
 class TimeBudget:
-    """Time for upkeep, earned as a share of the wall clock and saved up to a limit."""
+    """Time for checkpoints, earned as a share of the wall clock and saved up to a limit."""
 
     def __init__(self, clock: Clock, share: float, most: float) -> None:
-        self._clock, self.share, self.most = clock, share, most
-        self._balance, self._since = most, clock.now()
+        self._clock = clock
+        self.share = share
+        self.most = most
+        self._balance = most
+        self._since = clock.now()
         self.last_cost = math.inf
 
     def is_left(self) -> bool:
@@ -141,6 +152,8 @@ class TimeBudget:
 
 
 class CheckpointPolicy:
+    """Decides after which steps a digest or a snapshot is taken."""
+
     def __init__(
         self, target: Target, budget: int | None, clock: Clock, warn: Callable[[str], None]
     ) -> None:
@@ -153,18 +166,20 @@ class CheckpointPolicy:
         self.snapshots = (
             target if self.replayable and isinstance(target, SupportsSnapshots) else None
         )
-        self.digests, self.saved = Digests(), Checkpoints(budget or 0)
+        self.digests = Digests()
+        self.saved = Checkpoints(budget or 0)
         self._digesting = TimeBudget(clock, DIGEST_SHARE, DIGEST_SAVINGS)
         self._snapshotting = TimeBudget(clock, SNAPSHOT_SHARE, SHORTEST_SNAPSHOT)
         self.is_pause_waiting = False
-        """A pause is waiting, and upkeep would hold it up."""
+        """A pause is waiting, and a checkpoint would hold it up."""
         self._clock = clock
         self._destination: int | None = None
         self._unsaved_since = 0.0
 
     def set_destination(self, step: int | None) -> None:
         """Whoever goes to a step soon wants the ones before it, so snapshots grow dense there."""
-        self._destination, self._unsaved_since = step, self._clock.now()
+        self._destination = step
+        self._unsaved_since = self._clock.now()
 
     def wants_next_step(self) -> bool:
         """Whether a slice should end after one step. Otherwise any slice's end will do."""
@@ -215,7 +230,8 @@ class CheckpointPolicy:
         return step == 0 or (budget.is_left() and not self.is_pause_waiting)
 
     def _is_snapshot_due(self, step: int) -> bool:
-        is_due, last = self._is_due(self._snapshotting, step), self.saved.last_until(step)
+        is_due = self._is_due(self._snapshotting, step)
+        last = self.saved.last_until(step)
         if self._destination is None or last is None:
             return is_due
         saving = self._clock.now() - self._unsaved_since

@@ -79,6 +79,8 @@ def _as_given(value: Any) -> str:
 
 
 class Journal:
+    """A run's entries in order. Those before the cursor have led to this moment."""
+
     def __init__(self, input_log: InputLog) -> None:
         self.input_log = input_log
         self.entries: list[Entry] = []

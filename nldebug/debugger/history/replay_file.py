@@ -20,7 +20,8 @@ from nldebug.errors import BadInput
 from nldebug.inputs import read_bytes
 from nldebug.outputs import replacing
 
-FORMAT, VERSION = "nldebug replay", 1
+FORMAT = "nldebug replay"
+VERSION = 1
 LARGEST_FILE = 256 * 2**20
 MOST_DIGESTS = 256
 _VALUE_AT = {"modify": 2, "inject": 1}
@@ -29,6 +30,8 @@ _VALUE_AT = {"modify": 2, "inject": 1}
 
 @dataclass(frozen=True)
 class Recording:
+    """The content of a replay file."""
+
     path: Path
     content: Mapping[str, Any]
 
@@ -99,7 +102,8 @@ def write(
     present = timeline.present()
     if halt := next((entry for entry in entries if entry.kind == "halt"), None):
         # Where a halt fell cannot be repeated, so the file ends just before it.
-        entries, present = entries[: entries.index(halt)], Entry("present", (None,), halt.step)
+        entries = entries[: entries.index(halt)]
+        present = Entry("present", (None,), halt.step)
     steps = sorted(step for step in timeline.digests.by_step if step <= present.step)
     model = next(iter(target.files()))
     content = {

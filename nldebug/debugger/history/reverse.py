@@ -24,6 +24,8 @@ WINDOW_GROWTH = 16
 
 @dataclass(frozen=True)
 class SeekResult:
+    """How going to another moment ended."""
+
     reason: Reason = "arrived"
     hits: Sequence[Hit] = ()
     advance: AdvanceResult | None = None
@@ -48,11 +50,16 @@ def _refuse_effects(answers: Iterable[object]) -> None:
 
 
 class ReverseExecution:
+    """`back`, `goto`, `why` and the rest, done by rewinding the timeline and replaying it."""
+
     def __init__(
         self, timeline: Timeline, breakpoints: Breakpoints, warn: Callable[[str], None]
     ) -> None:
-        self._timeline, self._breakpoints, self._warn = timeline, breakpoints, warn
-        self._target, self._stepper = timeline.target, timeline.stepper
+        self._timeline = timeline
+        self._breakpoints = breakpoints
+        self._warn = warn
+        self._target = timeline.target
+        self._stepper = timeline.stepper
         target = timeline.target
         self._in_full = target.in_full if isinstance(target, SupportsFullFormat) else target.format
 
@@ -69,7 +76,8 @@ class ReverseExecution:
         return (yield from self.goto(max(here.steps_begun - steps, 0)))
 
     def step_back(self, follow: bool) -> ReplayTask[SeekResult]:
-        here, statements = self._timeline.here(), self._stepper.statements
+        here = self._timeline.here()
+        statements = self._stepper.statements
         place = statements.place() if statements else None
         agent = place.agent if place and follow else None
         earlier = [] if here.is_between_steps else [here]
@@ -89,7 +97,8 @@ class ReverseExecution:
     def reverse_continue(self) -> ReplayTask[SeekResult]:
         points = [point for point in self._breakpoints.enabled() if point.check.log is None]
         checks = list(dict.fromkeys(point.check for point in points))
-        end, found = self._timeline.here(), None
+        end = self._timeline.here()
+        found = None
         for start, until in self._windows(end, inside=any(check.is_inside for check in checks)):
             if not checks or (found := (yield from self._last_hit(checks, start, until, end))):
                 break
@@ -112,7 +121,8 @@ class ReverseExecution:
 
     def _why(self, point: Breakpoint, expression: str, after_why: bool) -> ReplayTask[SeekResult]:
         """Find the step by comparing values between steps, and only then watch it closely."""
-        here, journal = self._timeline.here(), self._timeline.journal
+        here = self._timeline.here()
+        journal = self._timeline.journal
         for entry in journal.entries[: journal.cursor]:
             if entry.kind == "halt" and entry.is_intervention and entry.step == here.step:
                 raise BadInput(f"{entry.halt_in_words()}, and may be the cause. Undo it first.")
@@ -158,7 +168,8 @@ class ReverseExecution:
 
     def reload(self) -> ReplayTask[SeekResult]:
         """A new run of the new code, with the god events that were made between steps."""
-        timeline, end = self._timeline, max(self._timeline.step, 0)
+        timeline = self._timeline
+        end = max(self._timeline.step, 0)
         done = timeline.journal.entries[: timeline.journal.cursor]
         made = [entry for entry in done if entry.is_intervention]
         cast(SupportsReplay, self._target).reread()
@@ -207,7 +218,8 @@ class ReverseExecution:
         self, moment: Moment, checks: Sequence[Check] = (), sampled: Sequence[str] = ()
     ) -> ReplayTask[AdvanceResult | None]:
         """Ends early where the model fails or finishes and the journal does not go on."""
-        timeline, advance = self._timeline, None
+        timeline = self._timeline
+        advance = None
         while timeline.step < moment.steps_begun:
             is_last = timeline.step == moment.step
             marks = (moment.mark,) if is_last and moment.mark else ()
@@ -228,20 +240,25 @@ class ReverseExecution:
         while end != Moment(SETUP):
             start = max(end.step - length, SETUP)
             yield start, end
-            end, length = Moment(start), length * WINDOW_GROWTH
+            end = Moment(start)
+            length = length * WINDOW_GROWTH
 
     def _last_hit(
         self, checks: Sequence[Check], start: int, until: Moment, skipped: Moment | None
     ) -> ReplayTask[_Found | None]:
         yield from self._seek(Moment(start), then=until)
-        last, step, nth = None, start, 0
+        last = None
+        step = start
+        nth = 0
         for advance in self._run_to(until, checks):
             yield None
             if advance and any(isinstance(each, CheckHit) for each in advance.findings.values()):
                 now = self._timeline.step
                 if self._stepper.is_inside:
-                    step, nth = now, nth + 1 if now == step else 1
-                    last = last if advance.marks and until == skipped else _Found(now, nth)
+                    nth = nth + 1 if now == step else 1
+                    step = now
+                    if not (advance.marks and until == skipped):
+                        last = _Found(now, nth)
                 elif Moment(now) != skipped:
                     last = _Found(now - 1, None)
         return last
@@ -257,7 +274,8 @@ class ReverseExecution:
                 for p, each in fired
                 if isinstance(each, CheckHit)
             ]
-            nth += bool(hits) and self._stepper.is_inside
+            if hits and self._stepper.is_inside:
+                nth += 1
             if nth == found.nth:
                 break
             yield None
@@ -270,17 +288,23 @@ class ReverseExecution:
         """The step that changed the value, by its start, or the moment of a god event that did."""
         text = self._text
         yield from self._seek(Moment(start), then=until)
-        journal, last = self._timeline.journal, cast(int | Moment | None, None)
-        before, cursor = text(self._stepper.value_or_error(expression)), journal.cursor
+        journal = self._timeline.journal
+        last: int | Moment | None = None
+        before = text(self._stepper.value_or_error(expression))
+        cursor = journal.cursor
         for advance in self._run_to(until, sampled=[expression]):
             for sample in advance.samples if advance else ():
                 if (now := text(sample.values[0])) != before:
-                    is_known = skipped == Moment(sample.step)
-                    before, last = now, last if is_known else sample.step - 1
+                    before = now
+                    if Moment(sample.step) != skipped:
+                        last = sample.step - 1
             if journal.cursor != cursor and not self._stepper.is_inside:
-                here, cursor = Moment(self._timeline.step), journal.cursor
+                here = Moment(self._timeline.step)
+                cursor = journal.cursor
                 if (now := text(self._stepper.value_or_error(expression))) != before:
-                    before, last = now, last if here == skipped else here
+                    before = now
+                    if here != skipped:
+                        last = here
             yield None
         return last
 
@@ -289,12 +313,12 @@ class ReverseExecution:
     ) -> ReplayTask[str | None]:
         """In a step that has not ended, for which no check fires."""
         yield from self._seek(Moment(here.step), then=here)
-        before, last, remark = self._text(self._stepper.value_or_error(expression)), None, None
+        before = self._text(self._stepper.value_or_error(expression))
+        last = None
+        remark = None
         for _ in self._run_to(replace(here, mark=here.mark or WHOLE_STEP)):
-            now, moment = (
-                self._text(self._stepper.value_or_error(expression)),
-                self._timeline.here(),
-            )
+            now = self._text(self._stepper.value_or_error(expression))
+            moment = self._timeline.here()
             if now != before and self._stepper.last_phase and not (again and moment == here):
                 phase = self._stepper.last_phase.name
                 remark = f"`{expression}` went from {before} to {now} in phase {phase}."
@@ -315,7 +339,8 @@ class ReverseExecution:
 
     def _god_event_behind(self, expression: str, step: int) -> ReplayTask[Entry | None]:
         """Go to a step, and give the last god event in or after it that changed the value."""
-        timeline, causes = self._timeline, []
+        timeline = self._timeline
+        causes: list[Entry] = []
 
         @contextmanager
         def replay_hook(entry: Entry) -> Iterator[None]:

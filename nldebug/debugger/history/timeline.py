@@ -23,12 +23,12 @@ from nldebug.errors import BadInput, Diverged, Halted, ModelError, OutOfMemory, 
 
 
 class Timeline:
+    """Advances and rewinds a target, records its journal, and checks replays against that."""
+
     def __init__(self, target: Target, launch: Launch, input_log: InputLog, clock: Clock) -> None:
-        self.target, self.stepper, self.journal = (
-            target,
-            Stepper(target, launch),
-            Journal(input_log),
-        )
+        self.target = target
+        self.stepper = Stepper(target, launch)
+        self.journal = Journal(input_log)
         self._replayable = target if isinstance(target, SupportsReplay) else None
         self.warn: Callable[[str], None] = lambda text: None
         """Tells the user, also during a replay."""
@@ -38,7 +38,8 @@ class Timeline:
         self.checkpoint_policy = CheckpointPolicy(
             target, launch.history_budget, clock, lambda text: self.warn(text)
         )
-        self.digests, self._saved = self.checkpoint_policy.digests, self.checkpoint_policy.saved
+        self.digests = self.checkpoint_policy.digests
+        self._saved = self.checkpoint_policy.saved
         self.keeps_history = self.checkpoint_policy.replayable is not None
         self._finished_at: set[int] = set()
         self.has_failed = False
@@ -98,7 +99,8 @@ class Timeline:
 
     def start_afresh(self, *, keep_answers: bool = False) -> None:
         """Forget the history. Setup is the next thing to run."""
-        self.journal.entries, self.journal.cursor = [], 0
+        self.journal.entries = []
+        self.journal.cursor = 0
         self.divergence_hint = None
         self.journal.input_log.seek({})
         if keep_answers:
@@ -112,7 +114,8 @@ class Timeline:
     def load(self, entries: Sequence[Entry], answers: Any, digests: dict[int, str]) -> None:
         """Take a recorded history, which ends with its present. Setup is the next thing to run."""
         self.start_afresh()
-        self.journal.entries, self.journal.input_log.runs = list(entries), answers
+        self.journal.entries = list(entries)
+        self.journal.input_log.runs = answers
         self.digests.by_step = digests
         self._set_muted()
 
@@ -205,7 +208,8 @@ class Timeline:
         if self.has_diverged or (ahead and ahead.kind == "halt" and ahead.step == self.step):
             self._leave_record()
             ahead = None
-        started, wanted = self.step, len(limit.marks)
+        started = self.step
+        wanted = len(limit.marks)
         marks = [ahead.mark] if ahead and ahead.step == started and ahead.mark else []
         limit = replace(limit, steps=self._steps_allowed(limit.steps), marks=(*limit.marks, *marks))
         self._digested = None
@@ -223,8 +227,10 @@ class Timeline:
 
     def intervene(self, entry: Entry) -> None:
         """A god event or an injection. In the past, it starts a new future."""
-        entry, was_replaying = self._stamped(entry), self.is_replaying
-        input_log, answers = self.journal.input_log, self.journal.input_log.runs
+        entry = self._stamped(entry)
+        was_replaying = self.is_replaying
+        input_log = self.journal.input_log
+        answers = self.journal.input_log.runs
         # A `set` that fails and has changed nothing must not cost the recorded future.
         before = self._digest() if was_replaying and entry.kind in ("assign", "modify") else None
         input_log.cut()  # What it reads from outside is asked anew, not taken from the old future.
@@ -246,13 +252,16 @@ class Timeline:
         index = max((i for i, entry in enumerate(done) if entry.is_intervention), default=None)
         if index is None:
             raise BadInput("There is no god event or injection to undo.")
-        entry, journal, whole = done[index], self.journal, self.journal.entries
+        entry = done[index]
+        journal = self.journal
+        whole = self.journal.entries
         journal.entries = [*done[:index], replace(entry, kind="present", arguments=(None,))]
         journal.cursor = index
         try:
             self.rewind(entry.step, anew=True, through=entry.step + 1)
         except BadInput:
-            journal.entries, journal.cursor = whole, len(done)
+            journal.entries = whole
+            journal.cursor = len(done)
             raise
         self._forget_after(entry.step)
         return entry
@@ -284,7 +293,8 @@ class Timeline:
 
     def _rejoin_record(self, checked_until: int | None) -> None:
         self.has_failed = self.has_diverged = self._has_warned = False
-        self._checked_until, self._digested = checked_until, None
+        self._checked_until = checked_until
+        self._digested = None
 
     def _refuse_halts(self, cursor: int, end: int) -> None:
         for entry in self.journal.entries[cursor:]:
@@ -397,7 +407,8 @@ class Timeline:
             )
 
     def _verify(self, digest: str) -> None:
-        step, since = max(self.step, 0), self._checked_until
+        step = max(self.step, 0)
+        since = self._checked_until
         try:
             matches = self._matches(digest)
         except Uncheckable as doubt:
