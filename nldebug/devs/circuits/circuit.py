@@ -13,6 +13,8 @@ GROUND = ("0", "gnd")
 
 
 class Circuit(CoupledDEVS):
+    """A coupled model whose components are connected wherever they name the same net."""
+
     def __init__(
         self,
         name: str,

@@ -42,6 +42,8 @@ class State:
 
 
 class Component(AtomicDEVS):
+    """The base of digital components, analog components and nodes."""
+
     template = ""
     """Its state as text for the inspector, with fields as in `str.format`."""
 
@@ -72,7 +74,7 @@ class Component(AtomicDEVS):
 
 
 class Digital(Component):
-    """Subclasses write `outputs` and `update`. Delay and filtering are done here."""
+    """A digital component, with delay and filtering. Subclasses write `outputs` and `update`."""
 
     def __init__(
         self,
@@ -125,7 +127,8 @@ class Digital(Component):
         return self._flips
 
     def intTransition(self) -> Any:
-        pending, driven = self._pending, self._driven
+        pending = self._pending
+        driven = self._driven
         for port in self._flips:
             driven[port] = not driven[port]
             del pending[port]
@@ -135,7 +138,8 @@ class Digital(Component):
         if pending:
             self._look_ahead()
         else:
-            self._due, self._flips = self._alarm, {}
+            self._due = self._alarm
+            self._flips = {}
         return self.state
 
     def extTransition(self, inputs: dict[Port, Any]) -> Any:
@@ -147,22 +151,26 @@ class Digital(Component):
         return self.state
 
     def _plan(self, wanted: tuple[Any, ...]) -> None:
-        self._planned, pending = wanted, self._pending
+        self._planned = wanted
+        pending = self._pending
         flips = {}
         time = self._devs.kernel.scheduler.now + self.state.delay  # type: ignore[union-attr]
         for pin, port in self._out_pins:
             if self._driven[port] is (not wanted[pin]):
                 if port not in pending:
-                    pending[port], flips[port] = time, [not self._driven[port]]
+                    pending[port] = time
+                    flips[port] = [not self._driven[port]]
             elif port in pending:
                 del pending[port]  # The pulse was shorter than the delay.
         if flips and time < self._due and len(flips) == len(pending):  # As it nearly always is.
-            self._due, self._flips = time, flips
+            self._due = time
+            self._flips = flips
         else:
             self._look_ahead()
 
     def _look_ahead(self) -> None:
-        self._due, self._flips = self._alarm, {}
+        self._due = self._alarm
+        self._flips = {}
         for time in self._pending.values():
             self._due = min(time, self._due)
         for port, time in self._pending.items():
@@ -223,7 +231,8 @@ class Branch(Component):
         through = (volts_b + volts, ohms + ohms_b), (volts_a - volts, ohms + ohms_a)
         self._offers = {}
         for port, (open_circuit, resistance) in zip(self._outs, through, strict=True):
-            offer, last = Norton(open_circuit / resistance, 1 / resistance), self._offered.get(port)
+            offer = Norton(open_circuit / resistance, 1 / resistance)
+            last = self._offered.get(port)
             if port.targets and not (last and offer.is_near(last, self.tolerance)):
                 self._offers[port] = [offer]
         return 0.0 if self._offers else self.longest_step(ohms_a + ohms + ohms_b)

@@ -8,7 +8,7 @@ from nldebug.devs.kernel.structure import INFINITY
 
 
 class Gate(Digital):
-    """Subclasses write `logic`."""
+    """A logic gate with one output. Subclasses write `logic`."""
 
     template = "gives {value:d}"
 
@@ -29,31 +29,43 @@ class Gate(Digital):
 
 
 class And(Gate):
+    """High when all its inputs are high."""
+
     def logic(self, levels: tuple[bool, ...]) -> bool:
         return False not in levels
 
 
 class Or(Gate):
+    """High when any input is high."""
+
     def logic(self, levels: tuple[bool, ...]) -> bool:
         return True in levels
 
 
 class Nand(Gate):
+    """Low when all its inputs are high."""
+
     def logic(self, levels: tuple[bool, ...]) -> bool:
         return False in levels
 
 
 class Nor(Gate):
+    """Low when any input is high."""
+
     def logic(self, levels: tuple[bool, ...]) -> bool:
         return True not in levels
 
 
 class Xor(Gate):
+    """High when an odd number of its inputs are high."""
+
     def logic(self, levels: tuple[bool, ...]) -> bool:
         return levels.count(True) % 2 == 1
 
 
 class Not(Nor):
+    """An inverter."""
+
     def __init__(
         self, name: str, a: str, *, out: str, delay: float = 0.0, initial: bool = False
     ) -> None:
@@ -77,7 +89,8 @@ class FlipFlop(Digital):
         delay: float = 0.0,
         initial: bool = False,
     ) -> None:
-        inputs, outputs = {"d": d, "clock": clock, "reset": reset}, {"q": q, "not_q": not_q}
+        inputs = {"d": d, "clock": clock, "reset": reset}
+        outputs = {"q": q, "not_q": not_q}
         # The clock counts as high before the start, so starting high is no edge.
         super().__init__(name, inputs, outputs, delay, q=initial, d=False, clock=True)
 
@@ -90,7 +103,8 @@ class FlipFlop(Digital):
             state.q = False
         elif clock and not state.clock:
             state.q = state.d  # A change that comes with the edge is too late for it.
-        state.d, state.clock = d, clock
+        state.d = d
+        state.clock = clock
 
 
 class Clock(Digital):
@@ -111,6 +125,8 @@ class Clock(Digital):
 
 
 class Resistor(Branch):
+    """A linear resistor."""
+
     template = "{ohms:g} Ω, {amperes:.4g} A"
 
     def __init__(self, name: str, a: str, b: str, *, ohms: float) -> None:
@@ -133,7 +149,8 @@ class Source(Branch):
         self.equivalent()
 
     def equivalent(self) -> tuple[float, float]:
-        return self.require("ohms"), self.state.volts if not_after(self.state.at, self.now) else 0.0
+        volts = self.state.volts if not_after(self.state.at, self.now) else 0.0
+        return self.require("ohms"), volts
 
     def longest_step(self, ohms: float) -> float:
         return INFINITY if not_after(self.state.at, self.now) else float(self.state.at - self.now)
@@ -186,8 +203,13 @@ class Diode(Branch):
 
     def equivalent(self) -> tuple[float, float]:
         state = self.state
-        return (self.require("ohms"), state.drop) if state.on else (self.require("off_ohms"), 0.0)
+        if state.on:
+            return self.require("ohms"), state.drop
+        return self.require("off_ohms"), 0.0
 
     def balanced(self, volts: float) -> None:
         state = self.state
-        state.on = state.amperes >= 0 if state.on else volts > state.drop + self.tolerance
+        if state.on:
+            state.on = state.amperes >= 0
+        else:
+            state.on = volts > state.drop + self.tolerance

@@ -10,18 +10,22 @@ from nldebug.devs.kernel.structure import INFINITY, DEVSException, Port
 
 
 class Node(Component):
+    """An analog net, which finds its voltage from the Norton equivalents at its poles."""
+
     template = "{volts:.6g} V after {iterations} iterations"
 
     def __init__(self, name: str, rules: SimpleNamespace) -> None:
         super().__init__(name, {"volts": 0.0, "level": False, "iterations": 0})
-        self._rules, self._instant = rules, 0.0
+        self._rules = rules
+        self._instant = 0.0
         self._offers: dict[Port, Norton] = {}
         self._replies: dict[Port, Port] = {}
         """For each analog pole, where it is told about the rest of the node."""
         self._told: dict[Port, Norton] = {}
         self._outbox: dict[Port, list[Any]] = {}
         self._balanced = self.addInPort("balanced")
-        self._busy, self._level = self.addOutPort("busy"), self.addOutPort("level")
+        self._busy = self.addOutPort("busy")
+        self._level = self.addOutPort("level")
 
     def add_pole(self, name: str) -> tuple[Port, Port]:
         port = self.addInPort(f"from_{name}")
@@ -46,14 +50,18 @@ class Node(Component):
         return self.state
 
     def extTransition(self, inputs: dict[Port, Any]) -> Any:
-        state, rules = self.state, self._rules
+        state = self.state
+        rules = self._rules
         if offers := {port: bag[-1] for port, bag in inputs.items() if port is not self._balanced}:
-            state.iterations = 1 + (0 if self.now > self._instant else state.iterations)
+            if self.now > self._instant:
+                state.iterations = 0
+            state.iterations += 1
             self._instant = self.now
             for port, offer in offers.items():
-                self._offers[port] = (
-                    Norton(*offer) if port in self._replies else self._driven(offer)
-                )
+                if port in self._replies:
+                    self._offers[port] = Norton(*offer)
+                else:
+                    self._offers[port] = self._driven(offer)
             if state.iterations > rules.max_iterations or not isfinite(self._total().volts):
                 raise DEVSException(
                     f"Node {self.name} found no balance in {state.iterations - 1:,} iterations, "
@@ -67,7 +75,8 @@ class Node(Component):
             low, high = rules.thresholds
             level = state.volts > low if state.level else state.volts >= high
             if level != state.level:
-                state.level, self._outbox = level, {self._level: [level]}
+                state.level = level
+                self._outbox = {self._level: [level]}
         return state
 
     def _iterate(self) -> None:
@@ -89,11 +98,15 @@ class Node(Component):
 
 
 class Monitor(AtomicDEVS):
-    """An iteration takes two steps, so after two in which no node was busy, all are in balance."""
+    """Announces when all analog nodes are in balance.
+
+    An iteration takes two steps, so they are after two in which no node was busy.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.busy, self.balanced = self.addInPort("busy"), self.addOutPort("balanced")
+        self.busy = self.addInPort("busy")
+        self.balanced = self.addOutPort("balanced")
         self.state = 0
         """The steps until it announces the balance."""
 

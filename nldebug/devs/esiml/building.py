@@ -20,8 +20,12 @@ MAX_ITEMS = 100_000
 
 
 class Builder:
+    """Builds the DEVS model of one Simulation element."""
+
     def __init__(self, root: Element, scenario: Element, settings: Mapping[str, Any]) -> None:
-        self._scenario, self._settings, self._classes = scenario, settings, Classes(root)
+        self._scenario = scenario
+        self._settings = settings
+        self._classes = Classes(root)
         self._settable: dict[str, None] = {}
         self._start = self._option("StartTime", "Double", 0.0)
         self._sizes: dict[ItemClass, tuple[int, int]] = {}
@@ -39,11 +43,10 @@ class Builder:
         self._batch._named = [each for each in labels if mentioned & {each, "Items"}]
 
     def simulator(self) -> ScenarioSimulator:
-        scenario, name = self._scenario, self._scenario["Name"]
-        end, batches = (
-            self._option("EndTime", "Double", INFINITY),
-            self._option("Batches", "Integer", 1),
-        )
+        scenario = self._scenario
+        name = self._scenario["Name"]
+        end = self._option("EndTime", "Double", INFINITY)
+        batches = self._option("Batches", "Integer", 1)
         if not (0 <= self._start <= end and self._start < INFINITY):
             raise scenario.fault(f"StartTime must be from 0 to EndTime, not {self._start:g}.")
         if batches < 1:
@@ -72,7 +75,11 @@ class Builder:
     def _type(self, kind: ItemClass) -> Any:
         members: dict[str, Any] = {"_kind": kind}
         members["_state"] = type(f"{kind.name} properties", (Properties,), dict(members))
-        base = Batch if kind is self._top else CompositeItem if kind.all("Item") else BasicItem
+        base: type = BasicItem
+        if kind is self._top:
+            base = Batch
+        elif kind.all("Item"):
+            base = CompositeItem
         if base is BasicItem:
             members |= {
                 "_events": self._classes.events,
@@ -105,7 +112,8 @@ class Builder:
         path: tuple[str, ...],
         priority: tuple[int, ...],
     ) -> Any:
-        kind, state = cls._kind, cls._state()
+        kind = cls._kind
+        state = cls._state()
         settings: list[tuple[str, str]] = []
         for key, value in deepcopy(values).items():
             names = [".".join((*path, key))]
@@ -114,8 +122,9 @@ class Builder:
             vars(state)[key] = self._setting(names, kind.types[key], value)
             settings += [(key, each) for each in names if each in self._settings]
         if issubclass(cls, BasicItem):
-            for sink in kind.sinks.keys() - cls._routines.keys():
-                raise kind.sinks[sink].fault(f"{kind.name} has no function On{sink}(event).")
+            for sink, element in kind.sinks.items():
+                if sink not in cls._routines:
+                    raise element.fault(f"{kind.name} has no function On{sink}(event).")
             model = cls(name, state, priority + (0,) * (self._depth - 1 - len(priority)))
             for key, setting in settings:
                 if model._ignores(key, values[key], self._start):
@@ -158,14 +167,23 @@ class Builder:
             owner, _, name = element[side].rpartition(".")
             if not name or not (owner or item):
                 raise element.fault(f'{element.tag} needs {side}="item.Interface".')
-            model = home if owner == "This" else member(element, owner) if owner else item
+            model = item
+            if owner == "This":
+                model = home
+            elif owner:
+                model = member(element, owner)
             is_outer = model is home and element.tag == "Link"
             is_sink = (side == "To") != is_outer
-            ports = model._sinks if is_sink else model._dispatchers
+            if is_sink:
+                what = "EventSink"
+                ports = model._sinks
+                declared = model._kind.sinks
+            else:
+                what = "EventDispatcher"
+                ports = model._dispatchers
+                declared = model._kind.dispatchers
             if name not in ports:
-                what = "EventSink" if is_sink else "EventDispatcher"
                 raise element.unknown(f"{model._kind.name} {what}", name, ports)
-            declared = model._kind.sinks if is_sink else model._kind.dispatchers
             return ports[name], declared[name]["EventClass"]
 
         for element in elements:
@@ -207,9 +225,9 @@ class Builder:
             if name in self._settings:
                 value = self._settings[name]
                 try:
-                    return (parsed if isinstance(value, RawValue) else conformed)(
-                        value, datatype, name
-                    )
+                    if isinstance(value, RawValue):
+                        return parsed(value, datatype, name)
+                    return conformed(value, datatype, name)
                 except ValueError as error:
                     raise BadInput(f"Cannot set it: {error}") from None
         return otherwise

@@ -55,6 +55,8 @@ class Record:
 
 @dataclass(eq=False)
 class ItemClass(Record):
+    """An item class, with the properties and interfaces that it declares or inherits."""
+
     lineage: list[Element] = field(default_factory=list)
     """Its own element comes last."""
     sinks: dict[str, Element] = field(default_factory=dict)
@@ -65,6 +67,8 @@ class ItemClass(Record):
 
 
 class Classes:
+    """The event classes, item classes and item prototypes of one file, by name."""
+
     def __init__(self, root: Element) -> None:
         self.events: dict[str, Record] = {}
         for name, element in root.named("EventClass").items():

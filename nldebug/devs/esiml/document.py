@@ -32,6 +32,8 @@ _SCHEMA = {
 
 @dataclass(eq=False)
 class Element:
+    """An XML element, with its file and line for error messages."""
+
     tag: str
     attributes: dict[str, str]
     file: str
@@ -90,7 +92,8 @@ def parse(content: bytes, file: str) -> Element:
     def refusal(problem: str) -> BadInput:
         return BadInput(f"{file}:{parser.CurrentLineNumber}: {problem}")
 
-    parser.StartElementHandler, parser.CharacterDataHandler = start, text
+    parser.StartElementHandler = start
+    parser.CharacterDataHandler = text
     parser.EndElementHandler = lambda tag: stack.pop()
     parser.StartDoctypeDeclHandler = doctype
     try:

@@ -14,7 +14,7 @@ from nldebug.devs.kernel.model import AtomicDEVS, CoupledDEVS
 from nldebug.devs.kernel.structure import INFINITY, DEVSException, Node, Port, link
 from nldebug.errors import BadInput, ModelError
 
-Event = dict[str, Any]
+type Event = dict[str, Any]
 _time = itemgetter(0)
 
 
@@ -46,7 +46,8 @@ class BasicItem(AtomicDEVS):
 
     def __init__(self, name: str, state: Properties, priority: tuple[int, ...]) -> None:
         super().__init__(name)
-        self.state, self.priority = state, priority
+        self.state = state
+        self.priority = priority
         self.variables: dict[str, Any] = {}
         """The script's top-level variables."""
         self.agenda: list[tuple[float, str, str, Event]] = []
@@ -91,7 +92,8 @@ class BasicItem(AtomicDEVS):
         return self.state
 
     def _now(self) -> float:
-        return self._devs.kernel.scheduler.now  # type: ignore[union-attr]
+        now: float = self._devs.kernel.scheduler.now  # type: ignore[union-attr]
+        return now
 
     def _run(self, sink: str | None, event: Event, now: float) -> None:
         """Call a sink's handler, or with None the top-level code, and do what it asked for."""
@@ -172,6 +174,8 @@ class BasicItem(AtomicDEVS):
 
 
 class CompositeItem(CoupledDEVS):
+    """An item made of other items, as a coupled model."""
+
     _kind: ClassVar[ItemClass]
 
     def __init__(self, name: str, state: Properties) -> None:

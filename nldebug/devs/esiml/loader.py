@@ -14,6 +14,7 @@ from nldebug.devs.kernel.simulator import Simulator
 from nldebug.devs.loading.imports import Modules
 from nldebug.errors import BadInput
 from nldebug.inputs import read_bytes
+lazy from nldebug.devs.esiml.building import Builder
 
 _NAMED = re.compile(r"(.*\.esiml)(?::([^/\\]*))?", re.IGNORECASE)
 
@@ -23,11 +24,14 @@ def is_esiml(given: str) -> bool:
 
 
 class EsimlFile:
+    """An ESimL file, and the name of the Simulation to run in it."""
+
     def __init__(self, given: str, files: FileSystem = DISK) -> None:
         """Finds every fault that needs no script to run, so that a reload can refuse the file."""
         match = _NAMED.fullmatch(given)
         assert match is not None
-        self._file, self._name = match[1], match[2]
+        self._file = match[1]
+        self._name = match[2]
         self.path = Path(self._file).absolute()
         if find_spec("quickjs") is None:
             raise BadInput("ESimL needs a JavaScript engine: pip install 'nldebug[esiml]'")
@@ -41,8 +45,6 @@ class EsimlFile:
     def _build(
         self, content: bytes, settings: Mapping[str, Any]
     ) -> tuple[Simulator, dict[str, Any]]:
-        from nldebug.devs.esiml.building import Builder
-
         root = document.parse(content, self._file)
         builder = Builder(root, self._scenario(root), settings)
         return builder.simulator(), {**builder.types, "__builtins__": vars(builtins)}

@@ -7,9 +7,8 @@ from typing import Any, ClassVar
 from nldebug.devs.esiml.items import BasicItem, CompositeItem
 from nldebug.devs.esiml.scripts import Routine
 from nldebug.devs.kernel.phases import Kernel
-from nldebug.devs.kernel.registry import ModelRegistry
 from nldebug.devs.kernel.simulator import Simulator
-from nldebug.devs.kernel.structure import Node
+from nldebug.devs.kernel.structure import Node, Simulation
 from nldebug.errors import BadInput
 
 _priority = attrgetter("model.priority")
@@ -32,7 +31,7 @@ class Batch(CompositeItem):
             self._end_if_met(kernel)
         return False
 
-    def _end_if_met(self, kernel: ModelRegistry) -> None:
+    def _end_if_met(self, kernel: Simulation) -> None:
         if self._condition is None or self.ended is not None:
             return
         items = {name: _properties(self._devs_children[name]) for name in self._named}
@@ -50,6 +49,8 @@ def _properties(node: Node) -> dict[str, Any]:
 
 
 class ScenarioKernel(Kernel):
+    """The DEVS kernel with ESimL's order of simultaneous events."""
+
     shareable = Kernel.shareable | {dict}
     """Events reach a script as its arguments, so it cannot change them."""
     injected = False
@@ -84,6 +85,8 @@ class ScenarioKernel(Kernel):
 
 
 class ScenarioSimulator(Simulator):
+    """A simulator that uses `ScenarioKernel`, and may start later than time 0."""
+
     start_time = 0.0
 
     def kernel(self) -> Kernel:

@@ -28,12 +28,14 @@ _BEGIN = "$now = $time; $seed = $chance; $generator = null; $actions = '';"
 
 
 class Routine:
-    """One way into the engine: a class's top-level code, a handler, or an end condition."""
+    """A compiled JavaScript function: a class's top-level code, a handler, or an end condition."""
 
     def __init__(
         self, engine: Engine, number: int, name: str, line: int | None, types: list[str]
     ) -> None:
-        self._engine, self._name, self._line = engine, name, line
+        self._engine = engine
+        self._name = name
+        self._line = line
         self._function = engine.routine(number)
         self._casts = [(n, _CASTS[each]) for n, each in enumerate(types, start=2) if each in _CASTS]
 
@@ -71,11 +73,13 @@ class Routine:
 
 
 class Engine:
-    """Holds code alone. Models reach it through their classes, so it is no part of a state."""
+    """The compiled scripts. Models reach it through their classes, so it is no part of a state."""
 
     def __init__(self, classes: Classes, scenario: Element, named: Iterable[str]) -> None:
         """`named` are the items that the scenario's end condition may use as variables."""
-        self.file, self.source, self._events = scenario.file, Source(), classes.events
+        self.file = scenario.file
+        self.source = Source()
+        self._events = classes.events
         self._entries: dict[tuple[ItemClass | None, str | None], tuple[Any, ...]] = {}
         self.source.add('(() => { "use strict"; const $events = {__proto__: null}, $routines = [];')
         self.source.add(_RUNTIME)
@@ -102,14 +106,16 @@ class Engine:
             self.routines.setdefault(owner, {})[sink] = Routine(self, number, *entry)
 
     def _add_class(self, kind: ItemClass) -> None:
-        add, script = self.source.add, Source.of(kind.all("Script"))
+        add = self.source.add
+        script = Source.of(kind.all("Script"))
         check_syntax(script, kind.lineage[-1])
         functions, variables = declarations(script)
         for function in functions.values():
             if function.rows[0].startswith("async"):
                 place = f"{self.file}:{function.lines[0]}"
                 raise BadInput(f"{place}: A script cannot be async. Use ScheduleEvent to wait.")
-        kept, types = f"{{{', '.join(variables)}}}", list(kind.types.values())
+        kept = f"{{{', '.join(variables)}}}"
+        types = list(kind.types.values())
         answer = _return_code(kind, "$variablesIn($kept)" if variables else "0")
         add(f"{{ const This = $record({json.dumps(kind.name)}, {json.dumps([*kind.types])});")
         add(f"const $own = {_interfaces(kind)};")
@@ -128,7 +134,8 @@ class Engine:
         add(f"[{', '.join(functions)}].forEach($freeze);")
         for name, sink in kind.sinks.items():
             if handler := next((each for each in (f"On{name}", name) if each in functions), None):
-                event, call = self._events[sink["EventClass"]], f"{handler}.call(This, $event);"
+                event = self._events[sink["EventClass"]]
+                call = f"{handler}.call(This, $event);"
                 if variables:
                     call = f"({kept} = $read($variables)); {call} const $kept = {kept};"
                 add(f"$routines.push({_function_start(kind, event)} {call} {answer} }});")
@@ -153,7 +160,7 @@ class Engine:
 
 
 def _function_start(kind: ItemClass, event: Record | None) -> str:
-    """The start of a function of the time, variables, properties, an event and the chance."""
+    """The start of a function of the time, variables, properties, an event and a random number."""
     parameters = [f"$p{n}" for n in range(len(kind.types))]
     code = _assignments("This", kind, "$p")
     if event is not None:
@@ -189,7 +196,8 @@ def _checked(value: str, datatype: str, name: str) -> str:
         return f'$written({value}, "{name}")'
     if datatype == "Double":
         return f'($doubles.get({value}) ?? $double({value}, "{name}"))'
-    test, text = f"$fits.{datatype}({value})", f"JSON.stringify({value})"
+    test = f"$fits.{datatype}({value})"
+    text = f"JSON.stringify({value})"
     if datatype in ("Integer", "Boolean"):
         text = value
     return f'({test} ? {text} : $mistyped({value}, "{datatype}", "{name}"))'

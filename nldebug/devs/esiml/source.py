@@ -15,6 +15,8 @@ _FRAME = re.compile(r"^ +at (?:(.+) \()?<input>:(\d+)(?::\d+)?\)?$", re.MULTILIN
 
 @dataclass
 class Source:
+    """JavaScript text, with a map from its rows to the lines of the ESimL file."""
+
     rows: list[str] = field(default_factory=list)
     lines: list[int | None] = field(default_factory=list)
     """For each row, its line in the file. Code of our own has none."""
@@ -49,7 +51,8 @@ class Source:
         self.lines += other.lines
 
     def excerpt(self, text: str) -> Source:
-        whole, rows = self.text, text.split("\n")
+        whole = self.text
+        rows = text.split("\n")
         first = whole.count("\n", 0, whole.index(text))
         return Source(rows, self.lines[first : first + len(rows)])
 
@@ -75,7 +78,8 @@ def declarations(script: Source) -> tuple[dict[str, Source], list[str]]:
 
     The engine is the parser: declarations are hoisted, so they exist though nothing has run.
     """
-    context, text = quickjs.Context(), script.text
+    context = quickjs.Context()
+    text = script.text
     context.eval("delete globalThis.performance")  # A likely name, which would hide a `var`.
     # Made first, as the script may declare these names for itself.
     names = context.eval("((keys, all) => () => keys(all).join(' '))(Object.keys, globalThis)")

@@ -79,6 +79,8 @@ def _is_record(kind: type) -> bool:
 
 
 class _MessagePickler(pickle.Pickler):
+    """Pickles a message, keeping models, ports, classes and functions by reference."""
+
     def reducer_override(self, value: Any) -> Any:
         reducer = REDUCERS.get(type(value))
         return NotImplemented if reducer is None else reducer(value)
@@ -95,6 +97,8 @@ class _MessagePickler(pickle.Pickler):
 
 
 class _MessageUnpickler(pickle.Unpickler):
+    """Unpickles a message, putting back the objects that were kept by reference."""
+
     def __init__(self, data: bytes, shared: dict[int, Any]) -> None:
         super().__init__(io.BytesIO(data))
         self._shared = shared

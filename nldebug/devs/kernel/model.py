@@ -176,7 +176,8 @@ class CoupledDEVS(BaseDEVS):
         return imm_children[0]
 
     def addSubModel[M: BaseDEVS](self, model: M, location: int | None = None) -> M:
-        node, child = self._devs, node_of(model)
+        node = self._devs
+        child = node_of(model)
         if child.parent is not None and child.parent.model._devs_children.get(child.label) is child:
             raise DEVSException(f"{node.path} cannot add {child.path}, which has a parent already.")
         if child is node or (child.children and node.parent and child in node.lineage()):
@@ -185,7 +186,8 @@ class CoupledDEVS(BaseDEVS):
         while label in self._devs_children:
             count = self._devs_namesakes[name] = self._devs_namesakes.get(name, 1) + 1
             label = f"{name}#{count}"
-        child.parent, child.label = node, label
+        child.parent = node
+        child.label = label
         self._devs_children[label] = child
         if node.lists and "children" in node.lists:
             node.lists["children"].append(model)
@@ -195,7 +197,8 @@ class CoupledDEVS(BaseDEVS):
 
     def removeSubModel(self, model: BaseDEVS) -> None:
         """Remove a child, with all that it contains and its couplings to the outside."""
-        node, child = self._devs, node_of(model)
+        node = self._devs
+        child = node_of(model)
         if self._devs_children.get(child.label) is not child:
             raise DEVSException(f"{node.path} cannot remove {child.path}, which is not its child.")
         del self._devs_children[child.label]

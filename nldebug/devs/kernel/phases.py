@@ -27,7 +27,7 @@ PHASES = (
 
 _STEPS_PER_INSTANT = 10_000
 
-Bags = dict[Node, dict[Port, Any]]
+type Bags = dict[Node, dict[Port, Any]]
 
 
 class Kernel(ModelRegistry):
@@ -90,7 +90,8 @@ class Kernel(ModelRegistry):
 
     def run(self, limit: float, most: int, deadline: float = INFINITY) -> int:
         """Take steps, until the run ends or `perf_counter` passes the deadline. Gives how many."""
-        limit, first = min(limit, self.end_time), self.steps
+        limit = min(limit, self.end_time)
+        first = self.steps
         chooses = self.classic or type(self).select is not Kernel.select
         for _ in range(most):
             if not self.imminent(limit):
@@ -304,7 +305,8 @@ class Kernel(ModelRegistry):
                     )
 
     def _ended(self) -> bool:
-        condition, clock = self.end_condition, (self.instant, self._steps_at_instant)
+        condition = self.end_condition
+        clock = (self.instant, self._steps_at_instant)
         return condition is not None and bool(condition(clock, self.root.model))
 
     def _check_progress(self, due: list[Node]) -> None:

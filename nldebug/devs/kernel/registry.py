@@ -16,7 +16,8 @@ class Injection(AtomicDEVS):
 
     def __init__(self, port: Port, value: Any) -> None:
         super().__init__("injection")
-        self.port, self.value = port, value
+        self.port = port
+        self.value = value
         self.out = self.addOutPort("out")
         link(self.out, port, None)
 
@@ -70,7 +71,8 @@ class ModelRegistry:
 
     def examine(self, node: Node) -> None:
         """Most models leave these two functions as they are, which saves the calls."""
-        restructure, confluence = node.model.modelTransition, node.model.confTransition
+        restructure = node.model.modelTransition
+        confluence = node.model.confTransition
         node.restructures = getattr(restructure, "__func__", None) is not BaseDEVS.modelTransition
         node.has_confluence = getattr(confluence, "__func__", None) is not AtomicDEVS.confTransition
         self.may_restructure |= node.restructures
@@ -94,7 +96,9 @@ class ModelRegistry:
         while self._left or self._joined:
             for node in self._left:
                 scheduler.cancel(node)
-            joined, self._joined, self._left = self._joined, {}, {}
+            joined = self._joined
+            self._joined = {}
+            self._left = {}
             for node in joined:
                 node.last = scheduler.now - (node.model.elapsed or 0.0)
                 scheduler.add(node, rules.next_event(node, node.model.timeAdvance(), scheduler.now))
@@ -105,7 +109,8 @@ class ModelRegistry:
         """After a god event: no time has elapsed in the model's state, and it is rescheduled."""
         self.examine(node)
         before = node.last, node.model.elapsed
-        node.last, node.model.elapsed = self.scheduler.now, 0.0
+        node.last = self.scheduler.now
+        node.model.elapsed = 0.0
         try:
             time = rules.next_event(node, node.model.timeAdvance(), self.scheduler.now)
         except BaseException:
@@ -117,7 +122,8 @@ class ModelRegistry:
     def inject(self, port: Port, value: Any, time: float) -> None:
         value = duplicate(value)
         node = node_of(Injection(port, value if self.classic else [value]))
-        node.kernel, node.rank = self, self._next_rank
+        node.kernel = self
+        node.rank = self._next_rank
         self._next_rank += 1
         self.injections[node] = None
         self.scheduler.add(node, time)

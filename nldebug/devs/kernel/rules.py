@@ -1,4 +1,4 @@
-"""The rules that a running model can break. The kernel comes here only when it has doubts."""
+"""Checks of the rules that a running model can break, called off the kernel's fast paths."""
 
 from collections.abc import Mapping, Sequence
 from numbers import Real

@@ -12,7 +12,7 @@ _TOLERANCE_FACTOR = 1 + TOLERANCE
 _TO_WHOLE = 1.5 * 2**52  # Adding and subtracting this rounds far faster than round() does.
 _rank = attrgetter("rank")
 
-Bucket = Node | dict[Node, None]
+type Bucket = Node | dict[Node, None]
 """The models that are due at one time. Where times are random it is nearly always a single one."""
 
 

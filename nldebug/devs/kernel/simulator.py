@@ -58,10 +58,12 @@ class Simulator:
         self.has_mode = True
 
     def setTerminationTime(self, time: float) -> None:
-        self._end_time, self._end_condition = float(time), None
+        self._end_time = float(time)
+        self._end_condition = None
 
     def setTerminationCondition(self, condition: Callable[[tuple[float, int], Any], Any]) -> None:
-        self._end_time, self._end_condition = INFINITY, condition
+        self._end_time = INFINITY
+        self._end_condition = condition
 
     def setModelState(self, model: BaseDEVS, new_state: Any) -> None:
         self.setModelAttribute(model, "state", new_state)
@@ -85,7 +87,8 @@ class Simulator:
         """The kernel for these settings. Whoever first asks for it must start it."""
         if self._kernel is None:
             self._kernel = Kernel(self.model, self.classic)
-        self._kernel.end_time, self._kernel.end_condition = self._end_time, self._end_condition
+        self._kernel.end_time = self._end_time
+        self._kernel.end_condition = self._end_condition
         return self._kernel
 
     def simulate(self) -> None:
@@ -113,7 +116,8 @@ class RandomGenerator:
 
     def random(self) -> float:
         source = random.Random(self.seed)
-        value, self.seed = source.random(), source.random()
+        value = source.random()
+        self.seed = source.random()
         return value
 
     def uniform(self, a: float, b: float) -> float:

@@ -1,15 +1,12 @@
 """The tree of components and the graph of couplings, which every change alters only locally."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from nldebug.devs.kernel.registry import ModelRegistry
+from typing import Any, Protocol
 
 INFINITY = float("inf")
 
-Transfer = Callable[[Any], Any]
-Route = tuple["Node", "Port", tuple[Transfer, ...] | None]
+type Transfer = Callable[[Any], Any]
+type Route = tuple[Node, Port, tuple[Transfer, ...] | None]
 """A receiving atomic model, its port, and any transfer functions on the way there."""
 
 
@@ -28,6 +25,21 @@ class Serials:
 
 
 serials = Serials()
+
+
+class Simulation(Protocol):
+    """What a model asks of the run that it takes part in. `ModelRegistry` implements it."""
+
+    classic: bool
+    scheduler: Any
+    injections: dict[Node, None]
+    changes: list[tuple[str, Any]]
+
+    def admit(self, top: Node) -> None: ...
+
+    def release(self, top: Node) -> None: ...
+
+    def restart(self, node: Node) -> None: ...
 
 
 class Node:
@@ -62,7 +74,7 @@ class Node:
         self.ports: dict[Port, None] = {}
         self.lists: dict[str, list[Any]] | None = None
         """The lists of ports and children that the modelling API has handed out."""
-        self.kernel: ModelRegistry | None = None
+        self.kernel: Simulation | None = None
         """Set for as long as the model takes part in a simulation."""
         self.rank = -1
         """The order of joining the simulation, which is the order of simultaneous models."""

@@ -9,7 +9,9 @@ from typing import Any
 
 HOOK = "__nldebug_assigned__"
 """Called with the module's name, the global's, and the kind of assignment. Gives its value."""
-STATEMENT, IMPORT, IN_FUNCTION = "statement", "import", "in function"
+STATEMENT = "statement"
+IMPORT = "import"
+IN_FUNCTION = "in function"
 
 type _Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)

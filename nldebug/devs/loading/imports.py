@@ -1,4 +1,4 @@
-"""A private world of modules for one load of a model.
+"""The modules of one load of a model, kept apart from those of other loads.
 
 The model's files get an `__import__` of their own. It answers `pypdevs` with our classes, and
 keeps the files under a unique prefix, so nothing shadows a real PythonPDEVS, two sessions share
@@ -46,10 +46,12 @@ _MARK = "__nldebug_model__"
 """Only the built-ins of a model's code have it."""
 _PREFIX = re.compile(r"\b_model\d+\.")
 
-Imported = tuple[dict[str, ModuleType], dict[str, ModuleType]]
+type Imported = tuple[dict[str, ModuleType], dict[str, ModuleType]]
 
 
 class Modules:
+    """Imports a model's own files, and holds the modules and classes of one load."""
+
     def __init__(self, folder: Path, files: Sources | None = None) -> None:
         self.files = files or Sources()
         self.borrowed: dict[int, Any] = {}

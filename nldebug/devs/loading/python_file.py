@@ -39,10 +39,14 @@ def constant(value: Any) -> Any:
 
 
 class ModelFile:
+    """A Python file that defines a model, and the name of the model in it."""
+
     def __init__(self, given: str, files: FileSystem = DISK) -> None:
         match = re.fullmatch(r"(.*\.py)(?::(.*))?", given, re.IGNORECASE)
-        self._file: str = match[1] if match else given
-        self._name: str | None = match[2] if match else None
+        self._file = given
+        self._name: str | None = None
+        if match:
+            self._file, self._name = match.groups()
         self.path = Path(self._file).absolute()
         try:
             source = read_bytes(Path(self._file), location=files.for_reading(self.path))
@@ -108,7 +112,9 @@ class ModelFile:
         module = modules.create(name, self.path)
         if self._is_script:
             module.__name__ = "__main__"
-        token, arguments, sys.argv = loading.set(True), sys.argv, [self._file]
+        token = loading.set(True)
+        arguments = sys.argv
+        sys.argv = [self._file]
         try:
             modules.execute(name)
         except HandOver as hand_over:
@@ -227,6 +233,7 @@ _METHODS = (
 
 
 def misspellings(modules: Iterable[ModuleType]) -> Iterator[str]:
+    """A misspelt method is no error in Python: the model just inherits one that does nothing."""
     kinds = {
         kind: None
         for module in modules

@@ -10,6 +10,8 @@ from nldebug.devs.files import hooks
 
 
 class Sources:
+    """A cache of the content and compiled code of a model's files."""
+
     def __init__(self, files: FileSystem = DISK) -> None:
         self.file_system = files
         self._read: dict[Path, bytes] = {}
