@@ -23,6 +23,12 @@ def collect_all() -> None:
     gc.collect()
 
 
+def all_objects() -> list[object]:
+    """Every object that the collector tracks. Those that were frozen no longer are."""
+    gc.unfreeze()
+    return gc.get_objects()
+
+
 @contextmanager
 def suspended() -> Iterator[None]:
     """For work that makes many objects and no garbage."""

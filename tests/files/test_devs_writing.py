@@ -1,6 +1,7 @@
 """What a Python model writes arrives, or its run fails."""
 
 import bz2
+import gc
 import gzip
 import tarfile
 import zipfile
@@ -79,6 +80,15 @@ def test_the_file_is_the_last_runs(devs, start, top, step, init, read):
     session.run(3)
     session.close()
     assert read(Path("out")).split() == ["0", "1", "2"]
+
+
+def test_an_archive_is_completed_though_the_collector_was_frozen(devs, start):
+    top, step, init, read = WAYS["zip"]
+    session = start(devs(top, step, init))
+    session.run(2)
+    gc.freeze()  # As the window does.
+    session.close()
+    assert read(Path("out")).split() == ["0", "1"]
 
 
 def test_appended_runs_stay_in_order(devs, start):

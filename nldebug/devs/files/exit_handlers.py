@@ -1,12 +1,12 @@
 """The code that a model leaves for Python's exit, which here is the end of each run."""
 
 import ctypes
-import gc
 import weakref
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from nldebug import gc_policy
 from nldebug.devs.files.callers import calling_file
 from nldebug.devs.files.hooks import Usual
 
@@ -97,8 +97,7 @@ def _finalize_instances(classes: list[type]) -> None:
     """
     if not classes:
         return
-    gc.unfreeze()  # The search below would miss what has been frozen.
-    objects = gc.get_objects()
+    objects = gc_policy.all_objects()
     kinds = {kind for kind in set(map(type, objects)) if not set(kind.__mro__).isdisjoint(classes)}
     for instance in [each for each in objects if type(each) in kinds]:
         ctypes.pythonapi.PyObject_CallFinalizer(ctypes.py_object(instance))

@@ -1,6 +1,5 @@
 """The files that a model holds open, and closing them so that nothing it wrote is lost."""
 
-import gc
 import io
 import logging
 import sys
@@ -11,6 +10,7 @@ from dataclasses import dataclass, replace
 from traceback import walk_stack
 from typing import Any
 
+from nldebug import gc_policy
 from nldebug.debugger.file_system import cannot_write
 from nldebug.errors import Failure, Frame, WriteFailed
 
@@ -140,7 +140,7 @@ def _is_open(file: Any) -> bool:
 
 def _wrappers() -> dict[int, list[Any]]:
     """By the id of each file, the files and archives that write into it, such as a GzipFile."""
-    objects = gc.get_objects()
+    objects = gc_policy.all_objects()
     kinds = {
         kind
         for kind in set(map(type, objects))
