@@ -148,9 +148,9 @@ def test_an_endless_script_can_be_interrupted(scripted, command):
 
 
 def test_an_endless_script_is_stopped_and_a_slow_one_is_not(scripted, start, ran, monkeypatch):
-    monkeypatch.setattr(scripts, "ALLOWANCES", (0.001, 0.05))
+    monkeypatch.setattr(scripts, "TIME_LIMITS", (0.001, 0.05))
     with pytest.raises(nldebug.RunFailed, match="Is a loop endless"):
         start(scripted(ENDLESS)).run()
-    monkeypatch.setattr(scripts, "ALLOWANCES", (0.001, 60))
+    monkeypatch.setattr(scripts, "TIME_LIMITS", (0.001, 60))
     slow = scripted("function OnTick() { for (var i = 0; i < 1e6; i++) This.Count++; }")
     assert ran(slow)("model.a.state.Count") == 2_000_000
