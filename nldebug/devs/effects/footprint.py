@@ -130,9 +130,11 @@ class Footprint:
     def undo(self) -> Change | None:
         """Put back what can be put back."""
         self._explored.clear()
-        self._empty_filled_properties()
-        self._saved = {key: saved for key, saved in self._saved.items() if self._differs(saved)}
+        self._forget_unchanged()
         self._forget_garbage()
+        if self._empty_filled_properties():
+            self._forget_unchanged()
+            self._forget_garbage()
         blamed = None
         is_undone = True
         # The earliest content of an object goes in last, as two layers may share a dictionary.
@@ -151,15 +153,20 @@ class Footprint:
             return None
         return Change(self.place_of(*blamed), is_undone)
 
-    def _empty_filled_properties(self) -> None:
-        """To fill a cached property is no change, as long as the model does not find it filled."""
+    def _forget_unchanged(self) -> None:
+        self._saved = {key: saved for key, saved in self._saved.items() if self._differs(saved)}
+
+    def _empty_filled_properties(self) -> bool:
+        """To fill a cached property is no change, once it is empty again. False if none was."""
+        has_emptied = False
         for saved in self._saved.values():
             for layer, before in saved.contents:
                 if layer is layers.ATTRIBUTES:
                     after = layer.read(saved.subject, self._hidden_state)
-                    if len(after) > len(before):
-                        for name in layers.ATTRIBUTES.filled_properties(before, after):
-                            del vars(saved.subject)[name]
+                    for name in layers.ATTRIBUTES.filled_properties(before, after):
+                        del vars(saved.subject)[name]
+                        has_emptied = True
+        return has_emptied
 
     def _variables(self, value: Any) -> dict[str, Any]:
         """Those that the modeller may have named."""
