@@ -94,7 +94,7 @@ def test_an_exception_shows_its_python_stack(room, line_of):
 
 
 def test_a_transition_that_never_ends_is_abandoned_at_the_second_pause(room, monkeypatch):
-    monkeypatch.setattr("nldebug.dap.driver.MOMENT", 0.05)
+    monkeypatch.setattr("nldebug.dap.driver.SHORT_WAIT", 0.05)
     editor = room("while True: pass")
     editor.ask("configurationDone")
     editor.wait_for_output("third")
