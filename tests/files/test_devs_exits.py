@@ -44,6 +44,13 @@ def test_each_run_saves_once_at_its_end(devs, start, init):
     assert saved() == ["2", "3"]
 
 
+def test_closing_does_not_halt_a_slow_handler(devs, start):
+    session = start(devs(f"{SAVE}import time\natexit.register(lambda: (time.sleep(0.6), save()))"))
+    session.run(1)
+    session.close()
+    assert saved() == ["0"]
+
+
 def test_a_handler_that_fails_fails_the_run_but_not_the_others(devs, start, line_of):
     path = devs(f"{SAVE}atexit.register(save)\natexit.register(lambda: 1 / 0)")
     session = start(path)

@@ -124,7 +124,7 @@ class LoadedModel:
     def close_files(self) -> None:
         handlers = self.files.exit_handlers
         try:
-            if not handlers.is_empty and (error := self.context.run(handlers.run)):
+            if not handlers.is_empty and (error := self.context.run_to_end(handlers.run)):
                 raise WriteFailed(failure_of(error))
         finally:
             if not self.files.open_files.is_empty:

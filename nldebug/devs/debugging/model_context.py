@@ -84,6 +84,11 @@ class ModelContext:
         with _MODEL_LOCK, self._rare_collections():
             return task()
 
+    def run_to_end[T](self, task: Callable[[], T]) -> T:
+        """Like `run`, but a halt does not stop it. Closing a session sends one."""
+        with _MODEL_LOCK, self._models_globals(), self._files.hooked():
+            return task()
+
     def run_if_idle[T](self, task: Callable[[], T], otherwise: Callable[[], T]) -> T:
         """For a thread that must not wait for a running model."""
         if not _MODEL_LOCK.acquire(blocking=False):
