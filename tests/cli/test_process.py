@@ -51,7 +51,7 @@ def test_a_model_that_cannot_be_halted_still_gives_its_rows(process, tmp_path):
     )
     script = """if True:
         import nldebug.cli, nldebug.debugger.target_thread
-        nldebug.debugger.target_thread.PATIENCE_WITH_HALT = 0.1
+        nldebug.debugger.target_thread.HALT_TIMEOUT = 0.1
         nldebug.cli.main()
     """
     child = process("-c", script, "run", path, "--timeout", 1, "--csv", tmp_path / "rows.csv")

@@ -47,7 +47,7 @@ def test_a_dead_worker_costs_its_own_run_which_can_be_made_up(clock, experiment,
 
 
 def test_a_run_that_cannot_be_halted_times_out(clock, experiment, tmp_path, monkeypatch):
-    monkeypatch.setattr(pool, "PATIENCE_WITH_HALT", 1.5)
+    monkeypatch.setattr(pool, "HALT_TIMEOUT", 1.5)
     words = ["--vary", "mischief=hang,none", "--steps", 1, "--timeout", 1]
     assert experiment(clock, *words, "--csv", tmp_path / "r.csv").status == 1
     assert column(tmp_path / "r.csv", "reason") == ["timeout", "steps"]
