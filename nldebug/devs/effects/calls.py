@@ -30,7 +30,7 @@ _READING_METHODS = frozenset(
 )
 _READING_FUNCTIONS = frozenset(
     """getModelName getModelFullName getState getPortName getPortFullName type timeAdvance outputFnc
-    select find _devs_shown""".split()
+    select find _devs_shown level voltage""".split()
 )
 _SIMULATING = tuple(f"nldebug.devs.{name}" for name in ("kernel", "esiml", "circuits"))
 _HARMLESS_FOR_FILES = ("tell", "fileno", "isatty", "readable", "writable", "seekable")
