@@ -1,4 +1,4 @@
-"""Results with one header line, and one row for each measurement."""
+"""The table of `--csv`: one header line, and one row for each measurement."""
 
 import csv
 import json
@@ -9,14 +9,17 @@ from nldebug.experiments.design import Design
 from nldebug.experiments.messages import ExperimentSpec, Outcome
 from nldebug.outputs import cell
 
+_FIXED_COLUMNS = ("run", "seed", "step", "time", "reason")
+
 
 def columns(design: Design) -> tuple[list[str], list[str]]:
     """The parameters' and the metrics' column names. One that is taken gets a number."""
-    taken = ["run", "seed", "step", "time", "reason"]
+    taken = list(_FIXED_COLUMNS)
     for name in (*design.parameters, *design.metrics):
         numbered = (f"{name}.{count}" for count in range(1, len(taken) + 2))
         taken.append(next(each for each in (name, *numbered) if each not in taken))
-    return taken[5 : 5 + len(design.parameters)], taken[5 + len(design.parameters) :]
+    names = taken[len(_FIXED_COLUMNS) :]
+    return names[: len(design.parameters)], names[len(design.parameters) :]
 
 
 def header(design: Design) -> list[str]:

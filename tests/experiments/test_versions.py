@@ -153,6 +153,18 @@ def test_a_devs_resume_names_the_changed_file(devs, after_run):
     resumes_only_unchanged(devs, names, after_run)
 
 
+def test_a_new_file_in_a_listed_folder_matters_only_if_it_looks_like_data(devs, after_run):
+    devs.path.write_text(
+        DEVS.replace('("named.txt", "comp" + "uted.txt")', 'Path().glob("*ed.txt")')
+    )
+    interrupted(devs, after_run)
+    Path("added.txt").write_text("5")
+    with pytest.raises(nldebug.BadInput, match=r"added\.txt has changed"):
+        devs.run()
+    Path("added.txt").rename("notes.md")
+    assert list(devs.run()["model.state"]) == [1111] * RUNS
+
+
 def test_a_restart_takes_the_new_version(devs, after_run):
     interrupted(devs, after_run)
     devs.edit("named.txt")

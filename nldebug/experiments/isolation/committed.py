@@ -47,13 +47,19 @@ class CommittedFiles:
 
     def changed_input(self) -> Path | None:
         """A file that is no longer what the kept runs found, or left for later runs to read."""
-        for fact, value in self._table:
-            if fact.aspect in ("content", "names") or not self._table.is_written(fact.path):
-                present = self._measure(fact)
-                if present != value and fact.aspect == "names":
-                    return Path(fact.path, min(disk.split(present) ^ disk.split(value)))
-                if present != value:
-                    return Path(fact.path)
+        facts = dict(self._table)
+        read = [Path(fact.path) for fact in facts if fact.aspect == "content"]
+        data_types = {(path.parent, path.suffix) for path in read}
+        for fact, value in facts.items():
+            path = Path(fact.path)
+            if fact.aspect == "names":
+                # Later runs get the old listing. Only what looks like data is worth a refusal.
+                for name in sorted(disk.split(self._measure(fact)) ^ disk.split(value)):
+                    if (path, Path(name).suffix) in data_types:
+                        return path / name
+            elif fact.aspect == "content" or not self._table.is_written(fact.path):
+                if self._measure(fact) != value:
+                    return path
         return None
 
     def freeze(self, code: Collection[Path], data: Iterable[Path]) -> dict[Path, Path]:
