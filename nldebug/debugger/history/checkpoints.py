@@ -58,7 +58,7 @@ class Checkpoint:
     journal_cursor: int
     input_cursor: Cursor
     is_checked: bool = True
-    """False if it was taken in a replay, and no digest has since shown that to be the record."""
+    """False if it was taken in a replay that has not yet matched a later digest."""
 
 
 class Checkpoints:
@@ -116,7 +116,7 @@ DIGEST_SHARE = 0.03
 RISKY_DIGEST_SHARE = 0.5
 SNAPSHOT_SHARE = 0.07
 DIGEST_SAVINGS = 0.25
-"""Seconds. It pays for a digest after every step of a short run, to name the step that parts."""
+"""Seconds. It pays for a digest after every step of a short run, to find where a replay diverges."""
 SHORT_RUN = 32
 """Steps. After these, only a model that reads from outside goes on spending the savings."""
 SHORTEST_DIGEST = 0.001

@@ -57,9 +57,10 @@ class CommittedFiles:
                 for name in sorted(disk.split(self._measure(fact)) ^ disk.split(value)):
                     if (path, Path(name).suffix) in data_types:
                         return path / name
-            elif fact.aspect == "content" or not self._table.is_written(fact.path):
-                if self._measure(fact) != value:
-                    return path
+                continue
+            is_input = fact.aspect == "content" or not self._table.is_written(fact.path)
+            if is_input and self._measure(fact) != value:
+                return path
         return None
 
     def freeze(self, code: Collection[Path], data: Iterable[Path]) -> dict[Path, Path]:
