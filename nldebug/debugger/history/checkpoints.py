@@ -116,7 +116,7 @@ DIGEST_SHARE = 0.03
 RISKY_DIGEST_SHARE = 0.5
 SNAPSHOT_SHARE = 0.07
 DIGEST_SAVINGS = 0.25
-"""Seconds. It pays for a digest after every step of a short run, to find where a replay diverges."""
+"""Seconds. It pays for a digest after every step of a short run, to find where a replay differs."""
 SHORT_RUN = 32
 """Steps. After these, only a model that reads from outside goes on spending the savings."""
 SHORTEST_DIGEST = 0.001

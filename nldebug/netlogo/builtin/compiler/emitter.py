@@ -157,6 +157,12 @@ class Emitter(ExpressionEmitter):
         """Go on to a statement that is merged with the one being written."""
         self.node = node
 
+    def _compound(self, node: Node) -> Code:
+        """An anonymous procedure is the one expression that needs a function of its own."""
+        if node.op == nodes.LAMBDA:
+            return self.anonymous(node)
+        return super()._compound(node)
+
     def anonymous(self, node: Node) -> Code:
         inputs = node.subject.inputs
         function, captured = self.lifted(node.args[0], inputs, node.agents)

@@ -175,14 +175,9 @@ class ExpressionEmitter:
             return Code(self.place(node), mask, bound=_BOUNDS.get(variable.slot, LARGEST))
         if node.op == nodes.CALL:
             return Code(self.invocation(node), self.read(node.subject.result))
-        if node.op == nodes.LAMBDA:
-            return self.anonymous(node)
         assert node.word.emit
         code: Code = node.word.emit(self, node)
         return code
-
-    def anonymous(self, node: Node) -> Code:
-        raise NotImplementedError
 
     def invocation(self, node: Node, prefix: str = "p") -> str:
         arguments = self.in_order([partial(self.value, arg) for arg in node.args])
