@@ -107,7 +107,7 @@ def read_code(data: bytes, scratch: Path) -> None:
         outline.in_other_agents_block(body, len(code) // 2)
     model = _blank(scratch, ".nlogox" if version == b"7" else ".nlogo")
     engine = _engine(replace(model, code=source, version=(5, 3) if version == b"5" else (6, 4)))
-    purity = Purity(engine, found)
+    purity = Purity(found, engine.declarations, engine.is_reporter)
     for name in found.procedures:
         with suppress(NldebugError):
             purity.require_pure(name)

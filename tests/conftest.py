@@ -29,6 +29,8 @@ def _own_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("settings")))
         patch.delenv("CI", raising=False)  # Failures would leave replay files behind.
+        # Most tests are over before Java's optimising compiler would pay for itself.
+        patch.setenv("NLDEBUG_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
         yield
 
 

@@ -179,6 +179,7 @@ def _start(installation: Installation, is_3d: bool) -> None:
         *_OPTIONS,
         f"-Dorg.nlogo.is3d={str(is_3d).lower()}",
         f"-Dnetlogo.extensions.dir={installation.extensions}",
+        *os.environ.get("NLDEBUG_JAVA_OPTIONS", "").split(),
     ]
     if locale.getencoding() == "ANSI_X3.4-1968":
         # In Linux's C locale, Python takes file names to be UTF-8. Java would take ASCII.
