@@ -5,7 +5,6 @@ import struct
 import zipfile
 from contextlib import suppress
 
-import jpype
 import pytest
 
 import nldebug
@@ -280,9 +279,3 @@ def test_java_leaves_python_the_whole_stack_of_its_main_thread(
     path = model("to setup end to go end")
     child = process("-c", script, path, env={"JAVA_HOME": str(java_home)})
     assert child.communicate()[0] == "freed\n"
-
-
-def test_java_gets_the_options_of_the_environment(real_netlogo, model, version):
-    with nldebug.open(model("to setup end to go end"), engine="netlogo", netlogo_version=version):
-        runtime = jpype.JClass("java.lang.management.ManagementFactory").getRuntimeMXBean()
-        assert os.environ["NLDEBUG_JAVA_OPTIONS"] in map(str, runtime.getInputArguments())

@@ -1,3 +1,6 @@
+import os
+
+import jpype
 import pytest
 
 from nldebug import BadInput, Notice, Output, RunFailed
@@ -291,3 +294,9 @@ def test_reset_takes_an_edited_file_and_survives_a_broken_one(model, opened, eve
     session.reset()
     assert session.evaluate("count turtles") == 8
     assert "changed on disk" in notices(events)[-1]
+
+
+def test_java_gets_the_options_of_the_environment(real_netlogo, model, version):
+    with nldebug.open(model("to setup end to go end"), engine="netlogo", netlogo_version=version):
+        runtime = jpype.JClass("java.lang.management.ManagementFactory").getRuntimeMXBean()
+        assert os.environ["NLDEBUG_JAVA_OPTIONS"] in map(str, runtime.getInputArguments())
