@@ -3,6 +3,7 @@ import os
 import jpype
 import pytest
 
+import nldebug
 from nldebug import BadInput, Notice, Output, RunFailed
 from tests.modelling import button, chooser, plot, slider, switch, text_input, write_model
 
